@@ -1,0 +1,31 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "arcmix/error.h"
+
+namespace arcmix {
+
+/// A mistake on the command line, as opposed to one in the data.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+template <class Thrown = Error, class... Args>
+[[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
+  throw Thrown(fmt::format(message, std::forward<Args>(args)...));
+}
+
+/// Reports the system call that just failed, as `name: cannot action: reason`.
+[[noreturn]] inline void fail_system(std::string_view name, std::string_view action) {
+  const int code = errno;
+  fail("{}: cannot {}: {}", name, action, std::generic_category().message(code));
+}
+
+}  // namespace arcmix

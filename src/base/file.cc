@@ -1,0 +1,125 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <utility>
+
+#include "base/byte_size.h"
+#include "base/error.h"
+
+namespace arcmix {
+namespace {
+
+struct stat status_of(const File& file) {
+  struct stat status {};
+  if (fstat(file.descriptor(), &status) != 0) fail_system(file.name(), "read");
+  return status;
+}
+
+/// Repeats `transfer(bytes done)` until all `bytes` have moved.
+template <class Transfer>
+void transfer_all(const File& file, std::string_view action, size_t bytes, Transfer transfer) {
+  for (size_t done = 0; done < bytes;) {
+    const ssize_t moved = TEMP_FAILURE_RETRY(transfer(done));
+    if (moved < 0) fail_system(file.name(), action);
+    if (moved == 0) fail("{}: cannot {}: the file ends early", file.name(), action);
+    done += static_cast<size_t>(moved);
+  }
+}
+
+}  // namespace
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+File::~File() {
+  if (is_open()) close(descriptor_);
+}
+
+File File::open(const std::string& path) {
+  File file = path == "-" ? File(dup(STDIN_FILENO), "<stdin>")
+                          : File(::open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+  if (!file.is_open()) fail_system(path, "open");
+  if (S_ISDIR(status_of(file).st_mode)) fail("{}: is a folder, not a file", path);
+  return file;
+}
+
+File File::append(const std::string& path) {
+  File file(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666), path);
+  if (!file.is_open()) fail_system(path, "write");
+  return file;
+}
+
+File File::scratch() {
+  const char* variable = std::getenv("TMPDIR");
+  const std::string folder = variable != nullptr && *variable != '\0' ? variable : "/tmp";
+  const std::string name = "scratch file in " + folder + " (TMPDIR moves it)";
+  std::string path = folder + "/arcmix-XXXXXX";
+  File file(mkostemp(path.data(), O_CLOEXEC), name);
+  if (!file.is_open()) fail_system(name, "create");
+  unlink(path.c_str());
+  return file;
+}
+
+File File::duplicate(std::string name) const {
+  File copy(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), std::move(name));
+  if (!copy.is_open()) fail_system(name_, "open");
+  return copy;
+}
+
+size_t File::read_some(char* data, size_t bytes) const {
+  const ssize_t got = TEMP_FAILURE_RETRY(read(descriptor_, data, bytes));
+  if (got < 0) fail_system(name_, "read");
+  return static_cast<size_t>(got);
+}
+
+void File::read_at(uint64_t offset, void* data, size_t bytes) const {
+  transfer_all(*this, "read", bytes, [&](size_t done) {
+    return pread(descriptor_, static_cast<char*>(data) + done, bytes - done,
+                 static_cast<off_t>(offset + done));
+  });
+}
+
+void File::write(std::string_view bytes) const {
+  transfer_all(*this, "write", bytes.size(), [&](size_t done) {
+    return ::write(descriptor_, bytes.data() + done, bytes.size() - done);
+  });
+}
+
+void File::write_at(uint64_t offset, const void* data, size_t bytes) const {
+  transfer_all(*this, "write", bytes, [&](size_t done) {
+    return pwrite(descriptor_, static_cast<const char*>(data) + done, bytes - done,
+                  static_cast<off_t>(offset + done));
+  });
+}
+
+void File::rewind() const {
+  if (lseek(descriptor_, 0, SEEK_SET) != 0) fail_system(name_, "read");
+}
+
+uint64_t File::size() const { return static_cast<uint64_t>(status_of(*this).st_size); }
+
+bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
+
+std::string read_small_file(const std::string& path, size_t limit) {
+  const File file = File::open(path);
+  std::string text;
+  std::array<char, 16384> buffer{};
+  while (const size_t got = file.read_some(buffer.data(), buffer.size())) {
+    text.append(buffer.data(), got);
+    if (text.size() > limit) fail("{}: larger than the limit of {}", path, format_bytes(limit));
+  }
+  return text;
+}
+
+}  // namespace arcmix

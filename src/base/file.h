@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace arcmix {
+
+/// An open file descriptor whose every operation succeeds in full or throws, naming the file.
+class File {
+ public:
+  File() = default;
+  /// Takes ownership of `descriptor`. `name` is what messages call the file.
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  /// `-` is standard input.
+  static File open(const std::string& path);
+  static File append(const std::string& path);
+  /// A nameless file under $TMPDIR, which vanishes however the process ends.
+  static File scratch();
+
+  /// A second handle on the same open file.
+  File duplicate(std::string name) const;
+
+  /// Returns as soon as any bytes have come; 0 at the end.
+  size_t read_some(char* data, size_t bytes) const;
+  void read_at(uint64_t offset, void* data, size_t bytes) const;
+  void write(std::string_view bytes) const;
+  void write_at(uint64_t offset, const void* data, size_t bytes) const;
+
+  /// Makes `read_some` start again from the beginning.
+  void rewind() const;
+
+  uint64_t size() const;
+  bool is_regular() const;
+  bool is_open() const { return descriptor_ >= 0; }
+  int descriptor() const { return descriptor_; }
+  const std::string& name() const { return name_; }
+
+ private:
+  int descriptor_ = -1;
+  std::string name_;
+};
+
+/// The whole of a small file. One of more than `limit` bytes is refused.
+std::string read_small_file(const std::string& path, size_t limit);
+
+}  // namespace arcmix

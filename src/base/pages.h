@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace arcmix {
+
+/// Zeroed memory straight from the kernel, on huge pages where it has them. It is touched at once,
+/// so that resident memory is flat and a shortage shows before any work is done.
+class Pages {
+ public:
+  Pages() = default;
+  explicit Pages(size_t bytes);
+
+  std::byte* data() const { return memory_.get(); }
+  size_t size() const { return memory_ ? memory_.get_deleter().bytes : 0; }
+
+ private:
+  struct Unmap {
+    size_t bytes;
+    void operator()(std::byte* memory) const;
+  };
+  std::unique_ptr<std::byte, Unmap> memory_{nullptr, Unmap{0}};
+};
+
+}  // namespace arcmix

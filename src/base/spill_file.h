@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/arena.h"
+#include "base/file.h"
+
+namespace arcmix {
+
+/// Numbered lists of 16-bit numbers kept on disk, so that what training remembers about each
+/// sentence costs no resident memory.
+class SpillFile {
+ public:
+  void put(uint64_t number, std::span<const uint16_t> items) {
+    const Extent extent{end_, items.size()};
+    data_.write_at(end_, items.data(), items.size_bytes());
+    index_.write_at(number * sizeof extent, &extent, sizeof extent);
+    end_ += items.size_bytes();
+  }
+
+  std::span<uint16_t> get(uint64_t number, Arena& arena) const {
+    Extent extent{};
+    index_.read_at(number * sizeof extent, &extent, sizeof extent);
+    const std::span<uint16_t> items = arena.allocate<uint16_t>(extent.count);
+    data_.read_at(extent.offset, items.data(), items.size_bytes());
+    return items;
+  }
+
+ private:
+  struct Extent {
+    uint64_t offset;
+    uint64_t count;
+  };
+
+  File data_ = File::scratch();
+  File index_ = File::scratch();
+  uint64_t end_ = 0;
+};
+
+}  // namespace arcmix

@@ -1,0 +1,108 @@
+#include "base/unicode.h"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+
+namespace arcmix {
+namespace {
+
+const utf8proc_uint8_t* bytes_of(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+/// False at the first character that is malformed or fails `test`.
+template <class Test>
+bool all_characters(std::string_view text, Test test) {
+  while (!text.empty()) {
+    int32_t character = 0;
+    const auto length = utf8proc_iterate(bytes_of(text), std::ssize(text), &character);
+    if (length < 0 || !test(character)) return false;
+    text.remove_prefix(static_cast<size_t>(length));
+  }
+  return true;
+}
+
+}  // namespace
+
+bool is_ascii(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char byte : text) bits |= static_cast<unsigned char>(byte);
+  return bits < 0x80;
+}
+
+bool is_utf8(std::string_view text) {
+  return is_ascii(text) || all_characters(text, [](int32_t) { return true; });
+}
+
+bool is_punctuation(std::string_view text) {
+  return !text.empty() && all_characters(text, [](int32_t character) {
+    const utf8proc_category_t category = utf8proc_category(character);
+    return category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_PO;
+  });
+}
+
+std::span<int32_t> to_characters(std::string_view text, std::vector<int32_t>& buffer) {
+  // No canonical decomposition has more than twice as many characters as its source has bytes.
+  if (buffer.size() < 2 * text.size()) buffer.resize(2 * text.size());
+  if (is_ascii(text)) {
+    std::copy(text.begin(), text.end(), buffer.begin());
+    return {buffer.data(), text.size()};
+  }
+  constexpr auto kNfc = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+  const auto length =
+      utf8proc_decompose(bytes_of(text), std::ssize(text), buffer.data(), std::ssize(buffer), kNfc);
+  if (length < 0 || length > std::ssize(buffer)) return {};
+  return {buffer.data(),
+          static_cast<size_t>(utf8proc_normalize_utf32(buffer.data(), length, kNfc))};
+}
+
+bool same_text(std::string_view a, std::string_view b) {
+  if (a == b) return true;
+  std::vector<int32_t> a_buffer;
+  std::vector<int32_t> b_buffer;
+  return std::ranges::equal(to_characters(a, a_buffer), to_characters(b, b_buffer));
+}
+
+int32_t shape_of(int32_t character) {
+  switch (utf8proc_category(character)) {
+    case UTF8PROC_CATEGORY_LU:
+    case UTF8PROC_CATEGORY_LT:
+      return 'A';
+    case UTF8PROC_CATEGORY_LL:
+      return 'a';
+    case UTF8PROC_CATEGORY_LM:
+    case UTF8PROC_CATEGORY_LO:
+    case UTF8PROC_CATEGORY_MN:
+    case UTF8PROC_CATEGORY_MC:
+      return 'x';
+    case UTF8PROC_CATEGORY_ND:
+      return '0';
+    default:
+      return character;
+  }
+}
+
+int32_t to_lower(int32_t character) { return utf8proc_tolower(character); }
+
+size_t display_width(std::string_view text) {
+  size_t width = 0;
+  all_characters(text, [&](int32_t character) {
+    width += static_cast<size_t>(utf8proc_charwidth(character));
+    return true;
+  });
+  return width;
+}
+
+int64_t right_to_left_excess(std::string_view text) {
+  int64_t excess = 0;
+  all_characters(text, [&](int32_t character) {
+    const int direction = utf8proc_get_property(character)->bidi_class;
+    if (direction == UTF8PROC_BIDI_CLASS_R || direction == UTF8PROC_BIDI_CLASS_AL) ++excess;
+    if (direction == UTF8PROC_BIDI_CLASS_L) --excess;
+    return true;
+  });
+  return excess;
+}
+
+}  // namespace arcmix

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace arcmix {
+
+bool is_ascii(std::string_view text);
+bool is_utf8(std::string_view text);
+
+/// Whether every character is of Unicode category P. False for the empty text.
+bool is_punctuation(std::string_view text);
+
+/// The characters of `text` in normal form C, held in `buffer`, so that composed and decomposed
+/// accents read alike. Text that is not UTF-8 has none.
+std::span<int32_t> to_characters(std::string_view text, std::vector<int32_t>& buffer);
+
+/// Whether two texts differ at most in how their accents are composed.
+bool same_text(std::string_view a, std::string_view b);
+
+/// One of 'A' (upper or title case), 'a' (lower case), 'x' (a letter without case, or a mark) and
+/// '0' (a digit); any other character is its own shape.
+int32_t shape_of(int32_t character);
+
+int32_t to_lower(int32_t character);
+
+/// The columns that `text` takes in a terminal: two for a wide character, none for a mark.
+size_t display_width(std::string_view text);
+
+/// Letters of right-to-left scripts, less those of left-to-right ones.
+int64_t right_to_left_excess(std::string_view text);
+
+}  // namespace arcmix
