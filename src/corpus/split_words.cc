@@ -1,0 +1,149 @@
+#include "corpus/split_words.h"
+
+#include <fmt/core.h>
+
+#include "base/unicode.h"
+#include "corpus/columns.h"
+#include "corpus/tree.h"
+
+namespace arcmix {
+namespace {
+
+/// A column as a message shows it: short, whatever the file holds.
+std::string quote(std::string_view column) {
+  size_t length = std::min<size_t>(column.size(), 40);
+  while (length > 0 && !is_utf8(column.substr(0, length))) --length;
+  return fmt::format("'{}{}'", column.substr(0, length), length < column.size() ? "..." : "");
+}
+
+class Splitter {
+ public:
+  Splitter(TextSentence& sentence, const Layout& layout, std::vector<std::string>& faults)
+      : sentence_(sentence), layout_(layout), plan_(column_plan(layout.format)), faults_(faults) {}
+
+  void split_lines() {
+    const bool all_text = is_text(sentence_.all_text());
+    for (uint32_t index = 0; index < sentence_.line_count(); ++index) {
+      const std::string_view line = sentence_.line(index);
+      if (!all_text && !is_text(line)) {
+        skip_broken_line(index, "invalid UTF-8 text; save the file as UTF-8");
+      } else if (!line.empty() && !(plan_.numbered && trim(line).starts_with('#'))) {
+        split_line(index, Columns(line, layout_.tab_separated));
+      }
+    }
+    if (sentence_.tokens.empty() && has_other_lines_ && faults_.empty()) {
+      report(0, "the sentence has ranges or empty nodes but no words");
+    }
+  }
+
+  void check_heads(Heads wanted, Arena& arena) {
+    const std::vector<Token>& tokens = sentence_.tokens;
+    const auto headless = [](const Token& token) { return token.head == kNoHead; };
+    if (wanted == Heads::kIgnored || tokens.empty() || words_lost_) return;
+    if (std::ranges::all_of(tokens, headless)) {
+      if (wanted != Heads::kTree) return;
+      return report(tokens[0].line, "HEAD is missing or _ in the whole sentence; trees are needed");
+    }
+    for (size_t word = 1; word <= tokens.size(); ++word) {
+      const Token& token = tokens[word - 1];
+      if (headless(token)) {
+        report(token.line, "HEAD is missing or _, and every word needs one");
+      } else if (token.head > std::ssize(tokens)) {
+        report(token.line, fmt::format("head {} is out of range in a sentence of {} words",
+                                       token.head, tokens.size()));
+      }
+    }
+    if (wanted == Heads::kInRange || !faults_.empty()) return;
+    if (const size_t word = find_cycle(tokens, arena)) {
+      const Token& token = tokens[word - 1];
+      report(token.line,
+             token.head == static_cast<int32_t>(word)
+                 ? fmt::format("cycle: word {} is its own head", word)
+                 : fmt::format("the heads form a cycle through words {} and {}", word, token.head));
+    }
+  }
+
+ private:
+  static bool is_text(std::string_view text) {
+    return is_utf8(text) && text.find('\0') == std::string_view::npos;
+  }
+
+  void split_line(uint32_t index, const Columns& columns) {
+    const std::optional<uint32_t> id = plan_.numbered ? parse_index(columns[0]) : std::nullopt;
+    if (plan_.numbered && !id && is_range_or_empty_node(columns[0])) {
+      has_other_lines_ = true;
+      return;
+    }
+    if (layout_.columns == 0 ? columns.size() < plan_.fewest_columns
+                             : columns.size() != layout_.columns) {
+      return skip_broken_line(index, wrong_width(columns.size()));
+    }
+    if (plan_.numbered) check_id(index, id, columns[0]);
+    if (columns[plan_.form].empty()) report(index, "FORM is empty");
+    sentence_.tokens.push_back({columns[plan_.form], columns.value(plan_.lemma),
+                                columns.value(plan_.upos), columns.value(plan_.xpos),
+                                columns.value(plan_.feats), columns.value(plan_.label),
+                                read_head(index, columns.value(plan_.head)), index});
+  }
+
+  std::string wrong_width(size_t width) const {
+    const size_t expected = layout_.columns == 0 ? plan_.fewest_columns : layout_.columns;
+    return fmt::format("too {} columns: {} instead of {} ({}){}", width < expected ? "few" : "many",
+                       width, expected, plan_.title, tokens_hint());
+  }
+
+  std::string_view tokens_hint() const {
+    return layout_.tab_separated ? "" : "; for a sentence a line, use --format tokens";
+  }
+
+  void check_id(uint32_t index, std::optional<uint32_t> id, std::string_view column) {
+    if (!id) return skip_broken_line(index, "ID is not a number: " + quote(column));
+    if (next_id_ != 0 && *id != next_id_) {
+      report(index, *id == 1 ? "ID restarts at 1: a blank line is missing between two sentences"
+                             : fmt::format("ID is {} where {} should come", *id, next_id_));
+      words_lost_ = true;
+    }
+    next_id_ = uint64_t{*id} + 1;
+  }
+
+  int32_t read_head(uint32_t index, std::string_view column) {
+    if (column.empty()) return kNoHead;
+    const std::optional<uint32_t> head = parse_index(column);
+    if (head) return static_cast<int32_t>(std::min<uint32_t>(*head, INT32_MAX));
+    report(index,
+           fmt::format("HEAD is not a number from 0 up: {}{}", quote(column), tokens_hint()));
+    return 0;
+  }
+
+  /// After a broken line, IDs and heads cannot be judged; saying more would only be noise.
+  void skip_broken_line(uint32_t index, std::string_view cause) {
+    report(index, cause);
+    next_id_ = 0;
+    words_lost_ = true;
+  }
+
+  void report(uint32_t index, std::string_view cause) {
+    faults_.push_back(fmt::format("{}: {}", sentence_.place(index), cause));
+  }
+
+  TextSentence& sentence_;
+  const Layout& layout_;
+  ColumnPlan plan_;
+  std::vector<std::string>& faults_;
+  uint64_t next_id_ = 1;  // 0 when it is not known.
+  bool has_other_lines_ = false;
+  bool words_lost_ = false;
+};
+
+}  // namespace
+
+void split_words(TextSentence& sentence, const Layout& layout, Heads heads,
+                 std::vector<std::string>& faults, Arena& arena) {
+  sentence.format = layout.format;
+  sentence.tab_separated = layout.tab_separated;
+  Splitter splitter(sentence, layout, faults);
+  splitter.split_lines();
+  splitter.check_heads(heads, arena);
+}
+
+}  // namespace arcmix

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/arena.h"
+#include "corpus/layout.h"
+
+namespace arcmix {
+
+/// What a reader asks of the HEAD column.
+enum class Heads : uint8_t {
+  kIgnored,    // Input to parse: a number or `_`, since anything else means shifted columns.
+  kInRange,    // A system's output: none at all, or each names a word.
+  kTreeIfAny,  // None at all, or a tree.
+  kTree,       // Gold data. Several roots are allowed.
+};
+
+/// Turns the lines of `sentence` into its tokens, adding a `file:line: cause` to `faults` for each
+/// thing that is wrong. The tokens mean nothing if any is added.
+void split_words(TextSentence& sentence, const Layout& layout, Heads heads,
+                 std::vector<std::string>& faults, Arena& arena);
+
+}  // namespace arcmix

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/archive.h"
+#include "base/arena.h"
+#include "corpus/sentence.h"
+
+namespace arcmix {
+
+/// Forms and lemmas are hashed and need no vocabulary. The sets that do are bounded by these.
+constexpr size_t kMaxLabels = 1000;
+constexpr size_t kMaxAnalyses = 65535;
+constexpr size_t kMaxNameBytes = 1024;
+
+/// The most that `--max-length` can be.
+constexpr uint32_t kLongestParse = 1000;
+
+/// The tags of a word taken together.
+struct Analysis {
+  std::string upos, xpos, feats;
+  uint64_t count = 0;
+  uint64_t with_lemma = 0;
+};
+
+struct Label {
+  std::string name;
+  uint64_t on_root = 0;
+  uint64_t on_others = 0;
+};
+
+void write_list(ArchiveWriter& out, const std::vector<Analysis>& analyses);
+void write_list(ArchiveWriter& out, const std::vector<Label>& labels);
+void read_list(ArchiveReader& in, std::vector<Analysis>& analyses);
+void read_list(ArchiveReader& in, std::vector<Label>& labels);
+
+/// What training needs to know about a corpus before it looks at any sentence.
+struct CorpusSummary {
+  void write(ArchiveWriter& out) const;
+  static CorpusSummary read(ArchiveReader& in);
+
+  uint64_t sentences_up_to(uint32_t length) const;
+  uint64_t words_up_to(uint32_t length) const;
+  uint32_t longest_up_to(uint32_t length) const;
+
+  Format format = Format::kConllU;  // Of the first file.
+  uint64_t fingerprint = 0;         // Of every word and annotation, in order.
+  uint64_t sentences = 0;
+  uint64_t words = 0;
+  uint64_t longest = 0;
+  uint64_t sentences_with_trees = 0;
+  uint64_t crossing_arcs = 0;
+  uint64_t untokenised_words = 0;
+  std::vector<uint64_t> sentences_by_length = std::vector<uint64_t>(kLongestParse + 1);
+  std::vector<Analysis> analyses;  // In order of first use, like the labels.
+  std::vector<Label> labels;       // The empty name stands for words with no label.
+};
+
+/// A word's places in the summary's lists.
+struct WordIds {
+  uint16_t analysis;
+  uint16_t label;
+};
+
+/// Builds a summary sentence by sentence, in bounded memory.
+class SummaryBuilder {
+ public:
+  /// `sentence` must be a tree or have no heads. Throws when a set outgrows its limit.
+  std::span<const WordIds> add(const TextSentence& sentence, Arena& arena);
+
+  CorpusSummary& summary() { return summary_; }
+
+ private:
+  uint16_t add_analysis(const TextSentence& sentence, const Token& token);
+  uint16_t add_label(const TextSentence& sentence, const Token& token);
+
+  CorpusSummary summary_;
+  tsl::robin_map<uint64_t, uint16_t> analysis_ids_;  // By hash, so that a look-up builds no string.
+  tsl::robin_map<uint64_t, uint16_t> label_ids_;
+};
+
+}  // namespace arcmix

@@ -1,0 +1,34 @@
+#include "corpus/text_output.h"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/error.h"
+
+namespace arcmix {
+
+TextOutput::TextOutput(const std::string& path) : target_(path), gzip_(nullptr, gzclose) {
+  if (!path.ends_with(".gz")) return;
+  gzip_.reset(gzdopen(dup(target_.file().descriptor()), "wb"));
+  if (!gzip_) fail_system(path, "write");
+}
+
+void TextOutput::write(std::string_view text) {
+  if (!gzip_) return target_.file().write(text);
+  if (gzfwrite(text.data(), 1, text.size(), gzip_.get()) != text.size()) {
+    fail_system(target_.file().name(), "write");
+  }
+}
+
+void TextOutput::commit() {
+  if (gzip_ && gzclose(gzip_.release()) != Z_OK) fail_system(target_.file().name(), "write");
+  target_.commit();
+}
+
+void write_text(const std::string& path, std::string_view text) {
+  TextOutput output(path);
+  output.write(text);
+  output.commit();
+}
+
+}  // namespace arcmix

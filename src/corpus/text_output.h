@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/atomic_file.h"
+
+struct gzFile_s;
+
+namespace arcmix {
+
+/// Where a command's text goes: standard output for `-`, or a file that appears only on `commit`.
+/// A name that ends in `.gz` is written as gzip.
+class TextOutput {
+ public:
+  explicit TextOutput(const std::string& path);
+
+  /// Not buffered: pass large pieces.
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  AtomicFile target_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> gzip_;
+};
+
+/// Writes all of a command's text at once.
+void write_text(const std::string& path, std::string_view text);
+
+}  // namespace arcmix

@@ -1,0 +1,85 @@
+#include "corpus/tree.h"
+
+#include <utility>
+
+#include "base/unicode.h"
+
+namespace arcmix {
+namespace {
+
+/// The words in an order that has every word before its head.
+std::span<int32_t> bottom_up(std::span<const Token> tokens, Arena& arena) {
+  const auto waiting = arena.filled<int32_t>(tokens.size() + 1, 0);
+  for (const Token& token : tokens) ++waiting[token.head];
+  BoundedList<int32_t> order(arena, tokens.size());
+  for (int32_t start = 1; start <= std::ssize(tokens); ++start) {
+    for (int32_t word = start; word != 0 && waiting[word] == 0;) {
+      order.push_back(word);
+      waiting[word] = -1;
+      word = tokens[word - 1].head;
+      --waiting[word];
+    }
+  }
+  return order.items();
+}
+
+}  // namespace
+
+size_t find_cycle(std::span<const Token> tokens, Arena& arena) {
+  const Arena::Scope scope(arena);
+  // Only the words on a cycle wait for each other for ever.
+  const auto placed = arena.filled<bool>(tokens.size() + 1, false);
+  for (const int32_t word : bottom_up(tokens, arena)) placed[word] = true;
+  const auto first = std::find(placed.begin() + 1, placed.end(), false);
+  return first == placed.end() ? 0 : first - placed.begin();
+}
+
+size_t count_crossing_arcs(std::span<const Token> tokens, Arena& arena) {
+  const Arena::Scope scope(arena);
+  const auto last = static_cast<int32_t>(tokens.size());
+  const std::span<int32_t> order = bottom_up(tokens, arena);
+
+  // Number the words so that each subtree is the range [number, number + size).
+  const auto size = arena.filled<int32_t>(last + 1, 1);
+  for (const int32_t word : order) size[tokens[word - 1].head] += size[word];
+  const auto number = arena.filled<int32_t>(last + 1, 0);
+  const auto next_number = arena.filled<int32_t>(last + 1, 1);
+  for (auto word = order.rbegin(); word != order.rend(); ++word) {
+    int32_t& next = next_number[tokens[*word - 1].head];
+    number[*word] = std::exchange(next, next + size[*word]);
+    next_number[*word] = number[*word] + 1;
+  }
+
+  // The unbroken run of descendants around each word, found by leaping over their own runs.
+  const auto left = arena.filled<int32_t>(last + 1, 1);
+  const auto right = arena.filled<int32_t>(last + 1, last);
+  for (const int32_t word : order) {
+    const auto dominated = [&](int32_t other) {
+      return number[other] > number[word] && number[other] < number[word] + size[word];
+    };
+    left[word] = right[word] = word;
+    while (left[word] > 1 && dominated(left[word] - 1)) left[word] = left[left[word] - 1];
+    while (right[word] < last && dominated(right[word] + 1)) right[word] = right[right[word] + 1];
+  }
+  return std::ranges::count_if(order, [&](int32_t word) {
+    const int32_t head = tokens[word - 1].head;
+    return word < left[head] || word > right[head];
+  });
+}
+
+void keep_one_root(std::span<Token> tokens) {
+  Token* root = nullptr;
+  for (Token& token : tokens) {
+    if (token.head != 0) continue;
+    if (root == nullptr || (is_punctuation(root->form) && !is_punctuation(token.form))) {
+      root = &token;
+    }
+  }
+  for (Token& token : tokens) {
+    if (token.head == 0 && &token != root) {
+      token.head = static_cast<int32_t>(root - tokens.data() + 1);
+    }
+  }
+}
+
+}  // namespace arcmix
