@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+namespace arcmix {
+
+/// A feature's hash. The table stores it whole, so a look-up is exact at any table size.
+using Key = uint32_t;
+
+/// Marks an empty slot. It reads as weight 0 and takes no updates.
+constexpr Key kNoKey = UINT32_MAX;
+
+/// Weights and scores are fixed-point numbers, so sums do not depend on their order.
+using Weight = int32_t;
+constexpr Weight kOne = 1 << 14;
+constexpr Weight kMaxWeight = 1 << 22;
+
+struct KeyWeight {
+  Key key;
+  Weight weight;
+  bool operator==(const KeyWeight&) const = default;
+};
+
+/// A one-to-one remix. The keys of one feature's classes differ only in their low bits, and the
+/// table is ordered by the high ones; this gives an order that is unrelated to both.
+constexpr uint32_t scramble(Key key) {
+  key *= 0x9E3779B1U;
+  return key ^ (key >> 15);
+}
+
+/// Divides and rounds halves away from zero. `divisor` must be positive.
+constexpr int64_t divide_rounded(int64_t value, int64_t divisor) {
+  return (value + (value < 0 ? -divisor : divisor) / 2) / divisor;
+}
+
+}  // namespace arcmix
