@@ -1,0 +1,33 @@
+#pragma once
+
+#include "decode/score.h"
+
+namespace arcmix {
+
+/// The heads that each word may take. An arc is known by its index in `heads`.
+struct Candidates {
+  size_t words() const { return first_arc.size() - 2; }
+  std::span<const Position> heads_of(size_t word) const {
+    return heads.subspan(first_arc[word], first_arc[word + 1] - first_arc[word]);
+  }
+
+  /// Where each word's arcs start, and where the last word's end. The root has none.
+  std::span<const uint16_t> first_arc;
+  /// Word by word, each word's in ascending order.
+  std::span<const Position> heads;
+};
+
+/// How many heads a word keeps: at most `most_heads`, within `margin` of its best.
+struct Beam {
+  uint32_t most_heads;
+  Score margin;
+};
+
+/// Arc indices are 16 bits wide, which holds this many for the longest sentence that is parsed.
+constexpr uint32_t kMostHeads = 60;
+
+/// The arcs within the beam, and all those of the trees in `always`.
+Candidates select_candidates(const ArcMatrix& arcs, Beam beam, std::span<const ConstTree> always,
+                             Arena& arena);
+
+}  // namespace arcmix

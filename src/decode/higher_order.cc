@@ -1,0 +1,248 @@
+#include "decode/higher_order.h"
+
+#include <utility>
+
+// Highway compiles this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "decode/higher_order.cc"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace arcmix::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Automaton = HeadAutomata::Automaton;
+using Dependent = HeadAutomata::Dependent;
+
+/// Every chart entry is a vector with a lane for each head that the entry's own head may take.
+///
+///   half(h, e)     h with its descendants on one side, which end at word e; h has stopped.
+///   reached(state) h's path up to that dependent, with the dependent's inner half.
+///   stopped(state) the same, and then the step to the stop.
+///   taken(step)    like `reached`, for paths that end with that step; only triples need it.
+class HigherOrderEisner {
+ public:
+  HigherOrderEisner(const HeadAutomata& automata, Arena& arena)
+      : automata_(automata),
+        words_(static_cast<int>(automata.words())),
+        stride_(automata.stride()),
+        triples_(automata.triple_scores()),
+        halves_(arena.allocate<Score>(automata.words() * (automata.words() + 1) * stride_).data()),
+        reached_(arena.allocate<Score>(automata.state_count() * stride_).data()),
+        stopped_(arena.allocate<Score>(automata.state_count() * stride_).data()),
+        taken_(
+            arena.allocate<Score>(triples_.empty() ? 0 : automata.step_count() * stride_).data()),
+        gaps_(arena.allocate<Score>(automata.step_count()).data()),
+        in_reach_(arena.filled<uint16_t>(2 * (automata.words() + 1), 0)) {}
+
+  void decode(Tree heads) {
+    for (int head = 1; head <= words_; ++head) {
+      for (const Side side : {kLeft, kRight}) {
+        const Automaton& automaton = automata_.of(head, side);
+        std::copy_n(automata_.step_scores(automaton.step(0, automaton.stop())), stride_,
+                    half(head, side, head));
+      }
+    }
+    for (int width = 1; width < words_; ++width) {
+      for (int first = 1; first + width <= words_; ++first) {
+        extend(first, kRight, first + width);
+        extend(first + width, kLeft, first);
+      }
+    }
+    heads_ = heads;
+    trace_root();
+  }
+
+ private:
+  using Tag = hn::CappedTag<Score, HeadAutomata::kLaneBlock>;
+  using Vector = hn::Vec<Tag>;
+
+  static Vector load(const Score* scores) { return hn::Load(Tag(), scores); }
+  static Vector splat(Score score) { return hn::Set(Tag(), score); }
+  static int outwards(Side side) { return side == kRight ? 1 : -1; }
+  static Side opposite(Side side) { return side == kRight ? kLeft : kRight; }
+
+  /// A head's row has its left halves and then its right ones, as both may end at the head itself.
+  Score* half(int head, Side side, int end) const {
+    return halves_ + static_cast<size_t>((head - 1) * (words_ + 1) + end - 1 + side) * stride_;
+  }
+  Score half(Dependent dependent, Side side, int end) const {
+    return half(dependent.word, side, end)[dependent.lane];
+  }
+  Score* reached(const Automaton& automaton, size_t state) const {
+    return reached_ + (automaton.first_state + state) * stride_;
+  }
+  Score* stopped(const Automaton& automaton, size_t state) const {
+    return stopped_ + (automaton.first_state + state) * stride_;
+  }
+  Score* taken(size_t step) const { return taken_ + step * stride_; }
+
+  void extend(int head, Side side, int end) {
+    const Automaton& automaton = automata_.of(head, side);
+    const size_t lanes = automata_.lanes_of(head);
+    uint16_t& states = in_reach_[2 * head + side];
+    if (states < automaton.count && automaton.at(states + 1).word == end) {
+      reach(head, side, ++states);
+    }
+    for (size_t lane = 0; lane < lanes; lane += hn::Lanes(Tag())) {
+      Vector best = splat(kImpossible);
+      for (size_t state = 1; state <= states; ++state) {
+        best = hn::Max(best, hn::Add(load(stopped(automaton, state) + lane),
+                                     splat(half(automaton.at(state), side, end))));
+      }
+      hn::Store(best, Tag(), half(head, side, end) + lane);
+    }
+  }
+
+  void reach(int head, Side side, size_t to) {
+    const Automaton& automaton = automata_.of(head, side);
+    const Dependent dependent = automaton.at(to);
+    gaps_[automaton.step(0, to)] = half(dependent, opposite(side), head + outwards(side));
+    for (size_t from = 1; from < to; ++from) {
+      Score best = kImpossible;
+      for (int end = automaton.at(from).word; end != dependent.word; end += outwards(side)) {
+        best = std::max(best, facing(automaton.at(from), dependent, side, end));
+      }
+      gaps_[automaton.step(from, to)] = best;
+    }
+
+    const Vector floor = splat(kImpossible);
+    for (size_t lane = 0; lane < automata_.lanes_of(head); lane += hn::Lanes(Tag())) {
+      Vector best = floor;
+      for (size_t from = 0; from < to; ++from) {
+        const size_t step = automaton.step(from, to);
+        const Vector score =
+            hn::Max(floor, hn::Add(leave(automaton, from, to, lane), splat(gaps_[step])));
+        if (!triples_.empty()) hn::Store(score, Tag(), taken(step) + lane);
+        best = hn::Max(best, score);
+      }
+      hn::Store(best, Tag(), reached(automaton, to) + lane);
+      hn::Store(leave(automaton, to, automaton.stop(), lane), Tag(), stopped(automaton, to) + lane);
+    }
+  }
+
+  /// The halves of two neighbouring dependents that fill the gap between them, meeting at `end`.
+  Score facing(Dependent inner, Dependent outer, Side side, int end) const {
+    return half(inner, side, end) + half(outer, opposite(side), end + outwards(side));
+  }
+
+  /// The best path to state `from`, followed by the step to `to`.
+  Vector leave(const Automaton& automaton, size_t from, size_t to, size_t lane) const {
+    const Vector step = load(automata_.step_scores(automaton.step(from, to)) + lane);
+    if (from == 0) return step;
+    if (triples_.empty()) return hn::Add(step, load(reached(automaton, from) + lane));
+    Vector best = splat(kImpossible);
+    for (size_t before = 0; before < from; ++before) {
+      best = hn::Max(best, hn::Add(load(taken(automaton.step(before, from)) + lane),
+                                   splat(triples_[automaton.triple(before, from, to)])));
+    }
+    return hn::Add(step, best);
+  }
+
+  /// The first best of `count` choices. Tracing works the choices out again.
+  template <class ScoreOf>
+  static size_t best_of(size_t count, ScoreOf score_of) {
+    size_t best = 0;
+    Score best_score = INT32_MIN;
+    for (size_t choice = 0; choice < count; ++choice) {
+      const Score score = score_of(choice);
+      best = score > best_score ? choice : best;
+      best_score = std::max(score, best_score);
+    }
+    return best;
+  }
+
+  void trace_root() {
+    const Automaton& root = automata_.of(0, kRight);
+    const Dependent top = root.dependents[best_of(root.count, [&](size_t index) {
+      const size_t state = index + 1;
+      return *automata_.step_scores(root.step(0, state)) +
+             *automata_.step_scores(root.step(state, root.stop())) +
+             (triples_.empty() ? 0 : triples_[root.triple(0, state, root.stop())]) +
+             half(root.at(state), kLeft, 1) + half(root.at(state), kRight, words_);
+    })];
+    heads_[0] = heads_[top.word] = 0;
+    trace_half(top, kLeft, 1);
+    trace_half(top, kRight, words_);
+  }
+
+  void trace_half(Dependent head, Side side, int end) {
+    if (end == head.word) return;
+    const Automaton& automaton = automata_.of(head.word, side);
+    size_t states = 0;
+    while (states < automaton.count &&
+           (end - automaton.at(states + 1).word) * outwards(side) >= 0) {
+      ++states;
+    }
+    size_t state = 1 + best_of(states, [&](size_t index) {
+                     return stopped(automaton, index + 1)[head.lane] +
+                            half(automaton.at(index + 1), side, end);
+                   });
+    for (size_t next = automaton.stop(); state != 0;) {
+      const Dependent dependent = automaton.at(state);
+      heads_[dependent.word] = head.word;
+      trace_half(dependent, side, end);
+      next = std::exchange(state, state_before(automaton, state, next, head.lane));
+      end = state == 0 ? head.word : meeting_point(automaton.at(state), dependent, side);
+      trace_half(dependent, opposite(side), end + outwards(side));
+    }
+  }
+
+  size_t state_before(const Automaton& automaton, size_t state, size_t next, size_t lane) const {
+    return best_of(state, [&](size_t from) {
+      const size_t step = automaton.step(from, state);
+      if (!triples_.empty()) {
+        return taken(step)[lane] + triples_[automaton.triple(from, state, next)];
+      }
+      return (from == 0 ? 0 : reached(automaton, from)[lane]) + automata_.step_scores(step)[lane] +
+             gaps_[step];
+    });
+  }
+
+  int meeting_point(Dependent inner, Dependent outer, Side side) const {
+    const auto end = [&](size_t index) {
+      return inner.word + static_cast<int>(index) * outwards(side);
+    };
+    return end(best_of(std::abs(outer.word - inner.word),
+                       [&](size_t index) { return facing(inner, outer, side, end(index)); }));
+  }
+
+  const HeadAutomata& automata_;
+  int words_;
+  size_t stride_;
+  std::span<const Score> triples_;
+  Score* halves_;
+  Score* reached_;
+  Score* stopped_;
+  Score* taken_;
+  Score* gaps_;  // For each step, the best way to cover the words that it passes over.
+  std::span<uint16_t> in_reach_;  // For each automaton, its dependents within the current width.
+  Tree heads_;
+};
+
+}  // namespace
+
+void run_higher_order(const HeadAutomata& automata, Tree heads, Arena& arena) {
+  HigherOrderEisner(automata, arena).decode(heads);
+}
+
+}  // namespace arcmix::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace arcmix {
+
+HWY_EXPORT(run_higher_order);
+
+Tree best_projective_tree(const HeadAutomata& automata, Arena& arena) {
+  const Tree heads = arena.allocate<Position>(automata.words() + 1);
+  const Arena::Scope scope(arena);
+  HWY_DYNAMIC_DISPATCH(run_higher_order)(automata, heads, arena);
+  return heads;
+}
+
+}  // namespace arcmix
+#endif

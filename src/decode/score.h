@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "base/arena.h"
+
+namespace arcmix {
+
+using Score = int32_t;
+
+/// A word's place in its sentence: 0 is the root and 1 the first word.
+using Position = uint16_t;
+
+/// `heads[word]` for each word; `heads[0]` means nothing.
+using Tree = std::span<Position>;
+using ConstTree = std::span<const Position>;
+
+/// The score of what is not allowed. While whole trees score within 2^28 of zero, a sum with this
+/// in it stays below all of them, and a sum of three does not overflow.
+constexpr Score kImpossible = -(1 << 29) - 1;
+
+/// The largest part score for which that holds in a sentence of `words` words.
+constexpr Score part_score_limit(size_t words) {
+  constexpr size_t kMostPartsPerWord = 12;
+  return static_cast<Score>((size_t{1} << 28) / (kMostPartsPerWord * (words + 1)));
+}
+
+/// A score for every head (the root too) and dependent.
+class ArcMatrix {
+ public:
+  ArcMatrix(size_t words, Score fill, Arena& arena)
+      : words_(words), scores_(arena.filled((words + 1) * (words + 1), fill)) {}
+
+  size_t words() const { return words_; }
+  Score& at(size_t head, size_t dependent) const { return heads_of(dependent)[head]; }
+  std::span<Score> heads_of(size_t dependent) const {
+    return scores_.subspan(dependent * (words_ + 1), words_ + 1);
+  }
+
+ private:
+  size_t words_;
+  std::span<Score> scores_;
+};
+
+}  // namespace arcmix
