@@ -1,0 +1,139 @@
+#include "features/words.h"
+
+#include <vector>
+
+#include "base/hash.h"
+#include "base/unicode.h"
+#include "corpus/columns.h"
+
+namespace arcmix {
+namespace {
+
+using enum Attribute;
+
+constexpr size_t kStemCharacters = 5;
+
+Word marker(std::string_view name) {
+  Word word;
+  word.values.fill(hash32(name, 1));
+  return word;
+}
+
+/// Shapes and lower case of the ASCII characters, looked up once.
+struct AsciiTable {
+  AsciiTable() {
+    for (int32_t c = 0; c < 128; ++c) entries[c] = {shape_of(c), to_lower(c)};
+  }
+  std::pair<int32_t, int32_t> operator[](int32_t c) const {
+    return c < 128 ? entries[c] : std::pair(shape_of(c), to_lower(c));
+  }
+  std::array<std::pair<int32_t, int32_t>, 128> entries;
+};
+
+/// Lowers the case and turns every digit into 0. Returns the shape: `Aa-0` for `Mig-29`.
+uint32_t fold(std::span<int32_t> characters) {
+  static const AsciiTable table;
+  std::array<int32_t, 8> shape{};
+  size_t length = 0;
+  for (int32_t& character : characters) {
+    const auto [kind, lower] = table[character];
+    if (length == 0 || (kind != shape[length - 1] && length < shape.size())) shape[length++] = kind;
+    character = kind == '0' ? kind : lower;
+  }
+  return hash32(std::span(shape).first(length));
+}
+
+std::span<int32_t> characters_of(std::string_view text) {
+  thread_local std::vector<int32_t> buffer(1024);
+  return to_characters(text, buffer);
+}
+
+void set_spelling(Word& word, const Token& token, const Scheme& scheme, AttributeSet wanted) {
+  const std::span<int32_t> form = characters_of(token.form);
+  const auto prefix = [&](size_t length) { return form.first(std::min(length, form.size())); };
+  if (wanted[index_of(kCased)]) word[kCased] = hash32(form);
+  word[kShape] = fold(form);
+  word[kForm] = hash32(form);
+  for (size_t at = index_of(kPrefix1), length = 1; at <= index_of(kPrefix4); ++at, ++length) {
+    if (wanted[at]) word.values[at] = hash32(prefix(length));
+  }
+  for (size_t at = index_of(kSuffix1), length = 1; at <= index_of(kSuffix5); ++at, ++length) {
+    if (wanted[at]) word.values[at] = hash32(form.last(std::min(length, form.size())));
+  }
+  if (!scheme.columns[kLemmaColumn]) {
+    word[kStem] = hash32(prefix(kStemCharacters));
+  } else if (token.lemma.empty() || token.lemma == token.form) {
+    word[kStem] = word[kLemma] = word[kForm];
+  } else {
+    const std::span<int32_t> lemma = characters_of(token.lemma);
+    fold(lemma);
+    word[kStem] = word[kLemma] = hash32(lemma);
+  }
+}
+
+WordClass class_of_upos(std::string_view upos) {
+  if (upos == "VERB" || upos == "AUX" || upos == "V") return WordClass::kVerb;
+  if (upos == "CCONJ" || upos == "CONJ" || upos == "CC") return WordClass::kConjunction;
+  return upos == "PUNCT" ? WordClass::kPunctuation : WordClass::kOther;
+}
+
+/// Tag sets other than UD's have no fixed names, but most mark verbs with a V.
+WordClass class_of(const Token& token, const Scheme& scheme) {
+  const std::string_view tag = scheme.columns[kUposColumn] ? token.upos : token.xpos;
+  if (const WordClass known = class_of_upos(tag); known != WordClass::kOther) return known;
+  if (tag.starts_with('V') || tag.starts_with('v') || tag == "MD") return WordClass::kVerb;
+  const bool marks = token.form.size() <= 3 && is_punctuation(token.form);
+  return marks ? WordClass::kPunctuation : WordClass::kOther;
+}
+
+}  // namespace
+
+void Word::set_tags(const Token& token, const Scheme& scheme, std::span<uint32_t> feat_storage) {
+  Word& word = *this;
+  if (scheme.columns[kUposColumn]) word[kUpos] = hash32(token.upos);
+  if (scheme.columns[kXposColumn]) word[kXpos] = hash32(token.xpos);
+  word[kCoarse] = scheme.columns[kUposColumn] ? word[kUpos] : hash32(token.xpos.substr(0, 2));
+  word_class = class_of(token, scheme);
+
+  uint32_t pronoun_type = 0;
+  size_t count = 0;
+  for_each_piece(scheme.columns[kFeatsColumn] ? token.feats : "", '|', [&](std::string_view feat) {
+    const uint32_t hash = hash32(feat);
+    word[kFeats] += hash;  // A sum, so that their order does not matter.
+    if (count < feat_storage.size()) feat_storage[count++] = hash;
+    if (feat.starts_with("Case=")) word[kCase] = hash;
+    if (feat.starts_with("Number=")) word[kNumber] = hash;
+    if (feat.starts_with("Gender=")) word[kGender] = hash;
+    if (feat.starts_with("Person=")) word[kPerson] = hash;
+    if (feat.starts_with("VerbForm=")) word[kVerbForm] = hash;
+    if (feat.starts_with("PronType=")) pronoun_type = hash;
+  });
+  feats = feat_storage.first(count);
+  const uint32_t detail =
+      scheme.xpos_is_tag ? word[kXpos] : word[kCase] + word[kVerbForm] + pronoun_type;
+  word[kTag] = static_cast<uint32_t>(hash_number(detail, word[kUpos]));
+}
+
+void Word::copy_tags(const Word& other) {
+  std::copy(other.values.begin() + index_of(kTag), other.values.end(), &(*this)[kTag]);
+  word_class = other.word_class;
+  feats = other.feats;
+}
+
+Words::Words(std::span<const Token> tokens, const Scheme& scheme, AttributeSet wanted, Arena& arena)
+    : size_(tokens.size()), words_(arena.allocate<Word>(absent() + size_t{2} * kReach + 1)) {
+  static const std::array markers{marker("before"), marker("root"), marker("after"),
+                                  marker("absent")};
+  auto word = std::fill_n(words_.begin(), kReach, markers[0]);
+  *word++ = markers[1];
+  const size_t feats_per_word = scheme.columns[kFeatsColumn] ? kMostFeats : 0;
+  for (const Token& token : tokens) {
+    *word = {};
+    set_spelling(*word, token, scheme, wanted);
+    if (scheme.has_tags()) word->set_tags(token, scheme, arena.allocate<uint32_t>(feats_per_word));
+    ++word;
+  }
+  std::fill(std::fill_n(word, kReach, markers[2]), words_.end(), markers[3]);
+}
+
+}  // namespace arcmix

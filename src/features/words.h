@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+
+#include "base/arena.h"
+#include "corpus/sentence.h"
+#include "features/attributes.h"
+
+namespace arcmix {
+
+/// The kinds of word that templates count between a head and a dependent.
+enum class WordClass : uint8_t { kOther, kVerb, kPunctuation, kConjunction };
+
+/// A word as features see it: a hash for each attribute, 0 where it has none.
+struct Word {
+  uint32_t operator[](Attribute attribute) const { return values[index_of(attribute)]; }
+  uint32_t& operator[](Attribute attribute) { return values[index_of(attribute)]; }
+
+  /// Sets everything that comes from the tag columns, reading only those in `scheme`.
+  void set_tags(const Token& token, const Scheme& scheme, std::span<uint32_t> feat_storage);
+  void copy_tags(const Word& other);
+
+  std::array<uint32_t, kAttributeNames.size()> values{};
+  WordClass word_class = WordClass::kOther;
+  std::span<const uint32_t> feats;  // A hash for each `Name=Value`.
+};
+
+/// The most features of one word that are looked at.
+constexpr size_t kMostFeats = 12;
+
+/// A sentence's words by position, with the root at 0 and markers beyond both ends.
+class Words {
+ public:
+  /// How far from its word a template may look.
+  static constexpr int kReach = 3;
+
+  /// Attributes of the form that are not `wanted` stay 0.
+  Words(std::span<const Token> tokens, const Scheme& scheme, AttributeSet wanted, Arena& arena);
+
+  size_t size() const { return size_; }
+  const Word& operator[](ptrdiff_t position) const { return words_[position + kReach]; }
+  Word& operator[](ptrdiff_t position) { return words_[position + kReach]; }
+
+  /// The position that stands for a word that is not there, such as a first child's sibling.
+  size_t absent() const { return size_ + size_t{2} * kReach + 1; }
+
+ private:
+  size_t size_;
+  std::span<Word> words_;
+};
+
+}  // namespace arcmix
