@@ -1,0 +1,48 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <functional>
+#include <span>
+
+#include "model/model_file.h"
+
+namespace arcmix {
+
+/// Watches input for the lack of a column that a model relies on. Missing tags are an error; what
+/// only makes the parse worse (lemmas, features, another tag set) is a warning, once for a file.
+///
+/// `_` is a fair value for many words, so a column counts as lacking only on words whose tag nearly
+/// always had it in training, and only until the file shows it, or after a long run without.
+class ColumnCheck {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  ColumnCheck(const Description& model, Warn warn);
+
+  /// `place` gives the sentence's `file:line` for a message.
+  void check(std::span<const Token> tokens, const std::function<std::string()>& place);
+
+  void start_file() { progress_ = {}; }
+
+ private:
+  struct Progress {
+    ColumnSet shown;
+    ColumnSet reported;
+    std::array<size_t, kColumnNames.size()> words_lacking{};
+    size_t tagged_words = 0;
+    size_t unknown_tags = 0;
+    bool reported_tags = false;
+  };
+
+  uint64_t hash_tags(std::string_view upos, std::string_view xpos) const;
+  void report(Column column, const std::string& place);
+
+  ColumnSet columns_;
+  Warn warn_;
+  tsl::robin_map<uint64_t, ColumnSet> expected_by_tag_;
+  ColumnSet expected_anywhere_;
+  Progress progress_;
+};
+
+}  // namespace arcmix

@@ -1,0 +1,104 @@
+#include "model/parser.h"
+
+#include "decode/eisner.h"
+#include "decode/higher_order.h"
+#include "decode/reattach.h"
+#include "model/tree_parts.h"
+
+namespace arcmix {
+namespace {
+
+PartScorers make_scorers(const std::array<KeyLayout, 5>& layouts, const ParserInput& input,
+                         const WeightTable& weights, const Handicap& handicap, Arena& arena) {
+  const auto scorer = [&](PartKind kind) {
+    return PartScorer(layouts[kind], input, weights, handicap, arena);
+  };
+  return {scorer(kArcs), scorer(kSiblings), scorer(kGrandparents), scorer(kGrandSiblings),
+          scorer(kTriSiblings)};
+}
+
+/// Calls `visit(head, word, index)` for each candidate arc.
+template <class Visit>
+void for_each_arc(const Candidates& candidates, Visit visit) {
+  for (size_t word = 1, arc = 0; word <= candidates.words(); ++word) {
+    for (const Position head : candidates.heads_of(word)) visit(head, word, arc++);
+  }
+}
+
+Tree decode(const PartScorers& scorers, const ParserInput& input, const Candidates& candidates,
+            std::span<const Score> arc_scores, bool crossing, Arena& arena) {
+  const auto unused = [](const PartScorer& scorer) { return scorer.empty(); };
+  if (!crossing && std::all_of(scorers.begin() + kSiblings, scorers.end(), unused)) {
+    const ArcMatrix arcs(candidates.words(), kImpossible, arena);
+    for_each_arc(candidates, [&](size_t head, size_t word, size_t arc) {
+      arcs.at(head, word) = arc_scores[arc];
+    });
+    return best_projective_tree(arcs, arena);
+  }
+  const HeadAutomata automata(candidates, !scorers[kTriSiblings].empty(), arena);
+  score_automata(scorers, input, arc_scores, automata, arena);
+  const Tree heads = best_projective_tree(automata, arena);
+  if (crossing) reattach(automata, heads);
+  return heads;
+}
+
+/// The keys of the parts that `steps` has and `others` has not.
+std::span<Key> keys_only_in(std::span<const Part> steps, std::span<const Part> others,
+                            const PartScorers& scorers, Position absent, Arena& arena) {
+  std::array<std::span<Key>, std::tuple_size_v<PartScorers>> by_kind;
+  size_t total = 0;
+  for (size_t index = 0; index < scorers.size(); ++index) {
+    if (scorers[index].empty()) continue;
+    const auto kind = static_cast<PartKind>(index);
+    BoundedList<Part> parts(arena, steps.size());
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i] == others[i]) continue;
+      const std::optional<Part> part = part_of(kind, steps[i], absent);
+      if (part && part != part_of(kind, others[i], absent)) parts.push_back(*part);
+    }
+    by_kind[kind] = scorers[kind].keys(parts.items(), arena).keys;
+    total += by_kind[kind].size();
+  }
+  const std::span<Key> keys = arena.allocate<Key>(total);
+  auto next = keys.begin();
+  for (const std::span<Key> some : by_kind) next = std::ranges::copy(some, next).out;
+  return keys;
+}
+
+}  // namespace
+
+Parser::Parser(const Description& model)
+    : layouts_{{{model.templates, Section::kArc},
+                {model.templates, Section::kSibling},
+                {model.templates, Section::kGrandparent},
+                {model.templates, Section::kGrandSibling},
+                {model.templates, Section::kTriSibling}}},
+      crossing_(model.crossing) {}
+
+Tree Parser::parse(const ParserInput& input, const Candidates& candidates,
+                   const WeightTable& weights, Arena& arena) const {
+  const PartScorers scorers = make_scorers(layouts_, input, weights, {}, arena);
+  return decode(scorers, input, candidates, score_arcs(scorers[kArcs], input, candidates, arena),
+                crossing_, arena);
+}
+
+Mistake Parser::study(const ParserInput& input, const Candidates& candidates,
+                      const WeightTable& weights, ConstTree gold, const Handicap& handicap,
+                      Arena& arena) const {
+  const PartScorers scorers = make_scorers(layouts_, input, weights, handicap, arena);
+  const std::span<Score> arc_scores = score_arcs(scorers[kArcs], input, candidates, arena);
+  for_each_arc(candidates, [&](size_t head, size_t word, size_t arc) {
+    if (head != gold[word]) arc_scores[arc] += handicap.cost;
+  });
+  const Tree heads = decode(scorers, input, candidates, arc_scores, crossing_, arena);
+
+  int32_t wrong = 0;
+  for (size_t word = 1; word < heads.size(); ++word) wrong += heads[word] == gold[word] ? 0 : 1;
+  if (wrong == 0) return {};
+  const std::span<const Part> wanted = steps_of(gold, input, arena);
+  const std::span<const Part> chosen = steps_of(heads, input, arena);
+  return {keys_only_in(wanted, chosen, scorers, input.absent(), arena),
+          keys_only_in(chosen, wanted, scorers, input.absent(), arena), wrong};
+}
+
+}  // namespace arcmix

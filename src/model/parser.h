@@ -1,0 +1,27 @@
+#pragma once
+
+#include "decode/candidates.h"
+#include "model/model_file.h"
+#include "model/part_scorer.h"
+
+namespace arcmix {
+
+/// Chooses a tree among the pruner's candidates.
+class Parser {
+ public:
+  explicit Parser(const Description& model);
+
+  Tree parse(const ParserInput& input, const Candidates& candidates, const WeightTable& weights,
+             Arena& arena) const;
+
+  /// Parses under a handicap and compares the result with `gold`, which must be among the
+  /// candidates. The mistake has cost 0 if they are the same.
+  Mistake study(const ParserInput& input, const Candidates& candidates, const WeightTable& weights,
+                ConstTree gold, const Handicap& handicap, Arena& arena) const;
+
+ private:
+  std::array<KeyLayout, 5> layouts_;  // From [arc] to [tri-sibling].
+  bool crossing_;
+};
+
+}  // namespace arcmix

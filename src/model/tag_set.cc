@@ -1,0 +1,116 @@
+#include "model/tag_set.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <numeric>
+
+#include "corpus/columns.h"
+
+namespace arcmix {
+namespace {
+
+using ComponentNames = std::vector<std::string>;
+
+/// More different tags than this do not fit as components beside the features.
+constexpr size_t kMostWholeTags = 160;
+
+class Splitter {
+ public:
+  explicit Splitter(const Description& model) : scheme_(model.scheme) {
+    // An earlier model's choice holds, however many tags new data adds.
+    const auto is_letter = [](const std::string& name) { return name.starts_with("letter"); };
+    std::map<std::string_view, bool> tags;
+    for (const Analysis& analysis : model.analyses) tags[analysis.xpos];
+    whole_xpos_ = model.tag_components.empty()
+                      ? scheme_.xpos_is_tag && tags.size() <= kMostWholeTags
+                      : std::ranges::none_of(model.tag_components, is_letter);
+  }
+
+  ComponentNames category_of(const Analysis& analysis) const {
+    ComponentNames names;
+    if (scheme_.columns[kUposColumn]) names.push_back("upos " + analysis.upos);
+    if (scheme_.columns[kXposColumn] && whole_xpos_) names.push_back("xpos " + analysis.xpos);
+    if (names.empty()) names.push_back("start " + analysis.xpos.substr(0, 2));
+    return names;
+  }
+
+  ComponentNames details_of(const Analysis& analysis) const {
+    ComponentNames names;
+    if (scheme_.columns[kFeatsColumn]) {
+      for_each_piece(analysis.feats, '|',
+                     [&](std::string_view feat) { names.push_back("feat " + std::string(feat)); });
+    }
+    if (scheme_.columns[kXposColumn] && !whole_xpos_) {
+      for (size_t i = 0; i < analysis.xpos.size(); ++i) {
+        if (analysis.xpos[i] == '-') continue;
+        names.push_back(fmt::format("letter {} {}", i, static_cast<uint8_t>(analysis.xpos[i])));
+      }
+    }
+    return names;
+  }
+
+ private:
+  const Scheme& scheme_;
+  bool whole_xpos_;
+};
+
+}  // namespace
+
+TagSet::TagSet(const Description& model) : members_(model.analyses.size()) {
+  std::map<std::string_view, uint16_t> component_ids;
+  for (const std::string& name : model.tag_components) {
+    component_ids.emplace(name, component_ids.size());
+  }
+  const auto ids_of = [&](const ComponentNames& names) {
+    std::vector<uint16_t> ids;
+    for (const std::string& name : names) {
+      if (component_ids.contains(name)) ids.push_back(component_ids[name]);
+    }
+    return ids;
+  };
+
+  std::vector<uint16_t> by_count(model.analyses.size());
+  std::iota(by_count.begin(), by_count.end(), 0);
+  std::ranges::stable_sort(by_count, std::greater(),
+                           [&](uint16_t id) { return model.analyses[id].count; });
+  const Splitter splitter(model);
+  std::map<ComponentNames, uint16_t> category_ids;
+  for (const uint16_t id : by_count) {
+    const Analysis& analysis = model.analyses[id];
+    const auto [entry, is_new] =
+        category_ids.emplace(splitter.category_of(analysis), categories_.size());
+    if (is_new) {
+      categories_.push_back({ids_of(entry->first), {}});
+      category_ids_.push_back(entry->second);
+    }
+    categories_[entry->second].members.push_back(id);
+    members_[id] = {entry->second, ids_of(splitter.details_of(analysis)), {}};
+    members_[id].tags.set_tags({{}, {}, analysis.upos, analysis.xpos, analysis.feats, {}},
+                               model.scheme, {});
+  }
+}
+
+void TagSet::extend_components(Description& model) {
+  // Categories' components go first: without them, whole tags could not be told apart.
+  const Splitter splitter(model);
+  std::map<std::string, std::pair<bool, uint64_t>> importance;
+  for (const Analysis& analysis : model.analyses) {
+    for (const std::string& name : splitter.category_of(analysis)) {
+      importance[name] = {true, importance[name].second + analysis.count};
+    }
+    for (const std::string& name : splitter.details_of(analysis)) {
+      importance[name].second += analysis.count;
+    }
+  }
+  for (const std::string& name : model.tag_components) importance.erase(name);
+  std::vector<std::pair<std::string, std::pair<bool, uint64_t>>> added(importance.begin(),
+                                                                       importance.end());
+  std::ranges::stable_sort(added, std::greater(), [](const auto& entry) { return entry.second; });
+  for (const auto& entry : added) {
+    if (model.tag_components.size() == kMaxTagComponents) return;
+    model.tag_components.push_back(entry.first);
+  }
+}
+
+}  // namespace arcmix

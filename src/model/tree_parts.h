@@ -1,0 +1,28 @@
+// The parts that a parser scores: those of all candidate arcs, and those of one tree.
+#pragma once
+
+#include "decode/head_automata.h"
+#include "model/part_scorer.h"
+
+namespace arcmix {
+
+/// The parser's sections, in the order of their names.
+enum PartKind : uint8_t { kArcs, kSiblings, kGrandparents, kGrandSiblings, kTriSiblings };
+using PartScorers = std::array<PartScorer, 5>;
+
+/// The score of each candidate arc, by its index.
+std::span<Score> score_arcs(const PartScorer& scorer, const ParserInput& input,
+                            const Candidates& candidates, Arena& arena);
+
+/// Adds `arc_scores` and the scores of all higher-order parts to the automata's steps.
+void score_automata(const PartScorers& scorers, const ParserInput& input,
+                    std::span<const Score> arc_scores, const HeadAutomata& automata, Arena& arena);
+
+/// The steps that a tree takes, each with all its roles filled. Every tree of a sentence has them
+/// in the same order: the step to each word, then each head's stop on each side.
+std::span<Part> steps_of(ConstTree heads, const ParserInput& input, Arena& arena);
+
+/// What a step counts as for one kind of part, if anything.
+std::optional<Part> part_of(PartKind kind, Part step, Position absent);
+
+}  // namespace arcmix
