@@ -1,0 +1,87 @@
+#include "eval/tally.h"
+
+#include "base/unicode.h"
+#include "corpus/columns.h"
+
+namespace arcmix {
+
+Convention usual_convention(Format format) {
+  switch (format) {
+    case Format::kMalt:
+      return Convention::kPtb;
+    case Format::kConllX:
+      return Convention::kConllX;
+    case Format::kConll08:
+      return Convention::kConll07;
+    default:
+      return Convention::kUd;
+  }
+}
+
+std::string_view describe(Convention convention) {
+  constexpr std::array<std::string_view, kConventionNames.size()> kDescriptions{
+      "words tagged `` '' , . or : are left out", "words made of punctuation are left out",
+      "every word counts", "every word counts, labels without subtypes"};
+  return kDescriptions[index_of(convention)];
+}
+
+std::string_view scored_label(std::string_view label, Convention convention) {
+  return convention == Convention::kUd ? without_subtype(label) : label;
+}
+
+Verdict judge(const Token& gold, const Token& system, Convention convention) {
+  bool scored = true;
+  if (convention == Convention::kPtb) {
+    const std::string_view tag = gold.xpos.empty() ? gold.upos : gold.xpos;
+    scored = tag != "``" && tag != "''" && tag != "," && tag != "." && tag != ":";
+  } else if (convention == Convention::kConllX) {
+    scored = !is_punctuation(gold.form);
+  }
+  return {scored, gold.head == system.head,
+          scored_label(gold.label, convention) == scored_label(system.label, convention)};
+}
+
+void Tally::add(std::span<const Token> gold, std::span<const Token> system, Convention convention) {
+  const bool trees = gold[0].head != kNoHead && system[0].head != kNoHead;
+  bool labelled = false;
+  bool all_heads = true;
+  bool all_labels = true;
+  for (size_t i = 0; i < gold.size(); ++i) {
+    const Token& wanted = gold[i];
+    const Token& given = system[i];
+    count(Metric::kUpos, wanted.upos == given.upos, !wanted.upos.empty());
+    count(Metric::kXpos, wanted.xpos == given.xpos, !wanted.xpos.empty());
+    count(Metric::kFeats, wanted.feats == given.feats, !wanted.feats.empty());
+    count(Metric::kTags,
+          (wanted.upos.empty() || wanted.upos == given.upos) &&
+              (wanted.xpos.empty() || wanted.xpos == given.xpos),
+          !wanted.upos.empty() || !wanted.xpos.empty());
+
+    const Verdict verdict = judge(wanted, given, convention);
+    if (wanted.head == 0) count(Metric::kRoot, verdict.head, trees);
+    if (!verdict.scored) continue;
+    const bool has_label = trees && !wanted.label.empty();
+    count(Metric::kUas, verdict.head, trees);
+    count(Metric::kLas, verdict.head && verdict.label, has_label);
+    count(Metric::kLabel, verdict.label, has_label);
+    labelled = labelled || has_label;
+    all_heads = all_heads && verdict.head;
+    all_labels = all_labels && verdict.label;
+  }
+  count(Metric::kSentenceUas, all_heads, trees);
+  count(Metric::kSentenceLas, all_heads && all_labels, labelled);
+}
+
+std::optional<double> Tally::percent(Metric metric) const {
+  if (counts_[kFields * index_of(metric) + kAnnotated] == 0) return std::nullopt;
+  return percent_of(right(metric), total(metric));
+}
+
+void Tally::count(Metric metric, bool right, bool annotated) {
+  uint64_t* fields = &counts_[kFields * index_of(metric)];
+  fields[kRight] += right ? 1 : 0;
+  fields[kTotal] += 1;
+  fields[kAnnotated] += annotated ? 1 : 0;
+}
+
+}  // namespace arcmix

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+
+#include "corpus/sentence.h"
+
+namespace arcmix {
+
+enum class Convention : uint8_t { kPtb, kConllX, kConll07, kUd };
+constexpr std::array<std::string_view, 4> kConventionNames{"ptb", "conllx", "conll07", "ud"};
+
+/// The convention that results on files of this format are usually reported in.
+Convention usual_convention(Format format);
+std::string_view describe(Convention convention);
+
+/// How one word fares.
+struct Verdict {
+  bool scored;
+  bool head;
+  bool label;
+};
+Verdict judge(const Token& gold, const Token& system, Convention convention);
+
+/// The part of a label that a convention compares.
+std::string_view scored_label(std::string_view label, Convention convention);
+
+// clang-format off
+enum class Metric : uint8_t {
+  kUas, kLas, kLabel, kRoot, kSentenceUas, kSentenceLas, kUpos, kXpos, kFeats, kTags,
+};
+/// As in JSON, and as people read them.
+constexpr std::array<std::string_view, 10> kMetricNames{
+  "uas", "las", "label_accuracy", "root_accuracy", "sentence_uas", "sentence_las",
+  "upos_accuracy", "xpos_accuracy", "feats_accuracy", "tag_accuracy",
+};
+constexpr std::array<std::string_view, 10> kMetricTitles{
+  "UAS", "LAS", "Label accuracy", "Root accuracy", "Whole sentences, heads",
+  "Whole sentences, labelled", "UPOS", "XPOS", "FEATS", "Tags (UPOS and XPOS)",
+};
+// clang-format on
+
+/// The counts behind the scores. They add up over sentences and over ranks.
+class Tally {
+ public:
+  /// Both have the same words.
+  void add(std::span<const Token> gold, std::span<const Token> system, Convention convention);
+
+  /// Nothing if the gold data lacks what the metric needs, or the system has no trees for it.
+  std::optional<double> percent(Metric metric) const;
+
+  uint64_t right(Metric metric) const { return counts_[kFields * index_of(metric) + kRight]; }
+  uint64_t total(Metric metric) const { return counts_[kFields * index_of(metric) + kTotal]; }
+  uint64_t scored_words() const { return total(Metric::kUas); }
+  uint64_t all_words() const { return total(Metric::kTags); }
+  uint64_t sentences() const { return total(Metric::kSentenceUas); }
+
+  std::span<uint64_t> counts() { return counts_; }
+
+ private:
+  enum Field : uint8_t { kRight, kTotal, kAnnotated, kFields };
+
+  void count(Metric metric, bool right, bool annotated);
+
+  std::array<uint64_t, kFields * kMetricNames.size()> counts_{};
+};
+
+inline double percent_of(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+}  // namespace arcmix
