@@ -1,0 +1,34 @@
+// The stages of a run and their settings, all chosen on dev data. docs/architecture.md says how.
+#pragma once
+
+#include <vector>
+
+#include "model/model_file.h"
+#include "train/options.h"
+
+namespace arcmix {
+
+/// The training of one set of weights, from start to end.
+struct Course {
+  Stage stage;
+  uint32_t epochs;
+  /// A tagger that leaves out this fold of the data, so as to tag it for the later stages.
+  std::optional<uint32_t> fold;
+  Weight largest_step;
+  uint32_t hidden_percent;  // The share of features that each sentence does not see.
+};
+
+constexpr uint32_t kFolds = 4;
+
+/// Folds take whole runs of sentences, since neighbours share rare words that new text will not.
+uint32_t fold_of(uint64_t position, uint64_t sentences);
+
+/// In order. The labeller comes before the parser, so that each parser epoch has a whole model.
+std::vector<Course> plan_courses(const Description& model, const TrainOptions& options);
+
+Beam choose_beam(Preset preset, bool crossing);
+
+/// The most weights that a stage keeps in the model.
+uint64_t saved_weights(Stage stage, uint64_t max_weights, const TrainOptions& options);
+
+}  // namespace arcmix

@@ -1,0 +1,222 @@
+#include "train/job.h"
+
+#include <filesystem>
+
+#include "base/atomic_file.h"
+#include "base/byte_size.h"
+#include "base/hash.h"
+#include "eval/tally.h"
+#include "train/describe.h"
+#include "train/load_corpus.h"
+
+namespace arcmix {
+namespace {
+
+std::string yes_or_no(bool value) { return value ? "yes" : "no"; }
+
+std::string fingerprint(uint64_t hash) { return fmt::format("fingerprint {:016x}", hash); }
+
+std::string identify(const EncodedCorpus* corpus) {
+  if (corpus == nullptr) return "none";
+  const CorpusSummary& summary = corpus->summary();
+  return fmt::format("{} sentences, {} words, {}", summary.sentences, summary.words,
+                     fingerprint(summary.fingerprint));
+}
+
+}  // namespace
+
+Job::Job(const TrainOptions& given, Cluster& ranks, Progress& reporter)
+    : options(given), cluster(ranks), progress(reporter) {
+  // These decide which collectives follow, so they are compared before anything else.
+  require_agreement({{"--dev", yes_or_no(!options.dev.empty())},
+                     {"--init-model", yes_or_no(!options.init_model.empty())},
+                     {"--checkpoint", yes_or_no(!options.checkpoint.empty())},
+                     {"--resume", yes_or_no(options.resume)},
+                     {"--dry-run", yes_or_no(options.dry_run)},
+                     {"--save-every", std::to_string(options.save_every)}});
+  cluster.together([&] {
+    if (cluster.is_first()) check_outputs();
+    if (options.features.empty()) return;
+    own_templates_ = TemplateSet::parse(read_small_file(options.features, kMostTemplateFileBytes),
+                                        options.features);
+    if (own_templates_->text().empty()) fail("{}: there are no templates", options.features);
+  });
+  if (!options.init_model.empty()) {
+    const File file = cluster.share_file(options.init_model);
+    cluster.together([&] { earlier_model = std::make_unique<ModelData>(load_model(file)); });
+  }
+  std::error_code unreadable;
+  const bool found = options.resume && (std::filesystem::exists(options.checkpoint, unreadable) ||
+                                        static_cast<bool>(unreadable));
+  if (cluster.share_text(yes_or_no(found)) == "yes") {
+    File file = cluster.share_file(options.checkpoint);
+    cluster.together([&] { checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
+  }
+
+  load_corpora();
+  cluster.together([&] {
+    report_corpus();
+    identify_run();
+  });
+  Settings compared = run.settings;
+  compared.emplace_back("--epochs", std::to_string(courses.back().epochs));
+  compared.emplace_back("--max-weights, or the --memory that sets it",
+                        std::to_string(run.max_weights));
+  compared.emplace_back("arcmix version",
+                        fingerprint(hash64(ARCMIX_VERSION, hash64(run.model.templates.text()))));
+  require_agreement(compared);
+  cluster.together([&] { plan_memory(); });
+}
+
+Planner Job::planner() const {
+  return {options, train->summary(), dev ? dev->summary().longest : 0, run.model, schedule()};
+}
+
+/// A path that cannot be written should show now, not after hours of training.
+void Job::check_outputs() const {
+  std::vector<std::string> used = list_files(options.train);
+  for (std::string& path : list_files(options.dev)) used.push_back(std::move(path));
+  used.push_back(options.features);
+  require_distinct(options.model, used);  // It may replace the model that it started from.
+  used.insert(used.end(), {options.model, options.init_model});
+  for (const std::string& output : {options.checkpoint, options.log}) {
+    require_distinct(output, used);
+    used.push_back(output);
+  }
+  for (const std::string& output : {options.model, options.checkpoint}) {
+    if (output.empty() || options.dry_run) continue;
+    const AtomicFile trial(output);
+    trial.require_seekable();
+  }
+}
+
+void Job::load_corpora() {
+  const bool tagger_only =
+      earlier_model ? !earlier_model->description.has(Stage::kParser) : options.tagger_only;
+  CorpusRequest request{options.train, options.format,
+                        tagger_only ? Heads::kTreeIfAny : Heads::kTree, options.skip_invalid};
+  const Sharding sharding(options.shards);
+  train = load_corpus(
+      request, [&](uint64_t position) { return owns_shard(sharding.shard_of(position)); }, cluster,
+      progress);
+  schedule_ = std::make_unique<Schedule>(options, train->summary().sentences);
+  if (options.dev.empty()) return;
+  request.paths = options.dev;
+  dev = load_corpus(
+      request, [&](uint64_t position) { return owns_dev(position); }, cluster, progress);
+}
+
+void Job::report_corpus() const {
+  const CorpusSummary& corpus = train->summary();
+  progress.say(fmt::format("{} sentences, {} words, in {} shards on {} rank{}", corpus.sentences,
+                           corpus.words, schedule().shards, cluster.size(),
+                           cluster.size() == 1 ? "" : "s"));
+  if (cluster.size() > schedule().shards) {
+    progress.warn(fmt::format("there are more ranks than shards, so {} will have no sentences{}",
+                              cluster.size() - schedule().shards,
+                              options.shards < corpus.sentences ? "; raise --shards" : ""));
+  }
+  const uint64_t long_words = corpus.words - corpus.words_up_to(options.max_length);
+  const std::string set_aside =
+      fmt::format("{} sentences with {} words are longer than --max-length {}",
+                  corpus.sentences - corpus.sentences_up_to(options.max_length), long_words,
+                  options.max_length);
+  if (2 * long_words > corpus.words) {
+    fail("{}: {}, which is most of the words; split documents into sentences, or raise the limit",
+         options.train.front(), set_aside);
+  }
+  if (long_words > 0) progress.warn(set_aside + ", and are set aside");
+  if (corpus.untokenised_words > corpus.words / 50) {
+    progress.warn(
+        fmt::format("the vocabulary looks untokenised: {:.1f}% of the words end in punctuation or "
+                    "are very long",
+                    percent_of(corpus.untokenised_words, corpus.words)));
+  }
+}
+
+void Job::identify_run() {
+  const uint64_t round = schedule().round_steps * schedule().shards;
+  const Settings shown{
+      {"--preset", std::string(kPresetNames[index_of(options.preset)])},
+      {"--features", own_templates_ ? fingerprint(hash64(own_templates_->text())) : "none"},
+      {"--init-model", earlier_model ? fingerprint(earlier_model->checksum) : "none"},
+      {"--tagger", options.tagger_only ? "only" : yes_or_no(options.tagger)},
+      {"--learner", std::string(kLearnerNames[index_of(options.learner)])},
+      {"--seed", std::to_string(options.seed)},
+      {"--shards", std::to_string(options.shards)},
+      {"--mix-every", options.mix_every == kMixEveryEpoch ? "epoch" : std::to_string(round)},
+      {"--mixing", std::string(kMixingNames[index_of(options.mixing)])},
+      {"--max-length", std::to_string(options.max_length)},
+      {"--projective", yes_or_no(options.projective)},
+      {"--full-model", yes_or_no(options.full_model)}};
+  run.settings = {{"--train data", identify(train.get())}, {"--dev data", identify(dev.get())}};
+  run.settings.insert(run.settings.end(), shown.begin(), shown.end());
+
+  if (checkpoint) {
+    check_checkpoint();
+    run = checkpoint->run();
+  } else {
+    run.model = describe_model(options, train->summary(), own_templates_,
+                               earlier_model ? &earlier_model->description : nullptr);
+    run.model.training = {{"sentences", std::to_string(train->summary().sentences)},
+                          {"words", std::to_string(train->summary().words)}};
+    for (const auto& [name, value] : shown) run.model.training.emplace_back(name.substr(2), value);
+    run.max_weights = options.max_weights.value_or(planner().default_max_weights());
+  }
+  courses = plan_courses(run.model, options);
+  if (!run.model.scheme.has_tags()) {
+    progress.warn("the training data has no tags, so the parser will see only words");
+  }
+}
+
+void Job::check_checkpoint() const {
+  const auto refuse = [&](std::string_view name, std::string_view then, std::string_view now) {
+    fail("{}: cannot resume, as {} would change the result: it was {}, and is now {}",
+         checkpoint->name(), name, then, now);
+  };
+  const RunIdentity& saved = checkpoint->run();
+  for (const auto& [name, value] : saved.settings) {
+    const auto now = std::ranges::find(run.settings, name, &Settings::value_type::first);
+    if (now != run.settings.end() && now->second != value) refuse(name, value, now->second);
+  }
+  if (options.max_weights.value_or(saved.max_weights) != saved.max_weights) {
+    refuse("--max-weights", std::to_string(saved.max_weights),
+           std::to_string(options.max_weights.value_or(0)));
+  }
+}
+
+void Job::require_agreement(const Settings& settings) {
+  std::vector<std::string> first_ranks;
+  for (const auto& setting : settings) first_ranks.push_back(cluster.share_text(setting.second));
+  cluster.together([&] {
+    for (size_t i = 0; i < settings.size(); ++i) {
+      if (settings[i].second == first_ranks[i]) continue;
+      fail("the ranks see different {}: {} on rank 0, but {}", settings[i].first, first_ranks[i],
+           settings[i].second);
+    }
+  });
+}
+
+void Job::plan_memory() {
+  if (options.memory) {
+    memory_limit = {*options.memory, "--memory"};
+  } else {
+    memory_limit = detect_memory_limit();
+    memory_limit.bytes /= cluster.ranks_on_node();
+    if (cluster.ranks_on_node() > 1) {
+      memory_limit.source += fmt::format(", shared by {} ranks", cluster.ranks_on_node());
+    }
+  }
+  // MPI's buffers and the code that has not run yet come on top of what is resident now.
+  plan = planner().plan(run.max_weights, cluster.size(), resident_bytes() + 2 * kMebibyte);
+  std::string text = plan.text(memory_limit);
+  text.pop_back();
+  if (options.dry_run && cluster.is_first()) {
+    AtomicFile("-").file().write(text + '\n');
+  } else {
+    progress.say(text);
+  }
+  planner().require_fit(plan, memory_limit, options.max_weights || checkpoint);
+}
+
+}  // namespace arcmix

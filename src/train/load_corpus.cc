@@ -1,0 +1,97 @@
+#include "train/load_corpus.h"
+
+#include <filesystem>
+
+namespace arcmix {
+namespace {
+
+/// Looking at the clock for every sentence would show in the profile.
+constexpr uint64_t kSentencesPerGlance = 256;
+
+std::optional<File> find_encoded(const std::vector<std::string>& paths) {
+  const std::vector<std::string> files = list_files(paths);
+  for (const std::string& path : files) {
+    if (!std::filesystem::is_regular_file(path)) continue;
+    File file = File::open(path);
+    if (!is_kind(file, FileKind::kCorpus)) continue;
+    if (files.size() == 1) return file;
+    fail("{}: an encoded corpus must be given alone; encode all the text in one go", path);
+  }
+  return std::nullopt;
+}
+
+void check_records(const EncodedCorpus& corpus, const std::function<bool(uint64_t)>& owns,
+                   Progress& progress) {
+  Arena arena(size_t{1} << 16);
+  const uint64_t sentences = corpus.summary().sentences;
+  if (sentences == 0) fail("{}: there are no sentences", corpus.name());
+  for (uint64_t position = 0; position < sentences; ++position) {
+    const Arena::Scope scope(arena);
+    if (owns(position)) corpus.read(position, arena);
+    if (position % kSentencesPerGlance == 0 && progress.is_overdue()) {
+      progress.say(fmt::format("checked {} of {} sentences", position, sentences));
+    }
+  }
+}
+
+}  // namespace
+
+void encode_text(const CorpusRequest& request, const File& file,
+                 const std::function<bool(uint64_t)>& keep, const File& standard_input,
+                 Progress& progress) {
+  uint64_t skipped = 0;
+  uint64_t sentences = 0;
+  ReadOptions reading{request.format, request.heads};
+  if (request.skip_invalid) {
+    reading.on_bad_sentence = [&](const std::vector<std::string>& faults) {
+      progress.warn(faults.front() + " (sentence skipped)");
+      ++skipped;
+    };
+  }
+  reading.open = [&](const std::string& path) {
+    const bool shared = path == "-" && standard_input.is_open();
+    return shared ? standard_input.duplicate(standard_input.name()) : File::open(path);
+  };
+  const auto on_progress = [&](const CorpusSummary& summary) {
+    sentences = summary.sentences;
+    if (sentences % kSentencesPerGlance == 0 && progress.is_overdue()) {
+      progress.say(fmt::format("read {} sentences, {} words", sentences, summary.words));
+    }
+  };
+  TextReader reader(request.paths, reading);
+  encode_corpus(reader, file, {keep, on_progress});
+  if (skipped > 0) progress.warn(fmt::format("skipped {} invalid sentences", skipped));
+  if (sentences == 0) {
+    fail("{}: there are no {}sentences", request.paths.front(), skipped > 0 ? "valid " : "");
+  }
+}
+
+std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
+                                           const std::function<bool(uint64_t)>& owns,
+                                           Cluster& cluster, Progress& progress) {
+  const std::string& name = request.paths.front();
+  progress.say(fmt::format("reading {}{}", name, request.paths.size() > 1 ? " and others" : ""));
+  uint64_t piped = std::ranges::count(request.paths, "-");
+  cluster.max({&piped, 1});
+  const File standard_input = piped > 0 ? cluster.share_file("-") : File();
+
+  std::unique_ptr<EncodedCorpus> corpus;
+  cluster.together([&] {
+    if (std::optional<File> encoded = find_encoded(request.paths)) {
+      corpus = std::make_unique<EncodedCorpus>(std::move(*encoded));
+      check_records(*corpus, owns, progress);
+    } else {
+      File scratch = File::scratch();
+      encode_text(request, scratch, owns, standard_input, progress);
+      corpus = std::make_unique<EncodedCorpus>(std::move(scratch));
+    }
+    const CorpusSummary& summary = corpus->summary();
+    if (request.heads == Heads::kTree && summary.sentences_with_trees < summary.sentences) {
+      fail("{}: HEAD is missing in {} sentences; this corpus can train only a tagger", name,
+           summary.sentences - summary.sentences_with_trees);
+    }
+  });
+  return corpus;
+}
+
+}  // namespace arcmix

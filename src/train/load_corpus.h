@@ -1,0 +1,27 @@
+#pragma once
+
+#include "corpus/encoded_corpus.h"
+#include "train/progress.h"
+
+namespace arcmix {
+
+struct CorpusRequest {
+  std::vector<std::string> paths;
+  std::optional<Format> format;
+  Heads heads;
+  bool skip_invalid;
+};
+
+/// Encodes text into `file`, keeping the sentences that `keep` names, and reports as it goes. It
+/// refuses text without any sentence. `standard_input`, if open, stands in for `-`.
+void encode_text(const CorpusRequest& request, const File& file,
+                 const std::function<bool(uint64_t)>& keep, const File& standard_input,
+                 Progress& progress);
+
+/// A collective. Opens an encoded corpus, or encodes text into a scratch file, and checks the
+/// sentences that this rank `owns`. It can read no others.
+std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
+                                           const std::function<bool(uint64_t)>& owns,
+                                           Cluster& cluster, Progress& progress);
+
+}  // namespace arcmix

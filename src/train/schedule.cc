@@ -1,0 +1,95 @@
+#include "train/schedule.h"
+
+#include <numeric>
+
+#include "base/random.h"
+#include "base/tune.h"
+
+namespace arcmix {
+namespace {
+
+/// The sentences, over all shards, that are shuffled freely among themselves.
+constexpr uint64_t kWindow = 65536;
+
+/// A round stays a small part of the data, since shards learn nothing from each other during one.
+/// It grows with the corpus so that a large job exchanges less often.
+constexpr uint64_t kFewestRounds = 512;
+constexpr uint64_t kLongestDefaultRound = 2048;
+
+uint64_t divide_up(uint64_t value, uint64_t divisor) { return (value + divisor - 1) / divisor; }
+
+}  // namespace
+
+uint32_t Sharding::shard_of(uint64_t position) const {
+  const uint64_t singles = kDealtSingly * shards_;
+  return static_cast<uint32_t>((position < singles ? position : (position - singles) / kRun) %
+                               shards_);
+}
+
+uint64_t Sharding::position_of(uint32_t shard, uint64_t index) const {
+  if (index < kDealtSingly) return index * shards_ + shard;
+  const uint64_t later = index - kDealtSingly;
+  return kDealtSingly * shards_ + (later / kRun * shards_ + shard) * kRun + later % kRun;
+}
+
+uint64_t Sharding::size_of(uint32_t shard, uint64_t sentences) const {
+  uint64_t size = sentences / shards_ + kRun + 1;
+  while (size > 0 && position_of(shard, size - 1) >= sentences) --size;
+  return size;
+}
+
+Schedule::Schedule(const TrainOptions& options, uint64_t corpus_sentences)
+    : sharding(options.shards),
+      sentences(corpus_sentences),
+      shards(static_cast<uint32_t>(std::min<uint64_t>(options.shards, sentences))) {
+  const uint64_t largest = sharding.size_of(0, sentences);
+  blocks = divide_up(largest, std::max<uint64_t>(kWindow / shards, 64));
+  block_steps = divide_up(largest, blocks);
+  const uint64_t round = options.mix_every.value_or(
+      std::clamp<uint64_t>(sentences / kFewestRounds, kDefaultShards, kLongestDefaultRound));
+  round_steps = std::clamp<uint64_t>(round / shards, 1, steps());
+}
+
+ShardOrder::ShardOrder(const Schedule& schedule, uint32_t shard, uint64_t seed, LengthOf length_of)
+    : schedule_(schedule),
+      shard_(shard),
+      seed_(seed),
+      length_of_(std::move(length_of)),
+      block_order_(schedule.blocks),
+      block_(schedule.block_steps) {}
+
+size_t ShardOrder::bytes_for(const Schedule& schedule) {
+  return sizeof(ShardOrder) + schedule.blocks * sizeof(uint32_t) +
+         schedule.block_steps * 2 * sizeof(uint64_t);
+}
+
+void ShardOrder::start_epoch(uint64_t epoch) {
+  epoch_ = epoch;
+  loaded_.reset();
+  std::iota(block_order_.begin(), block_order_.end(), 0);
+  Random({seed_, epoch_, shard_, 0}).shuffle(std::span(block_order_));
+}
+
+std::optional<uint64_t> ShardOrder::position_at(uint64_t step) {
+  const uint64_t visit = step / schedule_.block_steps;
+  if (loaded_ != visit) load_block(visit);
+  const uint64_t position = block_[step % schedule_.block_steps].second;
+  return position < schedule_.sentences ? std::optional(position) : std::nullopt;
+}
+
+void ShardOrder::load_block(uint64_t visit) {
+  // Lengths are stretched by up to a quarter, so that a sentence's company changes with the epoch.
+  Random stretch({seed_, epoch_, shard_, visit, 1});
+  uint64_t index = block_order_[visit] * schedule_.block_steps;
+  static const int jitter = TUNE(JITTER, 256);
+  for (auto& [key, position] : block_) {
+    position = schedule_.sharding.position_of(shard_, index++);
+    const uint64_t length = position < schedule_.sentences ? length_of_(position) : 0;
+    key = jitter ? length * (1024 + stretch.below(jitter)) : stretch.next();
+  }
+  std::ranges::sort(block_);
+  Random({seed_, epoch_, visit}).shuffle(std::span(block_));
+  loaded_ = visit;
+}
+
+}  // namespace arcmix
