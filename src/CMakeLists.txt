@@ -1,0 +1,47 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS serialization program_options)
+find_package(tsl-robin-map REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+
+foreach(preset FAST STANDARD ACCURATE)
+  string(TOLOWER ${preset} name)
+  set(file ${PROJECT_SOURCE_DIR}/data/features/${name}.txt)
+  file(READ ${file} ${preset}_TEMPLATES)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
+configure_file(features/builtin_templates.h.in generated/builtin_templates.h @ONLY)
+
+function(sources_of result)
+  list(TRANSFORM ARGN APPEND /*.cc OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# All that reading, parsing and scoring need. It knows nothing of MPI.
+sources_of(core_sources base corpus weights decode features model eval)
+add_library(arcmix_core STATIC ${core_sources})
+target_include_directories(arcmix_core PUBLIC . ${PROJECT_SOURCE_DIR}/include
+                           PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_compile_definitions(arcmix_core PUBLIC ARCMIX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(arcmix_core
+  PUBLIC fmt::fmt tsl::robin_map PkgConfig::XXHASH PkgConfig::HWY nlohmann_json::nlohmann_json
+         Threads::Threads
+  PRIVATE Boost::serialization PkgConfig::UTF8PROC ZLIB::ZLIB)
+
+sources_of(training_sources cluster train)
+add_library(arcmix_training STATIC ${training_sources})
+target_link_libraries(arcmix_training PUBLIC arcmix_core PRIVATE MPI::MPI_CXX)
+
+sources_of(program_sources cli)
+add_executable(arcmix_program ${program_sources})
+set_target_properties(arcmix_program PROPERTIES OUTPUT_NAME arcmix)
+target_link_libraries(arcmix_program PRIVATE arcmix_training Boost::program_options)
+install(TARGETS arcmix_program)

@@ -1,0 +1,119 @@
+#include <map>
+
+#include "cli/command.h"
+#include "corpus/reader.h"
+#include "corpus/text_output.h"
+#include "corpus/tree.h"
+#include "eval/tally.h"
+
+namespace arcmix {
+namespace {
+
+/// Figures about the sound sentences of a treebank.
+class Census {
+ public:
+  void add(const TextSentence& sentence) {
+    const std::vector<Token>& tokens = sentence.tokens;
+    ++sentences_;
+    words_ += tokens.size();
+    ++lengths_[tokens.size()];
+    const size_t crossing = count_crossing_arcs(tokens, arena_);
+    crossing_arcs_ += crossing;
+    crossing_sentences_ += crossing > 0 ? 1 : 0;
+    several_roots_ += std::ranges::count(tokens, 0, &Token::head) > 1 ? 1 : 0;
+    for (const Token& token : tokens) {
+      if (!token.label.empty()) ++labels_[std::string(token.label)];
+    }
+  }
+
+  uint64_t sentences() const { return sentences_; }
+
+  std::string text() const {
+    std::string text = fmt::format("sentences      {}\nwords          {}\n", sentences_, words_);
+    if (sentences_ == 0) return text;
+    return text + fmt::format(
+                      "labels         {}{}\n"
+                      "lengths        shortest {}, median {}, mean {:.1f}, 99th percentile {}, "
+                      "longest {}\n"
+                      "crossing arcs  {} ({:.2f}% of arcs), in {:.1f}% of sentences\n"
+                      "several roots  {} sentences\n",
+                      labels_.size(), commonest_labels(), length_at(0), length_at(50),
+                      percent_of(words_, sentences_) / 100, length_at(99), length_at(100),
+                      crossing_arcs_, percent_of(crossing_arcs_, words_),
+                      percent_of(crossing_sentences_, sentences_), several_roots_);
+  }
+
+ private:
+  size_t length_at(uint64_t percentile) const {
+    uint64_t seen = 0;
+    for (const auto& [length, count] : lengths_) {
+      seen += count;
+      if (100 * seen >= percentile * sentences_) return length;
+    }
+    return 0;
+  }
+
+  std::string commonest_labels() const {
+    constexpr size_t kShown = 8;
+    std::vector<std::pair<std::string, uint64_t>> labels(labels_.begin(), labels_.end());
+    std::ranges::stable_sort(labels, std::greater(),
+                             [](const auto& label) { return label.second; });
+    std::string text;
+    for (size_t i = 0; i < std::min(labels.size(), kShown); ++i) {
+      text += fmt::format("{}{} {}", i == 0 ? ": " : ", ", labels[i].first, labels[i].second);
+    }
+    return labels.size() > kShown ? text + ", ..." : text;
+  }
+
+  uint64_t sentences_ = 0;
+  uint64_t words_ = 0;
+  uint64_t crossing_arcs_ = 0;
+  uint64_t crossing_sentences_ = 0;
+  uint64_t several_roots_ = 0;
+  std::map<size_t, uint64_t> lengths_;
+  std::map<std::string, uint64_t> labels_;
+  Arena arena_;
+};
+
+ExitStatus run(const Command& command, const CommandLine& line) {
+  const Arguments arguments(command, line);
+  TextOutput output("-");
+  uint64_t fault_count = 0;
+  const auto report = [&](const std::vector<std::string>& faults) {
+    for (const std::string& fault : faults) output.write(fault + '\n');
+    fault_count += faults.size();
+  };
+  const ReadOptions options{arguments.format(), Heads::kTree, report};
+  Census census;
+  for (const std::string& file : list_files(arguments.paths())) {
+    // A fault that ends one file must not hide those of the others.
+    try {
+      TextReader reader({file}, options);
+      for (TextSentence sentence; reader.next_with_words(sentence);) census.add(sentence);
+    } catch (const Error& error) {
+      report({error.what()});
+    }
+  }
+  if (census.sentences() == 0 && fault_count == 0) {
+    report({arguments.paths().front() + ": there are no sentences"});
+  }
+  output.write(fmt::format("{}faults         {}\n{}", fault_count > 0 ? "\n" : "", fault_count,
+                           census.text()));
+  return fault_count == 0 ? kSuccess : kFailure;
+}
+
+}  // namespace
+
+Command check_command() {
+  return {"check",
+          "List a treebank's faults, and describe it",
+          "[OPTIONS] [PATH...]",
+          "Each fault is shown with its file and line; the figures are for the sentences without "
+          "any. It exits with 1 if there is a fault. With no PATH it reads standard input.",
+          "arcmix check train.conllu dev.conllu",
+          {format_option()},
+          true,
+          run};
+}
+
+}  // namespace arcmix

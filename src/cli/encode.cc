@@ -1,0 +1,42 @@
+#include "base/atomic_file.h"
+#include "base/byte_size.h"
+#include "cli/command.h"
+#include "train/load_corpus.h"
+
+namespace arcmix {
+namespace {
+
+ExitStatus run(const Command& command, const CommandLine& line) {
+  const Arguments arguments(command, line);
+  const std::string path = arguments.required("output");
+  const CorpusRequest request{arguments.paths(), arguments.format(), Heads::kTreeIfAny,
+                              arguments.has("skip-invalid")};
+  require_distinct(path, list_files(request.paths));
+  AtomicFile output(path);
+  output.require_seekable();
+  Progress progress(true);
+  progress.say("reading " + request.paths.front());
+  encode_text(
+      request, output.file(), [](uint64_t) { return true; }, File(), progress);
+  output.commit();
+  progress.say(fmt::format("wrote {} ({})", path, format_bytes(output.file().size())));
+  return kSuccess;
+}
+
+}  // namespace
+
+Command encode_command() {
+  return {"encode",
+          "Turn a treebank into a compact indexed file",
+          "--output FILE [OPTIONS] [PATH...]",
+          "`arcmix train` takes that file in place of the text and gives the same model; each rank "
+          "then reads only its own part. With no PATH it reads standard input.",
+          "arcmix encode --output train.corpus treebank/",
+          {{"output", "FILE", "where to write the encoded corpus"},
+           format_option(),
+           {"skip-invalid", "", "report bad sentences and go on without them"}},
+          true,
+          run};
+}
+
+}  // namespace arcmix

@@ -1,0 +1,175 @@
+#include <nlohmann/json.hpp>
+
+#include "base/unicode.h"
+#include "cli/command.h"
+#include "corpus/text_output.h"
+#include "eval/aligned_reader.h"
+#include "eval/bootstrap.h"
+#include "eval/breakdown.h"
+
+namespace arcmix {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr uint32_t kDefaultSamples = 10'000;
+constexpr std::array kComparedMetrics{Metric::kUas, Metric::kLas, Metric::kTags};
+
+struct Comparison {
+  Metric metric;
+  double other;
+  PairedBootstrap::Result test;
+};
+
+struct Evaluation {
+  Convention convention = Convention::kUd;
+  Tally tally;
+  std::vector<Breakdown> breakdowns;
+  std::vector<Comparison> comparisons;
+};
+
+Evaluation evaluate(const Arguments& arguments) {
+  Evaluation result;
+  for (const std::string& name : arguments.list("by")) {
+    result.breakdowns.emplace_back(
+        static_cast<Grouping>(Arguments::index_in(kGroupingNames, "by", name)));
+  }
+  const auto convention = arguments.choice<Convention>("convention", kConventionNames);
+  const auto samples = arguments.number("samples", 100, 10'000'000).value_or(kDefaultSamples);
+  const uint64_t seed = arguments.number("seed", 0, UINT64_MAX).value_or(1);
+  std::vector<AlignedReader::Paths> systems{arguments.required_list("system")};
+  if (arguments.has("compare")) systems.push_back(arguments.list("compare"));
+  AlignedReader reader(arguments.required_list("gold"), systems, arguments.format());
+
+  Tally other;
+  std::array<PairedBootstrap, kComparedMetrics.size()> tests;
+  while (reader.next()) {
+    const std::span<const Token> gold = reader.gold().tokens;
+    const Tally before = result.tally;
+    if (before.sentences() == 0) {
+      result.convention = convention.value_or(usual_convention(reader.gold().format));
+    }
+    result.tally.add(gold, reader.system().tokens, result.convention);
+    for (Breakdown& breakdown : result.breakdowns) {
+      breakdown.add(gold, reader.system().tokens, result.convention);
+    }
+    if (systems.size() == 1) continue;
+    const Tally other_before = other;
+    other.add(gold, reader.system(1).tokens, result.convention);
+    for (size_t i = 0; i < tests.size(); ++i) {
+      const Metric metric = kComparedMetrics[i];
+      tests[i].add(other.total(metric) - before.total(metric),
+                   result.tally.right(metric) - before.right(metric),
+                   other.right(metric) - other_before.right(metric));
+    }
+  }
+  for (size_t i = 0; i < tests.size(); ++i) {
+    const Metric metric = kComparedMetrics[i];
+    const std::optional<double> percent = other.percent(metric);
+    if (!percent || !result.tally.percent(metric)) continue;
+    result.comparisons.push_back({metric, *percent, tests[i].test(samples, seed)});
+  }
+  if (!result.tally.percent(Metric::kUas) && !result.breakdowns.empty()) {
+    fail("--by needs trees in both the gold and the system data");
+  }
+  return result;
+}
+
+std::string as_json(const Evaluation& result) {
+  const Tally& tally = result.tally;
+  Json json{{"convention", kConventionNames[index_of(result.convention)]},
+            {"sentences", tally.sentences()},
+            {"words", tally.scored_words()},
+            {"all_words", tally.all_words()}};
+  for (size_t i = 0; i < kMetricNames.size(); ++i) {
+    const std::optional<double> percent = tally.percent(static_cast<Metric>(i));
+    json[std::string(kMetricNames[i])] = percent ? Json(*percent) : Json();
+  }
+  for (const Breakdown& breakdown : result.breakdowns) {
+    Json& rows = json["by"][std::string(kGroupingNames[index_of(breakdown.grouping())])];
+    rows = Json::array();
+    for (const Breakdown::Row& row : breakdown.rows()) {
+      const Json las = percent_of(row.labelled_heads, row.words);
+      rows.push_back({{"name", row.name},
+                      {"words", row.words},
+                      {"uas", percent_of(row.heads, row.words)},
+                      {"las", tally.percent(Metric::kLas) ? las : Json()}});
+    }
+  }
+  for (const auto& [metric, other, test] : result.comparisons) {
+    json["compare"][std::string(kMetricNames[index_of(metric)])] = {{"score", other},
+                                                                    {"difference", test.difference},
+                                                                    {"low", test.low},
+                                                                    {"high", test.high},
+                                                                    {"p_value", test.p_value}};
+  }
+  return json.dump(2) + "\n";
+}
+
+std::string padded(std::string_view text) {
+  constexpr size_t kWidth = 26;
+  return std::string(text) + std::string(kWidth - std::min(kWidth - 1, display_width(text)), ' ');
+}
+
+std::string as_table(const Evaluation& result) {
+  const Tally& tally = result.tally;
+  std::string text =
+      fmt::format("Convention: {} ({})\nScored {} of {} words in {} sentences\n\n",
+                  kConventionNames[index_of(result.convention)], describe(result.convention),
+                  tally.scored_words(), tally.all_words(), tally.sentences());
+  for (size_t i = 0; i < kMetricTitles.size(); ++i) {
+    if (const std::optional<double> percent = tally.percent(static_cast<Metric>(i))) {
+      text += fmt::format("{}{:7.2f}\n", padded(kMetricTitles[i]), *percent);
+    }
+  }
+  const bool labelled = tally.percent(Metric::kLas).has_value();
+  for (const Breakdown& breakdown : result.breakdowns) {
+    text += fmt::format("\n{}  words     UAS{}\n",
+                        padded(kGroupingNames[index_of(breakdown.grouping())]),
+                        labelled ? "     LAS" : "");
+    for (const Breakdown::Row& row : breakdown.rows()) {
+      text += fmt::format("{}{:7}{:8.2f}", padded(row.name), row.words,
+                          percent_of(row.heads, row.words));
+      text += labelled ? fmt::format("{:8.2f}\n", percent_of(row.labelled_heads, row.words)) : "\n";
+    }
+  }
+  if (!result.comparisons.empty()) {
+    text += "\n" + padded("Compared system") + "  score  difference      95% interval  p-value\n";
+  }
+  for (const auto& [metric, other, test] : result.comparisons) {
+    text += fmt::format("{}{:7.2f}{:+12.2f}{:>18}{:9.4f}\n",
+                        padded(kMetricTitles[index_of(metric)]), other, test.difference,
+                        fmt::format("{:+.2f} to {:+.2f}", test.low, test.high), test.p_value);
+  }
+  return text;
+}
+
+ExitStatus run(const Command& command, const CommandLine& line) {
+  const Arguments arguments(command, line);
+  const Evaluation result = evaluate(arguments);
+  write_text("-", arguments.has("json") ? as_json(result) : as_table(result));
+  return kSuccess;
+}
+
+}  // namespace
+
+Command eval_command() {
+  return {"eval",
+          "Score parses and tags against gold data",
+          "--gold PATH... --system PATH... [OPTIONS]",
+          "Both sides must have the same sentences and words, in any formats.",
+          "arcmix eval --gold test.conllu --system parsed.conllu --by label",
+          {{"gold", "PATH...", "the right answers"},
+           {"system", "PATH...", "the output to score"},
+           {"convention", "NAME", list_names(kConventionNames) + " (default: by the gold format)"},
+           format_option(),
+           {"json", "", "print JSON instead of a table"},
+           {"by", "GROUP...", "break errors down by " + list_names(kGroupingNames)},
+           {"compare", "PATH...", "a second system, tested against the first by paired bootstrap"},
+           {"samples", "N", fmt::format("for the bootstrap (default: {})", kDefaultSamples)},
+           {"seed", "N", "for the bootstrap (default: 1)"}},
+          false,
+          run};
+}
+
+}  // namespace arcmix

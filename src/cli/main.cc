@@ -1,0 +1,61 @@
+#include <csignal>
+
+#include "cli/command.h"
+#include "corpus/text_output.h"
+
+namespace arcmix {
+namespace {
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "Usage: arcmix COMMAND [OPTIONS]\n\nTrains and runs dependency parsers, on one node or under "
+      "mpirun.\n\nCommands:\n";
+  for (const Command& command : commands) {
+    text += fmt::format("  {:<9}{}\n", command.name, command.summary);
+  }
+  return text +
+         "\nA PATH is a file, a folder or - for standard input; a name that ends in .gz is gzip.\n"
+         "`arcmix COMMAND --help` shows a command's options, and `arcmix --version` the version.\n";
+}
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+ExitStatus run(CommandLine line) {
+  const std::vector<Command> commands{train_command(),   parse_command(),  tag_command(),
+                                      eval_command(),    encode_command(), check_command(),
+                                      convert_command(), info_command(),   report_command()};
+  if (line.empty()) {
+    tell(overview(commands));
+    return kUsageFailure;
+  }
+  if (line.size() == 2 && line[0] == "help") line = {line[1], "--help"};
+  const std::string name = line[0];
+  line.erase(line.begin());
+  if (name == "--version" || name == "help" || asks_for_help(name)) {
+    write_text("-", name == "--version" ? "arcmix " ARCMIX_VERSION "\n" : overview(commands));
+    return kSuccess;
+  }
+
+  std::vector<std::string_view> names{"--help", "--version"};
+  for (const Command& command : commands) {
+    names.push_back(command.name);
+    if (command.name != name) continue;
+    if (std::ranges::none_of(line, asks_for_help)) return command.run(command, line);
+    write_text("-", command.help());
+    return kSuccess;
+  }
+  fail<UsageError>("unknown command '{}'; did you mean {}?", name, nearest_name(names, name));
+}
+
+}  // namespace
+}  // namespace arcmix
+
+int main(int argc, char** argv) {
+  // A file size limit is then an error like a full disk, and leaves no partial file behind.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  try {
+    return arcmix::run({argv + 1, argv + argc});
+  } catch (...) {
+    return arcmix::report_failure();
+  }
+}

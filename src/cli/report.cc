@@ -1,0 +1,56 @@
+#include "eval/report.h"
+
+#include "cli/command.h"
+#include "corpus/text_output.h"
+#include "eval/learning_curves.h"
+
+namespace arcmix {
+namespace {
+
+constexpr size_t kDefaultTrees = 100;
+
+ExitStatus run(const Command& command, const CommandLine& line) {
+  const Arguments arguments(command, line);
+  const bool has_parses = arguments.has("gold") || arguments.has("system");
+  if (!has_parses && !arguments.has("log")) {
+    fail<UsageError>("give --log, or --gold and --system, or all three");
+  }
+  const std::string output = arguments.text("output", "-");
+  for (const char* input : {"log", "gold", "system"}) {
+    require_distinct(output, list_files(arguments.list(input)));
+  }
+  std::string body;
+  if (arguments.has("log"))
+    body += "<h2>Training</h2>" + draw_learning_curves(arguments.text("log"));
+  if (has_parses) {
+    AlignedReader reader(arguments.required_list("gold"), {arguments.required_list("system")},
+                         arguments.format());
+    body += report_on_parses(reader, arguments.choice<Convention>("convention", kConventionNames),
+                             arguments.number("trees", 0, 100'000).value_or(kDefaultTrees));
+  }
+  write_text(output, report_page(body));
+  return kSuccess;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {
+      "report",
+      "Write an HTML page about a run",
+      "[--log FILE] [--gold PATH... --system PATH...] [OPTIONS]",
+      "The page stands alone. It has learning curves from a log, and from gold and system "
+      "files the scores and the trees, with their errors marked.",
+      "arcmix report --log train.log --gold test.conllu --system parsed.conllu --output run.html",
+      {{"log", "FILE", "from `arcmix train --log`"},
+       {"gold", "PATH...", "the right answers"},
+       {"system", "PATH...", "the output to show"},
+       {"convention", "NAME", list_names(kConventionNames) + " (default: by the gold format)"},
+       {"trees", "N", fmt::format("how many sentences to draw (default: {})", kDefaultTrees)},
+       output_option(),
+       format_option()},
+      false,
+      run};
+}
+
+}  // namespace arcmix
