@@ -44,4 +44,14 @@ sources_of(program_sources cli)
 add_executable(arcmix_program ${program_sources})
 set_target_properties(arcmix_program PROPERTIES OUTPUT_NAME arcmix)
 target_link_libraries(arcmix_program PRIVATE arcmix_training Boost::program_options)
-install(TARGETS arcmix_program)
+
+# Shared, so that its users need none of our dependencies' headers or CMake packages.
+sources_of(api_sources api)
+add_library(arcmix SHARED ${api_sources})
+add_library(arcmix::arcmix ALIAS arcmix)
+set_target_properties(arcmix PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(arcmix PUBLIC cxx_std_20)
+target_include_directories(arcmix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(arcmix PRIVATE arcmix_core)

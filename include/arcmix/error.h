@@ -2,11 +2,13 @@
 
 #include <stdexcept>
 
+#define ARCMIX_API __attribute__((visibility("default")))
+
 namespace arcmix {
 
 /// What arcmix throws for bad input, bad options and failed file operations. `what()` is a whole
 /// message for the user, of the form `file:line: cause` where a line is at fault.
-class __attribute__((visibility("default"))) Error : public std::runtime_error {
+class ARCMIX_API Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

@@ -9,7 +9,6 @@ namespace arcmix {
 namespace {
 
 ExitStatus run(const Command& command, const CommandLine& line) {
-  constexpr size_t kFlushBytes = size_t{1} << 16;
   const Arguments arguments(command, line);
   const std::string target = arguments.required("to");
   Converter converter(static_cast<Format>(Arguments::index_in(kFormatNames, "to", target)));
@@ -19,7 +18,7 @@ ExitStatus run(const Command& command, const CommandLine& line) {
   std::string text;
   for (TextSentence sentence; reader.next(sentence);) {
     converter.convert(sentence, text);
-    if (text.size() >= kFlushBytes) output.write(std::exchange(text, {}));
+    if (text.size() >= TextOutput::kLargePiece) output.write(std::exchange(text, {}));
   }
   output.write(text);
   output.commit();

@@ -134,7 +134,8 @@ std::string as_table(const Evaluation& result) {
     }
   }
   if (!result.comparisons.empty()) {
-    text += "\n" + padded("Compared system") + "  score  difference      95% interval  p-value\n";
+    text += fmt::format("\n{}  score  difference      95% interval  p-value\n",
+                        padded("Compared system"));
   }
   for (const auto& [metric, other, test] : result.comparisons) {
     text += fmt::format("{}{:7.2f}{:+12.2f}{:>18}{:9.4f}\n",

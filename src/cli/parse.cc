@@ -16,12 +16,12 @@ ExitStatus run(const Command& command, const CommandLine& line) {
   TextReader reader(arguments.paths(), {arguments.format()});
   require_distinct(arguments.text("output"), {model});
 
-  const std::unique_ptr<const Pipeline> pipeline = Pipeline::load(model);
+  const std::unique_ptr<const Pipeline> pipeline = Pipeline::load(File::open(model));
   require_stages(pipeline->description(), task, model);
   TextOutput output(arguments.text("output", "-"));
   annotate_stream(
       *pipeline, task, reader, threads, [&](std::string_view text) { output.write(text); },
-      [](const std::string& warning) { tell("warning: " + warning); });
+      [](std::string_view warning) { tell(fmt::format("warning: {}", warning)); });
   output.commit();
   return kSuccess;
 }

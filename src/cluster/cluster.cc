@@ -11,15 +11,14 @@
 namespace arcmix {
 namespace {
 
-/// Without a launcher there is nobody to talk to. Saying so spares Open MPI a daemon, the need for
-/// ssh, and a third of a second spent probing for networks.
-void isolate_if_alone() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"}) {
-    if (std::getenv(name) != nullptr) return;
-  }
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  setenv("OMPI_MCA_pml", "ob1", 0);
-  setenv("OMPI_MCA_btl", "self", 0);
+/// What mpirun, srun and their kin set for each rank.
+bool was_launched() {
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
+                             [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+void copy_bytes(const void* from, size_t bytes, void* to) {
+  std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));
 }
 
 void to_bytes(std::span<const int> counts, size_t item_size, std::vector<int>& bytes,
@@ -35,63 +34,68 @@ void to_bytes(std::span<const int> counts, size_t item_size, std::vector<int>& b
 
 }  // namespace
 
-Cluster::Cluster() {
-  isolate_if_alone();
-  MPI_Init(nullptr, nullptr);
-  const auto ask = [](auto question, MPI_Comm ranks) {
-    int answer = 0;
-    question(ranks, &answer);
-    return static_cast<uint32_t>(answer);
-  };
-  rank_ = ask(MPI_Comm_rank, MPI_COMM_WORLD);
-  size_ = ask(MPI_Comm_size, MPI_COMM_WORLD);
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  ranks_on_node_ = ask(MPI_Comm_size, node);
-  MPI_Comm_free(&node);
+Cluster::Cluster() : launched_(was_launched()) {
+  if (launched_) {
+    MPI_Init(nullptr, nullptr);
+    const auto ask = [](auto question, MPI_Comm ranks) {
+      int answer = 0;
+      question(ranks, &answer);
+      return static_cast<uint32_t>(answer);
+    };
+    rank_ = ask(MPI_Comm_rank, MPI_COMM_WORLD);
+    size_ = ask(MPI_Comm_size, MPI_COMM_WORLD);
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    ranks_on_node_ = ask(MPI_Comm_size, node);
+    MPI_Comm_free(&node);
+  }
   for (auto* list :
        {&incoming_, &send_bytes_, &send_offsets_, &receive_bytes_, &receive_offsets_}) {
     list->resize(size_);
   }
 }
 
-void Cluster::finish() const { MPI_Finalize(); }
+void Cluster::finish() const {
+  if (launched_) MPI_Finalize();
+}
 
 void Cluster::abort(int status) const {
-  if (size_ > 1) {
-    MPI_Abort(MPI_COMM_WORLD, status);
-  } else {
-    finish();
-  }
+  if (launched_) MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
 }
 
+bool Cluster::start_collective() {
+  ++traffic_.collectives;
+  return size_ > 1;
+}
+
 void Cluster::sum(std::span<uint64_t> numbers) {
+  if (!start_collective()) return;
   MPI_Allreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), MPI_UINT64_T,
                 MPI_SUM, MPI_COMM_WORLD);
-  ++traffic_.collectives;
 }
 
 void Cluster::max(std::span<uint64_t> numbers) {
+  if (!start_collective()) return;
   MPI_Allreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), MPI_UINT64_T,
                 MPI_MAX, MPI_COMM_WORLD);
-  ++traffic_.collectives;
 }
 
 void Cluster::broadcast(void* data, size_t bytes, uint32_t source) {
+  if (!start_collective()) return;
   MPI_Bcast(data, static_cast<int>(bytes), MPI_BYTE, static_cast<int>(source), MPI_COMM_WORLD);
-  ++traffic_.collectives;
   traffic_.bytes_received += source == rank_ ? 0 : bytes;
 }
 
 size_t Cluster::exchange_counts(std::span<const int> counts) {
+  if (!start_collective()) return counts[0];
   MPI_Alltoall(counts.data(), 1, MPI_INT, incoming_.data(), 1, MPI_INT, MPI_COMM_WORLD);
-  ++traffic_.collectives;
   return std::accumulate(incoming_.begin(), incoming_.end(), size_t{0});
 }
 
 void Cluster::exchange_items(const void* items, std::span<const int> counts, void* received,
                              size_t size) {
+  if (!start_collective()) return copy_bytes(items, counts[0] * size, received);
   to_bytes(counts, size, send_bytes_, send_offsets_);
   note_incoming(size);
   MPI_Alltoallv(items, send_bytes_.data(), send_offsets_.data(), MPI_BYTE, received,
@@ -99,13 +103,14 @@ void Cluster::exchange_items(const void* items, std::span<const int> counts, voi
 }
 
 size_t Cluster::gather_counts(size_t count) {
+  if (!start_collective()) return count;
   const int own = static_cast<int>(count);
   MPI_Allgather(&own, 1, MPI_INT, incoming_.data(), 1, MPI_INT, MPI_COMM_WORLD);
-  ++traffic_.collectives;
   return std::accumulate(incoming_.begin(), incoming_.end(), size_t{0});
 }
 
 void Cluster::gather_items(const void* items, size_t count, void* received, size_t size) {
+  if (!start_collective()) return copy_bytes(items, count * size, received);
   note_incoming(size);
   MPI_Allgatherv(items, static_cast<int>(count * size), MPI_BYTE, received, receive_bytes_.data(),
                  receive_offsets_.data(), MPI_BYTE, MPI_COMM_WORLD);
@@ -113,7 +118,6 @@ void Cluster::gather_items(const void* items, size_t count, void* received, size
 
 void Cluster::note_incoming(size_t item_size) {
   to_bytes(incoming_, item_size, receive_bytes_, receive_offsets_);
-  ++traffic_.collectives;
   traffic_.bytes_received +=
       receive_offsets_.back() + receive_bytes_.back() - receive_bytes_[rank_];
 }

@@ -29,7 +29,8 @@ class Cluster {
     uint64_t bytes_received = 0;
   };
 
-  /// Starts MPI, which a process can do only once.
+  /// Under a launcher it starts MPI, which a process can do only once. A lone process does not:
+  /// Open MPI would want ssh, and lone processes that start together race for one scratch folder.
   Cluster();
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
@@ -101,6 +102,8 @@ class Cluster {
   void together(const std::function<void()>& work);
 
  private:
+  /// Counts it, and says whether there is any other rank to do it with.
+  bool start_collective();
   void broadcast(void* data, size_t bytes, uint32_t source);
   size_t exchange_counts(std::span<const int> counts);
   void exchange_items(const void* items, std::span<const int> counts, void* received, size_t size);
@@ -108,6 +111,7 @@ class Cluster {
   void gather_items(const void* items, size_t count, void* received, size_t size);
   void note_incoming(size_t item_size);
 
+  bool launched_;
   uint32_t rank_ = 0;
   uint32_t size_ = 1;
   uint32_t ranks_on_node_ = 1;

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <string_view>
 
+#include "arcmix/format.h"
 #include "base/names.h"
 
 namespace arcmix {
 
-enum class Format : uint8_t { kMalt, kConllX, kConllU, kConll08, kTokens };
 constexpr std::array<std::string_view, 5> kFormatNames{"malt", "conllx", "conllu", "conll08",
                                                        "tokens"};
 

@@ -58,6 +58,7 @@ bool TextReader::next(TextSentence& sentence) {
     if (!lines_) {
       lines_.emplace(options_.open(files_[next_file_++]));
       layout_.reset();
+      quotes_ = {};
     }
     sentence.clear();
     sentence.file = lines_->name();
@@ -91,12 +92,13 @@ bool TextReader::read_block(TextSentence& sentence) {
   // Comments that stand alone join the next sentence. In Malt-TAB, `#` is a word.
   const bool may_have_comments = !layout_ || column_plan(layout_->format).numbered;
   bool has_word = false;
-  while (const std::optional<std::string_view> line = lines_->next()) {
-    const std::string_view content = trim(*line);
+  while (const std::optional<std::string_view> saved = lines_->next()) {
+    const std::string_view line = quotes_.remove_from(*saved);
+    const std::string_view content = trim(line);
     if (content.empty() && has_word) break;
     if (content.empty() && sentence.line_count() == 0) continue;
     if (sentence.line_count() == 0) sentence.first_line = lines_->line_number();
-    sentence.add_line(content.empty() ? content : *line);
+    sentence.add_line(content.empty() ? content : line);
     check_size(sentence);
     has_word = has_word || !(content.empty() || (may_have_comments && content.starts_with('#')));
     if (!layout_ && (content == "#" || content.starts_with("#\t#"))) {

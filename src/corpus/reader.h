@@ -7,6 +7,7 @@
 
 #include "corpus/line_reader.h"
 #include "corpus/split_words.h"
+#include "corpus/spreadsheet_quotes.h"
 
 namespace arcmix {
 
@@ -47,6 +48,7 @@ class TextReader {
   ReadOptions options_;
   std::optional<LineReader> lines_;
   std::optional<Layout> layout_;
+  SpreadsheetQuotes quotes_;
   std::vector<std::string> faults_;
   std::string scratch_line_;
   Arena arena_{size_t{1} << 16};

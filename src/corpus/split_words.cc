@@ -49,8 +49,10 @@ class Splitter {
       if (headless(token)) {
         report(token.line, "HEAD is missing or _, and every word needs one");
       } else if (token.head > std::ssize(tokens)) {
-        report(token.line, fmt::format("head {} is out of range in a sentence of {} words",
-                                       token.head, tokens.size()));
+        report(token.line,
+               fmt::format(
+                   "head {} is out of range in a sentence of {} words, up to the next blank line",
+                   token.head, tokens.size()));
       }
     }
     if (wanted == Heads::kInRange || !faults_.empty()) return;

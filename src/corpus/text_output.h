@@ -14,9 +14,11 @@ namespace arcmix {
 /// A name that ends in `.gz` is written as gzip.
 class TextOutput {
  public:
+  static constexpr size_t kLargePiece = size_t{1} << 16;
+
   explicit TextOutput(const std::string& path);
 
-  /// Not buffered: pass large pieces.
+  /// Not buffered: pass pieces of about `kLargePiece`.
   void write(std::string_view text);
   void commit();
 

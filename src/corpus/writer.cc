@@ -77,6 +77,7 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out)
       continue;
     }
     Cells cells;
+    if (rewrite.lemmas) cells.set(plan.lemma, token->lemma);
     if (rewrite.tags) cells.set_tags(plan, *token);
     if (rewrite.tree) {
       cells.set_number(plan.head, token->head);

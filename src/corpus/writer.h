@@ -11,6 +11,7 @@ namespace arcmix {
 struct Rewrite {
   bool tags = false;
   bool tree = false;
+  bool lemmas = false;
 };
 
 /// Appends `sentence` in the format that it came in, with tabs and line feeds. Comments, ranges and

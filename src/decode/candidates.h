@@ -13,7 +13,7 @@ struct Candidates {
 
   /// Where each word's arcs start, and where the last word's end. The root has none.
   std::span<const uint16_t> first_arc;
-  /// Word by word, each word's in ascending order.
+  /// WordHashes by word, each word's in ascending order.
   std::span<const Position> heads;
 };
 

@@ -8,6 +8,14 @@ namespace arcmix {
 /// must have no impossible arc.
 Tree best_projective_tree(const ArcMatrix& arcs, Arena& arena);
 
+struct MaxMarginals {
+  Tree best_tree;
+  ArcMatrix best_with;  // For each arc, the score of the best projective tree that has it.
+};
+
+/// No arc between two words, or from the root, may be impossible.
+MaxMarginals max_marginals(const ArcMatrix& arcs, Arena& arena);
+
 /// The projective tree that keeps the most arcs of `gold`, a tree with one root. A word that must
 /// move goes to its nearest possible ancestor.
 Tree projectivise(ConstTree gold, Arena& arena);

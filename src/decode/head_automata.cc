@@ -37,7 +37,14 @@ HeadAutomata::HeadAutomata(const Candidates& candidates, bool with_triples, Aren
       const Automaton& automaton = of(head, side);
       const size_t seen = placed[2 * head + side]++;
       automaton.dependents[side == kRight ? seen : automaton.count - 1 - seen] = {
-          static_cast<Position>(word), lane++};
+          static_cast<Position>(word), lane++, 0};
+    }
+  }
+  for (const Automaton& automaton : automata_) {
+    for (size_t state = 1; state <= automaton.count; ++state) {
+      Dependent& dependent = automaton.dependents[state - 1];
+      dependent.last_forced = static_cast<uint16_t>(
+          lanes_of(dependent.word) == 1 ? state : automaton.earliest_before(state));
     }
   }
 }

@@ -20,11 +20,19 @@ class HeadAutomata {
   struct Dependent {
     Position word;
     uint16_t lane;  // The place of this head among the word's candidates.
+    /// This state if the word has no other head, or else the last such state before it, or 0.
+    uint16_t last_forced;
   };
 
   struct Automaton {
     size_t stop() const { return count + 1; }
     const Dependent& at(size_t state) const { return dependents[state - 1]; }
+    /// No tree takes a step to `to` from an earlier state, as it would pass over a forced one.
+    size_t earliest_before(size_t to) const { return to == 1 ? 0 : at(to - 1).last_forced; }
+    /// Whether every tree passes through a state.
+    bool is_certain(size_t state) const {
+      return state == 0 || state == stop() || at(state).last_forced == state;
+    }
     /// Both take their states in ascending order.
     size_t step(size_t from, size_t to) const { return first_step + to * (to - 1) / 2 + from; }
     size_t triple(size_t before, size_t from, size_t to) const {

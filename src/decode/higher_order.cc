@@ -101,7 +101,8 @@ class HigherOrderEisner {
     const Automaton& automaton = automata_.of(head, side);
     const Dependent dependent = automaton.at(to);
     gaps_[automaton.step(0, to)] = half(dependent, opposite(side), head + outwards(side));
-    for (size_t from = 1; from < to; ++from) {
+    const size_t earliest = automaton.earliest_before(to);
+    for (size_t from = std::max<size_t>(earliest, 1); from < to; ++from) {
       Score best = kImpossible;
       for (int end = automaton.at(from).word; end != dependent.word; end += outwards(side)) {
         best = std::max(best, facing(automaton.at(from), dependent, side, end));
@@ -112,7 +113,7 @@ class HigherOrderEisner {
     const Vector floor = splat(kImpossible);
     for (size_t lane = 0; lane < automata_.lanes_of(head); lane += hn::Lanes(Tag())) {
       Vector best = floor;
-      for (size_t from = 0; from < to; ++from) {
+      for (size_t from = earliest; from < to; ++from) {
         const size_t step = automaton.step(from, to);
         const Vector score =
             hn::Max(floor, hn::Add(leave(automaton, from, to, lane), splat(gaps_[step])));
@@ -135,7 +136,7 @@ class HigherOrderEisner {
     if (from == 0) return step;
     if (triples_.empty()) return hn::Add(step, load(reached(automaton, from) + lane));
     Vector best = splat(kImpossible);
-    for (size_t before = 0; before < from; ++before) {
+    for (size_t before = automaton.earliest_before(from); before < from; ++before) {
       best = hn::Max(best, hn::Add(load(taken(automaton.step(before, from)) + lane),
                                    splat(triples_[automaton.triple(before, from, to)])));
     }
@@ -192,14 +193,16 @@ class HigherOrderEisner {
   }
 
   size_t state_before(const Automaton& automaton, size_t state, size_t next, size_t lane) const {
-    return best_of(state, [&](size_t from) {
-      const size_t step = automaton.step(from, state);
-      if (!triples_.empty()) {
-        return taken(step)[lane] + triples_[automaton.triple(from, state, next)];
-      }
-      return (from == 0 ? 0 : reached(automaton, from)[lane]) + automata_.step_scores(step)[lane] +
-             gaps_[step];
-    });
+    const size_t earliest = automaton.earliest_before(state);
+    return earliest + best_of(state - earliest, [&](size_t index) {
+             const size_t from = earliest + index;
+             const size_t step = automaton.step(from, state);
+             if (!triples_.empty()) {
+               return taken(step)[lane] + triples_[automaton.triple(from, state, next)];
+             }
+             return (from == 0 ? 0 : reached(automaton, from)[lane]) +
+                    automata_.step_scores(step)[lane] + gaps_[step];
+           });
   }
 
   int meeting_point(Dependent inner, Dependent outer, Side side) const {

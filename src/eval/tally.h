@@ -8,7 +8,6 @@
 
 namespace arcmix {
 
-enum class Convention : uint8_t { kPtb, kConllX, kConll07, kUd };
 constexpr std::array<std::string_view, 4> kConventionNames{"ptb", "conllx", "conll07", "ud"};
 
 /// The convention that results on files of this format are usually reported in.

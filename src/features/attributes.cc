@@ -19,6 +19,8 @@ std::optional<ColumnSet> Scheme::sources_of(Attribute attribute) const {
       return xpos_is_tag ? with(only(kXposColumn), kUposColumn)
                          : with(only(kUposColumn), kFeatsColumn);
     case Attribute::kCoarse:
+    case Attribute::kOpener:
+    case Attribute::kCloser:
       return only(columns[kUposColumn] ? kUposColumn : kXposColumn);
     case Attribute::kUpos:
       return only(kUposColumn);

@@ -19,11 +19,13 @@ enum class Attribute : uint8_t {
   kForm, kCased, kShape, kPrefix1, kPrefix2, kPrefix3, kPrefix4,
   kSuffix1, kSuffix2, kSuffix3, kSuffix4, kSuffix5, kLemma, kStem,
   kTag, kCoarse, kUpos, kXpos, kFeats, kCase, kNumber, kGender, kPerson, kVerbForm, kFeat,
+  kOpener, kCloser,
 };
-constexpr std::array<std::string_view, 25> kAttributeNames{
+constexpr std::array<std::string_view, 27> kAttributeNames{
   "form", "cased", "shape", "prefix1", "prefix2", "prefix3", "prefix4",
   "suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "lemma", "stem",
   "tag", "coarse", "upos", "xpos", "feats", "case", "number", "gender", "person", "verbform", "feat",
+  "opener", "closer",
 };
 // clang-format on
 

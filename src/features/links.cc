@@ -14,7 +14,7 @@ Gaps::Gaps(const Words& words, Arena& arena)
   std::array<uint16_t, kMostTags> last_with_tag{};
   size_t tag_count = 0;
   for (size_t position = 1; position <= words.size(); ++position) {
-    const Word& word = words[static_cast<ptrdiff_t>(position)];
+    const WordHashes& word = words[static_cast<ptrdiff_t>(position)];
     running_counts_[position] = running_counts_[position - 1];
     ++running_counts_[position][index_of(word.word_class)];
 

@@ -52,7 +52,7 @@ inline uint32_t place_state(bool rightwards, size_t distance) {
 }
 
 /// For case, number, gender and person: unknown, the same or different.
-inline uint32_t agreement_state(const Word& a, const Word& b) {
+inline uint32_t agreement_state(const WordHashes& a, const WordHashes& b) {
   uint32_t state = 0;
   for (const Attribute attribute :
        {Attribute::kPerson, Attribute::kGender, Attribute::kNumber, Attribute::kCase}) {

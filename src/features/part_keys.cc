@@ -18,7 +18,7 @@ PartKeys::PartKeys(const KeyLayout& layout, const Words& words, const Gaps& gaps
     const Arena::Scope scope(arena);
     BoundedList<uint32_t> values(arena, (real + 1) * inputs.atoms.size());
     for (size_t row = 0; row <= real; ++row) {
-      const Word* word = &words[static_cast<ptrdiff_t>(row < real ? row : words.absent())];
+      const WordHashes* word = &words[static_cast<ptrdiff_t>(row < real ? row : words.absent())];
       for (const Atom& atom : inputs.atoms) values.push_back(word[atom.offset][atom.attribute]);
     }
     project_rows(values.items(), inputs.atoms.size(), inputs.salts, rows);

@@ -53,7 +53,7 @@ void check_atom(const Atom& atom, Section section) {
   }
   if (atom.repeats() && atom.offset != 0) fail("'{}' cannot take an offset", atom.text());
   if (section != Section::kTagger) return;
-  if (atom.attribute == Attribute::kLemma || atom.attribute == Attribute::kFeat ||
+  if (atom.attribute == Attribute::kLemma || atom.attribute >= Attribute::kFeat ||
       (comes_from_tags(atom.attribute) && atom.offset >= 0)) {
     fail("'{}' is not known when the tagger reaches the word", atom.text());
   }

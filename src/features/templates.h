@@ -59,6 +59,11 @@ class TemplateSet {
   }
   void clear(Section section) { sections_[index_of(section)].clear(); }
 
+  template <class Test>
+  void erase_if(Section section, Test test) {
+    std::erase_if(sections_[index_of(section)], test);
+  }
+
   /// Takes from `defaults` each stage that has no templates here.
   void complete_from(const TemplateSet& defaults);
 

@@ -1,8 +1,10 @@
 #include "features/words.h"
 
+#include <utility>
 #include <vector>
 
 #include "base/hash.h"
+#include "base/random.h"
 #include "base/unicode.h"
 #include "corpus/columns.h"
 
@@ -13,8 +15,8 @@ using enum Attribute;
 
 constexpr size_t kStemCharacters = 5;
 
-Word marker(std::string_view name) {
-  Word word;
+WordHashes marker(std::string_view name) {
+  WordHashes word;
   word.values.fill(hash32(name, 1));
   return word;
 }
@@ -48,7 +50,7 @@ std::span<int32_t> characters_of(std::string_view text) {
   return to_characters(text, buffer);
 }
 
-void set_spelling(Word& word, const Token& token, const Scheme& scheme, AttributeSet wanted) {
+void set_spelling(WordHashes& word, const Token& token, const Scheme& scheme, AttributeSet wanted) {
   const std::span<int32_t> form = characters_of(token.form);
   const auto prefix = [&](size_t length) { return form.first(std::min(length, form.size())); };
   if (wanted[index_of(kCased)]) word[kCased] = hash32(form);
@@ -77,22 +79,54 @@ WordClass class_of_upos(std::string_view upos) {
   return upos == "PUNCT" ? WordClass::kPunctuation : WordClass::kOther;
 }
 
+std::string_view main_tag(const Token& token, const Scheme& scheme) {
+  return scheme.columns[kUposColumn] ? token.upos : token.xpos;
+}
+
 /// Tag sets other than UD's have no fixed names, but most mark verbs with a V.
 WordClass class_of(const Token& token, const Scheme& scheme) {
-  const std::string_view tag = scheme.columns[kUposColumn] ? token.upos : token.xpos;
+  const std::string_view tag = main_tag(token, scheme);
   if (const WordClass known = class_of_upos(tag); known != WordClass::kOther) return known;
   if (tag.starts_with('V') || tag.starts_with('v') || tag == "MD") return WordClass::kVerb;
   const bool marks = token.form.size() <= 3 && is_punctuation(token.form);
   return marks ? WordClass::kPunctuation : WordClass::kOther;
 }
 
+/// What a word tells its neighbours if it marks the edge of a phrase, and otherwise 0: the form of
+/// a function word or punctuation mark, or the tag of a main verb.
+uint32_t edge_mark(const WordHashes& word, std::string_view tag) {
+  if (word.word_class == WordClass::kVerb) return tag == "AUX" || tag == "MD" ? 0 : word[kTag];
+  const bool links = tag == "ADP" || tag == "SCONJ" || tag == "PART" || tag == "IN" || tag == "TO";
+  return links || word.word_class != WordClass::kOther ? word[kForm] : 0;
+}
+
+void set_edges(std::span<WordHashes> words, std::span<const Token> tokens, const Scheme& scheme) {
+  uint32_t nearest = 0;
+  for (size_t i = 0; i < words.size(); ++i) {
+    words[i][kOpener] = nearest;
+    words[i][kCloser] = edge_mark(words[i], main_tag(tokens[i], scheme));
+    if (words[i][kCloser] != 0) nearest = words[i][kCloser];
+  }
+  nearest = 0;
+  for (auto word = words.rbegin(); word != words.rend(); ++word) {
+    const uint32_t own = std::exchange((*word)[kCloser], nearest);
+    if (own != 0) nearest = own;
+  }
+}
+
 }  // namespace
 
-void Word::set_tags(const Token& token, const Scheme& scheme, std::span<uint32_t> feat_storage) {
-  Word& word = *this;
+uint32_t coarse_tag(const Token& token, const Scheme& scheme) {
+  if (!scheme.has_tags()) return 0;
+  return hash32(scheme.columns[kUposColumn] ? token.upos : token.xpos.substr(0, 2));
+}
+
+void WordHashes::set_tags(const Token& token, const Scheme& scheme,
+                          std::span<uint32_t> feat_storage) {
+  WordHashes& word = *this;
   if (scheme.columns[kUposColumn]) word[kUpos] = hash32(token.upos);
   if (scheme.columns[kXposColumn]) word[kXpos] = hash32(token.xpos);
-  word[kCoarse] = scheme.columns[kUposColumn] ? word[kUpos] : hash32(token.xpos.substr(0, 2));
+  word[kCoarse] = coarse_tag(token, scheme);
   word_class = class_of(token, scheme);
 
   uint32_t pronoun_type = 0;
@@ -114,14 +148,14 @@ void Word::set_tags(const Token& token, const Scheme& scheme, std::span<uint32_t
   word[kTag] = static_cast<uint32_t>(hash_number(detail, word[kUpos]));
 }
 
-void Word::copy_tags(const Word& other) {
+void WordHashes::copy_tags(const WordHashes& other) {
   std::copy(other.values.begin() + index_of(kTag), other.values.end(), &(*this)[kTag]);
   word_class = other.word_class;
   feats = other.feats;
 }
 
 Words::Words(std::span<const Token> tokens, const Scheme& scheme, AttributeSet wanted, Arena& arena)
-    : size_(tokens.size()), words_(arena.allocate<Word>(absent() + size_t{2} * kReach + 1)) {
+    : size_(tokens.size()), words_(arena.allocate<WordHashes>(absent() + size_t{2} * kReach + 1)) {
   static const std::array markers{marker("before"), marker("root"), marker("after"),
                                   marker("absent")};
   auto word = std::fill_n(words_.begin(), kReach, markers[0]);
@@ -134,6 +168,15 @@ Words::Words(std::span<const Token> tokens, const Scheme& scheme, AttributeSet w
     ++word;
   }
   std::fill(std::fill_n(word, kReach, markers[2]), words_.end(), markers[3]);
+  if (scheme.has_tags()) set_edges(words_.subspan(kReach + 1, size_), tokens, scheme);
+}
+
+void Words::hide_forms(uint32_t percent, uint64_t seed) {
+  if (percent == 0) return;
+  Random random({seed});
+  for (WordHashes& word : words_.subspan(kReach + 1, size_)) {
+    if (random.below(100) < percent) word[kForm] = word[kCased] = word[kLemma] = word[kStem] = 0;
+  }
 }
 
 }  // namespace arcmix

@@ -12,18 +12,21 @@ namespace arcmix {
 enum class WordClass : uint8_t { kOther, kVerb, kPunctuation, kConjunction };
 
 /// A word as features see it: a hash for each attribute, 0 where it has none.
-struct Word {
+struct WordHashes {
   uint32_t operator[](Attribute attribute) const { return values[index_of(attribute)]; }
   uint32_t& operator[](Attribute attribute) { return values[index_of(attribute)]; }
 
   /// Sets everything that comes from the tag columns, reading only those in `scheme`.
   void set_tags(const Token& token, const Scheme& scheme, std::span<uint32_t> feat_storage);
-  void copy_tags(const Word& other);
+  void copy_tags(const WordHashes& other);
 
   std::array<uint32_t, kAttributeNames.size()> values{};
   WordClass word_class = WordClass::kOther;
   std::span<const uint32_t> feats;  // A hash for each `Name=Value`.
 };
+
+/// The value of the attribute `coarse`.
+uint32_t coarse_tag(const Token& token, const Scheme& scheme);
 
 /// The most features of one word that are looked at.
 constexpr size_t kMostFeats = 12;
@@ -38,15 +41,18 @@ class Words {
   Words(std::span<const Token> tokens, const Scheme& scheme, AttributeSet wanted, Arena& arena);
 
   size_t size() const { return size_; }
-  const Word& operator[](ptrdiff_t position) const { return words_[position + kReach]; }
-  Word& operator[](ptrdiff_t position) { return words_[position + kReach]; }
+  const WordHashes& operator[](ptrdiff_t position) const { return words_[position + kReach]; }
+  WordHashes& operator[](ptrdiff_t position) { return words_[position + kReach]; }
+
+  /// Makes each word, with a chance of `percent`, look like one that was never seen.
+  void hide_forms(uint32_t percent, uint64_t seed);
 
   /// The position that stands for a word that is not there, such as a first child's sibling.
   size_t absent() const { return size_ + size_t{2} * kReach + 1; }
 
  private:
   size_t size_;
-  std::span<Word> words_;
+  std::span<WordHashes> words_;
 };
 
 }  // namespace arcmix

@@ -9,24 +9,18 @@
 namespace arcmix {
 namespace {
 
-/// A format with a single tag column offers it as whichever tag the model knows.
-void offer_single_tag(const Scheme& scheme, TextSentence& sentence) {
-  const bool single = column_plan(sentence.format).upos == ColumnPlan::kNone;
-  if (!single || !scheme.columns[kUposColumn] || scheme.columns[kXposColumn]) return;
-  for (Token& token : sentence.tokens) std::swap(token.upos, token.xpos);
-}
-
 /// Each thread in turn reads a batch, annotates it alone, and hands in its text. Whoever hands in
 /// the batch that is due writes all that are ready.
 class Stream {
  public:
   Stream(const Pipeline& pipeline, Task task, TextReader& reader, unsigned threads,
-         const std::function<void(std::string_view)>& write, const ColumnCheck::Warn& warn)
+         const TextSink& write, const TextSink& warn)
       : pipeline_(pipeline),
         task_(task),
         reader_(reader),
         write_(write),
-        columns_(pipeline.description(), warn),
+        warn_(warn),
+        columns_(pipeline.description()),
         finished_(size_t{4} * threads) {}
 
   void work() noexcept {
@@ -92,11 +86,14 @@ class Stream {
     // Reused memory would otherwise come to hold the longest sentence in every place of a batch.
     if (sentence.text.capacity() > kBatchBytes / 4) sentence = TextSentence();
     if (!reader_.next(sentence)) return false;
-    offer_single_tag(pipeline_.description().scheme, sentence);
+    offer_single_tag(pipeline_.description().scheme, sentence.format, sentence.tokens);
     if (pipeline_.description().has(Stage::kTagger)) return true;
-    if (sentence.file != file_) columns_.start_file();
+    if (sentence.file != file_) history_ = {};
     file_ = sentence.file;
-    columns_.check(sentence.tokens, [&] { return sentence.place(sentence.tokens[0].line); });
+    const auto place = [&] { return sentence.place(sentence.tokens[0].line); };
+    if (sentence.tokens.empty()) return true;
+    for (const std::string& warning : columns_.check(sentence.tokens, history_, place))
+      warn_(warning);
     return true;
   }
 
@@ -126,8 +123,10 @@ class Stream {
 
   std::mutex input_mutex_;
   TextReader& reader_;
-  const std::function<void(std::string_view)>& write_;
+  const TextSink& write_;
+  const TextSink& warn_;
   ColumnCheck columns_;
+  ColumnCheck::History history_;
   std::string file_;
   size_t batches_read_ = 0;
   bool input_ended_ = false;
@@ -149,6 +148,14 @@ void require_stages(const Description& model, Task task, std::string_view name) 
   }
   if ((!task.parse || task.retag) && !model.has(Stage::kTagger)) {
     fail("{}: this model has no tagger; train one with `arcmix train --tagger`", name);
+  }
+}
+
+void offer_single_tag(const Scheme& scheme, Format format, std::span<Token> tokens) {
+  const bool single = column_plan(format).upos == ColumnPlan::kNone;
+  if (!single || !scheme.columns[kUposColumn] || scheme.columns[kXposColumn]) return;
+  for (Token& token : tokens) {
+    if (token.upos.empty()) std::swap(token.upos, token.xpos);
   }
 }
 
@@ -174,8 +181,7 @@ Rewrite annotate(const Pipeline& pipeline, Task task, std::span<Token> tokens, A
 }
 
 void annotate_stream(const Pipeline& pipeline, Task task, TextReader& reader, unsigned threads,
-                     const std::function<void(std::string_view)>& write,
-                     const ColumnCheck::Warn& warn) {
+                     const TextSink& write, const TextSink& warn) {
   Stream stream(pipeline, task, reader, threads, write, warn);
   {
     std::vector<std::jthread> helpers;

@@ -15,6 +15,11 @@ struct Task {
 /// Throws unless the model has the stages that the task needs. `name` is the model's, for messages.
 void require_stages(const Description& model, Task task, std::string_view name);
 
+/// A format with a single tag column offers it as whichever tag the model knows.
+void offer_single_tag(const Scheme& scheme, Format format, std::span<Token> tokens);
+
+using TextSink = std::function<void(std::string_view)>;
+
 /// Tags what needs tagging, then parses. Returns the fields that are to be written back.
 Rewrite annotate(const Pipeline& pipeline, Task task, std::span<Token> tokens, Arena& arena);
 
@@ -22,7 +27,6 @@ Rewrite annotate(const Pipeline& pipeline, Task task, std::span<Token> tokens, A
 /// gets the text in the input's order. A bounded number of sentences is in flight, and none is held
 /// back while the reader waits for a pipe.
 void annotate_stream(const Pipeline& pipeline, Task task, TextReader& reader, unsigned threads,
-                     const std::function<void(std::string_view)>& write,
-                     const ColumnCheck::Warn& warn);
+                     const TextSink& write, const TextSink& warn);
 
 }  // namespace arcmix

@@ -36,10 +36,24 @@ ColumnSet columns_of(const Token& token) {
       .set(kFeatsColumn, !token.feats.empty());
 }
 
+/// Throws if the column is one of tags.
+std::string warn_of_lack(Column column, const std::string& place) {
+  if (column == kUposColumn || column == kXposColumn) {
+    fail(
+        "{}: the input has no {} tags, which this model needs, and the model has no tagger; tag "
+        "the input, or train a model with `arcmix train --tagger`",
+        place, kColumnNames[column]);
+  }
+  return fmt::format(
+      "{}: the input has no {}, which this model relies on, so parses will be worse; fill the "
+      "column, or train a model without it or with --tagger",
+      place, kColumnNames[column]);
+}
+
 }  // namespace
 
-ColumnCheck::ColumnCheck(const Description& model, Warn warn)
-    : columns_(model.templates.columns_used(model.scheme)), warn_(std::move(warn)) {
+ColumnCheck::ColumnCheck(const Description& model)
+    : columns_(model.templates.columns_used(model.scheme)) {
   std::map<uint64_t, Usage> by_tag;
   Usage overall;
   for (const Analysis& analysis : model.analyses) {
@@ -52,7 +66,9 @@ ColumnCheck::ColumnCheck(const Description& model, Warn warn)
   expected_anywhere_.set(columns_[kUposColumn] ? kUposColumn : kXposColumn);
 }
 
-void ColumnCheck::check(std::span<const Token> tokens, const std::function<std::string()>& place) {
+std::vector<std::string> ColumnCheck::check(std::span<const Token> tokens, History& history,
+                                            const std::function<std::string()>& place) const {
+  std::vector<std::string> warnings;
   ColumnSet present;
   std::array<size_t, kColumnNames.size()> expecting{};
   for (const Token& token : tokens) {
@@ -62,43 +78,32 @@ void ColumnCheck::check(std::span<const Token> tokens, const std::function<std::
     const bool is_known = known != expected_by_tag_.end();
     const ColumnSet expected = is_known ? known->second : expected_anywhere_;
     for (size_t i = 0; i < expecting.size(); ++i) expecting[i] += expected[i] ? 1 : 0;
-    ++progress_.tagged_words;
-    progress_.unknown_tags += is_known ? 0 : 1;
+    ++history.tagged_words;
+    history.unknown_tags += is_known ? 0 : 1;
   }
-  progress_.shown |= present;
+  history.shown |= present;
 
   for (const Column column : {kUposColumn, kXposColumn, kLemmaColumn, kFeatsColumn}) {
-    size_t& run = progress_.words_lacking[column];
+    size_t& run = history.words_lacking[column];
     run = present[column] ? 0 : run + expecting[column];
-    const bool stray = progress_.shown[column] && run <= kLongRun && column != kUposColumn;
-    if (columns_[column] && run > 0 && !stray && !progress_.reported[column]) {
-      report(column, place());
+    const bool stray = history.shown[column] && run <= kLongRun && column != kUposColumn;
+    if (columns_[column] && run > 0 && !stray && !history.reported[column]) {
+      warnings.push_back(warn_of_lack(column, place()));
+      history.reported.set(column);
     }
   }
   const bool reads_tags = columns_[kUposColumn] || columns_[kXposColumn];
-  if (reads_tags && !progress_.reported_tags && progress_.tagged_words >= 5 &&
-      2 * progress_.unknown_tags > progress_.tagged_words) {
-    progress_.reported_tags = true;
-    warn_(place() + ": most tags here are not in the model's tag set, so parses will be poor");
+  if (reads_tags && !history.reported_tags && history.tagged_words >= 5 &&
+      2 * history.unknown_tags > history.tagged_words) {
+    history.reported_tags = true;
+    warnings.push_back(place() +
+                       ": most tags here are not in the model's tag set, so parses will be poor");
   }
+  return warnings;
 }
 
 uint64_t ColumnCheck::hash_tags(std::string_view upos, std::string_view xpos) const {
   return hash64(columns_[kUposColumn] ? upos : "", hash64(columns_[kXposColumn] ? xpos : ""));
-}
-
-void ColumnCheck::report(Column column, const std::string& place) {
-  if (column == kUposColumn || column == kXposColumn) {
-    fail(
-        "{}: the input has no {} tags, which this model needs, and the model has no tagger; tag "
-        "the input, or train a model with `arcmix train --tagger`",
-        place, kColumnNames[column]);
-  }
-  progress_.reported.set(column);
-  warn_(fmt::format(
-      "{}: the input has no {}, which this model relies on, so parses will be worse; fill the "
-      "column, or train a model without it or with --tagger",
-      place, kColumnNames[column]));
 }
 
 }  // namespace arcmix

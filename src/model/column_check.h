@@ -16,17 +16,8 @@ namespace arcmix {
 /// always had it in training, and only until the file shows it, or after a long run without.
 class ColumnCheck {
  public:
-  using Warn = std::function<void(const std::string&)>;
-
-  ColumnCheck(const Description& model, Warn warn);
-
-  /// `place` gives the sentence's `file:line` for a message.
-  void check(std::span<const Token> tokens, const std::function<std::string()>& place);
-
-  void start_file() { progress_ = {}; }
-
- private:
-  struct Progress {
+  /// What one file has shown so far.
+  struct History {
     ColumnSet shown;
     ColumnSet reported;
     std::array<size_t, kColumnNames.size()> words_lacking{};
@@ -35,14 +26,18 @@ class ColumnCheck {
     bool reported_tags = false;
   };
 
+  explicit ColumnCheck(const Description& model);
+
+  /// Returns the warnings. `place` gives the sentence's `file:line` for a message.
+  std::vector<std::string> check(std::span<const Token> tokens, History& history,
+                                 const std::function<std::string()>& place) const;
+
+ private:
   uint64_t hash_tags(std::string_view upos, std::string_view xpos) const;
-  void report(Column column, const std::string& place);
 
   ColumnSet columns_;
-  Warn warn_;
   tsl::robin_map<uint64_t, ColumnSet> expected_by_tag_;
   ColumnSet expected_anywhere_;
-  Progress progress_;
 };
 
 }  // namespace arcmix

@@ -69,37 +69,48 @@ Labeller::Labeller(const Description& model)
       other_labels_(labels_where(labels_, [](const Label& label) { return label.on_others > 0; })) {
 }
 
-void Labeller::label(const Words& words, std::span<Token> tokens, const WeightTable& weights,
-                     Arena& arena) const {
+template <class Decide>
+void Labeller::score_each(const Words& words, std::span<const Token> tokens,
+                          const WeightTable& weights, const Handicap& handicap, Arena& arena,
+                          Decide decide) const {
   const Families families(tokens, arena);
   const std::span<Weight> scores = arena.allocate<Weight>(row_size_);
-  for (uint32_t word = 1; word <= tokens.size(); ++word) {
-    const Arena::Scope scope(arena);
-    Token& token = tokens[word - 1];
-    weights.sum_rows(keys_.of(words, families.around(words, word), arena), scores);
-    token.label = labels_[best_choice(choices_for(token), [&](auto i) { return scores[i]; })].name;
-  }
+  for_each_word_ahead(
+      tokens.size(),
+      [&](size_t i) {
+        return gather(keys_.of(words, families.around(words, i + 1), arena), weights, row_size_,
+                      handicap, arena);
+      },
+      [&](size_t i, const Evidence& evidence) {
+        std::ranges::fill(scores, 0);
+        weights.add_rows(evidence.rows, scores);
+        decide(i, evidence.features, scores);
+      });
+}
+
+void Labeller::label(const Words& words, std::span<Token> tokens, const WeightTable& weights,
+                     Arena& arena) const {
+  const Arena::Scope scope(arena);
+  score_each(words, tokens, weights, {}, arena, [&](size_t i, auto /*features*/, auto scores) {
+    const uint16_t best = best_choice(choices_for(tokens[i]), [&](auto id) { return scores[id]; });
+    tokens[i].label = labels_[best].name;
+  });
 }
 
 Findings Labeller::study(const Words& words, std::span<const Token> tokens,
                          std::span<const uint16_t> gold, const WeightTable& weights,
                          const Handicap& handicap, Arena& arena) const {
-  const Families families(tokens, arena);
-  const std::span<Weight> scores = arena.allocate<Weight>(row_size_);
   BoundedList<Mistake> mistakes(arena, tokens.size());
-  for (uint32_t word = 1; word <= tokens.size(); ++word) {
-    const uint16_t wanted = gold[word - 1];
-    const std::span<const uint16_t> choices = choices_for(tokens[word - 1]);
-    if (!std::ranges::binary_search(choices, wanted)) continue;
-    const std::span<const Key> features =
-        visible_features(keys_.of(words, families.around(words, word), arena), handicap);
-    weights.sum_rows(features, scores);
+  score_each(words, tokens, weights, handicap, arena, [&](size_t i, auto features, auto scores) {
+    const uint16_t wanted = gold[i];
+    const std::span<const uint16_t> choices = choices_for(tokens[i]);
+    if (!std::ranges::binary_search(choices, wanted)) return;
     const uint16_t chosen = best_choice(
-        choices, [&](auto i) { return int64_t{scores[i]} - (i == wanted ? handicap.cost : 0); });
-    if (chosen == wanted) continue;
+        choices, [&](auto id) { return int64_t{scores[id]} - (id == wanted ? handicap.cost : 0); });
+    if (chosen == wanted) return;
     mistakes.push_back({class_keys(features, {&wanted, 1}, row_size_, arena),
                         class_keys(features, {&chosen, 1}, row_size_, arena), 1});
-  }
+  });
   return {mistakes.items(), mistakes.size()};
 }
 

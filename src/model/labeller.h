@@ -21,6 +21,11 @@ class Labeller {
                  const WeightTable& weights, const Handicap& handicap, Arena& arena) const;
 
  private:
+  /// Calls `decide(index, features, scores)` for each word.
+  template <class Decide>
+  void score_each(const Words& words, std::span<const Token> tokens, const WeightTable& weights,
+                  const Handicap& handicap, Arena& arena, Decide decide) const;
+
   std::span<const uint16_t> choices_for(const Token& token) const {
     return token.head == 0 ? root_labels_ : other_labels_;
   }

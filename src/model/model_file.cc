@@ -15,6 +15,7 @@ void Description::write(ArchiveWriter& out) const {
   out.number(piece_length);
   out.number(beam.most_heads);
   out.number(beam.margin);
+  out.block<uint8_t>(longest_arcs);
   write_list(out, analyses);
   out.number(tag_components.size());
   for (const std::string& component : tag_components) out.text(component);
@@ -35,6 +36,9 @@ Description Description::read(ArchiveReader& in, const std::string& name) {
   model.piece_length = static_cast<uint32_t>(in.number(kLongestParse));
   model.beam.most_heads = static_cast<uint32_t>(in.number(kMostHeads));
   model.beam.margin = static_cast<Score>(in.number(kMaxWeight));
+  in.block(model.longest_arcs);
+  in.require(model.longest_arcs.size() == ArcLengths::kSlots &&
+             std::ranges::min(model.longest_arcs) > 0);
   read_list(in, model.analyses);
   model.tag_components.resize(in.number(kMaxTagComponents));
   for (std::string& component : model.tag_components) component = in.text();

@@ -9,6 +9,7 @@
 #include "corpus/summary.h"
 #include "decode/candidates.h"
 #include "features/templates.h"
+#include "model/arc_lengths.h"
 #include "weights/packed_weights.h"
 
 namespace arcmix {
@@ -44,6 +45,7 @@ struct Description {
   bool crossing = false;      // Whether words are re-attached after projective decoding.
   uint32_t piece_length = 1;  // A longer sentence is parsed in pieces.
   Beam beam{1, 0};
+  std::vector<uint8_t> longest_arcs = std::vector(ArcLengths::kSlots, ArcLengths::kAnyLength);
   std::vector<Analysis> analyses;
   std::vector<std::string> tag_components;
   std::vector<Label> labels;

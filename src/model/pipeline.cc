@@ -25,13 +25,13 @@ Pipeline::Pipeline(Description description)
   if (description_.has(Stage::kTagger)) tagger_.emplace(description_);
 }
 
-std::unique_ptr<Pipeline> Pipeline::load(const std::string& path) {
-  ModelData model = load_model(File::open(path));
+std::unique_ptr<Pipeline> Pipeline::load(const File& file) {
+  ModelData model = load_model(file);
   auto pipeline = std::make_unique<Pipeline>(std::move(model.description));
   for (const Stage stage : kStages) {
     const PackedWeights packed = std::move(model.weights[index_of(stage)]);
     pipeline->weights(stage) = WeightTable(packed.size());
-    packed.unpack(pipeline->weights(stage));
+    pipeline->set_weights(stage, packed);
   }
   return pipeline;
 }

@@ -18,7 +18,7 @@ class Pipeline {
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
-  static std::unique_ptr<Pipeline> load(const std::string& path);
+  static std::unique_ptr<Pipeline> load(const File& file);
 
   /// With `keep_given`, fills only the tags that are missing, in agreement with the others.
   void tag(std::span<Token> tokens, bool keep_given, Arena& arena) const;
@@ -30,6 +30,11 @@ class Pipeline {
   /// The words as every stage after the tagger reads them.
   Words words_of(std::span<const Token> tokens, Arena& arena) const {
     return {tokens, description_.scheme, attributes_, arena};
+  }
+
+  /// The stage's table must have room for them.
+  void set_weights(Stage stage, const PackedWeights& packed) {
+    packed.unpack(weights(stage), description_.row_size(stage));
   }
 
   const Description& description() const { return description_; }

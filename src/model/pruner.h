@@ -10,10 +10,13 @@ namespace arcmix {
 class Pruner {
  public:
   explicit Pruner(const Description& model)
-      : layout_(model.templates, Section::kPruner), beam_(model.beam) {}
+      : layout_(model.templates, Section::kPruner),
+        longest_arcs_(model.longest_arcs),
+        beam_(model.beam),
+        crossing_(model.crossing) {}
 
-  /// The likely heads of each word, with those of the pruner's own best tree so that a tree is
-  /// always left, and those of `gold` if it is given.
+  /// The arcs whose best tree scores within the beam of the best of all, which is always among
+  /// them, and those of `gold` if it is given.
   Candidates prune(const ParserInput& input, const WeightTable& weights, ConstTree gold,
                    Arena& arena) const;
 
@@ -27,8 +30,13 @@ class Pruner {
                  Arena& arena) const;
 
  private:
+  ArcMatrix score_arcs(const PartScorer& scorer, const ParserInput& input, ConstTree gold,
+                       Arena& arena) const;
+
   KeyLayout layout_;
+  std::vector<uint8_t> longest_arcs_;
   Beam beam_;
+  bool crossing_;
 };
 
 }  // namespace arcmix

@@ -83,6 +83,12 @@ TagSet::TagSet(const Description& model) : members_(model.analyses.size()) {
     if (is_new) {
       categories_.push_back({ids_of(entry->first), {}});
       category_ids_.push_back(entry->second);
+      const std::vector<uint16_t>& components = categories_.back().components;
+      auto& terms = category_terms_.emplace_back();
+      for (size_t i = 0; i < components.size(); ++i) {
+        terms[i] = components[i];
+        terms[i + 2] = 1;
+      }
     }
     categories_[entry->second].members.push_back(id);
     members_[id] = {entry->second, ids_of(splitter.details_of(analysis)), {}};

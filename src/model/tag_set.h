@@ -16,13 +16,13 @@ class TagSet {
  public:
   struct Category {
     std::vector<uint16_t> components;
-    std::vector<uint16_t> members;  // The most frequent first, so that it wins a tie.
+    std::vector<uint16_t> members;
   };
 
   struct Member {
     uint16_t category;
     std::vector<uint16_t> components;
-    Word tags;  // What later words see of it.
+    WordHashes tags;  // What later words see of it.
   };
 
   explicit TagSet(const Description& model);
@@ -33,12 +33,18 @@ class TagSet {
 
   std::span<const uint16_t> category_ids() const { return category_ids_; }
   const Category& category(size_t id) const { return categories_[id]; }
+  int64_t category_score(size_t id, std::span<const Weight> scores) const {
+    const auto [first, second, first_counts, second_counts] = category_terms_[id];
+    return int64_t{scores[first]} * first_counts + int64_t{scores[second]} * second_counts;
+  }
   const Member& member(size_t analysis) const { return members_[analysis]; }
 
  private:
   std::vector<Category> categories_;
   std::vector<uint16_t> category_ids_;
   std::vector<Member> members_;
+  /// Each category's components again, flat for speed: two, and for each whether it is there.
+  std::vector<std::array<uint16_t, 4>> category_terms_;
 };
 
 }  // namespace arcmix

@@ -9,28 +9,53 @@ int64_t total(std::span<const Weight> scores, std::span<const uint16_t> componen
   return sum;
 }
 
+TemplateSet templates_where(const Description& model, bool reads_tags) {
+  TemplateSet templates = model.templates;
+  templates.erase_if(Section::kTagger, [&](const Template& feature) {
+    return std::ranges::any_of(feature.atoms, comes_from_tags, &Atom::attribute) != reads_tags;
+  });
+  return templates;
+}
+
 }  // namespace
 
 Tagger::Tagger(const Description& model)
     : model_(model),
       tags_(model),
-      keys_(model.templates, Section::kTagger),
+      spelling_keys_(templates_where(model, false), Section::kTagger),
+      history_keys_(templates_where(model, true), Section::kTagger),
       attributes_(model.templates.attributes_used(Section::kTagger, Section::kTagger)),
       row_size_(model.row_size(Stage::kTagger)) {}
+
+template <class Decide>
+void Tagger::score_each(std::span<const Token> tokens, const WeightTable& weights,
+                        const Handicap& handicap, Arena& arena, Decide decide) const {
+  Words words(tokens, Scheme(), attributes_, arena);
+  words.hide_forms(handicap.hidden_forms, handicap.hidden_from);
+  const std::span<Weight> scores = arena.allocate<Weight>(row_size_);
+  const auto evidence = [&](const WordKeys& keys, size_t i) {
+    return gather(keys.of(words, {words, i + 1}, arena), weights, row_size_, handicap, arena);
+  };
+  for_each_word_ahead(
+      tokens.size(), [&](size_t i) { return evidence(spelling_keys_, i); },
+      [&](size_t i, const Evidence& spelling) {
+        const Evidence history = evidence(history_keys_, i);
+        std::ranges::fill(scores, 0);
+        weights.add_rows(spelling.rows, scores);
+        weights.add_rows(history.rows, scores);
+        const uint16_t chosen = decide(i, spelling.features, history.features, scores);
+        words[static_cast<ptrdiff_t>(i + 1)].copy_tags(tags_.member(chosen).tags);
+      });
+}
 
 std::span<uint16_t> Tagger::choose(std::span<const Token> tokens, const WeightTable& weights,
                                    bool keep_given, Arena& arena) const {
   const std::span<uint16_t> chosen = arena.allocate<uint16_t>(tokens.size());
-  const Arena::Scope sentence_scope(arena);
-  Words words = spell(tokens, arena);
-  const std::span<Weight> scores = arena.allocate<Weight>(row_size_);
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    const Arena::Scope scope(arena);
-    weights.sum_rows(keys_.of(words, {words, i + 1}, arena), scores);
+  const Arena::Scope scope(arena);
+  score_each(tokens, weights, {}, arena, [&](size_t i, auto, auto, auto scores) {
     const auto agreeing = keep_given ? best_agreeing(scores, tokens[i]) : std::nullopt;
-    chosen[i] = agreeing ? *agreeing : best_member(scores, best_category(scores));
-    words[static_cast<ptrdiff_t>(i + 1)].copy_tags(tags_.member(chosen[i]).tags);
-  }
+    return chosen[i] = agreeing ? *agreeing : best_member(scores, best_category(scores));
+  });
   return chosen;
 }
 
@@ -49,47 +74,44 @@ void Tagger::assign(std::span<const uint16_t> analyses, std::span<Token> tokens,
 
 Findings Tagger::study(std::span<const Token> tokens, std::span<const uint16_t> gold,
                        const WeightTable& weights, const Handicap& handicap, Arena& arena) const {
-  Words words = spell(tokens, arena);
-  const std::span<Weight> scores = arena.allocate<Weight>(row_size_);
   BoundedList<Mistake> mistakes(arena, 2 * tokens.size());
   size_t wrong_words = 0;
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    const std::span<const Key> features =
-        visible_features(keys_.of(words, {words, i + 1}, arena), handicap);
-    weights.sum_rows(features, scores);
-    const auto compare = [&](const std::vector<uint16_t>& wanted,
-                             const std::vector<uint16_t>& chosen) {
-      if (wanted == chosen) return;
-      mistakes.push_back({class_keys(features, wanted, row_size_, arena),
-                          class_keys(features, chosen, row_size_, arena), 1});
-    };
-    const TagSet::Member& wanted = tags_.member(gold[i]);
-    compare(tags_.category(wanted.category).components,
-            tags_.category(best_category(scores, wanted.category, handicap.cost)).components);
-    compare(wanted.components,
+  score_each(
+      tokens, weights, handicap, arena, [&](size_t i, auto spelling, auto history, auto scores) {
+        const auto compare = [&](const std::vector<uint16_t>& wanted,
+                                 const std::vector<uint16_t>& chosen) {
+          if (wanted == chosen) return;
+          const std::span<Key> features = arena.allocate<Key>(spelling.size() + history.size());
+          std::ranges::copy(history, std::ranges::copy(spelling, features.begin()).out);
+          mistakes.push_back({class_keys(features, wanted, row_size_, arena),
+                              class_keys(features, chosen, row_size_, arena), 1});
+        };
+        const TagSet::Member& wanted = tags_.member(gold[i]);
+        compare(tags_.category(wanted.category).components,
+                tags_.category(best_category(scores, wanted.category, handicap.cost)).components);
+        compare(
+            wanted.components,
             tags_.member(best_member(scores, wanted.category, gold[i], handicap.cost)).components);
 
-    // Later words see the tagger's own choices, as they will when it runs.
-    const uint16_t chosen = best_member(scores, best_category(scores));
-    wrong_words += chosen == gold[i] ? 0 : 1;
-    words[static_cast<ptrdiff_t>(i + 1)].copy_tags(tags_.member(chosen).tags);
-  }
+        // Later words see the tagger's own choices, as they will when it runs.
+        const uint16_t chosen = best_member(scores, best_category(scores));
+        wrong_words += chosen == gold[i] ? 0 : 1;
+        return chosen;
+      });
   return {mistakes.items(), wrong_words};
-}
-
-Words Tagger::spell(std::span<const Token> tokens, Arena& arena) const {
-  return {tokens, Scheme(), attributes_, arena};
 }
 
 uint16_t Tagger::best_category(std::span<const Weight> scores, int gold, Weight cost) const {
   return best_choice(tags_.category_ids(), [&](uint16_t id) {
-    return total(scores, tags_.category(id).components) - (id == gold ? cost : 0);
+    return tags_.category_score(id, scores) - (id == gold ? cost : 0);
   });
 }
 
 uint16_t Tagger::best_member(std::span<const Weight> scores, size_t category, int gold,
                              Weight cost) const {
-  return best_choice(tags_.category(category).members, [&](uint16_t id) {
+  const std::vector<uint16_t>& members = tags_.category(category).members;
+  if (members.size() == 1) return members[0];
+  return best_choice(members, [&](uint16_t id) {
     return total(scores, tags_.member(id).components) - (id == gold ? cost : 0);
   });
 }
@@ -107,7 +129,7 @@ std::optional<uint16_t> Tagger::best_agreeing(std::span<const Weight> scores,
       continue;
     }
     const TagSet::Member& member = tags_.member(id);
-    const std::pair score(total(scores, tags_.category(member.category).components),
+    const std::pair score(tags_.category_score(member.category, scores),
                           total(scores, member.components));
     if (best && score <= best_score) continue;
     best = static_cast<uint16_t>(id);

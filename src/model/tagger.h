@@ -24,7 +24,11 @@ class Tagger {
                  const WeightTable& weights, const Handicap& handicap, Arena& arena) const;
 
  private:
-  Words spell(std::span<const Token> tokens, Arena& arena) const;
+  /// Calls `decide(index, spelling features, history features, scores)` for each word, and lets
+  /// later words see the analysis that it returns.
+  template <class Decide>
+  void score_each(std::span<const Token> tokens, const WeightTable& weights,
+                  const Handicap& handicap, Arena& arena, Decide decide) const;
   uint16_t best_category(std::span<const Weight> scores, int gold = -1, Weight cost = 0) const;
   uint16_t best_member(std::span<const Weight> scores, size_t category, int gold = -1,
                        Weight cost = 0) const;
@@ -32,7 +36,8 @@ class Tagger {
 
   const Description& model_;
   TagSet tags_;
-  WordKeys keys_;
+  WordKeys spelling_keys_;  // These need no tags, so they can be made ahead.
+  WordKeys history_keys_;
   AttributeSet attributes_;
   size_t row_size_;
 };

@@ -7,158 +7,148 @@ namespace {
 
 using Automaton = HeadAutomata::Automaton;
 
-/// Lists the parts of one kind with the score that each adds to, then scores them all at once.
-class AutomataScorer {
+/// Parts that wait to be scored together, each with the number that its score goes to.
+class Batch {
  public:
-  AutomataScorer(const ParserInput& input, const HeadAutomata& automata, Arena& arena)
-      : automata_(automata), absent_(input.absent()), arena_(arena) {}
+  Batch(size_t capacity, Arena& arena) : parts_(arena, capacity), targets_(arena, capacity) {}
 
-  /// Calls `visit(automaton, head, side)` for each. The root has no left side to score.
-  template <class Visit>
-  void for_each_automaton(Visit visit) const {
-    visit(automata_.of(0, kRight), 0, kRight);
-    for (Position head = 1; head <= automata_.words(); ++head) {
-      visit(automata_.of(head, kLeft), head, kLeft);
-      visit(automata_.of(head, kRight), head, kRight);
-    }
+  void add(const Part& part, Score& target) {
+    parts_.push_back(part);
+    targets_.push_back(&target);
   }
 
-  /// One score per step, in the order of the steps' indices.
-  std::span<Score> siblings(const PartScorer& scorer) const {
-    BoundedList<Part> parts(arena_, automata_.step_count());
-    for_each_automaton([&](const Automaton& automaton, Position head, Side side) {
-      for (size_t to = 1; to <= automaton.stop(); ++to) {
-        Part part{head, word_at(automaton, to), absent_, absent_, absent_, side};
-        parts.push_back(part);
-        for (size_t from = 1; from < to; ++from) {
-          part.sibling = automaton.at(from).word;
-          parts.push_back(part);
-        }
-      }
-    });
-    return scorer.scores(parts.items(), arena_);
-  }
-
-  /// One score per dependent and lane.
-  std::span<Score> grandparents(const PartScorer& scorer) const {
-    BoundedList<Part> parts(arena_, automata_.candidates().heads.size() * automata_.stride());
-    for_each_automaton([&](const Automaton& automaton, Position head, Side side) {
-      for (size_t to = 1; to < automaton.stop(); ++to) {
-        add_lanes({head, automaton.at(to).word, absent_, absent_, absent_, side}, parts);
-      }
-    });
-    return scorer.scores(parts.items(), arena_);
-  }
-
-  /// One score per step and lane.
-  std::span<Score> grand_siblings(const PartScorer& scorer) const {
-    BoundedList<Part> parts(arena_, automata_.step_count() * automata_.stride());
-    for_each_automaton([&](const Automaton& automaton, Position head, Side side) {
-      for (size_t to = 1; to <= automaton.stop(); ++to) {
-        for (size_t from = 0; from < to; ++from) {
-          add_lanes(
-              {head, word_at(automaton, to), word_at(automaton, from), absent_, absent_, side},
-              parts);
-        }
-      }
-    });
-    return scorer.scores(parts.items(), arena_);
-  }
-
-  /// One score per triple, in the order of the triples' indices.
-  std::span<Score> tri_siblings(const PartScorer& scorer) const {
-    BoundedList<Part> parts(arena_, automata_.triple_scores().size());
-    for_each_automaton([&](const Automaton& automaton, Position head, Side side) {
-      for (size_t to = 2; to <= automaton.stop(); ++to) {
-        for (size_t from = 1; from < to; ++from) {
-          for (size_t before = 0; before < from; ++before) {
-            parts.push_back({head, word_at(automaton, to), automaton.at(from).word, absent_,
-                             word_at(automaton, before), side});
-          }
-        }
-      }
-    });
-    return scorer.scores(parts.items(), arena_);
+  void score(const PartScorer& scorer, Arena& arena) const {
+    const std::span<const Score> scores = scorer.scores(parts_.items(), arena);
+    for (size_t i = 0; i < scores.size(); ++i) *targets_.items()[i] = scores[i];
   }
 
  private:
+  BoundedList<Part> parts_;
+  BoundedList<Score*> targets_;
+};
+
+/// Leaves out the parts that no tree has, and those that every tree has: neither changes the best.
+class AutomataScorer {
+ public:
+  AutomataScorer(const ParserInput& input, const HeadAutomata& automata, Arena& arena)
+      : automata_(automata),
+        absent_(input.absent()),
+        by_step_(arena.filled<Score>(automata.step_count(), 0)),
+        by_state_(arena.filled<Score>(automata.state_count() * automata.stride(), 0)) {}
+
+  void score(PartKind kind, const PartScorer& scorer, Arena& arena) const {
+    const Arena::Scope scope(arena);
+    const std::array<size_t, 5> most_parts{0, by_step_.size(), by_state_.size(),
+                                           by_step_.size() * automata_.stride(),
+                                           automata_.triple_scores().size()};
+    Batch batch(most_parts[kind], arena);
+    for_each_state([&](const Automaton& automaton, size_t to, Part part) {
+      if (kind == kGrandparents) return list_grandparents(automaton, to, part, batch);
+      for (size_t from = automaton.earliest_before(to); from < to; ++from) {
+        part.sibling = word_at(automaton, from);
+        const size_t step = automaton.step(from, to);
+        const bool certain =
+            from + 1 == to && automaton.is_certain(from) && automaton.is_certain(to);
+        if (kind == kSiblings && !certain) batch.add(part, by_step_[step]);
+        if (kind == kGrandSiblings) list_lanes(part, certain, automata_.step_scores(step), batch);
+        if (kind == kTriSiblings && from > 0) list_triples(automaton, from, to, part, batch);
+      }
+    });
+    batch.score(scorer, arena);
+  }
+
+  /// Adds arcs, siblings and grandparents to the steps, which hold the grand-siblings.
+  void fold(std::span<const Score> arc_scores) const {
+    for_each_state([&](const Automaton& automaton, size_t to, const Part& part) {
+      const Score arc = to == automaton.stop()
+                            ? 0
+                            : arc_scores[automata_.candidates().first_arc[part.dependent] +
+                                         automaton.at(to).lane];
+      const Score* grandparents = lanes_at(automaton, to);
+      const size_t lanes = automata_.lanes_of(part.head);
+      for (size_t from = automaton.earliest_before(to); from < to; ++from) {
+        const Score shared = arc + by_step_[automaton.step(from, to)];
+        Score* step = automata_.step_scores(automaton.step(from, to));
+        for (size_t lane = 0; lane < lanes; ++lane) step[lane] += shared + grandparents[lane];
+      }
+    });
+  }
+
+ private:
+  /// Calls `visit(automaton, state, its arc)` for each state but the starts.
+  template <class Visit>
+  void for_each_state(Visit visit) const {
+    for (size_t index = 1; index < 2 * (automata_.words() + 1); ++index) {  // The root has no left.
+      const auto head = static_cast<Position>(index / 2);
+      const auto side = static_cast<Side>(index % 2);
+      const Automaton& automaton = automata_.of(head, side);
+      for (size_t to = 1; to <= automaton.stop(); ++to) {
+        visit(automaton, to, Part{head, word_at(automaton, to), absent_, absent_, absent_, side});
+      }
+    }
+  }
+
   Position word_at(const Automaton& automaton, size_t state) const {
     return state == 0 || state == automaton.stop() ? absent_ : automaton.at(state).word;
   }
 
-  void add_lanes(Part part, BoundedList<Part>& parts) const {
-    if (part.head == 0) return parts.push_back(part);
+  Score* lanes_at(const Automaton& automaton, size_t state) const {
+    return &by_state_[(automaton.first_state + state) * automata_.stride()];
+  }
+
+  void list_grandparents(const Automaton& automaton, size_t to, Part part, Batch& batch) const {
+    if (to == automaton.stop()) return;
+    list_lanes(part, automaton.is_certain(to), lanes_at(automaton, to), batch);
+  }
+
+  void list_lanes(Part part, bool certain, Score* targets, Batch& batch) const {
+    if (certain && automata_.lanes_of(part.head) == 1) return;
+    if (part.head == 0) return batch.add(part, *targets);
     for (const Position grandparent : automata_.candidates().heads_of(part.head)) {
       part.grandparent = grandparent;
-      parts.push_back(part);
+      batch.add(part, *targets++);
+    }
+  }
+
+  void list_triples(const Automaton& automaton, size_t from, size_t to, Part part,
+                    Batch& batch) const {
+    for (size_t before = automaton.earliest_before(from); before < from; ++before) {
+      part.third = word_at(automaton, before);
+      batch.add(part, automata_.triple_scores()[automaton.triple(before, from, to)]);
     }
   }
 
   const HeadAutomata& automata_;
   Position absent_;
-  Arena& arena_;
-};
-
-/// Hands out a kind's scores in the order in which its parts were listed, or zeros if the model
-/// has no such parts.
-class ScoreStream {
- public:
-  explicit ScoreStream(std::span<const Score> scores)
-      : next_(scores.data()), on_(!scores.empty()) {}
-
-  const Score* take(size_t count) {
-    static constexpr std::array<Score, kMostHeads + HeadAutomata::kLaneBlock> kZeros{};
-    return on_ ? std::exchange(next_, next_ + count) : kZeros.data();
-  }
-
- private:
-  const Score* next_;
-  bool on_;
+  std::span<Score> by_step_;   // Sibling scores.
+  std::span<Score> by_state_;  // Grandparent scores, by lane.
 };
 
 }  // namespace
 
 std::span<Score> score_arcs(const PartScorer& scorer, const ParserInput& input,
                             const Candidates& candidates, Arena& arena) {
-  BoundedList<Part> parts(arena, candidates.heads.size());
+  const std::span<Score> scores = arena.filled<Score>(candidates.heads.size(), 0);
+  const Arena::Scope scope(arena);
+  Batch batch(scores.size(), arena);
   for (size_t word = 1; word <= candidates.words(); ++word) {
-    for (const Position head : candidates.heads_of(word)) parts.push_back(input.arc(head, word));
+    if (candidates.heads_of(word).size() == 1) continue;
+    size_t arc = candidates.first_arc[word];
+    for (const Position head : candidates.heads_of(word))
+      batch.add(input.arc(head, word), scores[arc++]);
   }
-  return scorer.scores(parts.items(), arena);
+  batch.score(scorer, arena);
+  return scores;
 }
 
 void score_automata(const PartScorers& scorers, const ParserInput& input,
                     std::span<const Score> arc_scores, const HeadAutomata& automata, Arena& arena) {
   const Arena::Scope scope(arena);
-  const AutomataScorer lister(input, automata, arena);
-  const auto scores_of = [&](PartKind kind, auto list) {
-    return scorers[kind].empty() ? std::span<Score>() : (lister.*list)(scorers[kind]);
-  };
-  std::ranges::copy(scores_of(kTriSiblings, &AutomataScorer::tri_siblings),
-                    automata.triple_scores().begin());
-  ScoreStream siblings(scores_of(kSiblings, &AutomataScorer::siblings));
-  ScoreStream grandparents(scores_of(kGrandparents, &AutomataScorer::grandparents));
-  ScoreStream grand_siblings(scores_of(kGrandSiblings, &AutomataScorer::grand_siblings));
-  ScoreStream none({});
-
-  lister.for_each_automaton([&](const Automaton& automaton, Position head, Side /*side*/) {
-    const size_t lanes = automata.lanes_of(head);
-    for (size_t to = 1; to <= automaton.stop(); ++to) {
-      const bool stops = to == automaton.stop();
-      const Score* grandparent = (stops ? none : grandparents).take(lanes);
-      const Score arc = stops ? 0
-                              : arc_scores[automata.candidates().first_arc[automaton.at(to).word] +
-                                           automaton.at(to).lane];
-      for (size_t from = 0; from < to; ++from) {
-        const Score shared = arc + *siblings.take(1);
-        const Score* grand_sibling = grand_siblings.take(lanes);
-        Score* step = automata.step_scores(automaton.step(from, to));
-        for (size_t lane = 0; lane < lanes; ++lane) {
-          step[lane] = shared + grandparent[lane] + grand_sibling[lane];
-        }
-      }
-    }
-  });
+  const AutomataScorer scorer(input, automata, arena);
+  for (const PartKind kind : {kSiblings, kGrandparents, kGrandSiblings, kTriSiblings}) {
+    if (!scorers[kind].empty()) scorer.score(kind, scorers[kind], arena);
+  }
+  scorer.fold(arc_scores);
 }
 
 std::span<Part> steps_of(ConstTree heads, const ParserInput& input, Arena& arena) {

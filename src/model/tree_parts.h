@@ -10,7 +10,7 @@ namespace arcmix {
 enum PartKind : uint8_t { kArcs, kSiblings, kGrandparents, kGrandSiblings, kTriSiblings };
 using PartScorers = std::array<PartScorer, 5>;
 
-/// The score of each candidate arc, by its index.
+/// The score of each candidate arc, by its index. The only arc to a word needs none, and has 0.
 std::span<Score> score_arcs(const PartScorer& scorer, const ParserInput& input,
                             const Candidates& candidates, Arena& arena);
 

@@ -15,7 +15,7 @@ constexpr uint64_t kProgramAllowance = 36 * kMebibyte;
 constexpr uint64_t kLargestDefaultCap = uint64_t{1} << 24;
 constexpr uint64_t kSmallestDefaultCap = uint64_t{1} << 16;
 
-/// Exact on every machine: IEEE square roots are correctly rounded.
+/// Exact on every machine, since IEEE square roots are correctly rounded.
 uint64_t square_root(uint64_t value) {
   return static_cast<uint64_t>(std::sqrt(static_cast<double>(value)));
 }
@@ -49,7 +49,7 @@ Planner::Planner(const TrainOptions& options, const CorpusSummary& corpus, uint6
 uint64_t Planner::default_max_weights() const {
   const uint64_t words = corpus_.words_up_to(options_.max_length);
   uint64_t most =
-      std::clamp(8 * words + 7000 * square_root(words), kSmallestDefaultCap, kLargestDefaultCap);
+      std::clamp(4 * words + 10000 * square_root(words), kSmallestDefaultCap, kLargestDefaultCap);
   if (!options_.memory) return most;
   const auto fits = [&](uint64_t cap) {
     return with_reserve(plan(cap, 1, kProgramAllowance).total()) <= *options_.memory;
@@ -61,7 +61,7 @@ uint64_t Planner::default_max_weights() const {
 Plan Planner::plan(uint64_t max_weights, uint32_t ranks, uint64_t program_bytes) const {
   const size_t quota = shard_quota(max_weights);
   const size_t pass_size = std::min<uint64_t>(std::clamp<uint64_t>(max_weights / 32, 8192, 1 << 19),
-                                              quota * schedule_.shards);
+                                              quota * schedule_.round_shards);
   const SharedWeights::Limits limits{max_weights, Mixer::largest_pass(pass_size), quota};
   const size_t own_shards = (schedule_.shards + ranks - 1) / ranks;
   return {limits,
@@ -69,7 +69,8 @@ Plan Planner::plan(uint64_t max_weights, uint32_t ranks, uint64_t program_bytes)
           program_bytes,
           own_shards * ShardOrder::bytes_for(schedule_) + model_.analyses.size() * 512,
           weight_bytes(limits, ranks),
-          Outbox::bytes_for(own_shards, quota) + Mixer::buffer_bytes(pass_size, ranks),
+          Outbox::bytes_for(schedule_.round_shards_on_a_rank(ranks), quota) +
+              Mixer::buffer_bytes(pass_size, ranks),
           std::max<uint64_t>(sentence_bytes(), Mixer::arena_bytes(pass_size, ranks))};
 }
 
@@ -100,18 +101,20 @@ bool Planner::needs_table(Stage stage) const {
 size_t Planner::shard_quota(uint64_t max_weights) const {
   const uint64_t mean_length = corpus_.words_up_to(options_.max_length) / corpus_.sentences + 1;
   const uint64_t words = schedule_.round_steps * mean_length;
-  return std::min(8192 + 1024 * square_root(words) + 16 * words,
+  return std::min(16384 + 1024 * square_root(words) + 16 * words,
                   std::max<uint64_t>(max_weights, 4096));
 }
 
 uint64_t Planner::weight_bytes(SharedWeights::Limits limits, uint32_t ranks) const {
   uint64_t bytes = SharedWeights::bytes_for(limits, ranks);
   uint64_t largest = 0;
-  for (const Course& course : plan_courses(model_, options_)) {
+  for (const Course& course : plan_courses(model_, options_, corpus_.words)) {
     const uint64_t saved = saved_weights(course.stage, limits.max_weights, options_);
     largest = std::max<uint64_t>(largest, PackedWeights::bytes_for(saved));
     bytes += PackedWeights::bytes_for(saved);
-    if (!course.fold && needs_table(course.stage)) bytes += WeightTable::bytes_for(saved);
+    if (course.fold || !needs_table(course.stage)) continue;
+    bytes += WeightTable::bytes_for(saved);
+    if (model_.row_size(course.stage) > 1) bytes += DenseRows::bytes_for(saved);
   }
   // While a snapshot is gathered: this rank's part of it and, beside the best so far, all of it.
   return bytes + largest / ranks + (longest_dev_ > 0 ? largest : 0);
@@ -121,7 +124,7 @@ uint64_t Planner::weight_bytes(SharedWeights::Limits limits, uint32_t ranks) con
 uint64_t Planner::sentence_bytes() const {
   const uint64_t length = std::max<uint64_t>(corpus_.longest_up_to(options_.max_length),
                                              std::min<uint64_t>(longest_dev_, model_.piece_length));
-  return 112 * length * length + 24576 * length + 512 * longest_dev_ + kMebibyte;
+  return 112 * length * length + 24576 * length + 2048 * longest_dev_ + kMebibyte;
 }
 
 }  // namespace arcmix

@@ -1,7 +1,5 @@
 #include "train/curriculum.h"
 
-#include "base/tune.h"
-
 namespace arcmix {
 
 uint32_t fold_of(uint64_t position, uint64_t sentences) {
@@ -9,43 +7,50 @@ uint32_t fold_of(uint64_t position, uint64_t sentences) {
   return static_cast<uint32_t>(position / run % kFolds);
 }
 
-std::vector<Course> plan_courses(const Description& model, const TrainOptions& options) {
+std::vector<Course> plan_courses(const Description& model, const TrainOptions& options,
+                                 uint64_t words) {
+  // A small corpus gets up to three times the epochs and the hiding that 200,000 words get.
+  const auto tenths = static_cast<uint32_t>(std::clamp<uint64_t>(2'000'000 / words, 10, 30));
+  const auto scaled = [&](uint32_t base) { return base * tenths / 10; };
   const bool fast = options.preset == Preset::kFast;
+  // Hiding pays only over many epochs.
+  const uint32_t hidden = scaled(10) - (fast ? 10 : 0);
+
   std::vector<Course> courses;
   if (model.has(Stage::kTagger)) {
-    Course tagger{Stage::kTagger, (uint32_t)TUNE(TEPOCHS, 8), std::nullopt, TUNE(TC, kOne),
-                  (uint32_t)TUNE(TDROP, 10)};
+    const Course tagger{Stage::kTagger, scaled(8), std::nullopt, hidden, 10};
     for (uint32_t fold = 0; fold < kFolds && model.has(Stage::kParser); ++fold) {
-      courses.push_back(tagger);
-      courses.back().fold = fold;
+      courses.push_back({Stage::kTagger, scaled(4), fold, hidden, 10});
     }
     courses.push_back(tagger);
   }
   if (model.has(Stage::kLabeller)) {
-    courses.push_back({Stage::kLabeller, (uint32_t)TUNE(LEPOCHS, fast ? 3 : 6), std::nullopt,
-                       TUNE(LC, kOne), (uint32_t)TUNE(LDROP, 10)});
+    courses.push_back({Stage::kLabeller, scaled(fast ? 2 : 5), std::nullopt, hidden, hidden / 2});
   }
   if (model.has(Stage::kParser)) {
-    courses.push_back({Stage::kPruner, (uint32_t)TUNE(PEPOCHS, 2), std::nullopt, 0, 0});
-    courses.push_back(
-        {Stage::kParser, fast ? 6U : 10U, std::nullopt, TUNE(C, kOne), (uint32_t)TUNE(DROP, 10)});
+    courses.push_back({Stage::kPruner, fast ? 1U : 2U, std::nullopt, 0, 0});
+    courses.push_back({Stage::kParser, scaled(fast ? 4 : 8), std::nullopt, hidden, hidden});
   }
   courses.back().epochs = options.epochs.value_or(courses.back().epochs);
   return courses;
 }
 
-Beam choose_beam(Preset preset, bool crossing) {
-  (void)crossing;
-  return {(uint32_t)TUNE(HEADS, preset == Preset::kFast ? 6 : 10),
-          TUNE(MARGIN, preset == Preset::kFast ? 70 : 90) * kOne / 10};
+Beam choose_beam(Preset preset) {
+  constexpr std::array<Beam, kPresetNames.size()> kBeams{
+      {{10, 7 * kOne}, {10, 8 * kOne}, {14, 10 * kOne}}};
+  return kBeams[index_of(preset)];
 }
 
 uint64_t saved_weights(Stage stage, uint64_t max_weights, const TrainOptions& options) {
-  const std::array<int, kStages.size()> kShares{TUNE(TSHARE, 6), TUNE(LSHARE, 16),
-                                                TUNE(PRSHARE, 24), TUNE(SHARE, 4)};
+  // By stage, one in so many. Fewer weights are faster to look up.
+  using Shares = std::array<uint64_t, kStages.size()>;
+  const Shares shares =
+      options.preset == Preset::kFast ? Shares{6, 32, 48, 10} : Shares{6, 16, 32, 4};
   if (options.full_model) return max_weights;
-  // A model that is small anyway loses nothing.
-  return std::max(max_weights / kShares[index_of(stage)], std::min<uint64_t>(max_weights, 50'000));
+  // A small model has less to spare, and little to gain by it.
+  const uint64_t small = std::min<uint64_t>(2 * max_weights, 3'000'000);
+  return std::max(std::max(max_weights, small) / shares[index_of(stage)],
+                  std::min<uint64_t>(max_weights, 30'000));
 }
 
 }  // namespace arcmix

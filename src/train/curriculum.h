@@ -14,8 +14,9 @@ struct Course {
   uint32_t epochs;
   /// A tagger that leaves out this fold of the data, so as to tag it for the later stages.
   std::optional<uint32_t> fold;
-  Weight largest_step;
-  uint32_t hidden_percent;  // The share of features that each sentence does not see.
+  /// In percent, the features and the words' forms that each step does not see.
+  uint32_t hidden_features;
+  uint32_t hidden_forms;
 };
 
 constexpr uint32_t kFolds = 4;
@@ -24,9 +25,10 @@ constexpr uint32_t kFolds = 4;
 uint32_t fold_of(uint64_t position, uint64_t sentences);
 
 /// In order. The labeller comes before the parser, so that each parser epoch has a whole model.
-std::vector<Course> plan_courses(const Description& model, const TrainOptions& options);
+std::vector<Course> plan_courses(const Description& model, const TrainOptions& options,
+                                 uint64_t words);
 
-Beam choose_beam(Preset preset, bool crossing);
+Beam choose_beam(Preset preset);
 
 /// The most weights that a stage keeps in the model.
 uint64_t saved_weights(Stage stage, uint64_t max_weights, const TrainOptions& options);

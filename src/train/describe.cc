@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "base/tune.h"
 #include "model/tag_set.h"
 #include "train/curriculum.h"
 
@@ -14,7 +13,7 @@ namespace {
 constexpr size_t kMostPlainTags = 100;
 
 /// With fewer crossing arcs than one in this many, re-attaching words does more harm than good.
-const uint64_t kArcsPerCrossing = TUNE(CROSS, 100);
+constexpr uint64_t kArcsPerCrossing = 100;
 
 std::string name_of(const Analysis& analysis) {
   return analysis.upos + '\t' + analysis.xpos + '\t' + analysis.feats;
@@ -152,7 +151,7 @@ Description describe_model(const TrainOptions& options, const CorpusSummary& cor
   model.crossing = !options.projective &&
                    (model.crossing || corpus.crossing_arcs * kArcsPerCrossing >= corpus.words);
   model.piece_length = std::max(options.max_length, kDefaultMaxLength);
-  if (earlier == nullptr) model.beam = choose_beam(options.preset, model.crossing);
+  if (earlier == nullptr) model.beam = choose_beam(options.preset);
   return model;
 }
 

@@ -65,6 +65,7 @@ Job::Job(const TrainOptions& given, Cluster& ranks, Progress& reporter)
   compared.emplace_back("arcmix version",
                         fingerprint(hash64(ARCMIX_VERSION, hash64(run.model.templates.text()))));
   require_agreement(compared);
+  if (!checkpoint && run.model.has(Stage::kPruner)) limit_arc_lengths();
   cluster.together([&] { plan_memory(); });
 }
 
@@ -135,7 +136,7 @@ void Job::report_corpus() const {
 }
 
 void Job::identify_run() {
-  const uint64_t round = schedule().round_steps * schedule().shards;
+  const uint64_t round = schedule().round_steps * schedule().round_shards;
   const Settings shown{
       {"--preset", std::string(kPresetNames[index_of(options.preset)])},
       {"--features", own_templates_ ? fingerprint(hash64(own_templates_->text())) : "none"},
@@ -163,7 +164,7 @@ void Job::identify_run() {
     for (const auto& [name, value] : shown) run.model.training.emplace_back(name.substr(2), value);
     run.max_weights = options.max_weights.value_or(planner().default_max_weights());
   }
-  courses = plan_courses(run.model, options);
+  courses = plan_courses(run.model, options, train->summary().words);
   if (!run.model.scheme.has_tags()) {
     progress.warn("the training data has no tags, so the parser will see only words");
   }
@@ -195,6 +196,27 @@ void Job::require_agreement(const Settings& settings) {
            settings[i].second);
     }
   });
+}
+
+void Job::limit_arc_lengths() {
+  ArcLengths::Census census;
+  cluster.together([&] {
+    Arena arena(size_t{1} << 16);
+    for (uint64_t position = 0; position < schedule().sentences; ++position) {
+      if (!owns_shard(schedule().sharding.shard_of(position))) continue;
+      const Arena::Scope scope(arena);
+      census.add(train->read(position, arena).tokens, run.model.scheme);
+      if (position % 256 == 0 && progress.is_overdue()) {
+        progress.say(fmt::format("measured the arcs of {} sentences", position));
+      }
+    }
+  });
+  cluster.sum(census.counts());
+  std::vector<uint8_t>& limits = run.model.longest_arcs;
+  const std::vector<uint8_t> seen = census.limits(train->summary().words);
+  for (size_t slot = 0; slot < limits.size(); ++slot) {
+    limits[slot] = earlier_model ? std::max(limits[slot], seen[slot]) : seen[slot];
+  }
 }
 
 void Job::plan_memory() {

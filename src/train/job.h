@@ -41,6 +41,7 @@ class Job {
   void identify_run();
   void require_agreement(const Settings& settings);
   void check_checkpoint() const;
+  void limit_arc_lengths();
   void plan_memory();
 
   std::unique_ptr<Schedule> schedule_;

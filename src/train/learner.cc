@@ -4,21 +4,22 @@ namespace arcmix {
 namespace {
 
 Weight passive_aggressive_step(std::span<const KeyWeight> difference, int32_t cost,
-                               Weight largest_step, const WeightTable& weights) {
+                               const WeightTable& weights) {
   int64_t loss = int64_t{cost} * kOne;
   int64_t norm = 0;
+  for (const KeyWeight term : difference) weights.prefetch(term.key);
   for (const auto [key, count] : difference) {
     loss -= int64_t{count} * weights.find(key);
     norm += int64_t{count} * count;
   }
   if (loss <= 0 || norm == 0) return 0;
-  return static_cast<Weight>(std::min<int64_t>(divide_rounded(loss, norm), largest_step));
+  return static_cast<Weight>(std::min<int64_t>(divide_rounded(loss, norm), kOne));
 }
 
 }  // namespace
 
 std::span<KeyWeight> learn_from(std::span<const Mistake> mistakes, Learner learner,
-                                Weight largest_step, const WeightTable& weights, Arena& arena) {
+                                const WeightTable& weights, Arena& arena) {
   size_t capacity = 0;
   for (const Mistake& mistake : mistakes) capacity += mistake.wanted.size() + mistake.chosen.size();
   const std::span<KeyWeight> terms = arena.allocate<KeyWeight>(capacity);
@@ -29,10 +30,9 @@ std::span<KeyWeight> learn_from(std::span<const Mistake> mistakes, Learner learn
     for (const Key key : mistake.wanted) *next++ = {key, 1};
     for (const Key key : mistake.chosen) *next++ = {key, -1};
     const std::span<KeyWeight> difference = sum_by_key({end, next}, arena);
-    const Weight step =
-        learner == Learner::kPassiveAggressive
-            ? passive_aggressive_step(difference, mistake.cost, largest_step, weights)
-            : kPerceptronStep;
+    const Weight step = learner == Learner::kPassiveAggressive
+                            ? passive_aggressive_step(difference, mistake.cost, weights)
+                            : kPerceptronStep;
     if (step == 0) continue;
     for (KeyWeight& term : difference) {
       term.weight = static_cast<Weight>(

@@ -10,10 +10,10 @@ namespace arcmix {
 /// d = features(wanted) - features(chosen), the change is t * d, where
 ///
 ///   perceptron, averaged:  t is a constant;
-///   passive-aggressive:    t = min((cost - w.d) / |d|^2, largest_step), the least change that
+///   passive-aggressive:    t = min((cost - w.d) / |d|^2, 1), the least change that
 ///                          makes the wanted answer win by the cost (Crammer et al., 2006).
 std::span<KeyWeight> learn_from(std::span<const Mistake> mistakes, Learner learner,
-                                Weight largest_step, const WeightTable& weights, Arena& arena);
+                                const WeightTable& weights, Arena& arena);
 
 constexpr Weight kPerceptronStep = kOne / 64;
 

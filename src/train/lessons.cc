@@ -10,7 +10,7 @@ namespace {
 /// The perceptrons are left as the textbooks have them.
 Handicap handicap_for(const Course& course, Learner learner, uint32_t draw) {
   if (learner != Learner::kPassiveAggressive) return {};
-  return {kOne, draw, course.hidden_percent * (UINT32_MAX / 100)};
+  return {kOne, draw, course.hidden_features * (UINT32_MAX / 100), course.hidden_forms};
 }
 
 std::span<uint16_t> column_of(std::span<const WordIds> ids, uint16_t WordIds::*member,
@@ -47,8 +47,8 @@ Lesson Lessons::study(const Course& course, uint64_t position, uint32_t draw,
   const Learner learner = job_.options.learner;
   const Findings findings = find_mistakes(course.stage, position, *sentence, weights,
                                           handicap_for(course, learner, draw), arena);
-  return {learn_from(findings.mistakes, learner, course.largest_step, weights, arena),
-          tokens.size(), findings.wrong_words};
+  return {learn_from(findings.mistakes, learner, weights, arena), tokens.size(),
+          findings.wrong_words};
 }
 
 Findings Lessons::find_mistakes(Stage stage, uint64_t position, const EncodedSentence& sentence,
@@ -59,7 +59,8 @@ Findings Lessons::find_mistakes(Stage stage, uint64_t position, const EncodedSen
     return pipeline_.tagger().study(tokens, column_of(sentence.ids, &WordIds::analysis, arena),
                                     weights, handicap, arena);
   }
-  const Words words = pipeline_.words_of(tokens, arena);
+  Words words = pipeline_.words_of(tokens, arena);
+  words.hide_forms(handicap.hidden_forms, handicap.hidden_from);
   if (stage == Stage::kLabeller) {
     return pipeline_.labeller().study(
         words, tokens, column_of(sentence.ids, &WordIds::label, arena), weights, handicap, arena);

@@ -24,10 +24,10 @@ size_t own_share(size_t pass_size, uint32_t ranks) {
 }  // namespace
 
 // The buffers are made at full size so that their pages are touched now.
-Mixer::Mixer(Cluster& cluster, Mixing rule, uint32_t shards, size_t pass_size)
+Mixer::Mixer(Cluster& cluster, Mixing rule, size_t pass_size)
     : cluster_(cluster),
       rule_(rule),
-      shards_(shards),
+
       pass_size_(pass_size),
       counts_(cluster.size()),
       places_(cluster.size()),
@@ -46,14 +46,14 @@ size_t Mixer::arena_bytes(size_t pass_size, uint32_t ranks) {
   return share * sizeof(Total) + std::bit_ceil(2 * share + 2) * kKeyIndexBucketBytes;
 }
 
-Mixer::Result Mixer::mix(std::span<const Change> changes, uint64_t all_changes, uint64_t steps,
-                         SharedWeights& weights, Arena& arena) {
+Mixer::Result Mixer::mix(std::span<const Change> changes, RoundSize round, SharedWeights& weights,
+                         Arena& arena) {
   Result result;
-  weights.add_steps(steps);
-  const uint64_t passes = (all_changes + pass_size_ - 1) / pass_size_;
+  weights.add_steps(round.steps * round.shards);
+  const uint64_t passes = (round.changes + pass_size_ - 1) / pass_size_;
   for (uint64_t pass = 0; pass < passes; ++pass) {
     send_to_owners(changes, pass, passes, weights);
-    merge_received(weights, arena);
+    merge_received(round.shards, weights, arena);
     cluster_.all_gather<KeyWeight>(own_results_, all_results_);
 
     const Stopwatch watch;
@@ -86,7 +86,7 @@ void Mixer::send_to_owners(std::span<const Change> changes, uint64_t pass, uint6
   cluster_.all_to_all<Change>(outgoing_, counts_, received_);
 }
 
-void Mixer::merge_received(SharedWeights& weights, Arena& arena) {
+void Mixer::merge_received(uint32_t shards, SharedWeights& weights, Arena& arena) {
   const Arena::Scope scope(arena);
   KeyIndex places = make_key_index(received_.size(), arena);
   BoundedList<Total> list(arena, received_.size());
@@ -104,7 +104,7 @@ void Mixer::merge_received(SharedWeights& weights, Arena& arena) {
   for (size_t i = 0; i < totals.size(); ++i) {
     weights.ledger().prefetch(totals[std::min(i + kPrefetchDistance, totals.size() - 1)].key);
     const Total& total = totals[i];
-    const uint32_t divisor = rule_ == Mixing::kUniform ? shards_ : std::max(total.shards, 1U);
+    const uint32_t divisor = rule_ == Mixing::kUniform ? shards : std::max(total.shards, 1U);
     const int64_t delta = divide_rounded(total.delta, divisor);
     // No step so far has had the mixed change; the shards' steps had their own.
     weights.ledger().at(total.key) += total.held - delta * static_cast<int64_t>(weights.steps());

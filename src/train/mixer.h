@@ -15,7 +15,7 @@ namespace arcmix {
 class Mixer {
  public:
   /// `pass_size` is the number of changes, on all ranks together, that one pass aims at.
-  Mixer(Cluster& cluster, Mixing rule, uint32_t shards, size_t pass_size);
+  Mixer(Cluster& cluster, Mixing rule, size_t pass_size);
 
   static size_t buffer_bytes(size_t pass_size, uint32_t ranks);
   static size_t arena_bytes(size_t pass_size, uint32_t ranks);
@@ -28,18 +28,25 @@ class Mixer {
     double repeated_seconds = 0;  // On work that every rank does in full.
   };
 
-  /// A collective. `all_changes` and `steps` are the round's totals over all ranks.
-  Result mix(std::span<const Change> changes, uint64_t all_changes, uint64_t steps,
-             SharedWeights& weights, Arena& arena);
+  /// The size of a round, over all ranks.
+  struct RoundSize {
+    uint64_t changes;
+    uint32_t shards;
+    uint64_t steps;  // Of each shard.
+  };
+
+  /// A collective.
+  Result mix(std::span<const Change> changes, RoundSize round, SharedWeights& weights,
+             Arena& arena);
 
  private:
   void send_to_owners(std::span<const Change> changes, uint64_t pass, uint64_t passes,
                       const SharedWeights& weights);
-  void merge_received(SharedWeights& weights, Arena& arena);
+  void merge_received(uint32_t shards, SharedWeights& weights, Arena& arena);
 
   Cluster& cluster_;
   Mixing rule_;
-  uint32_t shards_;
+
   size_t pass_size_;
   std::vector<int> counts_;
   std::vector<size_t> places_;

@@ -55,6 +55,7 @@ std::string as_json(const EpochReport& report) {
       {"training_accuracy", rounded(100 - percent_of(report.counts.errors, report.counts.words))},
       {"weights", report.weights},
       {"evicted", report.counts.evicted},
+      {"shards", report.shards},
       {"rounds", costs.rounds},
       {"changes_sent", costs.changes_sent},
       {"changes_refused", report.counts.refused_changes},
@@ -62,6 +63,7 @@ std::string as_json(const EpochReport& report) {
       {"collectives", costs.traffic.collectives},
       {"bytes_received", costs.traffic.bytes_received},
       {"repeated_seconds", rounded(costs.repeated_seconds)},
+      {"slowest_shard_seconds", rounded(costs.slowest_shard_seconds)},
       {"dev_seconds", rounded(costs.dev_seconds)}};
   if (report.course.fold) entry["fold"] = *report.course.fold + 1;
   for (const DevScore& score : report.dev) {

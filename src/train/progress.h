@@ -26,12 +26,14 @@ struct EpochCosts {
   double seconds = 0;
   double mix_seconds = 0;
   double repeated_seconds = 0;
+  double slowest_shard_seconds = 0;  // Summed over the rounds.
   double dev_seconds = 0;
 };
 
 struct EpochReport {
   Course course;
   uint64_t epoch;
+  uint32_t shards;
   EpochCounts counts;
   EpochCosts costs;
   std::vector<DevScore> dev;

@@ -1,9 +1,9 @@
 #include "train/schedule.h"
 
+#include <bit>
 #include <numeric>
 
 #include "base/random.h"
-#include "base/tune.h"
 
 namespace arcmix {
 namespace {
@@ -13,8 +13,10 @@ constexpr uint64_t kWindow = 65536;
 
 /// A round stays a small part of the data, since shards learn nothing from each other during one.
 /// It grows with the corpus so that a large job exchanges less often.
-constexpr uint64_t kFewestRounds = 512;
-constexpr uint64_t kLongestDefaultRound = 2048;
+uint64_t default_round(uint64_t sentences) {
+  return std::max(std::clamp<uint64_t>(std::bit_floor(sentences / 90), 8, kDefaultShards),
+                  std::min<uint64_t>(sentences / 256, 2048));
+}
 
 uint64_t divide_up(uint64_t value, uint64_t divisor) { return (value + divisor - 1) / divisor; }
 
@@ -45,9 +47,16 @@ Schedule::Schedule(const TrainOptions& options, uint64_t corpus_sentences)
   const uint64_t largest = sharding.size_of(0, sentences);
   blocks = divide_up(largest, std::max<uint64_t>(kWindow / shards, 64));
   block_steps = divide_up(largest, blocks);
-  const uint64_t round = options.mix_every.value_or(
-      std::clamp<uint64_t>(sentences / kFewestRounds, kDefaultShards, kLongestDefaultRound));
-  round_steps = std::clamp<uint64_t>(round / shards, 1, steps());
+  const uint64_t length = options.mix_every.value_or(default_round(sentences));
+  round_steps = std::clamp<uint64_t>(length / shards, 1, steps());
+  round_shards = static_cast<uint32_t>(std::min<uint64_t>(length, shards));
+}
+
+Schedule::Round Schedule::round(uint64_t number) const {
+  const auto first_shard = static_cast<uint32_t>(number % teams() * round_shards);
+  const uint64_t first_step = number / teams() * round_steps;
+  return {first_shard, std::min(round_shards, shards - first_shard), first_step,
+          std::min(round_steps, steps() - first_step)};
 }
 
 ShardOrder::ShardOrder(const Schedule& schedule, uint32_t shard, uint64_t seed, LengthOf length_of)
@@ -81,11 +90,11 @@ void ShardOrder::load_block(uint64_t visit) {
   // Lengths are stretched by up to a quarter, so that a sentence's company changes with the epoch.
   Random stretch({seed_, epoch_, shard_, visit, 1});
   uint64_t index = block_order_[visit] * schedule_.block_steps;
-  static const int jitter = TUNE(JITTER, 256);
+
   for (auto& [key, position] : block_) {
     position = schedule_.sharding.position_of(shard_, index++);
     const uint64_t length = position < schedule_.sentences ? length_of_(position) : 0;
-    key = jitter ? length * (1024 + stretch.below(jitter)) : stretch.next();
+    key = length * (1024 + stretch.below(256));
   }
   std::ranges::sort(block_);
   Random({seed_, epoch_, visit}).shuffle(std::span(block_));

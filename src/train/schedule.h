@@ -34,7 +34,19 @@ struct Schedule {
   Schedule(const TrainOptions& options, uint64_t corpus_sentences);
 
   uint64_t steps() const { return blocks * block_steps; }
-  uint64_t rounds() const { return (steps() + round_steps - 1) / round_steps; }
+  uint64_t teams() const { return (shards + round_shards - 1) / round_shards; }
+  uint64_t rounds() const { return teams() * ((steps() + round_steps - 1) / round_steps); }
+
+  size_t round_shards_on_a_rank(uint32_t ranks) const { return (round_shards + ranks - 1) / ranks; }
+
+  /// Some shards, each taking the same run of steps.
+  struct Round {
+    bool has(uint32_t shard) const { return shard >= first_shard && shard < first_shard + shards; }
+
+    uint32_t first_shard, shards;
+    uint64_t first_step, steps;
+  };
+  Round round(uint64_t number) const;
 
   Sharding sharding;
   uint64_t sentences;
@@ -42,6 +54,7 @@ struct Schedule {
   uint64_t blocks;  // Shuffling moves whole blocks, and sentences within a block.
   uint64_t block_steps;
   uint64_t round_steps;
+  uint32_t round_shards;  // All, unless a round has fewer sentences; then they take turns in teams.
 };
 
 /// One shard's sentences in the order of one epoch, holding only a block of them at a time.

@@ -58,7 +58,7 @@ size_t SharedWeights::bytes_for(Limits limits, uint32_t ranks) {
 }
 
 void SharedWeights::clear() {
-  if (table_.size() > 0) table_.clear();
+  table_.clear();
   if (ledger_.size() > 0) ledger_.clear();
   steps_ = 0;
 }

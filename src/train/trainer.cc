@@ -9,10 +9,6 @@
 namespace arcmix {
 namespace {
 
-size_t count_own_shards(const Job& job) {
-  return (job.schedule().shards + job.cluster.size() - 1 - job.cluster.rank()) / job.cluster.size();
-}
-
 void check_resumable(const TrainingState& state, const Job& job) {
   if (state.course() >= job.courses.size() || state.round > job.schedule().rounds()) {
     fail("{}: the checkpoint does not fit this run", job.options.checkpoint);
@@ -32,8 +28,8 @@ Trainer::Trainer(Job& job, const std::atomic<bool>& stop)
       pipeline_(job.run.model),
       lessons_(job, pipeline_),
       weights_(job.cluster, job.plan.limits),
-      outbox_(count_own_shards(job), job.plan.limits.borrowed),
-      mixer_(job.cluster, job.options.mixing, job.schedule().shards, job.plan.pass_size),
+      outbox_(job.schedule().round_shards_on_a_rank(job.cluster.size()), job.plan.limits.borrowed),
+      mixer_(job.cluster, job.options.mixing, job.plan.pass_size),
       arena_(job.plan.arena) {
   const auto length_of = [&job](uint64_t position) { return job.train->entry(position).words; };
   for (uint32_t shard = 0; shard < job.schedule().shards; ++shard) {
@@ -91,6 +87,10 @@ bool Trainer::run_epoch() {
   EpochCosts costs;
   for (Shard& shard : shards_) shard.order.start_epoch(epoch_key());
   while (state_.round < rounds) {
+    // The rows worth copying are mostly known after a few rounds.
+    if (costs.rounds == 0 || (state_.epoch == 0 && state_.round == rounds / 8)) {
+      weights_.table().speed_up_rows(job_.run.model.row_size(course().stage));
+    }
     const Requests requests = run_round(costs);
     if (requests.stop || (requests.checkpoint && state_.round < rounds)) write_checkpoint();
     if (requests.stop) return false;
@@ -110,14 +110,16 @@ bool Trainer::run_epoch() {
 }
 
 Trainer::Requests Trainer::run_round(EpochCosts& costs) {
-  const Schedule& schedule = job_.schedule();
-  const uint64_t first = state_.round * schedule.round_steps;
-  const uint64_t end = std::min(first + schedule.round_steps, schedule.steps());
+  const Schedule::Round round = job_.schedule().round(state_.round);
+  const uint64_t end = round.first_step + round.steps;
   std::array<uint64_t, 6> totals{};
   auto& [words, errors, changes, refused, stop, checkpoint] = totals;
   outbox_.clear();
+  double slowest_shard = 0;
   for (Shard& shard : shards_) {
-    for (uint64_t step = first; step < end; ++step) {
+    if (!round.has(shard.number)) continue;
+    const Stopwatch turn;
+    for (uint64_t step = round.first_step; step < end; ++step) {
       const std::optional<uint64_t> position = shard.order.position_at(step);
       if (!position) continue;
       const Arena::Scope scope(arena_);
@@ -128,6 +130,7 @@ Trainer::Requests Trainer::run_round(EpochCosts& costs) {
       errors += lesson.errors;
     }
     outbox_.end_shard(weights_.table());
+    slowest_shard = std::max(slowest_shard, turn.seconds());
   }
 
   const Stopwatch watch;
@@ -139,7 +142,7 @@ Trainer::Requests Trainer::run_round(EpochCosts& costs) {
   checkpoint = can_save && since_checkpoint_.seconds() >= job_.options.checkpoint_seconds ? 1 : 0;
   job_.cluster.sum(totals);
   const Mixer::Result mixed =
-      mixer_.mix(outbox_.changes(), changes, (end - first) * schedule.shards, weights_, arena_);
+      mixer_.mix(outbox_.changes(), {changes, round.shards, round.steps}, weights_, arena_);
 
   ++state_.round;
   state_.counts.add({words, errors, refused, mixed.evicted});
@@ -150,6 +153,7 @@ Trainer::Requests Trainer::run_round(EpochCosts& costs) {
   costs.traffic.collectives += job_.cluster.traffic().collectives - before.collectives;
   costs.traffic.bytes_received += job_.cluster.traffic().bytes_received - before.bytes_received;
   costs.repeated_seconds += mixed.repeated_seconds;
+  costs.slowest_shard_seconds += slowest_shard;
   costs.mix_seconds += watch.seconds();
   return {stop > 0, checkpoint > 0};
 }
@@ -165,7 +169,7 @@ void Trainer::finish_epoch(EpochCosts costs) {
   if (is_scored() || save) {
     Kept candidate{snapshot(), state_.epoch, 0, {}};
     if (is_scored()) {
-      candidate.weights.unpack(pipeline_.weights(course().stage));
+      pipeline_.set_weights(course().stage, candidate.weights);
       dev = score_on_dev(job_, pipeline_, course().stage, arena_);
     }
     candidate.merit = dev.merit;
@@ -181,8 +185,9 @@ void Trainer::finish_epoch(EpochCosts costs) {
 
   std::array<uint64_t, 2> memory{resident_bytes(), peak_resident_bytes()};
   job_.cluster.max(memory);
-  job_.progress.report({course(), state_.epoch, std::exchange(state_.counts, {}), costs, dev.scores,
-                        weights_.count(), memory[0], memory[1]});
+  job_.progress.report({course(), state_.epoch, job_.schedule().shards,
+                        std::exchange(state_.counts, {}), costs, dev.scores, weights_.count(),
+                        memory[0], memory[1]});
 }
 
 PackedWeights Trainer::snapshot() {
@@ -193,7 +198,7 @@ PackedWeights Trainer::snapshot() {
 void Trainer::put_to_use(size_t finished_course) {
   const Course& finished = job_.courses[finished_course];
   if (!job_.planner().needs_table(finished.stage)) return;
-  state_.kept[finished_course].weights.unpack(pipeline_.weights(finished.stage));
+  pipeline_.set_weights(finished.stage, state_.kept[finished_course].weights);
   if (Lessons::hands_on(finished)) lessons_.hand_on(finished, arena_);
 }
 

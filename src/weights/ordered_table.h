@@ -119,6 +119,20 @@ class OrderedTable {
     }
   }
 
+ protected:
+  size_t bucket_of(Key key) const {
+    size_t index = home(key);
+    while (key > buckets_[index].keys.back()) ++index;
+    return index;
+  }
+
+  /// A binary search without branches. The bucket's last key must not be below `key`.
+  static size_t lane_of(const Bucket& bucket, Key key) {
+    size_t lane = 4 * size_t{bucket.keys[3] < key};
+    lane += 2 * size_t{bucket.keys[lane + 1] < key};
+    return lane + size_t{bucket.keys[lane] < key};
+  }
+
  private:
   /// Room for overflow past the last home. The very last bucket stays empty and ends any search.
   static constexpr size_t kSpareBuckets = 512;
@@ -134,19 +148,6 @@ class OrderedTable {
     for (size_t lane = 0; lane < kLanes && bucket.keys[lane] != kNoKey; ++lane) {
       visit(bucket.keys[lane], bucket.values[lane]);
     }
-  }
-
-  size_t bucket_of(Key key) const {
-    size_t index = home(key);
-    while (key > buckets_[index].keys.back()) ++index;
-    return index;
-  }
-
-  /// A binary search without branches. The bucket's last key must not be below `key`.
-  static size_t lane_of(const Bucket& bucket, Key key) {
-    size_t lane = 4 * size_t{bucket.keys[3] < key};
-    lane += 2 * size_t{bucket.keys[lane + 1] < key};
-    return lane + size_t{bucket.keys[lane] < key};
   }
 
   /// Puts `item` at `lane` and returns the item that falls off the end.

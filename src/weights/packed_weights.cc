@@ -24,9 +24,10 @@ void PackedWeights::append(KeyWeight entry) {
   values_.push_back(static_cast<int16_t>(value));
 }
 
-void PackedWeights::unpack(WeightTable& table) const {
+void PackedWeights::unpack(WeightTable& table, size_t row_size) const {
   if (table.size() > 0) table.clear();
   for_each([&](KeyWeight entry) { table.append(entry.key, entry.weight); });
+  table.speed_up_rows(row_size);
 }
 
 void PackedWeights::write(ArchiveWriter& out) const {

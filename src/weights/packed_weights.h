@@ -31,7 +31,7 @@ class PackedWeights {
   }
 
   /// Replaces the contents of `table`, which must have room.
-  void unpack(WeightTable& table) const;
+  void unpack(WeightTable& table, size_t row_size) const;
 
   size_t size() const { return values_.size(); }
   size_t file_bytes() const { return 4 * size() + sizeof(Run) * runs_.size(); }

@@ -43,6 +43,8 @@ struct Handicap {
   /// Features in this stretch of keys, which wraps round, are hidden for one sentence.
   Key hidden_from = 0;
   uint32_t hidden_count = 0;
+  /// The percentage of words that look as if they had never been seen.
+  uint32_t hidden_forms = 0;
 
   void hide(std::span<Key> keys) const {
     if (hidden_count == 0) return;

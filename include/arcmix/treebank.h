@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arcmix/error.h"
+#include "arcmix/format.h"
+
+namespace arcmix {
+
+/// Text is UTF-8. A field that is not known is empty, never `_`.
+struct Word {
+  std::string form{};
+  std::string lemma{};
+  std::string upos{};
+  std::string xpos{};  ///< The only tag of Malt-TAB and CoNLL-2008 is here.
+  std::string feats{};
+  int head = -1;  ///< 1 is the first word, 0 the root, and -1 not known.
+  std::string label{};
+
+  bool operator==(const Word&) const = default;
+};
+
+struct Sentence {
+  std::vector<Word> words{};
+
+  /// The lines that the sentence was read from, if it was, and their format. They let
+  /// `write_treebank` keep comments, ranges and the columns that `Word` has no field for.
+  std::string source{};
+  Format source_format = Format::kConllU;
+};
+
+/// Reads a file, a `.gz` file, a folder, or standard input for `-`. The format is recognised file
+/// by file unless it is given. Heads may be missing altogether, but not in part.
+ARCMIX_API std::vector<Sentence> read_treebank(const std::string& path,
+                                               std::optional<Format> format = std::nullopt);
+
+/// Replaces the file atomically; `-` is standard output. Without `format`, each sentence is written
+/// in the one that it was read in.
+ARCMIX_API void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
+                               std::optional<Format> format = std::nullopt);
+
+}  // namespace arcmix

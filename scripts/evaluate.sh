@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Usage: evaluate.sh MODEL GOLD... [--retag] [--format NAME] [EVAL OPTION...]
+# Parses the gold data with the model and prints the scores. With --retag the model's own tags
+# replace the gold ones. It finds arcmix on PATH, beside itself or in build/.
+set -euo pipefail
+
+if (($# < 2)) || [[ $1 == --* || $2 == --* ]]; then
+  sed -n '2,/^[^#]/s/^# \?//p' "$0" >&2
+  exit 2
+fi
+here=$(dirname "$0")
+PATH=$PATH:$here:$here/../build
+if ! command -v arcmix >/dev/null; then
+  echo "${0##*/}: arcmix is neither on PATH nor in build/; scripts/quickstart.sh builds it" >&2
+  exit 1
+fi
+
+parse=(--model "$1")
+gold=()
+options=()
+for ((i = 2; i <= $#; i++)); do
+  if [[ ${!i} == --retag ]]; then
+    parse+=(--retag)
+  elif [[ ${!i} == --* || ${#options[@]} -gt 0 ]]; then
+    [[ ${*:i-1:1} != --format ]] || parse+=(--format "${!i}")
+    options+=("${!i}")
+  else
+    gold+=("${!i}")
+  fi
+done
+
+parsed=$(mktemp)
+trap 'rm -f "$parsed"' EXIT
+arcmix parse "${parse[@]}" --output "$parsed" "${gold[@]}"
+arcmix eval --gold "${gold[@]}" --system "$parsed" "${options[@]}"

@@ -1,0 +1,27 @@
+# Bash completion for arcmix. Commands and options come from the program's own help.
+# shellcheck shell=bash
+
+_arcmix() {
+  local program=$1 current=$2 previous=$3 words=
+  if ((COMP_CWORD == 1)); then
+    words="$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p') --help --version"
+  else
+    case $previous in
+      --format | --to) words="malt conllx conllu conll08 tokens" ;;
+      --preset) words="fast standard accurate" ;;
+      --learner) words="passive-aggressive averaged perceptron" ;;
+      --mixing) words="per-feature uniform" ;;
+      --mix-every) words="epoch" ;;
+      --convention) words="ptb conllx conll07 ud" ;;
+      --by) words="label tag arc-length sentence-length" ;;
+    esac
+    if [[ $current == -* ]]; then
+      words="$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null |
+        sed -n 's/^  \(--[a-z-]\+\).*/\1/p') --help"
+    fi
+  fi
+  # With no words, bash completes file names.
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+
+complete -o default -F _arcmix arcmix

@@ -1,0 +1,65 @@
+#include "arcmix/model.h"
+
+#include "api/tokens.h"
+#include "model/annotator.h"
+
+namespace arcmix {
+
+struct Model::State {
+  explicit State(const std::string& file)
+      : path(file), pipeline(Pipeline::load(File::open(file))), columns(pipeline->description()) {}
+
+  std::vector<std::string> run(Task task, Sentence& sentence) const {
+    thread_local Arena arena;
+    const Description& model = pipeline->description();
+    require_stages(model, task, path);
+    std::vector<Token> tokens = to_tokens(sentence);
+    offer_single_tag(model.scheme, sentence.source_format, tokens);
+    std::vector<std::string> warnings;
+    if (!model.has(Stage::kTagger)) {
+      ColumnCheck::History history;
+      warnings = columns.check(tokens, history, [] { return std::string("sentence"); });
+    }
+    const Rewrite rewrite = annotate(*pipeline, task, tokens, arena);
+    for (size_t i = 0; i < tokens.size(); ++i) {
+      Word result = to_word(tokens[i]);
+      Word& word = sentence.words[i];
+      word.head = result.head;
+      word.label = std::move(result.label);
+      if (!rewrite.tags) continue;
+      word.upos = std::move(result.upos);
+      word.xpos = std::move(result.xpos);
+      word.feats = std::move(result.feats);
+    }
+    return warnings;
+  }
+
+  std::string path;
+  std::unique_ptr<const Pipeline> pipeline;
+  ColumnCheck columns;
+};
+
+Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Model Model::load(const std::string& path) { return Model(std::make_shared<const State>(path)); }
+
+bool Model::can_tag() const { return state_->pipeline->description().has(Stage::kTagger); }
+
+bool Model::can_parse() const { return state_->pipeline->description().has(Stage::kParser); }
+
+std::vector<std::string> Model::parse(Sentence& sentence) const {
+  return state_->run({.parse = true, .retag = false}, sentence);
+}
+
+Sentence Model::parse_words(const std::vector<std::string>& forms) const {
+  Sentence sentence;
+  for (const std::string& form : forms) sentence.words.push_back({form});
+  parse(sentence);
+  return sentence;
+}
+
+void Model::tag(Sentence& sentence) const {
+  state_->run({.parse = false, .retag = true}, sentence);
+}
+
+}  // namespace arcmix

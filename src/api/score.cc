@@ -1,0 +1,30 @@
+#include "arcmix/score.h"
+
+#include "api/tokens.h"
+#include "base/error.h"
+#include "base/unicode.h"
+#include "eval/tally.h"
+
+namespace arcmix {
+
+Scores score(const std::vector<Sentence>& gold, const std::vector<Sentence>& system,
+             Convention convention) {
+  if (gold.size() != system.size()) {
+    fail("gold has {} sentences, but system has {}", gold.size(), system.size());
+  }
+  Tally tally;
+  for (size_t i = 0; i < gold.size(); ++i) {
+    const std::vector<Token> wanted = to_tokens(gold[i]);
+    const std::vector<Token> given = to_tokens(system[i]);
+    if (!std::ranges::equal(wanted, given, same_text, &Token::form, &Token::form)) {
+      fail("gold and system have different words in sentence {}", i + 1);
+    }
+    if (!wanted.empty()) tally.add(wanted, given, convention);
+  }
+  return {tally.scored_words(),         tally.percent(Metric::kUas),
+          tally.percent(Metric::kLas),  tally.percent(Metric::kLabel),
+          tally.percent(Metric::kRoot), tally.percent(Metric::kSentenceUas),
+          tally.percent(Metric::kTags)};
+}
+
+}  // namespace arcmix

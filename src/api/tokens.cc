@@ -1,0 +1,41 @@
+#include "api/tokens.h"
+
+#include "base/error.h"
+#include "base/unicode.h"
+#include "corpus/columns.h"
+
+namespace arcmix {
+
+std::vector<Token> to_tokens(const Sentence& sentence) {
+  if (sentence.words.size() > kMaxSentenceLines) {
+    fail("the sentence is longer than the limit of {} words", kMaxSentenceLines);
+  }
+  std::vector<Token> tokens;
+  tokens.reserve(sentence.words.size());
+  for (const Word& word : sentence.words) {
+    const size_t number = tokens.size() + 1;
+    const auto field = [&](std::string_view text) {
+      if (!is_utf8(text)) fail("word {}: invalid UTF-8 text", number);
+      if (text.find_first_of(std::string_view("\t\r\n\0", 4)) != std::string_view::npos) {
+        fail("word {}: a field holds a tab, a line break or a NUL", number);
+      }
+      return text == "_" ? std::string_view() : text;
+    };
+    if (trim(word.form).empty()) fail("word {}: the form is empty", number);
+    field(word.form);
+    if (word.head < kNoHead || word.head > std::ssize(sentence.words)) {
+      fail("word {}: head {} is out of range", number, word.head);
+    }
+    tokens.push_back({word.form, field(word.lemma), field(word.upos), field(word.xpos),
+                      field(word.feats), field(word.label), word.head});
+  }
+  return tokens;
+}
+
+Word to_word(const Token& token) {
+  return {std::string(token.form), std::string(token.lemma), std::string(token.upos),
+          std::string(token.xpos), std::string(token.feats), token.head,
+          std::string(token.label)};
+}
+
+}  // namespace arcmix

@@ -1,0 +1,35 @@
+#include "model/arc_lengths.h"
+
+#include <bit>
+
+namespace arcmix {
+
+void ArcLengths::Census::add(std::span<const Token> tokens, const Scheme& scheme) {
+  for (ptrdiff_t word = 1; word <= std::ssize(tokens); ++word) {
+    const ptrdiff_t head = tokens[word - 1].head;
+    if (head == 0) continue;
+    const size_t length_class = std::bit_width(static_cast<size_t>(std::abs(word - head) - 1));
+    ++counts_[slot_of(coarse_tag(tokens[head - 1], scheme), coarse_tag(tokens[word - 1], scheme),
+                      head < word) *
+                  kClasses +
+              std::min(length_class, kClasses - 1)];
+  }
+}
+
+std::vector<uint8_t> ArcLengths::Census::limits(uint64_t corpus_words) const {
+  // A small corpus has not shown what can happen, so it gets more room.
+  const size_t spare = corpus_words < 50'000 ? 3 : 1;
+  const uint64_t rare = corpus_words / 100'000;
+  std::vector<uint8_t> limits(kSlots);
+  for (size_t slot = 0; slot < kSlots; ++slot) {
+    size_t length_class = kClasses - 1;
+    for (uint64_t longer = 0; length_class > 0; --length_class) {
+      longer += counts_[slot * kClasses + length_class];
+      if (longer > rare) break;
+    }
+    limits[slot] = std::min<size_t>(size_t{1} << (length_class + spare), kAnyLength);
+  }
+  return limits;
+}
+
+}  // namespace arcmix

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "weights/ordered_table.h"
+
+namespace arcmix {
+
+/// Copies of a table's fullest rows, with a weight for every class so that vectors can add them.
+/// Those are the rows of the commonest features, so a few megabytes serve most look-ups.
+class DenseRows {
+ public:
+  DenseRows(const OrderedTable<Weight>& table, size_t row_size);
+
+  /// The most that it takes beside a table of `weights` weights.
+  static size_t bytes_for(size_t weights) { return std::min(kMostBytes, 16 * weights); }
+
+  size_t row_size() const { return row_size_; }
+
+  /// `first` is the key of the row's class 0. Null if the row has no copy.
+  const int16_t* find(Key first) const {
+    const Slot& slot = slots_[slot_of(first)];
+    return slot.first == first ? weights_.data() + slot.offset : nullptr;
+  }
+
+  /// A row loses its copy if a weight outgrows 16 bits.
+  void set(Key key, Weight weight) {
+    const Key first = key & ~static_cast<Key>(row_size_ - 1);
+    Slot& slot = slots_[slot_of(first)];
+    if (slot.first != first) return;
+    weights_[slot.offset + (key - first)] = static_cast<int16_t>(weight);
+    if (weight != static_cast<int16_t>(weight)) slot = {};
+  }
+
+ private:
+  static constexpr size_t kMostBytes = size_t{3} << 20;
+
+  /// Rows that share a slot do not probe: the fuller one gets it, and the other stays sparse.
+  struct Slot {
+    Key first = kNoKey;
+    uint32_t offset = 0;
+  };
+
+  size_t slot_of(Key first) const { return (uint64_t{first} * slots_.size()) >> 32; }
+
+  size_t row_size_;
+  std::vector<Slot> slots_;
+  std::vector<int16_t> weights_;
+};
+
+}  // namespace arcmix
