@@ -1,0 +1,57 @@
+find_package(GTest REQUIRED)
+find_package(MPI REQUIRED COMPONENTS CXX)
+include(GoogleTest)
+
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE .)
+  target_compile_definitions(${name} PRIVATE ARCMIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising the tests themselves costs more time than it saves.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE GTest::gmock arcmix_training)
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS
+     base/*.cc corpus/*.cc weights/*.cc decode/*.cc features/*.cc model/*.cc eval/*.cc)
+add_test_program(unit_tests ${unit_tests})
+target_link_libraries(unit_tests PRIVATE GTest::gtest_main)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+
+add_test_program(api_tests api/api_test.cc)
+target_link_libraries(api_tests PRIVATE GTest::gtest_main arcmix::arcmix)
+gtest_discover_tests(api_tests DISCOVERY_MODE PRE_TEST)
+
+# These start MPI, and run as one process and as a job of three ranks.
+file(GLOB training_tests CONFIGURE_DEPENDS train/*.cc)
+add_test_program(training_tests ${training_tests})
+add_test(NAME training.alone COMMAND training_tests)
+add_test(NAME training.three_ranks
+         COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe --bind-to none -n 3 $<TARGET_FILE:training_tests>)
+set(mpi_tests training.alone training.three_ranks)
+
+# Each `test_NAME() {` in these scripts is a test.
+file(GLOB scripts CONFIGURE_DEPENDS end_to_end/*_test.sh)
+foreach(script IN LISTS scripts)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  get_filename_component(file_name ${script} NAME)
+  string(REPLACE _test.sh "" suite ${file_name})
+  file(STRINGS ${script} functions REGEX "^test_[a-z0-9_]+\\(\\) {")
+  foreach(line IN LISTS functions)
+    string(REGEX REPLACE "^test_([a-z0-9_]+).*" "\\1" name ${line})
+    add_test(NAME ${suite}.${name}
+             COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/run.sh ${script} test_${name})
+    list(APPEND mpi_tests ${suite}.${name})
+  endforeach()
+endforeach()
+
+# Open MPI never frees its own memory, so leaks are looked for only where it does not run.
+set(environment
+    ARCMIX_BUILD=${PROJECT_BINARY_DIR} ARCMIX_SANITIZE=${ARCMIX_SANITIZE} ASAN_OPTIONS=detect_leaks=0
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
+    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0)
+set_tests_properties(${mpi_tests} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
+                     TIMEOUT 600)
+
+# Ranks that share their cores with other tests spend their time waiting for each other.
+list(FILTER mpi_tests INCLUDE REGEX "^cluster|three_ranks")
+set_tests_properties(${mpi_tests} PROPERTIES RUN_SERIAL ON)

@@ -1,0 +1,71 @@
+#include <thread>
+
+#include "arcmix/arcmix.h"
+#include "support/files.h"
+
+namespace arcmix {
+namespace {
+
+using testing::HasSubstr;
+
+Model stored_model() { return Model::load(source_path("tests/data/formats/v1.model")); }
+
+TEST(Api, WritesBackWhatItReadWithOnlyTheChanges) {
+  const Folder folder;
+  const std::string path = source_path("tests/data/cases/accept/empty-nodes.conllu");
+  std::vector<Sentence> sentences = read_treebank(path);
+  sentences[0].words[1].label = "changed";
+  write_treebank(folder.path("out.conllu"), sentences);
+  std::string expected = contents_of(path);
+  expected.replace(expected.find("advmod"), 6, "changed");
+  EXPECT_EQ(contents_of(folder.path("out.conllu")), expected);
+
+  sentences[0].words.pop_back();
+  write_treebank(folder.path("out.gz"), sentences);
+  EXPECT_TRUE(read_treebank(folder.path("out.gz"))[0].words == sentences[0].words);
+  write_treebank(folder.path("out.tab"), {sentences[0]}, Format::kMalt);
+  EXPECT_EQ(contents_of(folder.path("out.tab")), "Cold\tJJ\t0\troot\noutside\tRB\t1\tchanged\n\n");
+}
+
+TEST(Api, ParsesBareWords) {
+  const Sentence parsed = stored_model().parse_words({"The", "baker", "opens", "the", "gate", "."});
+  EXPECT_EQ(parsed.words[1].upos, "NOUN");
+  EXPECT_EQ(parsed.words[1].head, 3);
+  EXPECT_EQ(parsed.words[1].label, "nsubj");
+  EXPECT_TRUE(stored_model().parse_words({}).words.empty());
+}
+
+TEST(Api, OneModelServesManyThreads) {
+  const Model model = stored_model();
+  const std::vector<Sentence> gold = read_treebank(source_path("data/sample/train.conllu"));
+  std::vector<std::vector<Sentence>> results(4, gold);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(results.size());
+    for (std::vector<Sentence>& result : results) {
+      threads.emplace_back([&] {
+        for (Sentence& sentence : result) {
+          for (Word& word : sentence.words) word = {word.form};
+          model.parse(sentence);
+        }
+      });
+    }
+  }
+  for (const std::vector<Sentence>& result : results) {
+    EXPECT_EQ(score(results[0], result, Convention::kUd).las, 100);
+  }
+  EXPECT_GT(score(gold, results[0], Convention::kUd).las, 90);
+}
+
+TEST(Api, RefusesWhatNoFileCouldHold) {
+  const Model model = stored_model();
+  EXPECT_THAT(error_of([&] { model.parse_words({"a", "b\tc"}); }), HasSubstr("word 2"));
+  EXPECT_THAT(error_of([&] { model.parse_words({"\xE9"}); }), HasSubstr("UTF-8"));
+  EXPECT_THAT(error_of([&] { model.parse_words({""}); }), HasSubstr("empty"));
+  EXPECT_THAT(error_of([] { Model::load("no-such.model"); }), HasSubstr("no-such.model"));
+  EXPECT_THAT(error_of([] { score({Sentence{{{"a"}}}}, {Sentence{{{"b"}}}}, Convention::kUd); }),
+              HasSubstr("different words"));
+}
+
+}  // namespace
+}  // namespace arcmix

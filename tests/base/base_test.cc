@@ -1,0 +1,133 @@
+#include "base/archive.h"
+#include "base/arena.h"
+#include "base/atomic_file.h"
+#include "base/byte_size.h"
+#include "base/names.h"
+#include "base/random.h"
+#include "base/resources.h"
+#include "base/unicode.h"
+#include "support/files.h"
+
+namespace arcmix {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Arena, ReusesMemoryAfterAScopeAndShrinksOnReset) {
+  Arena arena(4096);
+  const int* first = nullptr;
+  {
+    const Arena::Scope scope(arena);
+    const std::span<int> small = arena.filled(10, 7);
+    first = small.data();
+    arena.filled(1 << 20, 9);
+    EXPECT_EQ(small[9], 7);
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(arena.allocate<char>(1).data()) % 64, 0U);
+  }
+  EXPECT_EQ(arena.allocate<int>(10).data(), first);
+  EXPECT_GT(arena.reserved_bytes(), 4U << 20);
+  arena.reset();
+  EXPECT_EQ(arena.reserved_bytes(), 4096U);
+}
+
+TEST(ByteSize, ReadsPowersOf1024AndRefusesTheRest) {
+  EXPECT_EQ(parse_bytes("512M"), 512U << 20);
+  EXPECT_EQ(parse_bytes("1.5g"), 1536U << 20);
+  EXPECT_EQ(parse_bytes("2KiB"), 2048U);
+  EXPECT_EQ(parse_bytes("100"), 100U);
+  for (const char* text : {"", "M", "-1G", "0", "nan", "inf", "1e3", "12Q", "9999999999T", "1MM"}) {
+    EXPECT_FALSE(parse_bytes(text)) << text;
+  }
+}
+
+TEST(AtomicFile, ReplacesOnlyOnCommitAndKeepsLinks) {
+  const Folder folder;
+  const std::string real = folder.write("real", "old");
+  std::filesystem::create_symlink(real, folder.path("link"));
+  AtomicFile(real).file().write("abandoned");
+  EXPECT_EQ(contents_of(real), "old");
+  EXPECT_FALSE(std::filesystem::exists(real + ".partial"));
+
+  AtomicFile file(folder.path("link"));
+  file.file().write("new");
+  EXPECT_THAT(error_of([&] { const AtomicFile second(real); }), HasSubstr("another process"));
+  file.commit();
+  EXPECT_EQ(contents_of(real), "new");
+  EXPECT_TRUE(std::filesystem::is_symlink(folder.path("link")));
+}
+
+TEST(Archive, RefusesEveryCutAndEveryChangedByte) {
+  const Folder folder;
+  AtomicFile target(folder.path("sound"));
+  ArchiveWriter out(target.file(), FileKind::kModel);
+  out.number(42);
+  out.text("words");
+  out.finish();
+  target.commit();
+  const std::string bytes = contents_of(folder.path("sound"));
+  const auto open = [&](const std::string& contents, FileKind kind = FileKind::kModel) {
+    return error_of([&] {
+      const File file = File::open(folder.write("tried", contents));
+      ArchiveReader in(file, kind);
+      EXPECT_EQ(in.number(), 42U);
+      EXPECT_EQ(in.text(), "words");
+    });
+  };
+  EXPECT_EQ(open(bytes), "no error");
+  EXPECT_THAT(open(bytes, FileKind::kCheckpoint), HasSubstr("model, not an arcmix checkpoint"));
+  EXPECT_THAT(open(bytes + "x"), HasSubstr("damaged"));
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    std::string changed = bytes;
+    changed[i] ^= 4;
+    EXPECT_THAT(open(changed), HasSubstr(i / 8 == 1 ? "format version" : "tried: ")) << i;
+    EXPECT_THAT(open(bytes.substr(0, i)), HasSubstr(i < 8 ? "not an arcmix" : "cut short")) << i;
+  }
+}
+
+TEST(MemoryLimit, IsTheLeastOfRamCgroupsAndSlurm) {
+  const Folder root;
+  unsetenv("SLURM_MEM_PER_CPU");
+  unsetenv("SLURM_MEM_PER_NODE");
+  root.write("proc/meminfo", "MemTotal: 9000000 kB\nMemAvailable:   8000000 kB\n");
+  EXPECT_EQ(detect_memory_limit(root.path()).bytes, uint64_t{8000000} * 1024);
+
+  root.write("proc/self/cgroup", "4:memory:/old/step\n0::/job/step\n");
+  root.write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  root.write("sys/fs/cgroup/job/memory.max", "3000000000\n");
+  root.write("sys/fs/cgroup/memory/old/step/memory.limit_in_bytes", "9223372036854771712\n");
+  EXPECT_EQ(detect_memory_limit(root.path()).bytes, 3000000000U);
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "2000000000\n");
+  EXPECT_EQ(detect_memory_limit(root.path()).bytes, 2000000000U);
+
+  setenv("SLURM_MEM_PER_NODE", "1000", 1);
+  EXPECT_EQ(detect_memory_limit(root.path()).bytes, 1000 * kMebibyte);
+  EXPECT_EQ(detect_memory_limit(root.path()).source, "Slurm");
+  unsetenv("SLURM_MEM_PER_NODE");
+}
+
+TEST(Unicode, KnowsValidityPunctuationAndComposition) {
+  EXPECT_TRUE(is_utf8("árvíz 水"));
+  for (const char* text : {"\xE9t", "\xC0\x80", "\xED\xA0\x80", "\xE2\x82"}) {
+    EXPECT_FALSE(is_utf8(text));
+  }
+  for (const char* text : {"%", "...", "«", "。"}) EXPECT_TRUE(is_punctuation(text)) << text;
+  for (const char* text : {"``", "$", "-LRB-", ""}) EXPECT_FALSE(is_punctuation(text)) << text;
+  EXPECT_TRUE(same_text("\u00E9", "e\u0301"));
+  EXPECT_FALSE(same_text("\u00E9", "e"));
+  EXPECT_GT(right_to_left_excess("שלום"), 0);
+}
+
+TEST(Names, FindsTheNearest) {
+  constexpr std::array<std::string_view, 4> kNames{"train", "tag", "parse", "epochs"};
+  EXPECT_EQ(nearest_name(kNames, "trian"), "train");
+  EXPECT_EQ(nearest_name(kNames, "ep"), "epochs");
+  EXPECT_EQ(list_names(kNames), "train, tag, parse or epochs");
+}
+
+TEST(Random, GivesEachStreamItsOwnRepeatableNumbers) {
+  EXPECT_EQ(Random({1, 2}).next(), Random({1, 2}).next());
+  EXPECT_NE(Random({1, 2}).next(), Random({2, 1}).next());
+}
+
+}  // namespace
+}  // namespace arcmix

@@ -1,0 +1,80 @@
+#include "base/atomic_file.h"
+#include "corpus/encoded_corpus.h"
+#include "corpus/tree.h"
+#include "support/files.h"
+#include "support/trees.h"
+
+namespace arcmix {
+namespace {
+
+std::string encode(const Folder& folder, const std::string& source) {
+  AtomicFile target(folder.path("encoded"));
+  TextReader reader({source}, {{}, Heads::kTree});
+  encode_corpus(reader, target.file());
+  target.commit();
+  return folder.path("encoded");
+}
+
+auto fields_of(const Token& t) {
+  return std::tuple(t.form, t.lemma, t.upos, t.xpos, t.feats, t.head, t.label);
+}
+
+TEST(EncodedCorpus, GivesBackEveryField) {
+  const Folder folder;
+  const std::string source = source_path("data/sample/train.conllu");
+  const EncodedCorpus corpus(File::open(encode(folder, source)));
+  TextReader reader({source}, {});
+  Arena arena;
+  uint64_t position = 0;
+  for (TextSentence text; reader.next(text); ++position) {
+    EXPECT_TRUE(std::ranges::equal(corpus.read(position, arena).tokens, text.tokens, {}, fields_of,
+                                   fields_of));
+  }
+  EXPECT_EQ(position, 40U);
+  EXPECT_EQ(corpus.summary().sentences, 40U);
+}
+
+TEST(EncodedCorpus, NoticesAChangeToAnyByteOfARecordOrTheIndex) {
+  const Folder folder;
+  const std::string bytes = contents_of(encode(folder, folder.write("in", "a\tX\t0\n\nb\tY\t0\n")));
+  for (size_t i = 0; i < 120; ++i) {
+    std::string changed = bytes;
+    changed[i] ^= 1;
+    EXPECT_THAT(error_of([&] {
+                  const EncodedCorpus corpus(File::open(folder.write("changed", changed)));
+                  Arena arena(4096);
+                  corpus.read(0, arena);
+                  corpus.read(1, arena);
+                }),
+                testing::HasSubstr("changed: "))
+        << i;
+  }
+}
+
+TEST(Tree, CountsCrossingArcsAndFindsCyclesLikeThePlainDefinitions) {
+  Random random({1});
+  Arena arena;
+  for (int trial = 0; trial < 500; ++trial) {
+    HeadList heads = random_tree(1 + random.below(14), random);
+    std::vector<Token> tokens(heads.size() - 1);
+    for (size_t i = 0; i < tokens.size(); ++i) tokens[i].head = heads[i + 1];
+    EXPECT_EQ(count_crossing_arcs(tokens, arena), crossing_arcs(heads));
+
+    const size_t word = 1 + random.below(tokens.size());
+    const size_t head = 1 + random.below(tokens.size());
+    tokens[word - 1].head = static_cast<int32_t>(head);
+    EXPECT_EQ(find_cycle(tokens, arena) != 0, dominates(heads, word, head));
+  }
+}
+
+TEST(Tree, HangsExtraRootsFromTheFirstThatIsAWord) {
+  std::vector<Token> tokens(3);
+  tokens[0].form = "-";
+  tokens[1].form = tokens[2].form = "go";
+  for (Token& token : tokens) token.head = 0;
+  keep_one_root(tokens);
+  EXPECT_EQ(std::tuple(tokens[0].head, tokens[1].head, tokens[2].head), std::tuple(2, 0, 2));
+}
+
+}  // namespace
+}  // namespace arcmix

@@ -1,0 +1,152 @@
+#include "corpus/converter.h"
+#include "corpus/reader.h"
+#include "corpus/writer.h"
+#include "support/files.h"
+
+namespace arcmix {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+
+constexpr std::string_view kConllU =
+    "# text = Don't go\n"
+    "1-2\tDon't\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    "1\tDo\tdo\tAUX\tVB\tMood=Imp\t3\taux\t3:aux\t_\n"
+    "2\tn't\tnot\tPART\tRB\t_\t3\tadvmod\t_\t_\n"
+    "2.1\tyou\t_\t_\t_\t_\t_\t_\t3:nsubj\t_\n"
+    "3\tgo\tgo\tVERB\tVB\t_\t0\troot\t_\tNote=a b\n\n";
+
+std::vector<TextSentence> read_all(std::string_view text, const ReadOptions& options = {}) {
+  const Folder folder;
+  TextReader reader({folder.write("in", text)}, options);
+  std::vector<TextSentence> sentences;
+  for (TextSentence sentence; reader.next(sentence); sentence = {}) {
+    sentences.push_back(std::exchange(sentence, {}));
+  }
+  return sentences;
+}
+
+std::string written_back(std::string_view text, const ReadOptions& options = {}) {
+  std::string out;
+  for (const TextSentence& sentence : read_all(text, options)) write_back(sentence, {}, out);
+  return out;
+}
+
+std::string replaced(std::string_view text, char from, std::string_view to) {
+  std::string out;
+  for (const char byte : text) out += byte == from ? to : std::string_view(&byte, 1);
+  return out;
+}
+
+TEST(Reader, GivesTheSameForEveryWayOfSavingAFile) {
+  const std::string clean = std::string(kConllU) + std::string(kConllU);
+  const std::string marked = "\xEF\xBB\xBF" + std::string(kConllU);
+  EXPECT_EQ(written_back(clean), clean);
+  for (const std::string& saved :
+       {replaced(clean, '\n', "\r\n"), replaced(clean, '\n', "\r"), replaced(clean, '\n', "\t\t\n"),
+        replaced(clean, '\t', " \t "), marked + marked, "\n\n" + clean + " \n",
+        clean.substr(0, clean.size() - 2)}) {
+    EXPECT_EQ(written_back(saved), clean) << saved;
+  }
+}
+
+TEST(Reader, UndoesQuotesOnlyWhereASpreadsheetPutThem) {
+  const std::string clean = "\"\t``\t2\n1,5\tCD\t0\n\n";
+  EXPECT_EQ(written_back("\"\"\"\"\t``\t2\n\"1,5\"\tCD\t0\n"), clean);
+  EXPECT_EQ(written_back("\"\"\"\"\t\"``\"\t\"2\"\n\"1,5\"\t\"CD\"\t\"0\"\n\"\"\t\"\"\n"), clean);
+  const std::string literal = "\"\t``\t2\n\"yes\"\tUH\t0\n\n";
+  EXPECT_EQ(written_back(literal), literal);
+}
+
+TEST(Reader, KeepsLineEndsApartAcrossItsBuffers) {
+  std::string text;
+  for (int i = 0; i < 30000; ++i) text += "a\tb\t0\r\n\r\n";
+  const std::vector<TextSentence> sentences = read_all(text);
+  ASSERT_EQ(sentences.size(), 30000U);
+  EXPECT_EQ(sentences.back().first_line, 59999U);
+}
+
+TEST(Reader, RecognisesEachFormat) {
+  const auto format_of = [](std::string_view text) { return read_all(text)[0].format; };
+  EXPECT_EQ(format_of(kConllU), Format::kConllU);
+  EXPECT_EQ(format_of("1\ta\ta\tN\tNN\t_\t0\tROOT\t_\t_\n"), Format::kConllX);
+  EXPECT_EQ(format_of("1\ta\ta\tN\tNN\t_\n"), Format::kConllX);
+  EXPECT_EQ(format_of("1\ta\ta\tNN\tNN\ta\ta\tNN\t0\tROOT\t_\n"), Format::kConll08);
+  EXPECT_EQ(format_of("1\ta\ta\tNN\tNN\ta\ta\tNN\n"), Format::kConll08);
+  EXPECT_EQ(format_of("1\tCD\t0\n"), Format::kMalt);
+  EXPECT_EQ(read_all("#\t#\t0\n\na\tDT\t0\n").size(), 2U);
+  EXPECT_EQ(read_all("in\nNew York\ntoday\n")[0].tokens[1].form, "New York");
+}
+
+TEST(Reader, KeepsCommentsThatStandAlone) {
+  const std::string text = "# licence\n\n" + std::string(kConllU) + "# the end\n";
+  EXPECT_EQ(written_back(text), text);
+}
+
+TEST(Reader, TurnsTokenLinesIntoConllU) {
+  EXPECT_EQ(written_back("\n#  _\n", {Format::kTokens}),
+            "1\t#\t_\t_\t_\t_\t_\t_\t_\t_\n2\t_\t_\t_\t_\t_\t_\t_\t_\t_\n\n");
+}
+
+TEST(Reader, NamesTheCauseWhereItCannotGuess) {
+  const auto message = [](const std::string& text) { return error_of([&] { read_all(text); }); };
+  EXPECT_THAT(message("The ferry left at dawn .\n"), HasSubstr("--format tokens"));
+  EXPECT_THAT(message("I saw it\n"), HasSubstr("--format tokens"));
+  EXPECT_THAT(message("a,DT,2\nb,NN,0\n"), HasSubstr("separated by ','"));
+  EXPECT_THAT(message("a\tDT\t-1\n"), HasSubstr("in:1: HEAD is not a number"));
+  EXPECT_THAT(message(std::string("a\0\t\0", 4)), HasSubstr("UTF-16"));
+  EXPECT_THAT(message("\x1F\x8B\x08"), HasSubstr("gzip"));
+  EXPECT_THAT(message(std::string(kMaxLineBytes + 1, 'a')), HasSubstr("in:1: the line is longer"));
+  EXPECT_THAT(message(replaced(std::string(kMaxSentenceLines + 1, 'a'), 'a', "a\n")),
+              HasSubstr("in:1: the sentence is longer"));
+}
+
+TEST(Reader, ReportsEveryFaultAndCarriesOn) {
+  std::vector<std::string> faults;
+  const auto note = [&](const std::vector<std::string>& found) {
+    for (const std::string& fault : found) faults.push_back(fault.substr(fault.find("in:")));
+  };
+  const auto sound = read_all("a\tX\t7\nb\tX\t_\n\nc\tX\t0\n\nd\tX\t1\n", {{}, Heads::kTree, note});
+  EXPECT_EQ(sound.size(), 1U);
+  EXPECT_THAT(faults, ElementsAre(HasSubstr("in:1: head 7"), HasSubstr("in:2: HEAD is missing"),
+                                  HasSubstr("in:6: cycle")));
+}
+
+TEST(Reader, ListsFoldersInNameOrderWithoutClutter) {
+  const Folder folder;
+  for (const char* name : {"b", "a/2", "a/1", ".DS_Store", "b~"}) folder.write(name, "");
+  EXPECT_THAT(list_files({folder.path()}),
+              ElementsAre(folder.path("a/1"), folder.path("a/2"), folder.path("b")));
+}
+
+TEST(Writer, ChangesOnlyTheTreeAndWidensShortLines) {
+  const auto with_tree = [](std::string_view text, std::string_view label) {
+    std::vector<TextSentence> sentences = read_all(text);
+    sentences[0].tokens[0].head = 0;
+    sentences[0].tokens[0].label = label;
+    std::string out;
+    write_back(sentences[0], {.tree = true}, out);
+    return out;
+  };
+  std::string expected(kConllU);
+  expected.replace(expected.find("3\taux"), 5, "0\tx");
+  EXPECT_EQ(with_tree(kConllU, "x"), expected);
+  EXPECT_EQ(with_tree("a\tDT\n", "x"), "a\tDT\t0\tx\n\n");
+  EXPECT_EQ(with_tree("a\tDT\n", ""), "a\tDT\t0\n\n");
+  EXPECT_EQ(with_tree("a\tDT\t0\tGOLD\n", ""), "a\tDT\t0\t_\n\n");
+}
+
+TEST(Converter, WritesTheTargetAndCountsWhatItCannotHold) {
+  Converter converter(Format::kMalt);
+  std::string out;
+  converter.convert(read_all(kConllU)[0], out);
+  EXPECT_EQ(out, "Do\tVB\t3\taux\nn't\tRB\t3\tadvmod\ngo\tVB\t0\troot\n\n");
+  EXPECT_THAT(converter.losses(),
+              ElementsAre(Pair("DEPS", 1), Pair("FEATS", 1), Pair("LEMMA", 3), Pair("MISC", 1),
+                          Pair("UPOS", 3), Pair("comments", 1), Pair("ranges and empty nodes", 2)));
+}
+
+}  // namespace
+}  // namespace arcmix

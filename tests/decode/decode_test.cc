@@ -1,0 +1,190 @@
+#include <gtest/gtest.h>
+
+#include "decode/eisner.h"
+#include "decode/higher_order.h"
+#include "decode/reattach.h"
+#include "support/trees.h"
+
+namespace arcmix {
+namespace {
+
+constexpr size_t kLongestEnumerated = 6;
+
+HeadList list_of(ConstTree tree) { return {tree.begin(), tree.end()}; }
+
+Score random_score(Random& random, Score range) {
+  return static_cast<Score>(random.below(2 * range + 1)) - range;
+}
+
+ArcMatrix random_arcs(size_t words, Score range, Random& random, Arena& arena) {
+  const ArcMatrix arcs(words, kImpossible, arena);
+  for (size_t word = 1; word <= words; ++word) {
+    for (size_t head = 0; head <= words; ++head) {
+      if (head != word) arcs.at(head, word) = random_score(random, range);
+    }
+  }
+  return arcs;
+}
+
+int64_t score_of(const HeadList& heads, const ArcMatrix& arcs) {
+  int64_t score = 0;
+  for (size_t word = 1; word < heads.size(); ++word) score += arcs.at(heads[word], word);
+  return score;
+}
+
+bool is_allowed(const HeadList& heads, const Candidates& candidates) {
+  for (size_t word = 1; word < heads.size(); ++word) {
+    if (std::ranges::count(candidates.heads_of(word), heads[word]) == 0) return false;
+  }
+  return true;
+}
+
+int64_t score_of(const HeadList& heads, const HeadAutomata& automata) {
+  int64_t score = automata.path_score(0, kRight, 0, heads);
+  for (size_t word = 1; word < heads.size(); ++word) {
+    const auto options = automata.candidates().heads_of(word);
+    const size_t lane = std::ranges::find(options, heads[word]) - options.begin();
+    score += automata.path_score(word, kLeft, lane, heads);
+    score += automata.path_score(word, kRight, lane, heads);
+  }
+  return score;
+}
+
+HeadAutomata random_automata(size_t words, uint32_t most_heads, bool triples, Score range,
+                             Random& random, Arena& arena) {
+  const ArcMatrix arcs = random_arcs(words, 100, random, arena);
+  const std::array<ConstTree, 1> always{best_projective_tree(arcs, arena)};
+  const HeadAutomata automata(select_candidates(arcs, {most_heads, 1000}, always, arena), triples,
+                              arena);
+  for (Score& score :
+       std::span(automata.step_scores(0), automata.step_count() * automata.stride())) {
+    score = random_score(random, range);
+  }
+  for (Score& score : automata.triple_scores()) score = random_score(random, range);
+  return automata;
+}
+
+TEST(Enumeration, FindsTheKnownNumbersOfProjectiveTrees) {
+  EXPECT_EQ(all_projective_trees(3).size(), 7U);
+  EXPECT_EQ(all_projective_trees(5).size(), 143U);
+}
+
+TEST(Eisner, FindsTheBestTreeAndEveryArcsBestTree) {
+  Random random({1});
+  Arena arena;
+  for (size_t words = 1; words <= kLongestEnumerated; ++words) {
+    const std::vector<HeadList> trees = all_projective_trees(words);
+    for (int trial = 0; trial < 30; ++trial) {
+      const Arena::Scope scope(arena);
+      const ArcMatrix arcs =
+          random_arcs(words, trial % 2 ? 2 : part_score_limit(words), random, arena);
+      const ArcMatrix expected(words, kImpossible, arena);
+      for (const HeadList& tree : trees) {
+        const auto score = static_cast<Score>(score_of(tree, arcs));
+        for (size_t word = 1; word <= words; ++word) {
+          expected.at(tree[word], word) = std::max(expected.at(tree[word], word), score);
+        }
+      }
+      const auto [tree, best_with] = max_marginals(arcs, arena);
+      ASSERT_EQ(std::ranges::count(trees, list_of(tree)), 1);
+      EXPECT_EQ(score_of(list_of(tree), arcs), std::ranges::max(expected.heads_of(1)));
+      for (size_t word = 1; word <= words; ++word) {
+        EXPECT_TRUE(std::ranges::equal(best_with.heads_of(word), expected.heads_of(word)));
+      }
+    }
+  }
+}
+
+TEST(Eisner, ProjectivisesByLiftingTheCrossingArc) {
+  Arena arena;
+  EXPECT_EQ(list_of(projectivise(HeadList{0, 2, 0, 1, 3}, arena)), (HeadList{0, 2, 0, 2, 3}));
+}
+
+TEST(HigherOrder, FindsTheBestTreeWithAndWithoutPruningAndTriples) {
+  Random random({2});
+  Arena arena;
+  for (size_t words = 1; words <= kLongestEnumerated; ++words) {
+    const std::vector<HeadList> trees = all_projective_trees(words);
+    for (uint32_t trial = 0; trial < 60; ++trial) {
+      const Arena::Scope scope(arena);
+      const HeadAutomata automata =
+          random_automata(words, 1 + trial % 6, trial / 6 % 2 == 1,
+                          trial % 5 == 0 ? 1 : part_score_limit(words), random, arena);
+      int64_t best = INT64_MIN;
+      for (const HeadList& tree : trees) {
+        if (is_allowed(tree, automata.candidates()))
+          best = std::max(best, score_of(tree, automata));
+      }
+      const HeadList found = list_of(best_projective_tree(automata, arena));
+      ASSERT_EQ(std::ranges::count(trees, found), 1);
+      ASSERT_TRUE(is_allowed(found, automata.candidates()));
+      EXPECT_EQ(score_of(found, automata), best);
+    }
+  }
+}
+
+TEST(Decoders, AgreeOnEveryInstructionSetForLongSentences) {
+  Random random({3});
+  Arena arena;
+  for (const size_t words : {9, 16, 17, 41}) {
+    const ArcMatrix arcs = random_arcs(words, part_score_limit(words), random, arena);
+    const HeadAutomata automata = random_automata(words, 10, words < 20, 1000, random, arena);
+    const MaxMarginals expected = max_marginals(arcs, arena);
+    const HeadList expected_higher = list_of(best_projective_tree(automata, arena));
+    EXPECT_TRUE(is_tree_with_one_root(expected_higher));
+    for_each_instruction_set([&] {
+      const MaxMarginals found = max_marginals(arcs, arena);
+      EXPECT_EQ(list_of(found.best_tree), list_of(expected.best_tree));
+      for (size_t word = 1; word <= words; ++word) {
+        EXPECT_TRUE(
+            std::ranges::equal(found.best_with.heads_of(word), expected.best_with.heads_of(word)));
+      }
+      EXPECT_EQ(list_of(best_projective_tree(automata, arena)), expected_higher);
+    });
+  }
+}
+
+TEST(Reattach, EndsOnATreeThatNoSingleMoveImproves) {
+  Random random({4});
+  Arena arena;
+  size_t with_crossing = 0;
+  for (uint32_t trial = 0; trial < 200; ++trial) {
+    const Arena::Scope scope(arena);
+    const HeadAutomata automata =
+        random_automata(2 + random.below(12), 1 + trial % 5, trial % 2 == 1, 1000, random, arena);
+    const Tree tree = best_projective_tree(automata, arena);
+    const int64_t projective_score = score_of(list_of(tree), automata);
+    reattach(automata, tree);
+    const HeadList found = list_of(tree);
+    ASSERT_TRUE(is_tree_with_one_root(found));
+    EXPECT_GE(score_of(found, automata), projective_score);
+    with_crossing += crossing_arcs(found) > 0 ? 1 : 0;
+    for (size_t word = 1; word < found.size(); ++word) {
+      for (const Position head : automata.candidates().heads_of(word)) {
+        HeadList moved = found;
+        moved[word] = head;
+        if (!is_tree_with_one_root(moved)) continue;
+        EXPECT_LE(score_of(moved, automata), score_of(found, automata));
+      }
+    }
+  }
+  EXPECT_GT(with_crossing, 50U);
+}
+
+TEST(Candidates, KeepTheBeamAndTheGivenTrees) {
+  Arena arena;
+  const ArcMatrix arcs(4, 0, arena);
+  std::ranges::copy(std::array{8, kImpossible, 10, 3, 9}, arcs.heads_of(1).begin());
+  const HeadList gold{0, 3, 0, 2, 3};
+  const std::array<ConstTree, 1> always{gold};
+  const auto kept = [&](Beam beam, size_t trees) {
+    return list_of(
+        select_candidates(arcs, beam, std::span(always).first(trees), arena).heads_of(1));
+  };
+  EXPECT_EQ(kept({5, 2}, 0), (HeadList{0, 2, 4}));
+  EXPECT_EQ(kept({2, 9}, 0), (HeadList{2, 4}));
+  EXPECT_EQ(kept({5, 0}, 1), (HeadList{2, 3}));
+}
+
+}  // namespace
+}  // namespace arcmix

@@ -1,0 +1,85 @@
+# Several ranks, checkpoints and failures.
+# shellcheck shell=bash disable=SC2154  # run.sh sets the variables.
+
+test_model_is_the_same_on_one_two_and_three_ranks() {
+  copies 6 >train.conllu
+  local options=(--train train.conllu --dev "$sample/dev.conllu" --tagger --epochs 2
+    --max-weights 20000 --shards 8 --mix-every 24)
+  arcmix train "${options[@]}" --model m1 --log log
+  holds 'any(.evicted > 0)' log
+  for count in 2 3; do
+    ranks $count train "${options[@]}" --model m$count
+    cmp m1 m$count
+  done
+}
+
+test_more_ranks_than_sentences_with_input_from_a_pipe() {
+  arcmix train --train "$cases/twins/plain.tab" --model alone
+  ranks 4 train --train - --model together <"$cases/twins/plain.tab" 2>err
+  contains err 'more ranks than shards'
+  cmp alone together
+}
+
+test_ranks_that_differ_or_fail_stop_the_job_with_one_message() {
+  echo earlier >m
+  local first=(train --model m --train "$sample/train.conllu" : -n 1 arcmix train --model m)
+  refuses 1 'ranks see different --train data' ranks 1 "${first[@]}" --train "$sample/dev.conllu"
+  refuses 1 'ranks see different --seed' ranks 1 "${first[@]}" --train "$sample/train.conllu" --seed 2
+  refuses 1 '^missing: cannot open.*on rank 1' ranks 1 "${first[@]}" --train missing
+  refuses 1 'cycle.conllu:[0-9]+: ' ranks 3 train --model m --train "$cases/refuse/cycle.conllu"
+  refuses 1 'No space left' ranks 2 train --model m --train "$sample/train.conllu" --log /dev/full
+  [[ $(cat m) == earlier ]] || fail "the model was touched"
+}
+
+test_resume_takes_more_epochs_and_refuses_other_changes() {
+  train_sample whole --epochs 4
+  train_sample m --epochs 2 --checkpoint c --resume --log log
+  refuses 1 'cannot resume, as --seed' train_sample m --checkpoint c --resume --seed 9
+  refuses 1 'cannot resume, as --train data' train_sample m --checkpoint c --resume --train "$sample/dev.conllu"
+  refuses 1 'cannot resume with --epochs 1' train_sample m --checkpoint c --resume --epochs 1
+  ranks 2 train --train "$sample/train.conllu" --model m --epochs 4 --checkpoint c --resume --log log
+  cmp whole m
+  holds 'map(select(.stage == "parser").epoch) == [1, 2, 3, 4]' log
+  refuses 1 '^c: this is an arcmix checkpoint, not an arcmix model' arcmix info c
+  truncate -s -9 c
+  refuses 1 '^c: the checkpoint is cut short' train_sample m --checkpoint c --resume
+}
+
+test_sigusr1_saves_and_stops_and_resuming_gives_the_same_bytes() {
+  needs_plain_build
+  copies 15 >train.conllu
+  local options=(train --train train.conllu --dev "$sample/dev.conllu" --tagger --epochs 60
+    --mix-every 300) status
+  arcmix "${options[@]}" --model whole
+  options+=(--model m --checkpoint c --resume)
+  for moment in 'tagger fold 2 epoch 1' 'parser epoch 1/'; do
+    rm -f err
+    mpirun --oversubscribe --bind-to none -n 2 arcmix "${options[@]}" 2>err &
+    wait_for err "^$moment"
+    kill -USR1 $!
+    status=0
+    wait $! || status=$?
+    ((status == 75)) || fail "status $status: $(cat err)"
+    [[ ! -e m ]] || fail "a model was written"
+  done
+  ranks 3 "${options[@]}"
+  cmp whole m
+}
+
+test_killed_ranks_lose_nothing() {
+  needs_plain_build
+  copies 20 >train.conllu
+  "$root/scripts/kill-test.sh" 6 --train train.conllu --dev "$sample/dev.conllu" --max-weights 20000 \
+    --mix-every 64
+}
+
+test_three_network_namespaces_give_the_single_node_bytes() {
+  needs_plain_build
+  unshare --net --mount true 2>/dev/null || skip "making network namespaces needs root"
+  train_sample alone --epochs 3
+  unshare --net --mount bash "$root/tests/end_to_end/three_hosts.sh" \
+    "$build/arcmix" train --train "$sample/train.conllu" --epochs 3 --model "$PWD/spread" 2>err ||
+    fail "$(cat err)"
+  contains err 'on 3 ranks'
+  cmp alone spread
+}

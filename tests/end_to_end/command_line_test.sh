@@ -1,0 +1,109 @@
+# Options, help, and what a failure leaves behind.
+# shellcheck shell=bash disable=SC2154  # run.sh sets the variables.
+
+test_mistakes_get_the_nearest_right_thing() {
+  refuses 2 'did you mean train' arcmix trian
+  refuses 2 'did you mean --epochs' train_sample m --epoch 3
+  refuses 2 'did you mean fast' train_sample m --preset fsat
+  refuses 2 '--epochs must be a whole number' train_sample m --epochs=-1
+  refuses 2 '--memory must be a size' train_sample m --memory lots
+  refuses 2 '--resume needs --checkpoint' train_sample m --resume
+  refuses 2 "'stray' belongs to no option" train_sample m stray
+  refuses 2 '--model is required' arcmix parse
+  refuses 2 'did you mean --epochs' ranks 2 train --epoch 3
+}
+
+test_help_is_short_and_complete_and_starts_no_mpi() {
+  export PMI_RANK=0 OMPI_MCA_pml=none-such # As under a launcher whose MPI cannot start.
+  for command in $(arcmix --help | sed -n 's/^  \([a-z]\+\) .*/\1/p'); do
+    arcmix "$command" --help >help.txt
+    contains help.txt '^Example:'
+    (($(wc -l <help.txt) <= 60 && $(wc -L <help.txt) <= 100)) || fail "$command's help is too big"
+  done
+  scores_hold "$stored/v1.model" "$sample/test.conllu" '.uas > 80'
+}
+
+test_completion_offers_commands_options_and_values() {
+  # shellcheck disable=SC1091
+  source "$root/scripts/packaging/completion.bash"
+  offers() {
+    COMP_WORDS=(arcmix "${@:2}")
+    COMP_CWORD=$(($# - 1))
+    _arcmix arcmix "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD - 1]}"
+    [[ ${COMPREPLY[*]} == "$1" ]] || fail "offered '${COMPREPLY[*]}', not '$1'"
+  }
+  offers parse pa
+  offers '--tagger --tagger-only' train --tag
+  offers standard train --preset s
+}
+
+test_config_file_is_read_and_the_command_line_wins() {
+  printf '\xEF\xBB\xBFepochs = 2\r\nseed = 5\r\nprojective = true\r\n' >settings
+  train_sample m --config settings --seed 7
+  arcmix info --json m | holds '.training | .seed == 7 and .["parser-epoch"] == 2 and .projective == "yes"'
+  echo 'epoks = 1' >settings
+  refuses 2 'settings: unknown option' train_sample m --config settings
+}
+
+test_a_full_disk_leaves_earlier_files_as_they_were() {
+  echo earlier >out
+  copies 20 >big.conllu
+  limited() { (ulimit -f 60 && "$@"); }
+  refuses 1 '^out: cannot write' limited arcmix parse --model "$stored/v1.model" --output out big.conllu
+  refuses 1 '^out: cannot write' limited train_sample out
+  refuses 1 'No space left' arcmix parse --model "$stored/v1.model" --output /dev/full big.conllu
+  refuses 1 '^nowhere/m: cannot write' train_sample nowhere/m
+  refuses 2 'would destroy it' arcmix train --train big.conllu --model ./big.conllu
+  [[ $(cat out) == earlier && ! -e out.partial ]] || fail "out was touched"
+}
+
+test_parse_answers_each_sentence_from_a_slow_pipe() {
+  mkfifo pipe
+  arcmix parse --model "$stored/v1.model" --threads 3 <pipe >out &
+  exec 3>pipe
+  printf 'Close\nthe\ngate\n\n' >&3
+  wait_for out '^gate'
+  printf 'Bring\nbread\n\n' >&3
+  wait_for out '^bread'
+  exec 3>&-
+  wait $!
+}
+
+test_evaluate_script_prints_two_decimals() {
+  "$root/scripts/evaluate.sh" "$stored/v1.model" "$sample/test.conllu" >out
+  contains out '^Convention: ud'
+  contains out '^LAS +[0-9]+\.[0-9]{2}$'
+  refuses 1 '^missing.model: cannot open' "$root/scripts/evaluate.sh" missing.model "$sample/test.conllu"
+}
+
+test_fetch_treebank_takes_a_release_from_git() {
+  git init -q UD_Toy-Sample
+  for part in train dev test; do cp "$sample/$part.conllu" "UD_Toy-Sample/xx_toy-ud-$part.conllu"; done
+  (
+    cd UD_Toy-Sample || exit
+    commit() { git -c user.name=test -c user.email=test@localhost commit -qam "$1"; }
+    git add . && commit release && git tag r2.16
+    echo later >xx_toy-ud-train.conllu && commit later
+  )
+  "$root/scripts/fetch-treebank.sh" --from "file://$PWD" Toy-Sample 2.16 toy
+  cmp toy/train.conllu "$sample/train.conllu"
+  refuses 1 'cannot fetch release r9' "$root/scripts/fetch-treebank.sh" --from "file://$PWD" Toy-Sample 9 other
+  [[ ! -e other ]] || fail "a folder was left"
+}
+
+test_installed_library_builds_and_runs_the_example_in_the_docs() {
+  needs_plain_build
+  cmake --install "$build" --prefix prefix >/dev/null
+  contains prefix/share/man/man1/arcmix.1 'max\\-weights'
+  block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{//!p}" "$root/docs/library.md"; }
+  block cpp >example.cc
+  block cmake >CMakeLists.txt
+  cmake -S . -B out -DCMAKE_PREFIX_PATH="$PWD/prefix" -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON >/dev/null
+  cmake --build out >/dev/null
+  out/example "$stored/v1.model" "$sample/test.conllu" parsed.conllu >printed
+  contains printed '^baker NOUN 3 nsubj$'
+  contains printed '^UAS [0-9]+'
+  arcmix parse --model "$stored/v1.model" "$sample/test.conllu" | cmp - parsed.conllu
+  if ldd out/example | grep libmpi; then fail "the library needs MPI"; fi
+  if grep -rh '#include' prefix/include | grep -Ev '<[a-z_]+>|"arcmix/'; then fail "foreign header"; fi
+}

@@ -1,0 +1,88 @@
+# Reading, checking, converting and scoring files.
+# shellcheck shell=bash disable=SC2154  # run.sh sets the variables.
+
+test_every_case() {
+  local file expect twin lines line count=0
+  while IFS=$'\t' read -r file expect twin lines _; do
+    count=$((count + 1))
+    if [[ $expect == same ]]; then
+      words=$(arcmix eval --gold "$cases/$twin" --system "$cases/$twin" --json | jq .words)
+      arcmix eval --gold "$cases/$twin" --system "$cases/$file" --json |
+        holds ".uas == 100 and (.las // 100) == 100 and .words == $words"
+      arcmix train --train "$cases/$file" --model m --epochs 1 2>/dev/null
+      arcmix parse --model m "$cases/$file" | arcmix check >/dev/null
+      continue
+    fi
+    refuses 1 "$file:[0-9]+: " arcmix eval --gold "$cases/$file" --system "$cases/$file"
+    refuses 1 "$file:[0-9]+: " arcmix train --train "$cases/$file" --model bad
+    line=$(sed -n "s|.*$file:\([0-9]*\):.*|\1|p" refused.err)
+    ((line >= ${lines%-*} && line <= ${lines#*-})) || fail "$file: line $line, not $lines"
+    [[ ! -e bad ]] || fail "$file gave a model"
+  done < <(tail -n +2 "$cases/cases.tsv")
+  ((count == 29)) || fail "$count cases"
+}
+
+test_parse_leaves_all_else_untouched() {
+  local file=$cases/accept/empty-nodes.conllu
+  arcmix parse --model "$stored/v1.model" --output out.gz "$file"
+  diff <(zcat out.gz | cut -f1-6,9-) <(cut -f1-6,9- "$file")
+  gzip -c "$file" | head -c 100 >cut.conllu.gz
+  cp out.gz before.gz
+  refuses 1 'cut.conllu.gz:.*cut short' arcmix parse --model "$stored/v1.model" --output out.gz cut.conllu.gz
+  cmp out.gz before.gz
+}
+
+test_check_lists_every_fault_and_then_the_figures() {
+  local status=0
+  arcmix check "$cases/refuse" "$cases/accept/crossing-arcs.conllu" >out || status=$?
+  ((status == 1)) || fail "status $status"
+  for file in "$cases"/refuse/*; do contains out "^$file:[0-9]+: "; done
+  contains out '^crossing arcs +[1-9]'
+  arcmix check "$sample/train.conllu" >out
+  contains out '^sentences +40$'
+  contains out '^faults +0$'
+}
+
+test_convert_keeps_the_trees_and_says_what_is_lost() {
+  for format in malt conllx conll08 conllu; do
+    arcmix convert --to $format --output "out.$format" "$sample/dev.conllu" 2>"$format.err"
+    arcmix eval --gold "$sample/dev.conllu" --system "out.$format" --json |
+      holds '.las == 100 and .xpos_accuracy == 100'
+  done
+  cmp out.conllu "$sample/dev.conllu"
+  contains malt.err 'cannot hold LEMMA'
+  contains conllx.err 'cannot hold MISC'
+  arcmix convert --to tokens "$sample/dev.conllu" >out.tokens
+  contains out.tokens '^We will mend the roof in May \.$'
+}
+
+test_eval_shows_where_the_sides_part() {
+  sed '5s/farmer/miller/' "$sample/dev.conllu" >other.conllu
+  refuses 1 "word 3: gold has 'farmer' at .*dev.conllu:5, system has 'miller' at other.conllu:5" \
+    arcmix eval --gold "$sample/dev.conllu" --system other.conllu
+  head -12 "$sample/dev.conllu" >short.conllu
+  refuses 1 'short.conllu ends after 1 sentences' \
+    arcmix eval --gold "$sample/dev.conllu" --system short.conllu
+}
+
+test_eval_breaks_down_and_compares() {
+  sed 's/\tdet\t/\tamod\t/' "$sample/train.conllu" >worse.conllu
+  arcmix eval --gold "$sample/train.conllu" --system worse.conllu --by label arc-length \
+    --compare "$sample/train.conllu" --json >out.json
+  holds '.by.label[0] | .name == "det" and .las == 0 and .uas == 100' out.json
+  holds '([.by["arc-length"][].words] | add) == .words' out.json
+  holds '.compare.las.p_value < 0.001 and .compare.las.low > 0 and .compare.uas.p_value == 1' out.json
+}
+
+test_report_is_one_page_where_words_stay_text() {
+  printf '%s\t%s\t%s\t%s\n' '<script>' '"><b>' 2 '</svg>' '&amp;' X 0 root >gold.tab
+  sed '1s/\t2\t/\t0\t/' gold.tab >system.tab
+  train_sample m --dev "$sample/dev.conllu" --log log --epochs 3
+  arcmix report --log log --gold gold.tab --system system.tab --output page.html
+  contains page.html '&#60;script&#62;.*&#38;amp;'
+  contains page.html '<g class="wrong-head">'
+  contains page.html 'dev LAS'
+  if grep -E '<script|<b>|src=|href=' page.html; then fail "the page is not plain and whole"; fi
+  echo '{"epoch": ' >>log
+  refuses 1 '^log:[0-9]+: ' arcmix report --log log
+}

@@ -1,0 +1,123 @@
+# What training learns, and how its options act.
+# shellcheck shell=bash disable=SC2154  # run.sh sets the variables.
+
+test_every_preset_and_learner_learns_the_sample() {
+  for options in '--preset fast' '--preset accurate' '--learner averaged' '--learner perceptron' \
+    '--learner averaged --shards 2 --mix-every epoch --mixing uniform'; do
+    # shellcheck disable=SC2086  # Several options.
+    train_sample m --epochs 15 $options
+    scores_hold m "$sample/train.conllu" '.uas > 95 and .las > 85'
+  done
+}
+
+test_log_has_each_epoch_and_the_best_on_dev_is_kept() {
+  train_sample m --dev "$sample/dev.conllu" --log log --epochs 4 --save-every 2 2>err
+  contains err '^parser epoch 4/4: [0-9]+ words/s, .* training errors, dev UAS .* MiB, .* left$'
+  holds 'all(has("stage", "epoch", "seconds", "mix_seconds", "words_per_second", "rss_bytes"))' log
+  best=$(jq -s 'map(select(.stage == "parser")) | max_by(.dev_uas + .dev_las).dev_las' log)
+  scores_hold m "$sample/dev.conllu" "(.las - $best | fabs) < 0.001"
+  arcmix info --json m.epoch2 | holds '.training["parser-epoch"] == 2'
+}
+
+test_unlabelled_data_trains_and_comes_back_in_three_columns() {
+  arcmix convert --to malt "$sample/train.conllu" | cut -f1-3 >train.dp
+  arcmix train --train - --model m <train.dp
+  cut -f1,2 train.dp | arcmix parse --model m | arcmix eval --gold train.dp --system - --json |
+    holds '.convention == "ptb" and .uas > 95 and .las == null'
+  cut -f1 train.dp >words
+  refuses 1 '^words:1: .*train --tagger' arcmix parse --model m words
+}
+
+test_crossing_arcs_are_learnt_unless_forced_off() {
+  local file=$cases/accept/crossing-arcs.conllu
+  arcmix train --train "$file" --model m --epochs 30
+  scores_hold m "$file" '.uas == 100'
+  arcmix train --train "$file" --model m --epochs 30 --projective
+  scores_hold m "$file" '.uas < 100 and .uas > 70'
+}
+
+test_own_templates_decide_what_the_model_needs() {
+  printf '[pruner]\nh.form d.form\n[label]\nd.form\n[arc]\nh.form d.form dist\n' >words.txt
+  train_sample m --features words.txt
+  arcmix info --json m | holds '.needs == ["FORM"]'
+  arcmix info --templates m >again.txt
+  train_sample again --features again.txt
+  cmp m again
+  echo 'h.from' >>words.txt
+  refuses 1 '^words.txt:7: unknown attribute' train_sample m --features words.txt
+}
+
+test_missing_lemmas_get_a_warning() {
+  train_sample m --epochs 1
+  awk -F'\t' -v OFS='\t' 'NF > 2 { $3 = "_" } 1' "$sample/dev.conllu" | arcmix parse --model m 2>err >out
+  contains err '^warning: <stdin>:3: the input has no LEMMA'
+}
+
+test_tagger_model_parses_bare_words() {
+  train_sample m --tagger
+  arcmix convert --to tokens "$sample/test.conllu" | arcmix parse --model m --format tokens >bare
+  arcmix eval --gold "$sample/test.conllu" --system bare --json | holds '.upos_accuracy > 75 and .uas > 60'
+  arcmix parse --model m --retag "$sample/test.conllu" | grep -v '^#' | cut -f4-8 | cmp - <(cut -f4-8 bare)
+  arcmix tag --model m "$sample/test.conllu" | cut -f7- | cmp - <(cut -f7- "$sample/test.conllu")
+}
+
+test_tagger_alone_trains_from_two_columns() {
+  arcmix convert --to malt "$sample/train.conllu" | cut -f1,2 >tagged
+  arcmix train --train tagged --dev tagged --model m --tagger-only
+  cut -f1 tagged | arcmix tag --model m | arcmix eval --gold tagged --system - --json |
+    holds '.tag_accuracy > 95 and .uas == null'
+  refuses 1 'only tags' arcmix parse --model m tagged
+  refuses 1 '^tagged:1: HEAD is missing' arcmix train --train tagged --model m
+}
+
+test_init_model_remembers_old_data_and_learns_new_labels() {
+  train_sample first
+  # Enough new labels to widen the labeller's rows.
+  awk -F'\t' -v OFS='\t' '$8 == "punct" || $8 == "det" { $8 = $8 ":" ++n } 1' "$sample/dev.conllu" >new.conllu
+  arcmix train --train new.conllu --init-model first --model second --epochs 2
+  scores_hold second "$sample/train.conllu" '.las > 95'
+  arcmix parse --model second new.conllu >out
+  contains out 'punct:[0-9]'
+}
+
+test_skip_invalid_reports_each_bad_sentence() {
+  train_sample m --train "$cases/refuse/cycle.conllu" "$cases/refuse/own-head.tab" --skip-invalid 2>err
+  contains err 'cycle.conllu:[0-9]+: .*skipped'
+  contains err 'skipped 2 invalid sentences'
+}
+
+test_encoded_corpus_gives_the_same_model() {
+  arcmix encode --output corpus "$sample/train.conllu"
+  train_sample from-text --epochs 2
+  ranks 2 train --train corpus --model from-corpus --epochs 2
+  cmp from-text from-corpus
+  printf X | dd of=corpus bs=1 seek=100 conv=notrunc status=none
+  refuses 1 '^corpus: the encoded corpus is damaged' arcmix train --train corpus --model m
+}
+
+# These files were written by the first release, and must never be written again.
+test_stored_files_of_format_1_give_the_same_results() {
+  arcmix parse --model "$stored/v1.model" --retag "$stored/v1.parsed.conllu" | cmp - "$stored/v1.parsed.conllu"
+
+  arcmix train --train "$stored/v1.corpus" --model from-corpus --epochs 1
+  arcmix train --train "$stored/v1.corpus.conllu" --model from-text --epochs 1
+  cmp from-corpus from-text
+
+  cp "$stored/v1.checkpoint" checkpoint
+  resume() {
+    arcmix train --train "$stored/v1.corpus" --model resumed --max-weights 3000 \
+      --checkpoint checkpoint --resume --epochs "$1"
+  }
+  resume 2
+  cmp resumed "$stored/v1.checkpoint.model"
+  resume 3
+  arcmix info --json resumed | holds '.training["parser-epoch"] == 3'
+}
+
+test_accuracy_floor_on_wsj_sample() {
+  needs_plain_build
+  local wsj=$root/../shared/treebanks/wsj_sample
+  [[ -d $wsj ]] || skip "no treebank at $wsj"
+  arcmix train --train "$wsj/train" --dev "$wsj/dev" --model m
+  scores_hold m "$wsj/test" '.words == 11034 and .uas >= 91.5'
+}

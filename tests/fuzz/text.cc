@@ -1,0 +1,26 @@
+// Every text format, recognised or forced; what is accepted is also written and converted.
+#include "corpus/converter.h"
+#include "corpus/reader.h"
+#include "corpus/tree.h"
+#include "corpus/writer.h"
+#include "input.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace arcmix;
+  static Arena arena;
+  return allow_refusal([&] {
+    ReadOptions options{std::nullopt, Heads::kTreeIfAny, [](const std::vector<std::string>&) {},
+                        [&](const std::string&) { return file_with(as_text(data, size)); }};
+    if (size % 11 < kFormatNames.size()) options.format = static_cast<Format>(size % 11);
+    TextReader reader({"-"}, options);
+    Converter converter(static_cast<Format>(size % kFormatNames.size()));
+    std::string out;
+    for (TextSentence sentence; reader.next(sentence);) {
+      write_back(sentence, {true, true}, out);
+      converter.convert(sentence, out);
+      if (!sentence.tokens.empty() && sentence.tokens[0].head != kNoHead) {
+        count_crossing_arcs(sentence.tokens, arena);
+      }
+    }
+  });
+}

@@ -1,0 +1,228 @@
+#include <atomic>
+#include <new>
+
+#include "decode/eisner.h"
+#include "features/presets.h"
+#include "model/annotator.h"
+#include "model/tree_parts.h"
+#include "support/files.h"
+#include "support/trees.h"
+#include "train/learner.h"
+
+namespace {
+std::atomic<size_t> heap_allocations = 0;
+}  // namespace
+
+// Sanitizers bring their own allocator, which replacing this would take away from every test.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+void* operator new(size_t bytes) {
+  ++heap_allocations;
+  if (void* memory = std::malloc(std::max<size_t>(bytes, 1))) return memory;
+  throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+#endif
+
+namespace arcmix {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::unique_ptr<Pipeline> stored_model() {
+  return Pipeline::load(File::open(source_path("tests/data/formats/v1.model")));
+}
+
+Description description_for(Preset preset, bool crossing) {
+  Description model;
+  model.scheme = {ColumnSet().set(kXposColumn), true};
+  model.templates = preset_templates(preset);
+  model.templates.restrict_to(model.scheme);
+  model.templates.clear(Section::kTagger);
+  model.crossing = crossing;
+  model.piece_length = 20;
+  model.beam = {4, 4 * kOne};
+  model.labels = {{"root", 1, 0}, {"a", 0, 1}, {"b", 0, 1}};
+  return model;
+}
+
+std::vector<Token> random_tokens(size_t count, Random& random) {
+  constexpr std::array kWords{"the", "dog", "saw", ",", "and", "."};
+  std::vector<Token> tokens(count);
+  for (Token& token : tokens) {
+    token.form = kWords[random.below(kWords.size())];
+    token.xpos = kWords[random.below(kWords.size())];
+  }
+  return tokens;
+}
+
+/// Gives random weights to the features of a random tree and of the one that the parser prefers.
+void learn_nonsense(Pipeline& pipeline, std::span<const Token> tokens, Weight range, Random& random,
+                    Arena& arena) {
+  const Words words = pipeline.words_of(tokens, arena);
+  const ParserInput input(words, arena);
+  const ConstTree gold = projectivise(random_tree(tokens.size(), random), arena);
+  const auto scatter = [&](Stage stage, Key key) {
+    pipeline.weights(stage).add(key, static_cast<Weight>(random.below(2 * range)) - range,
+                                kMaxWeight);
+  };
+  const WeightTable& pruner = pipeline.weights(Stage::kPruner);
+  for (const KeyWeight term : pipeline.pruner().study(input, pruner, gold, arena).terms) {
+    scatter(Stage::kPruner, term.key);
+  }
+  const Mistake mistake =
+      pipeline.parser().study(input, pipeline.pruner().prune(input, pruner, gold, arena),
+                              pipeline.weights(Stage::kParser), gold, {kOne}, arena);
+  for (const Key key : mistake.wanted) scatter(Stage::kParser, key);
+  for (const Key key : mistake.chosen) scatter(Stage::kParser, key);
+}
+
+std::unique_ptr<Pipeline> nonsense_model(Preset preset, bool crossing, Weight range,
+                                         Random& random) {
+  auto pipeline = std::make_unique<Pipeline>(description_for(preset, crossing));
+  pipeline->weights(Stage::kPruner) = WeightTable(100000);
+  pipeline->weights(Stage::kParser) = WeightTable(200000);
+  Arena arena;
+  for (int i = 0; i < 30; ++i) {
+    const Arena::Scope scope(arena);
+    learn_nonsense(*pipeline, random_tokens(12, random), range, random, arena);
+  }
+  return pipeline;
+}
+
+TEST(Pipeline, AlwaysGivesATreeWithOneRootWhateverTheWeights) {
+  Random random({1});
+  Arena arena;
+  for (const Preset preset : {Preset::kFast, Preset::kStandard, Preset::kAccurate}) {
+    for (const bool crossing : {false, true}) {
+      const auto pipeline = nonsense_model(preset, crossing, crossing ? kOne : kMaxWeight, random);
+      for (size_t length = 1; length < 70; length += 1 + length / 8) {
+        std::vector<Token> tokens = random_tokens(length, random);
+        pipeline->parse(tokens, arena);
+        HeadList heads{0};
+        for (const Token& token : tokens) {
+          heads.push_back(token.head);
+          EXPECT_EQ(token.label == "root", token.head == 0);
+        }
+        ASSERT_TRUE(is_tree_with_one_root(heads));
+        EXPECT_TRUE(crossing || crossing_arcs(heads) == 0);
+      }
+    }
+  }
+}
+
+/// The decoder reads folded scores of some parts; updates use the keys of whole trees.
+TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
+  Random random({2});
+  Arena arena;
+  const std::vector<HeadList> trees = all_projective_trees(5);
+  for (const Preset preset : {Preset::kFast, Preset::kStandard, Preset::kAccurate}) {
+    const auto pipeline = nonsense_model(preset, false, 1000, random);
+    const WeightTable& weights = pipeline->weights(Stage::kParser);
+    size_t compared = 0;
+    for (uint32_t trial = 0; trial < 24; ++trial) {
+      const Arena::Scope scope(arena);
+      const std::vector<Token> tokens = random_tokens(5, random);
+      const Words words = pipeline->words_of(tokens, arena);
+      const ParserInput input(words, arena);
+      const ArcMatrix none(5, 0, arena);
+      const std::vector<ConstTree> some{trees[random.below(trees.size())], trees[trial],
+                                        trees[trial + 1]};
+      std::vector<ConstTree> allowed = some;
+      if (trial % 4 == 0) allowed.assign(trees.begin(), trees.end());
+      const Candidates candidates = select_candidates(none, {0, 0}, allowed, arena);
+      for (const ConstTree other : allowed) {
+        const Arena::Scope inner(arena);
+        const Mistake mistake =
+            pipeline->parser().study(input, candidates, weights, other, {}, arena);
+        int64_t advantage = 0;
+        for (const Key key : mistake.chosen) advantage += weights.find(key);
+        for (const Key key : mistake.wanted) advantage -= weights.find(key);
+        ASSERT_GE(advantage, 0);
+        compared += advantage > 0 ? 1 : 0;
+      }
+    }
+    EXPECT_GT(compared, 800U);
+  }
+}
+
+TEST(Pipeline, UsesNoHeapToParseOrToLearnFromASentence) {
+  const auto pipeline = stored_model();
+  if (heap_allocations == 0) GTEST_SKIP() << "the sanitizer has its own allocator";
+  Random random({3});
+  Arena arena;
+  std::vector<Token> tokens = random_tokens(30, random);
+  const HeadList gold = random_tree(30, random);
+  annotate(*pipeline, {true, true}, tokens, arena);
+
+  const size_t before = heap_allocations;
+  annotate(*pipeline, {true, true}, tokens, arena);
+  const Words words = pipeline->words_of(tokens, arena);
+  const ParserInput input(words, arena);
+  const WeightTable& pruner = pipeline->weights(Stage::kPruner);
+  const WeightTable& parser = pipeline->weights(Stage::kParser);
+  sum_by_key(pipeline->pruner().study(input, pruner, gold, arena).terms, arena);
+  const Mistake mistake = pipeline->parser().study(
+      input, pipeline->pruner().prune(input, pruner, gold, arena), parser, gold, {kOne}, arena);
+  const size_t changes = learn_from({&mistake, 1}, Learner::kAveraged, parser, arena).size();
+  EXPECT_EQ(heap_allocations, before);
+  EXPECT_GT(changes, 0U);
+}
+
+TEST(Stream, GivesTheSameTextInOrderOnAnyNumberOfThreads) {
+  const auto pipeline = stored_model();
+  const auto run = [&](unsigned threads) {
+    TextReader reader(std::vector<std::string>(40, source_path("data/sample/train.conllu")), {});
+    std::string text;
+    const TextSink sink = [&](std::string_view piece) { text += piece; };
+    annotate_stream(*pipeline, {true, true}, reader, threads, sink, sink);
+    return text;
+  };
+  const std::string alone = run(1);
+  EXPECT_THAT(alone, testing::StartsWith("# sent_id = train-1\n"));
+  EXPECT_TRUE(run(4) == alone);
+}
+
+TEST(Stream, StopsAllThreadsWhenWritingFails) {
+  const auto pipeline = stored_model();
+  TextReader reader(std::vector<std::string>(100, source_path("data/sample/train.conllu")), {});
+  const TextSink full = [](std::string_view) { fail("disk full"); };
+  EXPECT_EQ(error_of([&] { annotate_stream(*pipeline, {}, reader, 4, full, full); }), "disk full");
+}
+
+TEST(Tagger, KeepsGivenTagsAndFillsTheRestToMatch) {
+  const auto pipeline = stored_model();
+  Arena arena;
+  std::vector<Token> tokens(3);
+  tokens[0].form = "The";
+  tokens[1].form = "baker";
+  tokens[2] = {"boat", "", "", "VBZ", "", ""};
+  pipeline->tag(tokens, true, arena);
+  EXPECT_EQ(tokens[0].upos, "DET");
+  EXPECT_EQ(tokens[2].xpos, "VBZ");
+  EXPECT_THAT(tokens[2].feats, HasSubstr("Person=3"));
+}
+
+TEST(ColumnCheck, TellsAMissingColumnFromWordsThatRightlyLackIt) {
+  Description model;
+  model.scheme = {ColumnSet().set(kUposColumn).set(kFeatsColumn), false};
+  model.templates = TemplateSet::parse("[arc]\nh.tag", "f");
+  model.analyses = {{"NOUN", "", "Case=Nom", 10, 0}, {"PUNCT", "", "", 10, 0}};
+  const ColumnCheck columns(model);
+  ColumnCheck::History history;
+  const auto check = [&](std::string_view upos, std::string_view feats) {
+    const Token token{"a", "", upos, "", feats, ""};
+    return columns.check({&token, 1}, history, [] { return "f:1"; });
+  };
+  EXPECT_THAT(check("PUNCT", ""), ElementsAre());
+  EXPECT_THAT(check("NOUN", ""), ElementsAre(HasSubstr("f:1: the input has no FEATS")));
+  EXPECT_THAT(check("NOUN", ""), ElementsAre());
+  EXPECT_THAT(error_of([&] { check("", ""); }), HasSubstr("train --tagger"));
+  history = {};
+  for (int i = 0; i < 4; ++i) check("NN", "Case=Nom");
+  EXPECT_THAT(check("NN", "Case=Nom"), ElementsAre(HasSubstr("not in the model's tag set")));
+}
+
+}  // namespace
+}  // namespace arcmix

@@ -1,0 +1,155 @@
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "base/random.h"
+#include "train/cluster_for_tests.h"
+#include "train/mixer.h"
+
+namespace arcmix {
+namespace {
+
+constexpr uint32_t kFeatures = 300;
+using Dense = std::vector<int64_t>;
+
+Key key_of(uint32_t feature) { return static_cast<Key>(hash_number(feature, 1)); }
+
+struct Setup {
+  Mixing rule;
+  uint32_t shards;
+  uint64_t steps;
+  uint64_t rounds = 6;
+};
+
+/// An update that depends on the weights that the shard sees, as a learner's does.
+template <class WeightOf>
+std::map<uint32_t, Weight> update_for(Random random, WeightOf weight_of) {
+  std::map<uint32_t, Weight> update;
+  for (uint32_t left = random.below(40); left > 0; --left) {
+    const uint32_t feature = random.below(kFeatures);
+    update[feature] =
+        (weight_of(feature) > 0 ? -100 : 100) * static_cast<Weight>(1 + random.below(3));
+  }
+  return update;
+}
+
+/// The current and the averaged weights, with a whole copy of the weights for each shard.
+std::pair<Dense, Dense> mix_naively(const Setup& setup) {
+  Dense weights(kFeatures);
+  Dense sums(kFeatures);
+  for (uint64_t round = 0; round < setup.rounds; ++round) {
+    Dense changes(kFeatures);
+    Dense changers(kFeatures);
+    for (uint32_t shard = 0; shard < setup.shards; ++shard) {
+      Dense own = weights;
+      for (uint64_t step = 0; step < setup.steps; ++step) {
+        const auto update =
+            update_for(Random({round, shard, step}), [&](auto f) { return own[f]; });
+        for (const auto& [feature, delta] : update) own[feature] += delta;
+        for (uint32_t f = 0; f < kFeatures; ++f) sums[f] += own[f];
+      }
+      for (uint32_t f = 0; f < kFeatures; ++f) {
+        changes[f] += own[f] - weights[f];
+        changers[f] += own[f] != weights[f] || setup.rule == Mixing::kUniform ? 1 : 0;
+      }
+    }
+    for (uint32_t f = 0; f < kFeatures; ++f) {
+      if (changers[f] > 0) weights[f] += divide_rounded(changes[f], changers[f]);
+    }
+  }
+  return {weights, sums};
+}
+
+void mix_for_real(const Setup& setup, SharedWeights& weights) {
+  Cluster& cluster = test_cluster();
+  Outbox outbox(setup.shards, kFeatures);
+  Mixer mixer(cluster, setup.rule, 100);  // Small, so that rounds take many passes.
+  Arena arena;
+  for (uint64_t round = 0; round < setup.rounds; ++round) {
+    outbox.clear();
+    for (uint32_t shard = cluster.rank(); shard < setup.shards; shard += cluster.size()) {
+      for (uint64_t step = 0; step < setup.steps; ++step) {
+        const auto weight_of = [&](uint32_t f) { return weights.table().find(key_of(f)); };
+        std::vector<KeyWeight> update;
+        for (const auto& [feature, delta] : update_for(Random({round, shard, step}), weight_of)) {
+          update.push_back({key_of(feature), delta});
+        }
+        outbox.add(update, setup.steps - step, weights.table());
+      }
+      outbox.end_shard(weights.table());
+    }
+    uint64_t changes = outbox.changes().size();
+    cluster.sum({&changes, 1});
+    mixer.mix(outbox.changes(), {changes, setup.shards, setup.steps}, weights, arena);
+  }
+}
+
+TEST(Mixing, AndAveragingMatchANaiveDenseCalculation) {
+  for (const Mixing rule : {Mixing::kPerFeature, Mixing::kUniform}) {
+    for (const auto& [shards, steps] : {std::pair(1U, 9U), {2U, 20U}, {7U, 1U}, {16U, 3U}}) {
+      const arcmix::Setup setup{rule, shards, steps};
+      SharedWeights weights(test_cluster(), {1000, 2000, kFeatures});
+      mix_for_real(setup, weights);
+      WeightTable averaged(1000);
+      weights.snapshot(true, 1000).unpack(averaged, 1);
+      const auto [current, sums] = mix_naively(setup);
+      for (uint32_t f = 0; f < kFeatures; ++f) {
+        EXPECT_EQ(weights.table().find(key_of(f)), current[f]);
+        EXPECT_NEAR(
+            averaged.find(key_of(f)),
+            static_cast<double>(sums[f]) / static_cast<double>(setup.rounds * shards * steps), 0.5);
+      }
+    }
+  }
+}
+
+TEST(Outbox, RefusesNewKeysPastTheQuotaAndUndoesItsUpdates) {
+  WeightTable table(100);
+  table.add(1, 5);
+  Outbox outbox(1, 2);
+  outbox.add(std::vector<KeyWeight>{{1, 10}, {2, 20}, {3, 30}}, 3, table);
+  outbox.add(std::vector<KeyWeight>{{4, 1}, {2, 1}}, 2, table);
+  EXPECT_EQ(table.find(2), 21);
+  outbox.end_shard(table);
+  EXPECT_EQ(outbox.refused(), 2U);
+  EXPECT_EQ(outbox.changes()[1].held, 20 * 3 + 1 * 2);
+  EXPECT_EQ(table.size(), 1U);
+  EXPECT_EQ(table.find(1), 5);
+}
+
+TEST(Eviction, KeepsTheLargestAndSpreadsTiesOverAllKeys) {
+  SharedWeights weights(test_cluster(), {10000, 10000, 0});
+  for (uint32_t f = 0; f < 20000; ++f) weights.restore({key_of(f), f < 1000 ? -9 : 5, 0});
+  EXPECT_NEAR(static_cast<double>(weights.enforce_cap()), 12000, 300);
+  EXPECT_EQ(weights.count(), weights.table().size());
+  for (uint32_t f = 0; f < 1000; ++f) EXPECT_EQ(weights.table().find(key_of(f)), -9);
+  double lower_half = 0;
+  weights.table().for_each([&](Key key, Weight) { lower_half += key < kNoKey / 2 ? 1 : 0; });
+  EXPECT_NEAR(lower_half, 4000, 300);
+}
+
+TEST(Cluster, RelaysEveryItemInOrderWhateverTheChunking) {
+  Cluster& cluster = test_cluster();
+  for (const uint64_t each : {0, 32768, 40000}) {
+    uint64_t expected = 0;
+    uint64_t misplaced = 0;
+    cluster.relay<uint64_t>(
+        [&](auto emit) {
+          for (uint64_t i = 0; i < each; ++i) emit(cluster.rank() * each + i);
+        },
+        [&](uint64_t item) { misplaced += item == expected++ ? 0 : 1; });
+    EXPECT_EQ(expected, each * cluster.size());
+    EXPECT_EQ(misplaced, 0U);
+  }
+}
+
+}  // namespace
+}  // namespace arcmix
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  arcmix::test_cluster();
+  const int status = RUN_ALL_TESTS();
+  arcmix::test_cluster().finish();
+  return status;
+}

@@ -1,0 +1,143 @@
+#include <map>
+
+#include "base/atomic_file.h"
+#include "support/files.h"
+#include "support/trees.h"
+#include "weights/packed_weights.h"
+#include "weights/sparse_update.h"
+
+namespace arcmix {
+namespace {
+
+using Plain = std::map<Key, Weight>;
+
+template <class Table>
+std::vector<KeyWeight> entries_of(const Table& table) {
+  std::vector<KeyWeight> entries;
+  table.for_each([&](Key key, Weight weight) { entries.push_back({key, weight}); });
+  return entries;
+}
+
+Weight weight_in(const Plain& plain, Key key) { return plain.contains(key) ? plain.at(key) : 0; }
+
+/// Rows of up to 64 neighbouring keys overflow their buckets; two lie at the ends of the key space.
+std::vector<Key> crowded_keys(Random& random) {
+  std::vector<Key> keys;
+  for (int row = 0; row < 300; ++row) {
+    const Key feature = row == 0 ? 0 : row == 1 ? kNoKey : random.next();
+    for (uint32_t i = 0; i < (row % 8 < 2 ? 64U : 2U); ++i)
+      keys.push_back(class_key(feature, i, 64));
+  }
+  return keys;
+}
+
+void change_at_random(WeightTable& table, Plain& plain, const std::vector<Key>& keys,
+                      Random& random) {
+  for (int step = 0; step < 10000; ++step) {
+    const Key key = keys[random.below(keys.size())];
+    const Weight delta = static_cast<Weight>(random.below(5)) - 2;
+    table.add(key, delta);
+    if ((plain[key] += delta) == 0 || key == kNoKey) plain.erase(key);
+  }
+}
+
+TEST(WeightTable, AgreesWithAStandardMapAtAnySize) {
+  for (const size_t capacity : {3000, 5000, 100000}) {
+    Random random({capacity});
+    const std::vector<Key> keys = crowded_keys(random);
+    WeightTable table(capacity);
+    Plain plain;
+    for (Key round = 0; round < 4; ++round) {
+      change_at_random(table, plain, keys, random);
+      table.erase_if([&](Key key, Weight) { return key % 5 == round; });
+      std::erase_if(plain, [&](const auto& entry) { return entry.first % 5 == round; });
+      std::vector<KeyWeight> expected;
+      for (const auto& [key, weight] : plain) expected.push_back({key, weight});
+      EXPECT_TRUE(entries_of(table) == expected);
+      EXPECT_EQ(table.size(), plain.size());
+      for (const Key key : keys) ASSERT_EQ(table.find(key), weight_in(plain, key));
+    }
+  }
+}
+
+TEST(WeightTable, SumsGroupsAlikeOnEveryInstructionSet) {
+  Random random({2});
+  std::vector<Key> keys = crowded_keys(random);
+  WeightTable table(4000);
+  Plain plain;
+  change_at_random(table, plain, keys, random);
+  random.shuffle(std::span(keys));
+  std::vector<uint32_t> ends;
+  std::vector<Weight> expected;
+  for (uint32_t next = 0; next < keys.size(); ends.push_back(next)) {
+    expected.push_back(0);
+    const uint32_t length = ends.size() == 3 ? 1500 : random.below(20);
+    for (uint32_t i = 0; i < length && next < keys.size(); ++i) {
+      expected.back() += weight_in(plain, keys[next++]);
+    }
+  }
+  for_each_instruction_set([&] {
+    std::vector<Weight> sums(ends.size(), -1);
+    table.sum_groups(keys, ends, sums);
+    EXPECT_EQ(sums, expected);
+  });
+}
+
+TEST(WeightTable, SumsRowsAlikeWithAndWithoutDenseCopies) {
+  Random random({3});
+  const std::vector<Key> keys = crowded_keys(random);
+  std::vector<Key> features{0, kNoKey, 12345};
+  for (int i = 0; i < 200; ++i) features.push_back(keys[random.below(keys.size())]);
+  WeightTable table(4000);
+  Plain plain;
+  for (int round = 0; round < 3; ++round) {
+    if (round == 1) table.speed_up_rows(64);
+    change_at_random(table, plain, keys, random);
+    if (round == 2) table.add(5, 1 << 20);  // Too large for a dense copy.
+    if (round == 2) plain[5] += 1 << 20;
+    std::vector<Weight> expected(64);
+    for (const Key feature : features) {
+      for (Key i = 0; i < 64; ++i) expected[i] += weight_in(plain, class_key(feature, i, 64));
+    }
+    for_each_instruction_set([&] {
+      Arena arena;
+      std::vector<Weight> scores(64);
+      const WeightTable::Rows rows = table.find_rows(features, 64, arena);
+      EXPECT_EQ(rows.dense.empty(), round == 0);
+      table.add_rows(rows, scores);
+      EXPECT_EQ(scores, expected);
+    });
+  }
+}
+
+TEST(WeightTable, SaturatesAtItsBound) {
+  WeightTable table(10);
+  table.add(1, INT32_MAX, kMaxWeight);
+  table.add(1, INT32_MAX, kMaxWeight);
+  EXPECT_EQ(table.find(1), kMaxWeight);
+}
+
+TEST(SumByKey, KeepsFirstOrderAndDropsZeros) {
+  Arena arena;
+  std::vector<KeyWeight> terms{{9, 1}, {4, 2}, {kNoKey, 5}, {7, 3}, {9, 4}, {4, -2}};
+  EXPECT_TRUE(std::ranges::equal(sum_by_key(terms, arena), std::vector<KeyWeight>{{9, 5}, {7, 3}}));
+}
+
+TEST(PackedWeights, QuantisesAndSurvivesAFile) {
+  PackedWeights packed(100000, 4);
+  for (const KeyWeight entry : {KeyWeight{1, 100000}, {2, 1}, {70000, -7}, {kNoKey - 1, 6}}) {
+    packed.append(entry);
+  }
+  const File file = File::scratch();
+  ArchiveWriter out(file, FileKind::kModel);
+  packed.write(out);
+  out.finish();
+  ArchiveReader in(file, FileKind::kModel);
+  WeightTable table(4);
+  PackedWeights::read(in).unpack(table, 1);
+  EXPECT_TRUE(
+      (entries_of(table) == std::vector<KeyWeight>{{1, 100000}, {70000, -8}, {kNoKey - 1, 8}}));
+}
+
+}  // namespace
+}  // namespace arcmix
