@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Usage: scripts/quickstart.sh [TREEBANK [TRAIN OPTION...]]
+# Installs what is missing, builds arcmix, trains on two ranks, parses and evaluates. TREEBANK is a
+# folder with files or folders named train, test and, if it has one, dev; the default is data/sample.
+set -euo pipefail
+source "$(dirname "$0")/lib/common.sh"
+
+[[ ${1:-} != -* ]] || usage
+treebank=${1:-$root/data/sample}
+train=$(part_of "$treebank" train)
+dev=$(part_of "$treebank" dev)
+test=$(part_of "$treebank" test)
+[[ -n $train && -n $test ]] || die "$treebank needs a train and a test part, such as train.conllu"
+
+install_build_packages
+build "$root/build" -DBUILD_TESTING=OFF
+arcmix=$root/build/arcmix
+out=$root/build/quickstart
+mkdir -p "$out"
+
+mpirun --oversubscribe -n 2 "$arcmix" train --train "$train" ${dev:+--dev "$dev"} \
+  --model "$out/model" --log "$out/log.jsonl" "${@:2}"
+"$arcmix" parse --model "$out/model" --output "$out/parsed" "$test"
+echo
+"$arcmix" eval --gold "$test" --system "$out/parsed"
+"$arcmix" report --log "$out/log.jsonl" --gold "$test" --system "$out/parsed" --output "$out/report.html"
+echo
+echo "The model, the parses and report.html are in $out."
+(($# > 0)) || echo "The sample treebank is model-labelled, and too small for these scores to mean much."

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Usage: scripts/stress.sh TREEBANK [TRAIN OPTION...]
+# Shows that memory and time stay bounded, on a CoNLL-U treebank with train and test parts: 10 and
+# 100 copies of it under a ceiling, then sentences of 7,000 and 70,000 words. It fails if a bound is
+# passed. scripts/kill-test.sh does the same for lost ranks.
+set -euo pipefail
+source "$(dirname "$0")/lib/common.sh"
+
+[[ -d ${1:-} ]] || usage
+train=$(part_of "$1" train)
+test=$(part_of "$1" test)
+options=("${@:2}")
+install_packages time jq
+make_work_folder
+status=0
+
+# at_most WHAT VALUE BOUND
+at_most() {
+  if awk "BEGIN { exit !($2 <= $3) }"; then verdict=ok; else verdict=FAILED status=1; fi
+  printf '%-58s %8.2f  at most %-4s %s\n' "$1" "$(awk "BEGIN { print $2 }")" "$3" "$verdict"
+}
+
+# timed COMMAND...: sets $seconds and $peak, in MiB.
+timed() {
+  local start=$EPOCHREALTIME
+  command time -f %M -o "$work/peak" "$@" 2>"$work/err" || die "$(tail -1 "$work/err")"
+  seconds=$(awk "BEGIN { print $EPOCHREALTIME - $start }")
+  peak="$(<"$work/peak") / 1024"
+}
+
+# train_on_copies COPIES MIB
+train_on_copies() {
+  "$root/scripts/lib/distinct-copies.sh" "$train" 1 "$1" | arcmix encode --output "$work/corpus" 2>/dev/null
+  timed arcmix train --preset fast --memory "$2M" --train "$work/corpus" --model "$work/model$1" "${options[@]}"
+  at_most "peak MiB, $1 copies (in $seconds s)" "$peak" "$2"
+}
+
+train_on_copies 10 256
+ten=$seconds
+"$root/scripts/lib/distinct-copies.sh" "$test" 1 1 >"$work/test.conllu"
+uas=$("$root/scripts/evaluate.sh" "$work/model10" "$work/test.conllu" --json | jq .uas)
+at_most "100 - UAS of that model, on test written like copy 1" "100 - $uas" 16
+train_on_copies 100 512
+at_most "time per word, 100 copies against 10" "$seconds / $ten / 10" 1.3
+
+arcmix train --train "$train" --model "$work/standard" --epochs 1 2>/dev/null
+for length in 7000 70000; do
+  awk -F'\t' -v OFS='\t' -v n=$length '$1 ~ /^[0-9]+$/ { $1 = ++i; $7 = "_"; print; if (i == n) exit }' \
+    "$train" >"$work/long.conllu"
+  short=$seconds
+  timed arcmix parse --model "$work/standard" --output "$work/parsed.conllu" "$work/long.conllu"
+  arcmix check "$work/parsed.conllu" >/dev/null
+done
+at_most "peak MiB, a sentence of 70,000 words" "$peak" 256
+at_most "its time against that of 7,000 words" "$seconds / $short" 13
+exit $status

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Usage: scripts/test.sh [address|thread]
+# Installs what is missing, builds arcmix and runs all tests. With `address` they run under
+# AddressSanitizer and UndefinedBehaviorSanitizer; with `thread`, those of threads run under
+# ThreadSanitizer.
+set -euo pipefail
+source "$(dirname "$0")/lib/common.sh"
+
+folder=$root/build${1:+-$1}
+options=(-DBUILD_TESTING=ON)
+selection=.
+launcher=()
+case ${1:-} in
+  '') options+=(-DARCMIX_BENCHMARKS=ON) ;;
+  address) options+=('-DARCMIX_SANITIZE=address,undefined') ;;
+  thread)
+    options+=(-DARCMIX_SANITIZE=thread)
+    selection='Stream|Threads|slow_pipe'
+    ;;
+  *) usage ;;
+esac
+if (($# > 0)); then
+  options+=(-DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-Og -g1 -D_GLIBCXX_ASSERTIONS')
+  # Older sanitizer runtimes crash under the wide address randomisation of newer kernels.
+  if setarch -R true 2>/dev/null; then launcher=(setarch -R); fi
+fi
+
+install_build_packages libgtest-dev libgmock-dev libbenchmark-dev git jq iproute2 procps
+build "$folder" "${options[@]}"
+"${launcher[@]}" ctest --test-dir "$folder" --output-on-failure --no-tests=error \
+  --parallel "$(nproc)" -R "$selection"
