@@ -12,6 +12,7 @@ dev=$(part_of "$treebank" dev)
 test=$(part_of "$treebank" test)
 [[ -n $train && -n $test ]] || die "$treebank needs a train and a test part, such as train.conllu"
 
+# shellcheck disable=SC2119  # It needs no others.
 install_build_packages
 build "$root/build" -DBUILD_TESTING=OFF
 arcmix=$root/build/arcmix

@@ -75,7 +75,7 @@ class Census {
   Arena arena_;
 };
 
-ExitStatus run(const Command& command, const CommandLine& line) {
+ExitStatus run_check(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   TextOutput output("-");
   uint64_t fault_count = 0;
@@ -113,7 +113,7 @@ Command check_command() {
           "arcmix check train.conllu dev.conllu",
           {format_option()},
           true,
-          run};
+          run_check};
 }
 
 }  // namespace arcmix

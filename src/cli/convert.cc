@@ -8,7 +8,7 @@
 namespace arcmix {
 namespace {
 
-ExitStatus run(const Command& command, const CommandLine& line) {
+ExitStatus run_convert(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   const std::string target = arguments.required("to");
   Converter converter(static_cast<Format>(Arguments::index_in(kFormatNames, "to", target)));
@@ -38,7 +38,7 @@ Command convert_command() {
           "arcmix convert --to malt --output train.tab train.conllu",
           {{"to", "NAME", list_names(kFormatNames)}, output_option(), format_option()},
           true,
-          run};
+          run_convert};
 }
 
 }  // namespace arcmix

@@ -6,7 +6,7 @@
 namespace arcmix {
 namespace {
 
-ExitStatus run(const Command& command, const CommandLine& line) {
+ExitStatus run_encode(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   const std::string path = arguments.required("output");
   const CorpusRequest request{arguments.paths(), arguments.format(), Heads::kTreeIfAny,
@@ -36,7 +36,7 @@ Command encode_command() {
            format_option(),
            {"skip-invalid", "", "report bad sentences and go on without them"}},
           true,
-          run};
+          run_encode};
 }
 
 }  // namespace arcmix

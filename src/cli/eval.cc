@@ -145,7 +145,7 @@ std::string as_table(const Evaluation& result) {
   return text;
 }
 
-ExitStatus run(const Command& command, const CommandLine& line) {
+ExitStatus run_eval(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   const Evaluation result = evaluate(arguments);
   write_text("-", arguments.has("json") ? as_json(result) : as_table(result));
@@ -170,7 +170,7 @@ Command eval_command() {
            {"samples", "N", fmt::format("for the bootstrap (default: {})", kDefaultSamples)},
            {"seed", "N", "for the bootstrap (default: 1)"}},
           false,
-          run};
+          run_eval};
 }
 
 }  // namespace arcmix

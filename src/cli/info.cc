@@ -96,7 +96,7 @@ std::string as_text(const ModelData& data, uint64_t bytes) {
                                : section("Scores on dev", model.scores));
 }
 
-ExitStatus run(const Command& command, const CommandLine& line) {
+ExitStatus run_info(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   if (arguments.paths().size() != 1 || arguments.paths()[0] == "-") {
     fail<UsageError>("give one model file: arcmix info MODEL");
@@ -121,7 +121,7 @@ Command info_command() {
           {{"json", "", "print JSON instead of text"},
            {"templates", "", "print only its feature templates, as `train --features` takes them"}},
           true,
-          run};
+          run_info};
 }
 
 }  // namespace arcmix

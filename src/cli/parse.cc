@@ -7,7 +7,7 @@
 namespace arcmix {
 namespace {
 
-ExitStatus run(const Command& command, const CommandLine& line) {
+ExitStatus run_parse(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   const std::string model = arguments.required("model");
   const bool parse = command.name == "parse";
@@ -47,7 +47,7 @@ Command parse_command() {
           "echo 'The ferry left at dawn .' | arcmix parse --model my.model --format tokens",
           options,
           true,
-          run};
+          run_parse};
 }
 
 Command tag_command() {
@@ -59,7 +59,7 @@ Command tag_command() {
           "arcmix tag --model my.model --output tagged.conllu words.conllu",
           common_options(),
           true,
-          run};
+          run_parse};
 }
 
 }  // namespace arcmix

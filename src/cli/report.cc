@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kDefaultTrees = 100;
 
-ExitStatus run(const Command& command, const CommandLine& line) {
+ExitStatus run_report(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   const bool has_parses = arguments.has("gold") || arguments.has("system");
   if (!has_parses && !arguments.has("log")) {
@@ -50,7 +50,7 @@ Command report_command() {
        output_option(),
        format_option()},
       false,
-      run};
+      run_report};
 }
 
 }  // namespace arcmix

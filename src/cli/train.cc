@@ -81,7 +81,7 @@ ExitStatus train_on(Cluster& cluster, const Command& command, const CommandLine&
   return kStoppedBySignal;
 }
 
-ExitStatus run(const Command& command, const CommandLine& line) {
+ExitStatus run_train(const Command& command, const CommandLine& line) {
   static_cast<void>(std::signal(SIGUSR1, [](int) { stop_requested = true; }));
   // Left to itself, malloc raises this threshold and then keeps freed snapshots resident.
   mallopt(M_MMAP_THRESHOLD, 1 << 17);
@@ -127,7 +127,7 @@ Command train_command() {
        {"init-model", "FILE", "start from an earlier model's templates and weights"},
        {"full-model", "", "keep every weight, not only those that matter"},
        {"", "", "Learning"},
-       {"epochs", "N", "of the parser or lone tagger (default: 8, fast 4; more on small data)"},
+       {"epochs", "N", "of the parser or lone tagger (default: 10, fast 4; more on small data)"},
        {"seed", "N", "for shuffling (default: 1)"},
        {"learner", "NAME", "passive-aggressive (the default), averaged or perceptron"},
        {"shards", "N",
@@ -149,7 +149,7 @@ Command train_command() {
        {"log", "FILE", "write each epoch's figures as JSON Lines"},
        {"config", "FILE", "read options from lines like `epochs = 5`; the command line wins"}},
       false,
-      run};
+      run_train};
 }
 
 }  // namespace arcmix

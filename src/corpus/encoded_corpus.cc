@@ -141,6 +141,7 @@ EncodedCorpus::EncodedCorpus(File file) : file_(std::move(file)) {
   summary_ = CorpusSummary::read(archive);
   const uint64_t body_bytes = archive.archive_offset() - kEnvelopeBytes;
   archive.require(summary_.sentences <= body_bytes / sizeof(Entry));
+  archive.require(summary_.sentences <= summary_.words);
   archive.require(summary_.sentences == 0 ||
                   !(summary_.analyses.empty() || summary_.labels.empty()));
   index_offset_ = archive.archive_offset() - summary_.sentences * sizeof(Entry);

@@ -25,11 +25,11 @@ std::vector<Course> plan_courses(const Description& model, const TrainOptions& o
     courses.push_back(tagger);
   }
   if (model.has(Stage::kLabeller)) {
-    courses.push_back({Stage::kLabeller, scaled(fast ? 2 : 5), std::nullopt, hidden, hidden / 2});
+    courses.push_back({Stage::kLabeller, scaled(fast ? 2 : 4), std::nullopt, hidden, hidden / 2});
   }
   if (model.has(Stage::kParser)) {
     courses.push_back({Stage::kPruner, fast ? 1U : 2U, std::nullopt, 0, 0});
-    courses.push_back({Stage::kParser, scaled(fast ? 4 : 8), std::nullopt, hidden, hidden});
+    courses.push_back({Stage::kParser, scaled(fast ? 4 : 10), std::nullopt, hidden, hidden});
   }
   courses.back().epochs = options.epochs.value_or(courses.back().epochs);
   return courses;

@@ -48,6 +48,7 @@ test_config_file_is_read_and_the_command_line_wins() {
 test_a_full_disk_leaves_earlier_files_as_they_were() {
   echo earlier >out
   copies 20 >big.conllu
+  # shellcheck disable=SC2317  # `refuses` calls it.
   limited() { (ulimit -f 60 && "$@"); }
   refuses 1 '^out: cannot write' limited arcmix parse --model "$stored/v1.model" --output out big.conllu
   refuses 1 '^out: cannot write' limited train_sample out

@@ -8,7 +8,6 @@ namespace arcmix {
 namespace {
 
 using testing::ContainsRegex;
-using enum Metric;
 
 Tally score_fixture(Convention convention) {
   AlignedReader reader({source_path("tests/data/scoring/gold.conllu")},
@@ -19,7 +18,8 @@ Tally score_fixture(Convention convention) {
 }
 
 std::array<uint64_t, 4> counts_of(const Tally& tally) {
-  return {tally.scored_words(), tally.right(kUas), tally.right(kLas), tally.right(kLabel)};
+  return {tally.scored_words(), tally.right(Metric::kUas), tally.right(Metric::kLas),
+          tally.right(Metric::kLabel)};
 }
 
 // The values are those that the official scorers print for these two files.
@@ -30,16 +30,16 @@ TEST(Scores, MatchEvalPl) {
 
 TEST(Scores, MatchTheConll2018Scorer) {
   const Tally tally = score_fixture(Convention::kUd);
-  EXPECT_NEAR(tally.percent(kUas).value_or(0), 48.15, 0.005);
-  EXPECT_NEAR(tally.percent(kLas).value_or(0), 44.44, 0.005);
+  EXPECT_NEAR(tally.percent(Metric::kUas).value_or(0), 48.15, 0.005);
+  EXPECT_NEAR(tally.percent(Metric::kLas).value_or(0), 44.44, 0.005);
 }
 
 TEST(Scores, LeaveOutFivePennTagsAndCountRootsAndWholeSentences) {
   const Tally tally = score_fixture(Convention::kPtb);
   EXPECT_THAT(counts_of(tally), testing::ElementsAre(21, 12, 9, 12));
-  EXPECT_EQ(tally.percent(kRoot), 75);
-  EXPECT_EQ(tally.percent(kSentenceUas), 25);
-  EXPECT_EQ(tally.percent(kFeats), std::nullopt);
+  EXPECT_EQ(tally.percent(Metric::kRoot), 75);
+  EXPECT_EQ(tally.percent(Metric::kSentenceUas), 25);
+  EXPECT_EQ(tally.percent(Metric::kFeats), std::nullopt);
 }
 
 TEST(Bootstrap, TellsARealGainFromChance) {

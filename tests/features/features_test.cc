@@ -64,7 +64,7 @@ TEST(Words, WorkOnUnicodeCharacters) {
   EXPECT_NE(words[1][kShape], words[2][kShape]);
 }
 
-std::vector<Token> random_tokens(size_t count, Random& random) {
+std::vector<Token> random_tagged_words(size_t count, Random& random) {
   constexpr std::array kTags{"VERB", "NOUN", "PUNCT", "CCONJ"};
   constexpr std::array kFeats{"", "Case=Nom", "Case=Acc|Number=Sing"};
   constexpr std::array kForms{"a", "b", "c"};
@@ -110,7 +110,7 @@ TEST(PartKeys, MatchPlainStringFeaturesOneToOneOnEveryInstructionSet) {
     Random random({1});
     Arena arena;
     for (const uint16_t length : {2, 7, 20}) {
-      const std::vector<Token> tokens = random_tokens(length, random);
+      const std::vector<Token> tokens = random_tagged_words(length, random);
       const Words words(tokens, kAllColumns, AttributeSet(), arena);
       const Gaps gaps(words, arena);
       const PartKeys keys(layout, words, gaps, arena);
