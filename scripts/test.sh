@@ -20,7 +20,9 @@ case ${1:-} in
   *) usage ;;
 esac
 if (($# > 0)); then
-  options+=(-DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-Og -g1 -D_GLIBCXX_ASSERTIONS')
+  # xxHash's forced inlining does not compile at -Og.
+  options+=(-DCMAKE_BUILD_TYPE=Debug
+    '-DCMAKE_CXX_FLAGS_DEBUG=-Og -g1 -D_GLIBCXX_ASSERTIONS -DXXH_NO_INLINE_HINTS')
   # Older sanitizer runtimes crash under the wide address randomisation of newer kernels.
   if setarch -R true 2>/dev/null; then launcher=(setarch -R); fi
 fi
