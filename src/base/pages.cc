@@ -8,14 +8,20 @@
 
 namespace arcmix {
 
-Pages::Pages(size_t bytes) {
-  constexpr size_t kSmallestPage = 4096;
+Pages::Pages(size_t bytes) : size_(bytes) {
+  constexpr size_t kSmallPage = 4096;
+  constexpr size_t kHugePage = 2 * kMebibyte;
   if (bytes == 0) return;
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  // Only whole, aligned stretches can become huge pages. What is mapped round them stays untouched.
+  const bool huge = bytes >= kHugePage / 2;
+  const size_t used = huge ? (bytes + kHugePage - 1) / kHugePage * kHugePage : bytes;
+  size_t mapped = huge ? used + kHugePage : used;
+  void* memory = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) fail_system("out of memory", "allocate " + format_bytes(bytes));
-  memory_ = {static_cast<std::byte*>(memory), Unmap{bytes}};
-  madvise(memory, bytes, MADV_HUGEPAGE);  // Only advice: small pages work too.
-  for (size_t offset = 0; offset < bytes; offset += kSmallestPage) data()[offset] = std::byte{0};
+  memory_ = {static_cast<std::byte*>(memory), Unmap{mapped}};
+  if (huge) madvise(std::align(kHugePage, used, memory, mapped), used, MADV_HUGEPAGE);
+  data_ = static_cast<std::byte*>(memory);
+  for (size_t offset = 0; offset < bytes; offset += kSmallPage) data_[offset] = std::byte{0};
 }
 
 void Pages::Unmap::operator()(std::byte* memory) const {

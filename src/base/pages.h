@@ -12,8 +12,8 @@ class Pages {
   Pages() = default;
   explicit Pages(size_t bytes);
 
-  std::byte* data() const { return memory_.get(); }
-  size_t size() const { return memory_ ? memory_.get_deleter().bytes : 0; }
+  std::byte* data() const { return data_; }
+  size_t size() const { return size_; }
 
  private:
   struct Unmap {
@@ -21,6 +21,8 @@ class Pages {
     void operator()(std::byte* memory) const;
   };
   std::unique_ptr<std::byte, Unmap> memory_{nullptr, Unmap{0}};
+  std::byte* data_ = nullptr;
+  size_t size_ = 0;
 };
 
 }  // namespace arcmix

@@ -139,19 +139,6 @@ class Eisner {
     }
   }
 
-  /// The first best choice. Tracing works the choices out again, so filling stores none.
-  template <class ScoreOf>
-  static size_t best_of(size_t begin, size_t end, ScoreOf score_of) {
-    size_t best = begin;
-    Score best_score = score_of(begin);
-    for (size_t choice = begin + 1; choice < end; ++choice) {
-      const Score score = score_of(choice);
-      best = score > best_score ? choice : best;
-      best_score = std::max(score, best_score);
-    }
-    return best;
-  }
-
   void trace_left_half(size_t width, size_t first) {
     if (width == 0) return;
     const size_t k = best_of(

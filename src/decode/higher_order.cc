@@ -143,22 +143,9 @@ class HigherOrderEisner {
     return hn::Add(step, best);
   }
 
-  /// The first best of `count` choices. Tracing works the choices out again.
-  template <class ScoreOf>
-  static size_t best_of(size_t count, ScoreOf score_of) {
-    size_t best = 0;
-    Score best_score = INT32_MIN;
-    for (size_t choice = 0; choice < count; ++choice) {
-      const Score score = score_of(choice);
-      best = score > best_score ? choice : best;
-      best_score = std::max(score, best_score);
-    }
-    return best;
-  }
-
   void trace_root() {
     const Automaton& root = automata_.of(0, kRight);
-    const Dependent top = root.dependents[best_of(root.count, [&](size_t index) {
+    const Dependent top = root.dependents[best_of(0, root.count, [&](size_t index) {
       const size_t state = index + 1;
       return *automata_.step_scores(root.step(0, state)) +
              *automata_.step_scores(root.step(state, root.stop())) +
@@ -178,7 +165,7 @@ class HigherOrderEisner {
            (end - automaton.at(states + 1).word) * outwards(side) >= 0) {
       ++states;
     }
-    size_t state = 1 + best_of(states, [&](size_t index) {
+    size_t state = 1 + best_of(0, states, [&](size_t index) {
                      return stopped(automaton, index + 1)[head.lane] +
                             half(automaton.at(index + 1), side, end);
                    });
@@ -194,7 +181,7 @@ class HigherOrderEisner {
 
   size_t state_before(const Automaton& automaton, size_t state, size_t next, size_t lane) const {
     const size_t earliest = automaton.earliest_before(state);
-    return earliest + best_of(state - earliest, [&](size_t index) {
+    return earliest + best_of(0, state - earliest, [&](size_t index) {
              const size_t from = earliest + index;
              const size_t step = automaton.step(from, state);
              if (!triples_.empty()) {
@@ -209,7 +196,7 @@ class HigherOrderEisner {
     const auto end = [&](size_t index) {
       return inner.word + static_cast<int>(index) * outwards(side);
     };
-    return end(best_of(std::abs(outer.word - inner.word),
+    return end(best_of(0, std::abs(outer.word - inner.word),
                        [&](size_t index) { return facing(inner, outer, side, end(index)); }));
   }
 

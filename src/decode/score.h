@@ -27,6 +27,20 @@ constexpr Score part_score_limit(size_t words) {
   return static_cast<Score>((size_t{1} << 28) / (kMostPartsPerWord * (words + 1)));
 }
 
+/// The first best choice from `begin` up to `end`. Tracing a tree works its choices out again with
+/// this, so that filling a chart stores none.
+template <class ScoreOf>
+size_t best_of(size_t begin, size_t end, ScoreOf score_of) {
+  size_t best = begin;
+  Score best_score = INT32_MIN;
+  for (size_t choice = begin; choice < end; ++choice) {
+    const Score score = score_of(choice);
+    best = score > best_score ? choice : best;
+    best_score = std::max(score, best_score);
+  }
+  return best;
+}
+
 /// A score for every head (the root too) and dependent.
 class ArcMatrix {
  public:

@@ -25,7 +25,8 @@ DenseRows::DenseRows(const OrderedTable<Weight>& table, size_t row_size) : row_s
     rows += rows_by_length[--shortest];
   }
 
-  weights_.resize(rows * row_size);
+  pages_ = Pages(rows * row_size * sizeof(int16_t));
+  weights_ = reinterpret_cast<int16_t*>(pages_.data());
   uint32_t next = 0;
   for (Slot& slot : slots_) {
     slot = slot.offset < shortest ? Slot() : Slot{slot.first, std::exchange(next, next + row_size)};

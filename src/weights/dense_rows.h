@@ -20,7 +20,7 @@ class DenseRows {
   /// `first` is the key of the row's class 0. Null if the row has no copy.
   const int16_t* find(Key first) const {
     const Slot& slot = slots_[slot_of(first)];
-    return slot.first == first ? weights_.data() + slot.offset : nullptr;
+    return slot.first == first ? weights_ + slot.offset : nullptr;
   }
 
   /// A row loses its copy if a weight outgrows 16 bits.
@@ -45,7 +45,8 @@ class DenseRows {
 
   size_t row_size_;
   std::vector<Slot> slots_;
-  std::vector<int16_t> weights_;
+  Pages pages_;
+  int16_t* weights_;
 };
 
 }  // namespace arcmix
