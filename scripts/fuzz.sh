@@ -21,7 +21,5 @@ for target in "${targets[@]}"; do
     templates) cp "$root"/data/features/* inputs/templates ;;
     *) cp "$root"/tests/data/formats/*."$target" "inputs/$target" ;;
   esac
-  # Open MPI never frees its own memory.
-  ASAN_OPTIONS=detect_leaks=$([[ $target == checkpoint ]] && echo 0 || echo 1) \
-    "./fuzz_$target" -max_total_time="${1:-600}" -timeout=20 -malloc_limit_mb=256 "inputs/$target"
+  "./fuzz_$target" -max_total_time="${1:-600}" -timeout=20 -malloc_limit_mb=256 "inputs/$target"
 done
