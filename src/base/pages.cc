@@ -21,7 +21,7 @@ Pages::Pages(size_t bytes) : size_(bytes) {
   memory_ = {static_cast<std::byte*>(memory), Unmap{mapped}};
   if (huge) madvise(std::align(kHugePage, used, memory, mapped), used, MADV_HUGEPAGE);
   data_ = static_cast<std::byte*>(memory);
-  for (size_t offset = 0; offset < bytes; offset += kSmallPage) data_[offset] = std::byte{0};
+  for (size_t offset = 0; offset < used; offset += kSmallPage) data_[offset] = std::byte{0};
 }
 
 void Pages::Unmap::operator()(std::byte* memory) const {

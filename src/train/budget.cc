@@ -12,6 +12,9 @@ namespace {
 /// which may not depend on a measurement.
 constexpr uint64_t kProgramAllowance = 36 * kMebibyte;
 
+/// What a table takes on average beyond its size, being made of whole huge pages.
+constexpr uint64_t kPageRounding = kMebibyte;
+
 constexpr uint64_t kLargestDefaultCap = uint64_t{1} << 24;
 constexpr uint64_t kSmallestDefaultCap = uint64_t{1} << 16;
 
@@ -106,14 +109,14 @@ size_t Planner::shard_quota(uint64_t max_weights) const {
 }
 
 uint64_t Planner::weight_bytes(SharedWeights::Limits limits, uint32_t ranks) const {
-  uint64_t bytes = SharedWeights::bytes_for(limits, ranks);
+  uint64_t bytes = SharedWeights::bytes_for(limits, ranks) + 2 * kPageRounding;
   uint64_t largest = 0;
   for (const Course& course : plan_courses(model_, options_, corpus_.words)) {
     const uint64_t saved = saved_weights(course.stage, limits.max_weights, options_);
     largest = std::max<uint64_t>(largest, PackedWeights::bytes_for(saved));
     bytes += PackedWeights::bytes_for(saved);
     if (course.fold || !needs_table(course.stage)) continue;
-    bytes += WeightTable::bytes_for(saved);
+    bytes += WeightTable::bytes_for(saved) + kPageRounding;
     if (model_.row_size(course.stage) > 1) bytes += DenseRows::bytes_for(saved);
   }
   // While a snapshot is gathered: this rank's part of it and, beside the best so far, all of it.
