@@ -1,13 +1,12 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cerrno>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
 #include "arcmix/error.h"
+#include "base/print.h"
 
 namespace arcmix {
 

@@ -1,7 +1,6 @@
 #include "corpus/split_words.h"
 
-#include <fmt/core.h>
-
+#include "base/print.h"
 #include "base/unicode.h"
 #include "corpus/columns.h"
 #include "corpus/tree.h"

@@ -1,6 +1,6 @@
 #include "eval/breakdown.h"
 
-#include <fmt/core.h>
+#include "base/print.h"
 
 namespace arcmix {
 namespace {

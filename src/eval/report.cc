@@ -1,7 +1,6 @@
 #include "eval/report.h"
 
-#include <fmt/core.h>
-
+#include "base/print.h"
 #include "eval/breakdown.h"
 #include "eval/html.h"
 #include "eval/tree_picture.h"

@@ -1,9 +1,8 @@
 #include "eval/tree_picture.h"
 
-#include <fmt/core.h>
-
 #include <vector>
 
+#include "base/print.h"
 #include "base/unicode.h"
 #include "eval/html.h"
 

@@ -1,10 +1,9 @@
 #include "model/tag_set.h"
 
-#include <fmt/core.h>
-
 #include <map>
 #include <numeric>
 
+#include "base/print.h"
 #include "corpus/columns.h"
 
 namespace arcmix {
