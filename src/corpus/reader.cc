@@ -1,7 +1,6 @@
 #include "corpus/reader.h"
 
 #include <filesystem>
-#include <iterator>
 
 #include "base/byte_size.h"
 #include "base/error.h"
@@ -115,9 +114,8 @@ bool TextReader::read_token_line(TextSentence& sentence) {
     if (!line) return false;
     sentence.first_line = lines_->line_number();
     for_each_word(*line, [&](std::string_view word) {
-      scratch_line_.clear();
-      fmt::format_to(std::back_inserter(scratch_line_), "{}\t{}\t_\t_\t_\t_\t_\t_\t_\t_",
-                     sentence.line_count() + 1, word);
+      scratch_line_.assign(std::to_string(sentence.line_count() + 1)).append("\t").append(word);
+      scratch_line_.append("\t_\t_\t_\t_\t_\t_\t_\t_");
       sentence.add_line(scratch_line_);
       check_size(sentence);
     });
