@@ -20,7 +20,8 @@ struct Model::State {
       ColumnCheck::History history;
       warnings = columns.check(tokens, history, [] { return std::string("sentence"); });
     }
-    const Rewrite rewrite = annotate(*pipeline, task, tokens, arena);
+    const Arena::Scope scope(arena);
+    const Rewrite rewrite = annotate(*pipeline, task, std::array{std::span(tokens)}, arena).front();
     for (size_t i = 0; i < tokens.size(); ++i) {
       Word result = to_word(tokens[i]);
       Word& word = sentence.words[i];

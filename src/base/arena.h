@@ -68,24 +68,6 @@ class Arena {
   size_t used_ = 0;
 };
 
-/// Puts a library container in an arena. Reserve first: what it outgrows is not reused.
-template <class T>
-struct ArenaAllocator {
-  using value_type = T;
-
-  explicit ArenaAllocator(Arena& owner) : arena(&owner) {}
-  template <class Other>
-  ArenaAllocator(const ArenaAllocator<Other>& other) : arena(other.arena) {}
-
-  T* allocate(size_t count) {
-    return reinterpret_cast<T*>(arena->allocate<std::byte>(count * sizeof(T)).data());
-  }
-  void deallocate(T* /*memory*/, size_t /*count*/) {}
-  bool operator==(const ArenaAllocator&) const = default;
-
-  Arena* arena;
-};
-
 /// A list in an arena whose greatest length is known in advance.
 template <class T>
 class BoundedList {

@@ -127,7 +127,7 @@ Command train_command() {
        {"init-model", "FILE", "start from an earlier model's templates and weights"},
        {"full-model", "", "keep every weight, not only those that matter"},
        {"", "", "Learning"},
-       {"epochs", "N", "of the parser or lone tagger (default: 10, fast 4; more on small data)"},
+       {"epochs", "N", "of the parser or lone tagger (default: 8, fast 4; more on small data)"},
        {"seed", "N", "for shuffling (default: 1)"},
        {"learner", "NAME", "passive-aggressive (the default), averaged or perceptron"},
        {"shards", "N",

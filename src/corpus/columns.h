@@ -36,13 +36,11 @@ void for_each_word(std::string_view line, Visit visit) {
 template <class Visit>
 void for_each_piece(std::string_view text, char separator, Visit visit) {
   if (text.empty()) return;
-  size_t start = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != separator) continue;
-    visit(std::string_view(text.data() + start, i - start));
-    start = i + 1;
+  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
+    visit(std::string_view(text.data(), end));
+    text.remove_prefix(end + 1);
   }
-  visit(std::string_view(text.data() + start, text.size() - start));
+  visit(text);
 }
 
 /// Calls `visit` with each column, less the spaces around it. Empty columns at the end of the line,

@@ -5,11 +5,9 @@
 namespace arcmix {
 
 Candidates select_candidates(const ArcMatrix& arcs, Beam beam, std::span<const ConstTree> always,
-                             Arena& arena) {
+                             CandidateRoom room) {
   const size_t words = arcs.words();
-  const auto first_arc = arena.filled<uint16_t>(words + 2, 0);
-  const auto heads =
-      arena.allocate<Position>(words * (beam.most_heads + always.size()) + words + 1);
+  const auto [first_arc, heads] = room;
   for (size_t word = 1; word <= words; ++word) {
     const std::span<const Score> scores = arcs.heads_of(word);
     Score best = kImpossible;

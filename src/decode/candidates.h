@@ -13,7 +13,7 @@ struct Candidates {
 
   /// Where each word's arcs start, and where the last word's end. The root has none.
   std::span<const uint16_t> first_arc;
-  /// WordHashes by word, each word's in ascending order.
+  /// Word by word, each word's in ascending order.
   std::span<const Position> heads;
 };
 
@@ -26,8 +26,19 @@ struct Beam {
 /// Arc indices are 16 bits wide, which holds this many for the longest sentence that is parsed.
 constexpr uint32_t kMostHeads = 60;
 
-/// The arcs within the beam, and all those of the trees in `always`.
+/// Memory for a sentence's candidates, taken first so that they can outlive the scores.
+struct CandidateRoom {
+  CandidateRoom(size_t words, Beam beam, Arena& arena)
+      : first_arc(arena.filled<uint16_t>(words + 2, 0)),
+        heads(arena.allocate<Position>(words * (beam.most_heads + 3) + 1)) {}
+
+  std::span<uint16_t> first_arc;
+  std::span<Position> heads;
+};
+
+/// The arcs within the beam, and all those of the trees in `always`, for two of which the
+/// room suffices.
 Candidates select_candidates(const ArcMatrix& arcs, Beam beam, std::span<const ConstTree> always,
-                             Arena& arena);
+                             CandidateRoom room);
 
 }  // namespace arcmix

@@ -1,8 +1,10 @@
 // The vector loops that make keys. A row has a column per template, in whole blocks.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "weights/key.h"
 
@@ -10,9 +12,25 @@ namespace arcmix {
 
 constexpr size_t kKeyBlock = 8;
 
-/// Makes a row for each run of `inputs` values: the XOR of each value times its row of `salts`.
-void project_rows(std::span<const uint32_t> values, size_t inputs, std::span<const Key> salts,
+/// How some inputs make a row: each column is the XOR of each input times its salt there. A
+/// template reads few of the inputs, so only the blocks of salts that are not all 0 are kept.
+struct Projection {
+  struct Term {
+    std::array<Key, kKeyBlock> salts;
+    size_t input;
+  };
+
+  explicit Projection(size_t width) : blocks(width / kKeyBlock) {}
+  void set_salt(size_t input, size_t column, Key salt);
+
+  std::vector<std::vector<Term>> blocks;
+};
+
+/// Makes a row for each run of `inputs` values.
+void project_rows(const Projection& projection, std::span<const uint32_t> values, size_t inputs,
                   Key* rows);
+
+constexpr size_t kMostRowsPerPart = 10;
 
 /// For each run of `rows_per_part` rows, writes the first `count` columns of their XOR, one part
 /// straight after the other. It may write up to a block past the end.

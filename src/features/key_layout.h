@@ -13,11 +13,11 @@ namespace arcmix {
 /// that template and item. So whatever one word, or one state of a link group, adds to the keys of
 /// all templates is a row that is made once, and a part's keys are the XOR of a few such rows.
 struct KeyLayout {
-  /// The single-valued atoms of one role. `salts` has a row for each, 0 where it is not used.
+  /// The single-valued atoms of one role, which are the inputs of `projection`.
   struct RoleInputs {
     Role role;
     std::vector<Atom> atoms;
-    std::vector<Key> salts;
+    Projection projection;
   };
 
   /// A row for each state of a group. Those of kPlace hold the templates' own hashes too.

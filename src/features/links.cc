@@ -6,7 +6,7 @@ namespace arcmix {
 
 Gaps::Gaps(const Words& words, Arena& arena)
     : pitch_(words.size() + 2),
-      running_counts_(arena.filled<std::array<uint16_t, 4>>(pitch_, {})),
+      running_counts_(arena.filled<uint64_t>(pitch_, 0)),
       next_twin_(arena.filled(pitch_, static_cast<uint16_t>(words.size() + 1))),
       previous_twin_(arena.filled<uint16_t>(pitch_, 0)),
       tags_(arena.allocate<uint32_t>(kMostTags)),
@@ -15,8 +15,8 @@ Gaps::Gaps(const Words& words, Arena& arena)
   size_t tag_count = 0;
   for (size_t position = 1; position <= words.size(); ++position) {
     const WordHashes& word = words[static_cast<ptrdiff_t>(position)];
-    running_counts_[position] = running_counts_[position - 1];
-    ++running_counts_[position][index_of(word.word_class)];
+    running_counts_[position] =
+        running_counts_[position - 1] + (uint64_t{1} << 16 * index_of(word.word_class));
 
     size_t tag = 0;
     while (tag < tag_count && tags_[tag] != word[Attribute::kCoarse]) ++tag;

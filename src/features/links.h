@@ -53,13 +53,15 @@ inline uint32_t place_state(bool rightwards, size_t distance) {
 
 /// For case, number, gender and person: unknown, the same or different.
 inline uint32_t agreement_state(const WordHashes& a, const WordHashes& b) {
-  uint32_t state = 0;
-  for (const Attribute attribute :
-       {Attribute::kPerson, Attribute::kGender, Attribute::kNumber, Attribute::kCase}) {
-    const bool known = (a[attribute] != 0) & (b[attribute] != 0);
-    state = 3 * state + uint32_t{known} * (a[attribute] == b[attribute] ? 1 : 2);
+  // A set of the four, read as digits in base 3.
+  static constexpr std::array<uint8_t, 16> kDigits{0,  1,  3,  4,  9,  10, 12, 13,
+                                                   27, 28, 30, 31, 36, 37, 39, 40};
+  uint32_t different = 0;
+  for (size_t i = kAgreeing.size(); i-- > 0;) {
+    different = 2 * different + uint32_t{a[kAgreeing[i]] != b[kAgreeing[i]]};
   }
-  return state;
+  const uint32_t known = a.agreeing & b.agreeing;
+  return kDigits[known] + kDigits[known & different];
 }
 
 /// Answers in constant time what lies strictly between two positions, given in ascending order.
@@ -69,13 +71,12 @@ class Gaps {
 
   /// Verbs, punctuation and conjunctions, each as none, one or more.
   uint32_t counts_state(size_t left, size_t right) const {
-    const auto& from = running_counts_[left];
-    const auto& to = running_counts_[right - 1];
-    const auto few = [&](WordClass counted) {
-      return std::min<uint32_t>(to[index_of(counted)] - from[index_of(counted)], 2);
-    };
-    return few(WordClass::kVerb) + 3 * few(WordClass::kPunctuation) +
-           9 * few(WordClass::kConjunction);
+    // All four fields at once: adding 2^15 - k carries into the top bit of a count of k or more.
+    constexpr uint64_t kOnes = 0x0001'0001'0001'0001;
+    const uint64_t counts = running_counts_[right - 1] - running_counts_[left];
+    const auto at_least = [&](uint64_t k) { return (counts + (0x8000 - k) * kOnes) >> 15 & kOnes; };
+    // The product's top field is the sum of the upper three fields times 1, 3 and 9.
+    return static_cast<uint32_t>((at_least(1) + at_least(2)) * 0x0000'0001'0003'0009 >> 48);
   }
 
   /// Words with the coarse tag of the head, and of the dependent, each as none, one or more.
@@ -105,7 +106,7 @@ class Gaps {
 
  private:
   size_t pitch_;
-  std::span<std::array<uint16_t, 4>> running_counts_;  // By WordClass, up to and with each word.
+  std::span<uint64_t> running_counts_;  // 16 bits for each WordClass, up to and with each word.
   std::span<uint16_t> next_twin_;
   std::span<uint16_t> previous_twin_;
   std::span<uint32_t> tags_;

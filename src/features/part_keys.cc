@@ -6,6 +6,7 @@ namespace {
 /// By Role.
 constexpr std::array kRoleMembers{&Part::head, &Part::dependent, &Part::sibling, &Part::grandparent,
                                   &Part::third};
+static_assert(kRoleMembers.size() + kGroupStates.size() <= kMostRowsPerPart);
 
 }  // namespace
 
@@ -21,7 +22,7 @@ PartKeys::PartKeys(const KeyLayout& layout, const Words& words, const Gaps& gaps
       const WordHashes* word = &words[static_cast<ptrdiff_t>(row < real ? row : words.absent())];
       for (const Atom& atom : inputs.atoms) values.push_back(word[atom.offset][atom.attribute]);
     }
-    project_rows(values.items(), inputs.atoms.size(), inputs.salts, rows);
+    project_rows(inputs.projection, values.items(), inputs.atoms.size(), rows);
     std::copy_n(rows + real * layout.width, layout.width, rows + words.absent() * layout.width);
     word_rows_[i] = rows;
   }

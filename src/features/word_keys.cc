@@ -17,10 +17,15 @@ size_t group_state(LinkGroup group, const Words& words, const Surroundings& arou
 
 }  // namespace
 
-WordKeys::WordKeys(const TemplateSet& templates, Section section) : layout_(templates, section) {
+WordKeys::WordKeys(const TemplateSet& templates, Section section)
+    : layout_(templates, section), projection_(layout_.width) {
   for (const KeyLayout::RoleInputs& inputs : layout_.roles) {
+    for (size_t block = 0; block < projection_.blocks.size(); ++block) {
+      for (const auto& [salts, input] : inputs.projection.blocks[block]) {
+        projection_.blocks[block].push_back({salts, atoms_.size() + input});
+      }
+    }
     atoms_.insert(atoms_.end(), inputs.atoms.begin(), inputs.atoms.end());
-    salts_.insert(salts_.end(), inputs.salts.begin(), inputs.salts.end());
   }
 }
 
@@ -31,7 +36,7 @@ std::span<Key> WordKeys::of(const Words& words, const Surroundings& around, Aren
   for (const Atom& atom : atoms_) {
     values.push_back(words[ptrdiff_t{around[atom.role]} + atom.offset][atom.attribute]);
   }
-  if (!atoms_.empty()) project_rows(values.items(), atoms_.size(), salts_, row.data());
+  if (!atoms_.empty()) project_rows(projection_, values.items(), atoms_.size(), row.data());
   for (const KeyLayout::GroupRows& group : layout_.groups) {
     const Key* other = &group.rows[group_state(group.group, words, around) * width];
     for (size_t column = 0; column < width; ++column) row[column] ^= other[column];

@@ -27,8 +27,8 @@ class WordKeys {
 
  private:
   KeyLayout layout_;
-  std::vector<Atom> atoms_;  // Of all roles, with their rows in `salts_`.
-  std::vector<Key> salts_;
+  std::vector<Atom> atoms_;  // Of all roles: the inputs of `projection_`.
+  Projection projection_;
 };
 
 }  // namespace arcmix

@@ -18,6 +18,7 @@ constexpr size_t kStemCharacters = 5;
 WordHashes marker(std::string_view name) {
   WordHashes word;
   word.values.fill(hash32(name, 1));
+  word.agreeing = (1U << kAgreeing.size()) - 1;
   return word;
 }
 
@@ -143,6 +144,7 @@ void WordHashes::set_tags(const Token& token, const Scheme& scheme,
     if (feat.starts_with("PronType=")) pronoun_type = hash;
   });
   feats = feat_storage.first(count);
+  for (size_t i = 0; i < kAgreeing.size(); ++i) agreeing |= uint8_t{word[kAgreeing[i]] != 0} << i;
   const uint32_t detail =
       scheme.xpos_is_tag ? word[kXpos] : word[kCase] + word[kVerbForm] + pronoun_type;
   word[kTag] = static_cast<uint32_t>(hash_number(detail, word[kUpos]));
@@ -151,6 +153,7 @@ void WordHashes::set_tags(const Token& token, const Scheme& scheme,
 void WordHashes::copy_tags(const WordHashes& other) {
   std::copy(other.values.begin() + index_of(kTag), other.values.end(), &(*this)[kTag]);
   word_class = other.word_class;
+  agreeing = other.agreeing;
   feats = other.feats;
 }
 

@@ -11,6 +11,9 @@ namespace arcmix {
 /// The kinds of word that templates count between a head and a dependent.
 enum class WordClass : uint8_t { kOther, kVerb, kPunctuation, kConjunction };
 
+constexpr std::array kAgreeing{Attribute::kCase, Attribute::kNumber, Attribute::kGender,
+                               Attribute::kPerson};
+
 /// A word as features see it: a hash for each attribute, 0 where it has none.
 struct WordHashes {
   uint32_t operator[](Attribute attribute) const { return values[index_of(attribute)]; }
@@ -22,6 +25,7 @@ struct WordHashes {
 
   std::array<uint32_t, kAttributeNames.size()> values{};
   WordClass word_class = WordClass::kOther;
+  uint8_t agreeing = 0;             // A bit for each of kAgreeing that it has.
   std::span<const uint32_t> feats;  // A hash for each `Name=Value`.
 };
 

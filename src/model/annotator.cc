@@ -9,6 +9,22 @@
 namespace arcmix {
 namespace {
 
+/// Says whether the tags are to be written.
+bool tag(const Pipeline& pipeline, bool retag, std::span<Token> tokens, Arena& arena) {
+  if (tokens.empty() || !pipeline.description().has(Stage::kTagger)) return false;
+  const ColumnSet columns = pipeline.description().scheme.columns;
+  const bool write = retag || std::ranges::any_of(tokens, [&](const Token& token) {
+                       return (columns[kUposColumn] && token.upos.empty()) ||
+                              (columns[kXposColumn] && token.xpos.empty());
+                     });
+  // Input with tags but no features gets them for the parser's sake; its columns stay untouched.
+  const bool lacks_feats =
+      columns[kFeatsColumn] &&
+      std::ranges::all_of(tokens, [](const Token& token) { return token.feats.empty(); });
+  if (write || lacks_feats) pipeline.tag(tokens, !retag, arena);
+  return write;
+}
+
 /// Each thread in turn reads a batch, annotates it alone, and hands in its text. Whoever hands in
 /// the batch that is due writes all that are ready.
 class Stream {
@@ -28,9 +44,13 @@ class Stream {
       Arena arena;
       Batch batch;
       while (read(batch)) {
-        for (TextSentence& sentence : std::span(batch.sentences).first(batch.size)) {
-          write_back(sentence, annotate(pipeline_, task_, sentence.tokens, arena), batch.text);
-        }
+        const Arena::Scope scope(arena);
+        BoundedList<std::span<Token>> sentences(arena, batch.size);
+        for (size_t i = 0; i < batch.size; ++i) sentences.push_back(batch.sentences[i].tokens);
+        const std::span<const Rewrite> rewrites =
+            annotate(pipeline_, task_, sentences.items(), arena);
+        for (size_t i = 0; i < batch.size; ++i)
+          write_back(batch.sentences[i], rewrites[i], batch.text);
         hand_in(batch);
       }
     } catch (...) {
@@ -46,7 +66,8 @@ class Stream {
   }
 
  private:
-  static constexpr size_t kBatchBytes = size_t{1} << 16;
+  /// Some 3,000 words: enough for each stage to warm the cache, and few enough to stay in it.
+  static constexpr size_t kBatchBytes = size_t{1} << 18;
 
   struct Batch {
     size_t number = 0;
@@ -84,7 +105,7 @@ class Stream {
 
   bool read_sentence(TextSentence& sentence) {
     // Reused memory would otherwise come to hold the longest sentence in every place of a batch.
-    if (sentence.text.capacity() > kBatchBytes / 4) sentence = TextSentence();
+    if (sentence.text.capacity() > kBatchBytes / 32) sentence = TextSentence();
     if (!reader_.next(sentence)) return false;
     offer_single_tag(pipeline_.description().scheme, sentence.format, sentence.tokens);
     if (pipeline_.description().has(Stage::kTagger)) return true;
@@ -159,25 +180,14 @@ void offer_single_tag(const Scheme& scheme, Format format, std::span<Token> toke
   }
 }
 
-Rewrite annotate(const Pipeline& pipeline, Task task, std::span<Token> tokens, Arena& arena) {
-  if (tokens.empty()) return {};
-  Rewrite rewrite{task.retag, task.parse};
-  if (task.retag) {
-    pipeline.tag(tokens, false, arena);
-  } else if (pipeline.description().has(Stage::kTagger)) {
-    const ColumnSet columns = pipeline.description().scheme.columns;
-    rewrite.tags = std::ranges::any_of(tokens, [&](const Token& token) {
-      return (columns[kUposColumn] && token.upos.empty()) ||
-             (columns[kXposColumn] && token.xpos.empty());
-    });
-    // Input with tags but no features gets them for the parser's sake; its columns stay untouched.
-    const bool lacks_feats =
-        columns[kFeatsColumn] &&
-        std::ranges::all_of(tokens, [](const Token& token) { return token.feats.empty(); });
-    if (rewrite.tags || lacks_feats) pipeline.tag(tokens, true, arena);
+std::span<Rewrite> annotate(const Pipeline& pipeline, Task task,
+                            std::span<const std::span<Token>> sentences, Arena& arena) {
+  BoundedList<Rewrite> rewrites(arena, sentences.size());
+  for (const std::span<Token> tokens : sentences) {
+    rewrites.push_back({tag(pipeline, task.retag, tokens, arena), task.parse});
   }
-  if (task.parse) pipeline.parse(tokens, arena);
-  return rewrite;
+  if (task.parse) pipeline.parse(sentences, arena);
+  return rewrites.items();
 }
 
 void annotate_stream(const Pipeline& pipeline, Task task, TextReader& reader, unsigned threads,

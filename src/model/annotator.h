@@ -21,7 +21,8 @@ void offer_single_tag(const Scheme& scheme, Format format, std::span<Token> toke
 using TextSink = std::function<void(std::string_view)>;
 
 /// Tags what needs tagging, then parses. Returns the fields that are to be written back.
-Rewrite annotate(const Pipeline& pipeline, Task task, std::span<Token> tokens, Arena& arena);
+std::span<Rewrite> annotate(const Pipeline& pipeline, Task task,
+                            std::span<const std::span<Token>> sentences, Arena& arena);
 
 /// Runs `annotate` over all that `reader` gives, on `threads` threads that share the model. `write`
 /// gets the text in the input's order. A bounded number of sentences is in flight, and none is held

@@ -1,6 +1,7 @@
 // What the tagger and the labeller share: choosing among classes by rows of weights.
 #pragma once
 
+#include "weights/frozen_rows.h"
 #include "weights/sparse_update.h"
 #include "weights/weight_table.h"
 
@@ -12,32 +13,54 @@ struct Findings {
   size_t wrong_words;
 };
 
-/// A word's features, with their weights on the way from memory.
-struct Evidence {
-  std::span<const Key> features;
-  WeightTable::Rows rows;
-};
-
-inline Evidence gather(std::span<Key> features, const WeightTable& weights, size_t row_size,
-                       const Handicap& handicap, Arena& arena) {
+/// Drops the features that are hidden, and starts to fetch the others' weights.
+template <class Weights>
+std::span<const Key> call_up(std::span<Key> features, const Weights& weights, size_t row_size,
+                             const Handicap& handicap) {
   if (handicap.hidden_count > 0) {
     handicap.hide(features);
     features = {features.begin(), std::remove(features.begin(), features.end(), kNoKey)};
   }
-  return {features, weights.find_rows(features, row_size, arena)};
+  weights.prefetch_rows(features, row_size);
+  return features;
 }
 
-/// Calls `decide(i, evidence_for(i))` for each word, gathering evidence a word ahead so that
-/// waiting for memory overlaps with work.
-template <class EvidenceFor, class Decide>
-void for_each_word_ahead(size_t words, EvidenceFor evidence_for, Decide decide) {
-  Evidence next = evidence_for(0);
-  for (size_t i = 0; i < words; ++i) {
-    const Evidence current = next;
-    if (i + 1 < words) next = evidence_for(i + 1);
-    decide(i, current);
+/// Goes through a sentence's words, a word ahead at each step on the way to their rows, so that
+/// waiting for memory overlaps with work. `features_of(i)` makes the keys for word `i`.
+template <class Weights, class FeaturesOf>
+class RowsAhead {
+ public:
+  RowsAhead(size_t words, FeaturesOf features_of, const Weights& weights, size_t row_size,
+            const Handicap& handicap, Arena& arena)
+      : words_(words),
+        features_of_(features_of),
+        weights_(weights),
+        row_size_(row_size),
+        handicap_(handicap),
+        arena_(arena) {
+    for (size_t i = 0; i < features_.size(); ++i) advance();
   }
-}
+
+  std::span<const Key> features() const { return features_[0]; }
+  const typename Weights::Rows& rows() const { return rows_[0]; }
+
+  void advance() {
+    const std::span<Key> keys = next_ < words_ ? features_of_(next_++) : std::span<Key>();
+    features_ = {features_[1], features_[2], call_up(keys, weights_, row_size_, handicap_)};
+    rows_ = {rows_[1], weights_.find_rows(features_[1], row_size_, arena_)};
+  }
+
+ private:
+  size_t words_;
+  FeaturesOf features_of_;
+  const Weights& weights_;
+  size_t row_size_;
+  Handicap handicap_;
+  Arena& arena_;
+  size_t next_ = 0;
+  std::array<std::span<const Key>, 3> features_;
+  std::array<typename Weights::Rows, 2> rows_;
+};
 
 /// The keys of the weights that `features` give to each of `classes`.
 inline std::span<Key> class_keys(std::span<const Key> features, std::span<const uint16_t> classes,
@@ -49,14 +72,21 @@ inline std::span<Key> class_keys(std::span<const Key> features, std::span<const 
   return keys.items();
 }
 
-/// The one of `choices` with the best `score_of`; the lowest wins a tie.
+/// The index below `count` with the best `score_of`; the lowest wins a tie.
+template <class ScoreOf>
+size_t best_index(size_t count, ScoreOf score_of) {
+  int64_t best = INT64_MIN;  // A score with its index in the low bits, so one maximum finds both.
+#pragma GCC unroll 2
+  for (int64_t i = 0; i < static_cast<int64_t>(count); ++i) {
+    best = std::max(best, int64_t{score_of(i)} * 65536 - i);
+  }
+  return static_cast<uint16_t>(-best);
+}
+
+/// The same for one of `choices`.
 template <class ScoreOf>
 uint16_t best_choice(std::span<const uint16_t> choices, ScoreOf score_of) {
-  int64_t best = INT64_MIN;  // A score with its choice in the low bits, so one maximum finds both.
-  for (const uint16_t choice : choices) {
-    best = std::max(best, int64_t{score_of(choice)} * 65536 + (UINT16_MAX - choice));
-  }
-  return static_cast<uint16_t>(~best);
+  return choices[best_index(choices.size(), [&](size_t i) { return score_of(choices[i]); })];
 }
 
 }  // namespace arcmix

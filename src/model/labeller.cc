@@ -69,26 +69,23 @@ Labeller::Labeller(const Description& model)
       other_labels_(labels_where(labels_, [](const Label& label) { return label.on_others > 0; })) {
 }
 
-template <class Decide>
-void Labeller::score_each(const Words& words, std::span<const Token> tokens,
-                          const WeightTable& weights, const Handicap& handicap, Arena& arena,
-                          Decide decide) const {
+template <class Weights, class Decide>
+void Labeller::score_each(const Words& words, std::span<const Token> tokens, const Weights& weights,
+                          const Handicap& handicap, Arena& arena, Decide decide) const {
   const Families families(tokens, arena);
   const std::span<Weight> scores = arena.allocate<Weight>(row_size_);
-  for_each_word_ahead(
-      tokens.size(),
-      [&](size_t i) {
-        return gather(keys_.of(words, families.around(words, i + 1), arena), weights, row_size_,
-                      handicap, arena);
-      },
-      [&](size_t i, const Evidence& evidence) {
-        std::ranges::fill(scores, 0);
-        weights.add_rows(evidence.rows, scores);
-        decide(i, evidence.features, scores);
-      });
+  const auto features_of = [&](size_t i) {
+    return keys_.of(words, families.around(words, i + 1), arena);
+  };
+  RowsAhead ahead(tokens.size(), features_of, weights, row_size_, handicap, arena);
+  for (size_t i = 0; i < tokens.size(); ++i, ahead.advance()) {
+    std::ranges::fill(scores, 0);
+    weights.add_rows(ahead.rows(), scores);
+    decide(i, ahead.features(), scores);
+  }
 }
 
-void Labeller::label(const Words& words, std::span<Token> tokens, const WeightTable& weights,
+void Labeller::label(const Words& words, std::span<Token> tokens, const FrozenRows& weights,
                      Arena& arena) const {
   const Arena::Scope scope(arena);
   score_each(words, tokens, weights, {}, arena, [&](size_t i, auto /*features*/, auto scores) {

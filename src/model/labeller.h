@@ -13,7 +13,7 @@ class Labeller {
   explicit Labeller(const Description& model);
 
   /// Reads the tokens' heads and sets their labels.
-  void label(const Words& words, std::span<Token> tokens, const WeightTable& weights,
+  void label(const Words& words, std::span<Token> tokens, const FrozenRows& weights,
              Arena& arena) const;
 
   /// `gold` has each word's index in the model's labels. Words with the empty label are skipped.
@@ -22,8 +22,8 @@ class Labeller {
 
  private:
   /// Calls `decide(index, features, scores)` for each word.
-  template <class Decide>
-  void score_each(const Words& words, std::span<const Token> tokens, const WeightTable& weights,
+  template <class Weights, class Decide>
+  void score_each(const Words& words, std::span<const Token> tokens, const Weights& weights,
                   const Handicap& handicap, Arena& arena, Decide decide) const;
 
   std::span<const uint16_t> choices_for(const Token& token) const {

@@ -25,6 +25,11 @@ using Settings = std::vector<std::pair<std::string, std::string>>;
 void write_list(ArchiveWriter& out, const Settings& settings);
 void read_list(ArchiveReader& in, Settings& settings);
 
+/// Whether a stage has a row of weights for each feature, with a weight for each class.
+constexpr bool chooses_classes(Stage stage) {
+  return stage == Stage::kTagger || stage == Stage::kLabeller;
+}
+
 /// The most components that a tagger scores; see TagSet.
 constexpr size_t kMaxTagComponents = 256;
 

@@ -9,7 +9,7 @@ namespace arcmix {
 namespace {
 
 PartScorers make_scorers(const std::array<KeyLayout, 5>& layouts, const ParserInput& input,
-                         const WeightTable& weights, const Handicap& handicap, Arena& arena) {
+                         const Summable& weights, const Handicap& handicap, Arena& arena) {
   const auto scorer = [&](PartKind kind) {
     return PartScorer(layouts[kind], input, weights, handicap, arena);
   };
@@ -36,7 +36,7 @@ Tree decode(const PartScorers& scorers, const ParserInput& input, const Candidat
     return best_projective_tree(arcs, arena);
   }
   const HeadAutomata automata(candidates, !scorers[kTriSiblings].empty(), arena);
-  score_automata(scorers, input, arc_scores, automata, arena);
+  score_automata(scorers, input, arc_scores, automata, crossing, arena);
   const Tree heads = best_projective_tree(automata, arena);
   if (crossing) reattach(automata, heads);
   return heads;
@@ -75,15 +75,15 @@ Parser::Parser(const Description& model)
                 {model.templates, Section::kTriSibling}}},
       crossing_(model.crossing) {}
 
-Tree Parser::parse(const ParserInput& input, const Candidates& candidates,
-                   const WeightTable& weights, Arena& arena) const {
+Tree Parser::parse(const ParserInput& input, const Candidates& candidates, const Summable& weights,
+                   Arena& arena) const {
   const PartScorers scorers = make_scorers(layouts_, input, weights, {}, arena);
   return decode(scorers, input, candidates, score_arcs(scorers[kArcs], input, candidates, arena),
                 crossing_, arena);
 }
 
 Mistake Parser::study(const ParserInput& input, const Candidates& candidates,
-                      const WeightTable& weights, ConstTree gold, const Handicap& handicap,
+                      const Summable& weights, ConstTree gold, const Handicap& handicap,
                       Arena& arena) const {
   const PartScorers scorers = make_scorers(layouts_, input, weights, handicap, arena);
   const std::span<Score> arc_scores = score_arcs(scorers[kArcs], input, candidates, arena);

@@ -3,7 +3,7 @@
 #include "decode/score.h"
 #include "features/part_keys.h"
 #include "weights/sparse_update.h"
-#include "weights/weight_table.h"
+#include "weights/summable.h"
 
 namespace arcmix {
 
@@ -21,14 +21,14 @@ struct ParserInput {
             head < dependent};
   }
 
-  const Words& words;
+  Words words;
   Gaps gaps;
 };
 
 /// Scores the parts of one section in one sentence.
 class PartScorer {
  public:
-  PartScorer(const KeyLayout& layout, const ParserInput& input, const WeightTable& weights,
+  PartScorer(const KeyLayout& layout, const ParserInput& input, const Summable& weights,
              const Handicap& handicap, Arena& arena)
       : keys_(layout, input.words, input.gaps, arena),
         weights_(weights),
@@ -61,7 +61,7 @@ class PartScorer {
 
  private:
   PartKeys keys_;
-  const WeightTable& weights_;
+  const Summable& weights_;
   Handicap handicap_;
   Score limit_;
 };

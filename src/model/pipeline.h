@@ -6,6 +6,7 @@
 #include "model/parser.h"
 #include "model/pruner.h"
 #include "model/tagger.h"
+#include "weights/frozen_weights.h"
 
 namespace arcmix {
 
@@ -25,36 +26,46 @@ class Pipeline {
 
   /// Sets heads and labels. Above the model's piece length, time and memory grow linearly: the
   /// sentence is cut into pieces, and the roots of the others hang from that of the first.
-  void parse(std::span<Token> tokens, Arena& arena) const;
+  ///
+  /// Each stage runs over all the sentences before the next starts, so that its weights have the
+  /// cache to themselves. That pays from a few thousand words on.
+  void parse(std::span<const std::span<Token>> sentences, Arena& arena) const;
 
   /// The words as every stage after the tagger reads them.
   Words words_of(std::span<const Token> tokens, Arena& arena) const {
     return {tokens, description_.scheme, attributes_, arena};
   }
 
-  /// The stage's table must have room for them.
-  void set_weights(Stage stage, const PackedWeights& packed) {
-    packed.unpack(weights(stage), description_.row_size(stage));
-  }
+  /// Takes the memory for so many weights now, so that `set_weights` need not.
+  void reserve(Stage stage, size_t weights);
+  void set_weights(Stage stage, const PackedWeights& packed);
 
   const Description& description() const { return description_; }
   const Tagger& tagger() const { return *tagger_; }
   const Labeller& labeller() const { return labeller_; }
   const Pruner& pruner() const { return pruner_; }
   const Parser& parser() const { return parser_; }
-  const WeightTable& weights(Stage stage) const { return weights_[index_of(stage)]; }
-  WeightTable& weights(Stage stage) { return weights_[index_of(stage)]; }
+  const FrozenRows& tagger_weights() const { return tagger_weights_; }
+  const FrozenRows& labeller_weights() const { return labeller_weights_; }
+  const FrozenWeights& pruner_weights() const { return pruner_weights_; }
 
  private:
-  Tree find_heads(const Words& words, Arena& arena) const;
-
+  FrozenRows& rows_of(Stage stage) {
+    return stage == Stage::kTagger ? tagger_weights_ : labeller_weights_;
+  }
+  FrozenWeights& weights_of(Stage stage) {
+    return stage == Stage::kPruner ? pruner_weights_ : parser_weights_;
+  }
   Description description_;
   AttributeSet attributes_;
   std::optional<Tagger> tagger_;
   Labeller labeller_;
   Pruner pruner_;
   Parser parser_;
-  std::array<WeightTable, kStages.size()> weights_;
+  FrozenRows tagger_weights_;
+  FrozenRows labeller_weights_;
+  FrozenWeights pruner_weights_;
+  FrozenWeights parser_weights_;
 };
 
 }  // namespace arcmix

@@ -59,16 +59,18 @@ ArcMatrix Pruner::score_arcs(const PartScorer& scorer, const ParserInput& input,
   return arcs;
 }
 
-Candidates Pruner::prune(const ParserInput& input, const WeightTable& weights, ConstTree gold,
+Candidates Pruner::prune(const ParserInput& input, const Summable& weights, ConstTree gold,
                          Arena& arena) const {
+  const CandidateRoom room(input.words.size(), beam_, arena);
+  const Arena::Scope scope(arena);
   const ArcMatrix arcs = score_arcs({layout_, input, weights, {}, arena}, input, {}, arena);
   const auto [best_tree, best_with] = max_marginals(arcs, arena);
   if (crossing_) favour_likely_heads(arcs, best_with);
   const std::array<ConstTree, 2> always{best_tree, gold};
-  return select_candidates(best_with, beam_, std::span(always).first(gold.empty() ? 1 : 2), arena);
+  return select_candidates(best_with, beam_, std::span(always).first(gold.empty() ? 1 : 2), room);
 }
 
-Pruner::Gradient Pruner::study(const ParserInput& input, const WeightTable& weights, ConstTree gold,
+Pruner::Gradient Pruner::study(const ParserInput& input, const Summable& weights, ConstTree gold,
                                Arena& arena) const {
   const size_t words = input.words.size();
   const PartScorer scorer(layout_, input, weights, {}, arena);

@@ -17,7 +17,7 @@ class Pruner {
 
   /// The arcs whose best tree scores within the beam of the best of all, which is always among
   /// them, and those of `gold` if it is given.
-  Candidates prune(const ParserInput& input, const WeightTable& weights, ConstTree gold,
+  Candidates prune(const ParserInput& input, const Summable& weights, ConstTree gold,
                    Arena& arena) const;
 
   struct Gradient {
@@ -26,7 +26,7 @@ class Pruner {
   };
 
   /// A step up the log-likelihood of `gold`, worked out in integers.
-  Gradient study(const ParserInput& input, const WeightTable& weights, ConstTree gold,
+  Gradient study(const ParserInput& input, const Summable& weights, ConstTree gold,
                  Arena& arena) const;
 
  private:

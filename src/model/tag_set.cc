@@ -79,20 +79,28 @@ TagSet::TagSet(const Description& model) : members_(model.analyses.size()) {
     const Analysis& analysis = model.analyses[id];
     const auto [entry, is_new] =
         category_ids.emplace(splitter.category_of(analysis), categories_.size());
-    if (is_new) {
-      categories_.push_back({ids_of(entry->first), {}});
-      category_ids_.push_back(entry->second);
-      const std::vector<uint16_t>& components = categories_.back().components;
-      auto& terms = category_terms_.emplace_back();
-      for (size_t i = 0; i < components.size(); ++i) {
-        terms[i] = components[i];
-        terms[i + 2] = 1;
-      }
-    }
+    if (is_new) categories_.push_back({ids_of(entry->first), {}});
     categories_[entry->second].members.push_back(id);
     members_[id] = {entry->second, ids_of(splitter.details_of(analysis)), {}};
     members_[id].tags.set_tags({{}, {}, analysis.upos, analysis.xpos, analysis.feats, {}},
                                model.scheme, {});
+  }
+  flatten(static_cast<uint16_t>(model.row_size(Stage::kTagger)));
+}
+
+/// Lists of one length are scored without a mispredicted branch at the end of each.
+void TagSet::flatten(uint16_t missing) {
+  for (Category& category : categories_) {
+    category_terms_.push_back({missing, missing});
+    std::ranges::copy(category.components, category_terms_.back().begin());
+    for (const uint16_t id : category.members) {
+      category.width = std::max(category.width, members_[id].components.size());
+    }
+    for (const uint16_t id : category.members) {
+      const std::vector<uint16_t>& components = members_[id].components;
+      category.details.insert(category.details.end(), components.begin(), components.end());
+      category.details.insert(category.details.end(), category.width - components.size(), missing);
+    }
   }
 }
 

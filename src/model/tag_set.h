@@ -12,11 +12,21 @@ namespace arcmix {
 /// The tagger first picks a category (UPOS, with XPOS if that is a small set) and then one of the
 /// category's analyses by its details (features, and the letters of a large positional XPOS). Rare
 /// analyses so share what frequent ones learnt, and a word costs the same for any size of tag set.
+///
+/// Its `scores` are the components' row and then a 0, which stands in for a missing component.
 class TagSet {
  public:
   struct Category {
+    int64_t member_score(size_t place, std::span<const Weight> scores) const {
+      int64_t sum = 0;
+      for (size_t i = 0; i < width; ++i) sum += scores[details[place * width + i]];
+      return sum;
+    }
+
     std::vector<uint16_t> components;
     std::vector<uint16_t> members;
+    size_t width = 0;
+    std::vector<uint16_t> details{};  // The members' components again, `width` for each.
   };
 
   struct Member {
@@ -31,20 +41,19 @@ class TagSet {
   /// is room. Those already there keep their places.
   static void extend_components(Description& model);
 
-  std::span<const uint16_t> category_ids() const { return category_ids_; }
+  size_t category_count() const { return categories_.size(); }
   const Category& category(size_t id) const { return categories_[id]; }
   int64_t category_score(size_t id, std::span<const Weight> scores) const {
-    const auto [first, second, first_counts, second_counts] = category_terms_[id];
-    return int64_t{scores[first]} * first_counts + int64_t{scores[second]} * second_counts;
+    return int64_t{scores[category_terms_[id][0]]} + scores[category_terms_[id][1]];
   }
   const Member& member(size_t analysis) const { return members_[analysis]; }
 
  private:
+  void flatten(uint16_t missing);
+
   std::vector<Category> categories_;
-  std::vector<uint16_t> category_ids_;
   std::vector<Member> members_;
-  /// Each category's components again, flat for speed: two, and for each whether it is there.
-  std::vector<std::array<uint16_t, 4>> category_terms_;
+  std::vector<std::array<uint16_t, 2>> category_terms_;  // Each category's components again.
 };
 
 }  // namespace arcmix

@@ -27,34 +27,39 @@ Tagger::Tagger(const Description& model)
       attributes_(model.templates.attributes_used(Section::kTagger, Section::kTagger)),
       row_size_(model.row_size(Stage::kTagger)) {}
 
-template <class Decide>
-void Tagger::score_each(std::span<const Token> tokens, const WeightTable& weights,
+template <class Weights, class Decide>
+void Tagger::score_each(std::span<const Token> tokens, const Weights& weights,
                         const Handicap& handicap, Arena& arena, Decide decide) const {
   Words words(tokens, Scheme(), attributes_, arena);
   words.hide_forms(handicap.hidden_forms, handicap.hidden_from);
-  const std::span<Weight> scores = arena.allocate<Weight>(row_size_);
-  const auto evidence = [&](const WordKeys& keys, size_t i) {
-    return gather(keys.of(words, {words, i + 1}, arena), weights, row_size_, handicap, arena);
+  const std::span<Weight> scores = arena.filled<Weight>(row_size_ + 1, 0);  // As TagSet wants them.
+  const std::span<Weight> row = scores.first(row_size_);
+  const auto spelling_of = [&](size_t i) {
+    return spelling_keys_.of(words, {words, i + 1}, arena);
   };
-  for_each_word_ahead(
-      tokens.size(), [&](size_t i) { return evidence(spelling_keys_, i); },
-      [&](size_t i, const Evidence& spelling) {
-        const Evidence history = evidence(history_keys_, i);
-        std::ranges::fill(scores, 0);
-        weights.add_rows(spelling.rows, scores);
-        weights.add_rows(history.rows, scores);
-        const uint16_t chosen = decide(i, spelling.features, history.features, scores);
-        words[static_cast<ptrdiff_t>(i + 1)].copy_tags(tags_.member(chosen).tags);
-      });
+  RowsAhead ahead(tokens.size(), spelling_of, weights, row_size_, handicap, arena);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    // The history's keys wait for the last word's tag, so other work goes between their steps.
+    const std::span<const Key> history =
+        call_up(history_keys_.of(words, {words, i + 1}, arena), weights, row_size_, handicap);
+    std::ranges::fill(row, 0);
+    weights.add_rows(ahead.rows(), row);
+    const auto history_rows = weights.find_rows(history, row_size_, arena);
+    const std::span<const Key> spelling = ahead.features();
+    ahead.advance();
+    weights.add_rows(history_rows, row);
+    const uint16_t chosen = decide(i, spelling, history, scores);
+    words[static_cast<ptrdiff_t>(i + 1)].copy_tags(tags_.member(chosen).tags);
+  }
 }
 
-std::span<uint16_t> Tagger::choose(std::span<const Token> tokens, const WeightTable& weights,
+std::span<uint16_t> Tagger::choose(std::span<const Token> tokens, const FrozenRows& weights,
                                    bool keep_given, Arena& arena) const {
   const std::span<uint16_t> chosen = arena.allocate<uint16_t>(tokens.size());
   const Arena::Scope scope(arena);
   score_each(tokens, weights, {}, arena, [&](size_t i, auto, auto, auto scores) {
     const auto agreeing = keep_given ? best_agreeing(scores, tokens[i]) : std::nullopt;
-    return chosen[i] = agreeing ? *agreeing : best_member(scores, best_category(scores));
+    return chosen[i] = agreeing ? *agreeing : best_analysis(scores);
   });
   return chosen;
 }
@@ -87,33 +92,30 @@ Findings Tagger::study(std::span<const Token> tokens, std::span<const uint16_t> 
                               class_keys(features, chosen, row_size_, arena), 1});
         };
         const TagSet::Member& wanted = tags_.member(gold[i]);
-        compare(tags_.category(wanted.category).components,
-                tags_.category(best_category(scores, wanted.category, handicap.cost)).components);
-        compare(
-            wanted.components,
-            tags_.member(best_member(scores, wanted.category, gold[i], handicap.cost)).components);
+        const TagSet::Category& category = tags_.category(wanted.category);
+        const size_t rival = best_index(tags_.category_count(), [&](size_t id) {
+          return tags_.category_score(id, scores) - (id == wanted.category ? handicap.cost : 0);
+        });
+        const size_t place = best_index(category.members.size(), [&](size_t at) {
+          return category.member_score(at, scores) -
+                 (category.members[at] == gold[i] ? handicap.cost : 0);
+        });
+        compare(category.components, tags_.category(rival).components);
+        compare(wanted.components, tags_.member(category.members[place]).components);
 
         // Later words see the tagger's own choices, as they will when it runs.
-        const uint16_t chosen = best_member(scores, best_category(scores));
+        const uint16_t chosen = best_analysis(scores);
         wrong_words += chosen == gold[i] ? 0 : 1;
         return chosen;
       });
   return {mistakes.items(), wrong_words};
 }
 
-uint16_t Tagger::best_category(std::span<const Weight> scores, int gold, Weight cost) const {
-  return best_choice(tags_.category_ids(), [&](uint16_t id) {
-    return tags_.category_score(id, scores) - (id == gold ? cost : 0);
-  });
-}
-
-uint16_t Tagger::best_member(std::span<const Weight> scores, size_t category, int gold,
-                             Weight cost) const {
-  const std::vector<uint16_t>& members = tags_.category(category).members;
-  if (members.size() == 1) return members[0];
-  return best_choice(members, [&](uint16_t id) {
-    return total(scores, tags_.member(id).components) - (id == gold ? cost : 0);
-  });
+uint16_t Tagger::best_analysis(std::span<const Weight> scores) const {
+  const TagSet::Category& category = tags_.category(best_index(
+      tags_.category_count(), [&](size_t id) { return tags_.category_score(id, scores); }));
+  return category.members[best_index(
+      category.members.size(), [&](size_t place) { return category.member_score(place, scores); })];
 }
 
 std::optional<uint16_t> Tagger::best_agreeing(std::span<const Weight> scores,

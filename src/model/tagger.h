@@ -14,7 +14,7 @@ class Tagger {
 
   /// Each word's index in the model's analyses. With `keep_given`, it agrees with the UPOS and XPOS
   /// that a token already has, if any analysis does.
-  std::span<uint16_t> choose(std::span<const Token> tokens, const WeightTable& weights,
+  std::span<uint16_t> choose(std::span<const Token> tokens, const FrozenRows& weights,
                              bool keep_given, Arena& arena) const;
 
   /// Sets the columns that the model has; with `keep_given`, only where they are empty.
@@ -26,12 +26,10 @@ class Tagger {
  private:
   /// Calls `decide(index, spelling features, history features, scores)` for each word, and lets
   /// later words see the analysis that it returns.
-  template <class Decide>
-  void score_each(std::span<const Token> tokens, const WeightTable& weights,
-                  const Handicap& handicap, Arena& arena, Decide decide) const;
-  uint16_t best_category(std::span<const Weight> scores, int gold = -1, Weight cost = 0) const;
-  uint16_t best_member(std::span<const Weight> scores, size_t category, int gold = -1,
-                       Weight cost = 0) const;
+  template <class Weights, class Decide>
+  void score_each(std::span<const Token> tokens, const Weights& weights, const Handicap& handicap,
+                  Arena& arena, Decide decide) const;
+  uint16_t best_analysis(std::span<const Weight> scores) const;
   std::optional<uint16_t> best_agreeing(std::span<const Weight> scores, const Token& token) const;
 
   const Description& model_;

@@ -10,28 +10,36 @@ using Automaton = HeadAutomata::Automaton;
 /// Parts that wait to be scored together, each with the number that its score goes to.
 class Batch {
  public:
-  Batch(size_t capacity, Arena& arena) : parts_(arena, capacity), targets_(arena, capacity) {}
+  Batch(size_t capacity, Arena& arena)
+      : parts_(arena.allocate<Part>(capacity)), targets_(arena.allocate<Score*>(capacity)) {}
 
-  void add(const Part& part, Score& target) {
-    parts_.push_back(part);
-    targets_.push_back(&target);
+  void add(const Part& part, Score& target) { add_if(true, part, target); }
+
+  /// Without a branch.
+  void add_if(bool wanted, const Part& part, Score& target) {
+    parts_[size_] = part;
+    targets_[size_] = &target;
+    size_ += size_t{wanted};
   }
 
   void score(const PartScorer& scorer, Arena& arena) const {
-    const std::span<const Score> scores = scorer.scores(parts_.items(), arena);
-    for (size_t i = 0; i < scores.size(); ++i) *targets_.items()[i] = scores[i];
+    const std::span<const Score> scores = scorer.scores(parts_.first(size_), arena);
+    for (size_t i = 0; i < size_; ++i) *targets_[i] = scores[i];
   }
 
  private:
-  BoundedList<Part> parts_;
-  BoundedList<Score*> targets_;
+  std::span<Part> parts_;
+  std::span<Score*> targets_;
+  size_t size_ = 0;
 };
 
 /// Leaves out the parts that no tree has, and those that every tree has: neither changes the best.
 class AutomataScorer {
  public:
-  AutomataScorer(const ParserInput& input, const HeadAutomata& automata, Arena& arena)
+  AutomataScorer(const ParserInput& input, const HeadAutomata& automata, bool crossing,
+                 Arena& arena)
       : automata_(automata),
+        crossing_(crossing),
         absent_(input.absent()),
         by_step_(arena.filled<Score>(automata.step_count(), 0)),
         by_state_(arena.filled<Score>(automata.state_count() * automata.stride(), 0)) {}
@@ -106,8 +114,18 @@ class AutomataScorer {
     if (part.head == 0) return batch.add(part, *targets);
     for (const Position grandparent : automata_.candidates().heads_of(part.head)) {
       part.grandparent = grandparent;
-      batch.add(part, *targets++);
+      batch.add_if(allows(part), part, *targets++);
     }
+  }
+
+  /// Whether any tree has the grandparent with the dependent: it cannot be that dependent, and in a
+  /// projective tree it cannot lie under the arc.
+  bool allows(const Part& part) const {
+    if (part.dependent == absent_) return true;
+    const auto [left, right] = std::minmax(part.head, part.dependent);
+    return crossing_ ? part.grandparent != part.dependent
+                     : static_cast<unsigned>(part.grandparent - left) >
+                           static_cast<unsigned>(right - left);
   }
 
   void list_triples(const Automaton& automaton, size_t from, size_t to, Part part,
@@ -119,6 +137,7 @@ class AutomataScorer {
   }
 
   const HeadAutomata& automata_;
+  bool crossing_;
   Position absent_;
   std::span<Score> by_step_;   // Sibling scores.
   std::span<Score> by_state_;  // Grandparent scores, by lane.
@@ -142,9 +161,10 @@ std::span<Score> score_arcs(const PartScorer& scorer, const ParserInput& input,
 }
 
 void score_automata(const PartScorers& scorers, const ParserInput& input,
-                    std::span<const Score> arc_scores, const HeadAutomata& automata, Arena& arena) {
+                    std::span<const Score> arc_scores, const HeadAutomata& automata, bool crossing,
+                    Arena& arena) {
   const Arena::Scope scope(arena);
-  const AutomataScorer scorer(input, automata, arena);
+  const AutomataScorer scorer(input, automata, crossing, arena);
   for (const PartKind kind : {kSiblings, kGrandparents, kGrandSiblings, kTriSiblings}) {
     if (!scorers[kind].empty()) scorer.score(kind, scorers[kind], arena);
   }
@@ -175,16 +195,6 @@ std::span<Part> steps_of(ConstTree heads, const ParserInput& input, Arena& arena
   for (size_t word = 1; word <= words; ++word) take_step(word, kRight);
   for (size_t word = words; word >= 1; --word) take_step(word, kLeft);
   return steps;
-}
-
-std::optional<Part> part_of(PartKind kind, Part step, Position absent) {
-  const bool has_sibling = kind != kArcs && kind != kGrandparents;
-  if (!has_sibling && step.dependent == absent) return std::nullopt;
-  if (kind == kTriSiblings && step.sibling == absent) return std::nullopt;
-  if (!has_sibling) step.sibling = absent;
-  if (kind != kGrandparents && kind != kGrandSiblings) step.grandparent = absent;
-  if (kind != kTriSiblings) step.third = absent;
-  return step;
 }
 
 }  // namespace arcmix

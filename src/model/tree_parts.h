@@ -1,6 +1,8 @@
 // The parts that a parser scores: those of all candidate arcs, and those of one tree.
 #pragma once
 
+#include <optional>
+
 #include "decode/head_automata.h"
 #include "model/part_scorer.h"
 
@@ -14,15 +16,25 @@ using PartScorers = std::array<PartScorer, 5>;
 std::span<Score> score_arcs(const PartScorer& scorer, const ParserInput& input,
                             const Candidates& candidates, Arena& arena);
 
-/// Adds `arc_scores` and the scores of all higher-order parts to the automata's steps.
+/// Adds `arc_scores` and the scores of all higher-order parts to the automata's steps. Parts that
+/// no tree has are left out, and with `crossing` there are more trees.
 void score_automata(const PartScorers& scorers, const ParserInput& input,
-                    std::span<const Score> arc_scores, const HeadAutomata& automata, Arena& arena);
+                    std::span<const Score> arc_scores, const HeadAutomata& automata, bool crossing,
+                    Arena& arena);
 
 /// The steps that a tree takes, each with all its roles filled. Every tree of a sentence has them
 /// in the same order: the step to each word, then each head's stop on each side.
 std::span<Part> steps_of(ConstTree heads, const ParserInput& input, Arena& arena);
 
 /// What a step counts as for one kind of part, if anything.
-std::optional<Part> part_of(PartKind kind, Part step, Position absent);
+inline std::optional<Part> part_of(PartKind kind, Part step, Position absent) {
+  const bool has_sibling = kind != kArcs && kind != kGrandparents;
+  if (!has_sibling && step.dependent == absent) return std::nullopt;
+  if (kind == kTriSiblings && step.sibling == absent) return std::nullopt;
+  if (!has_sibling) step.sibling = absent;
+  if (kind != kGrandparents && kind != kGrandSiblings) step.grandparent = absent;
+  if (kind != kTriSiblings) step.third = absent;
+  return step;
+}
 
 }  // namespace arcmix

@@ -4,6 +4,8 @@
 
 #include "base/byte_size.h"
 #include "train/mixer.h"
+#include "weights/frozen_rows.h"
+#include "weights/frozen_weights.h"
 
 namespace arcmix {
 namespace {
@@ -30,9 +32,9 @@ uint64_t with_reserve(uint64_t bytes) { return bytes + bytes / 50 + 2 * kMebibyt
 
 std::string Plan::text(const MemoryLimit& limit) const {
   const auto line = [](std::string_view name, uint64_t bytes, std::string_view note) {
-    return fmt::format("  {:<17}{:>11}  {}\n", name, format_bytes(bytes), note);
+    return fmt::format("\n  {:<17}{:>11}  {}", name, format_bytes(bytes), note);
   };
-  return "memory plan for each rank:\n" + line("program", program, "with its libraries and MPI") +
+  return "memory plan for each rank:" + line("program", program, "with its libraries and MPI") +
          line("corpus", corpus, "the sentences themselves stream from disk") +
          line("weights", weights, fmt::format("at most {} (--max-weights)", limits.max_weights)) +
          line("exchange buffers", exchange, "for the changes of one round") +
@@ -110,17 +112,23 @@ size_t Planner::shard_quota(uint64_t max_weights) const {
 
 uint64_t Planner::weight_bytes(SharedWeights::Limits limits, uint32_t ranks) const {
   uint64_t bytes = SharedWeights::bytes_for(limits, ranks) + 2 * kPageRounding;
+  uint64_t dense_rows = DenseRows::bytes_for(limits.max_weights);
   uint64_t largest = 0;
   for (const Course& course : plan_courses(model_, options_, corpus_.words)) {
-    const uint64_t saved = saved_weights(course.stage, limits.max_weights, options_);
+    const uint64_t saved =
+        SharedWeights::largest_snapshot(saved_weights(course.stage, limits.max_weights, options_));
     largest = std::max<uint64_t>(largest, PackedWeights::bytes_for(saved));
     bytes += PackedWeights::bytes_for(saved);
+    // Dense rows are gone before the first of these weights are kept.
+    if (!chooses_classes(course.stage))
+      dense_rows -= std::min<uint64_t>(dense_rows, PackedWeights::bytes_for(saved));
     if (course.fold || !needs_table(course.stage)) continue;
-    bytes += WeightTable::bytes_for(saved) + kPageRounding;
-    if (model_.row_size(course.stage) > 1) bytes += DenseRows::bytes_for(saved);
+    bytes += chooses_classes(course.stage) ? FrozenRows::bytes_for(saved)
+                                           : FrozenWeights::bytes_for(saved);
+    bytes += kPageRounding;
   }
   // While a snapshot is gathered: this rank's part of it and, beside the best so far, all of it.
-  return bytes + largest / ranks + (longest_dev_ > 0 ? largest : 0);
+  return bytes + dense_rows + largest / ranks + (longest_dev_ > 0 ? largest : 0);
 }
 
 /// Charts grow with the square of a sentence's length; keys and parts grow linearly.

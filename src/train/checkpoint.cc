@@ -9,7 +9,7 @@ namespace {
 /// Entries are stored in blocks of this many; a shorter block is the last.
 constexpr size_t kBlockEntries = 16384;
 constexpr uint64_t kMostCourses = 64;
-constexpr int64_t kLargestLedger = int64_t{1} << 61;
+constexpr uint64_t kMostSteps = (uint64_t{1} << 61) / kMaxWeight;
 
 void write_state(ArchiveWriter& out, const TrainingState& state) {
   out.number(state.kept.size());
@@ -79,7 +79,7 @@ CheckpointReader::CheckpointReader(File file)
 
 TrainingState CheckpointReader::restore(SharedWeights& weights) {
   TrainingState state = read_state(in_);
-  weights.add_steps(in_.number(kLargestLedger / kMaxWeight));
+  weights.add_steps(in_.number(kMostSteps));
   std::vector<SharedWeights::Entry> block;
   uint64_t count = 0;
   int64_t previous = -1;
@@ -88,8 +88,7 @@ TrainingState CheckpointReader::restore(SharedWeights& weights) {
     count += block.size();
     in_.require(count <= run_.max_weights);
     for (const SharedWeights::Entry& entry : block) {
-      in_.require(entry.key > previous && entry.ledger > -kLargestLedger &&
-                  entry.ledger < kLargestLedger);
+      in_.require(entry.key > previous);
       previous = entry.key;
       weights.restore(entry);
     }

@@ -1,5 +1,7 @@
 #include "train/curriculum.h"
 
+#include "train/history.h"
+
 namespace arcmix {
 
 uint32_t fold_of(uint64_t position, uint64_t sentences) {
@@ -25,14 +27,28 @@ std::vector<Course> plan_courses(const Description& model, const TrainOptions& o
     courses.push_back(tagger);
   }
   if (model.has(Stage::kLabeller)) {
-    courses.push_back({Stage::kLabeller, scaled(fast ? 2 : 4), std::nullopt, hidden, hidden / 2});
+    courses.push_back({Stage::kLabeller, scaled(fast ? 2 : 3), std::nullopt, hidden, hidden / 2});
   }
   if (model.has(Stage::kParser)) {
     courses.push_back({Stage::kPruner, fast ? 1U : 2U, std::nullopt, 0, 0});
-    courses.push_back({Stage::kParser, scaled(fast ? 4 : 10), std::nullopt, hidden, hidden});
+    courses.push_back(
+        {Stage::kParser, fast ? scaled(4) : std::max(scaled(6), 8U), std::nullopt, hidden, hidden});
   }
   courses.back().epochs = options.epochs.value_or(courses.back().epochs);
   return courses;
+}
+
+uint32_t emphasis_of(uint64_t epoch, Stage stage, Learner learner, uint64_t sentences) {
+  // The perceptrons are left as the textbooks have them, and the pruner keeps more gold heads so.
+  if (learner != Learner::kPassiveAggressive || stage == Stage::kPruner) return 1;
+  // The limit keeps a large corpus's sums in range.
+  const uint64_t most = std::clamp<uint64_t>((1 << 25) / sentences, 1, 256);
+  return static_cast<uint32_t>(std::min((epoch + 1) * (epoch + 1), most));
+}
+
+Weight mixing_threshold(Learner learner, uint64_t words) {
+  if (learner != Learner::kPassiveAggressive) return 1;
+  return static_cast<Weight>(std::clamp<uint64_t>(words / 4096, 1, History::kPendingLimit));
 }
 
 Beam choose_beam(Preset preset) {

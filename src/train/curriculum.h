@@ -28,6 +28,14 @@ uint32_t fold_of(uint64_t position, uint64_t sentences);
 std::vector<Course> plan_courses(const Description& model, const TrainOptions& options,
                                  uint64_t words);
 
+/// How many times each step of an epoch (from 0) counts in the average. Later steps count more, so
+/// that the poor weights of the first epochs do not take many more epochs to fade.
+uint32_t emphasis_of(uint64_t epoch, Stage stage, Learner learner, uint64_t sentences);
+
+/// How much change a weight gathers before it moves; see Mixer. It grows with the corpus, as the
+/// chances to gather it do, up to two or three passive-aggressive steps.
+Weight mixing_threshold(Learner learner, uint64_t words);
+
 Beam choose_beam(Preset preset);
 
 /// The most weights that a stage keeps in the model.

@@ -17,7 +17,7 @@ void count_pruning(const Pipeline& pipeline, std::span<const Token> tokens, Prun
   if (tokens.size() > pipeline.description().piece_length) return;
   const Words words = pipeline.words_of(tokens, arena);
   const Candidates candidates =
-      pipeline.pruner().prune({words, arena}, pipeline.weights(Stage::kPruner), {}, arena);
+      pipeline.pruner().prune({words, arena}, pipeline.pruner_weights(), {}, arena);
   total.words() += tokens.size();
   total.arcs() += candidates.heads.size();
   for (size_t word = 1; word <= tokens.size(); ++word) {
@@ -52,11 +52,11 @@ DevResult score_on_dev(const Job& job, const Pipeline& pipeline, Stage stage, Ar
     std::ranges::copy(gold, tokens.begin());
     if (pipeline.description().has(Stage::kTagger)) pipeline.tag(tokens, false, arena);
     if (stage == Stage::kLabeller) {
-      pipeline.labeller().label(pipeline.words_of(tokens, arena), tokens, pipeline.weights(stage),
-                                arena);
+      pipeline.labeller().label(pipeline.words_of(tokens, arena), tokens,
+                                pipeline.labeller_weights(), arena);
     }
     if (stage == Stage::kPruner) count_pruning(pipeline, tokens, pruning, arena);
-    if (stage == Stage::kParser) pipeline.parse(tokens, arena);
+    if (stage == Stage::kParser) pipeline.parse({&tokens, 1}, arena);
     tally.add(gold, tokens, usual_convention(summary.format));
   }
   job.cluster.sum(tally.counts());

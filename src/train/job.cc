@@ -8,6 +8,7 @@
 #include "eval/tally.h"
 #include "train/describe.h"
 #include "train/load_corpus.h"
+#include "train/walk.h"
 
 namespace arcmix {
 namespace {
@@ -65,8 +66,8 @@ Job::Job(const TrainOptions& given, Cluster& ranks, Progress& reporter)
   compared.emplace_back("arcmix version",
                         fingerprint(hash64(ARCMIX_VERSION, hash64(run.model.templates.text()))));
   require_agreement(compared);
-  if (!checkpoint && run.model.has(Stage::kPruner)) limit_arc_lengths();
   cluster.together([&] { plan_memory(); });
+  if (!options.dry_run && !checkpoint && run.model.has(Stage::kPruner)) limit_arc_lengths();
 }
 
 Planner Job::planner() const {
@@ -96,10 +97,9 @@ void Job::load_corpora() {
       earlier_model ? !earlier_model->description.has(Stage::kParser) : options.tagger_only;
   CorpusRequest request{options.train, options.format,
                         tagger_only ? Heads::kTreeIfAny : Heads::kTree, options.skip_invalid};
-  const Sharding sharding(options.shards);
+
   train = load_corpus(
-      request, [&](uint64_t position) { return owns_shard(sharding.shard_of(position)); }, cluster,
-      progress);
+      request, [&](uint64_t position) { return owns_sentence(position); }, cluster, progress);
   schedule_ = std::make_unique<Schedule>(options, train->summary().sentences);
   if (options.dev.empty()) return;
   request.paths = options.dev;
@@ -162,7 +162,7 @@ void Job::identify_run() {
     run.model.training = {{"sentences", std::to_string(train->summary().sentences)},
                           {"words", std::to_string(train->summary().words)}};
     for (const auto& [name, value] : shown) run.model.training.emplace_back(name.substr(2), value);
-    run.max_weights = options.max_weights.value_or(planner().default_max_weights());
+    run.max_weights = options.max_weights ? *options.max_weights : planner().default_max_weights();
   }
   courses = plan_courses(run.model, options, train->summary().words);
   if (!run.model.scheme.has_tags()) {
@@ -202,14 +202,12 @@ void Job::limit_arc_lengths() {
   ArcLengths::Census census;
   cluster.together([&] {
     Arena arena(size_t{1} << 16);
-    for (uint64_t position = 0; position < schedule().sentences; ++position) {
-      if (!owns_shard(schedule().sharding.shard_of(position))) continue;
-      const Arena::Scope scope(arena);
-      census.add(train->read(position, arena).tokens, run.model.scheme);
-      if (position % 256 == 0 && progress.is_overdue()) {
-        progress.say(fmt::format("measured the arcs of {} sentences", position));
-      }
-    }
+    walk_sentences(
+        schedule().sentences, [&](uint64_t position) { return owns_sentence(position); },
+        "measured the arcs of", progress, arena,
+        [&](uint64_t position) {
+          census.add(train->read(position, arena).tokens, run.model.scheme);
+        });
   });
   cluster.sum(census.counts());
   std::vector<uint8_t>& limits = run.model.longest_arcs;
@@ -231,8 +229,7 @@ void Job::plan_memory() {
   }
   // MPI's buffers and the code that has not run yet come on top of what is resident now.
   plan = planner().plan(run.max_weights, cluster.size(), resident_bytes() + 2 * kMebibyte);
-  std::string text = plan.text(memory_limit);
-  text.pop_back();
+  const std::string text = plan.text(memory_limit);
   if (options.dry_run && cluster.is_first()) {
     AtomicFile("-").file().write(text + '\n');
   } else {

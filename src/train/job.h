@@ -17,6 +17,9 @@ class Job {
   Job& operator=(const Job&) = delete;
 
   bool owns_shard(uint32_t shard) const { return shard % cluster.size() == cluster.rank(); }
+  bool owns_sentence(uint64_t position) const {
+    return owns_shard(Sharding(options.shards).shard_of(position));
+  }
   bool owns_dev(uint64_t position) const { return position % cluster.size() == cluster.rank(); }
   const Schedule& schedule() const { return *schedule_; }
   Planner planner() const;

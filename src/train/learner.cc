@@ -1,17 +1,26 @@
 #include "train/learner.h"
 
+#include <numeric>
+
 namespace arcmix {
 namespace {
 
-Weight passive_aggressive_step(std::span<const KeyWeight> difference, int32_t cost,
-                               const WeightTable& weights) {
-  int64_t loss = int64_t{cost} * kOne;
+int64_t total_weight(std::span<const Key> keys, const WeightTable& weights, Arena& arena) {
+  constexpr uint32_t kGroup = 128;  // Few enough that their sum cannot overflow.
+  const Arena::Scope scope(arena);
+  const std::span<uint32_t> ends = arena.allocate<uint32_t>(keys.size() / kGroup + 1);
+  for (size_t i = 0; i < ends.size(); ++i) ends[i] = std::min((i + 1) * kGroup, keys.size());
+  const std::span<Weight> sums = arena.allocate<Weight>(ends.size());
+  weights.sum_groups(keys, ends, sums);
+  return std::accumulate(sums.begin(), sums.end(), int64_t{0});
+}
+
+Weight passive_aggressive_step(const Mistake& mistake, std::span<const KeyWeight> difference,
+                               const WeightTable& weights, Arena& arena) {
+  const int64_t loss = int64_t{mistake.cost} * kOne + total_weight(mistake.chosen, weights, arena) -
+                       total_weight(mistake.wanted, weights, arena);
   int64_t norm = 0;
-  for (const KeyWeight term : difference) weights.prefetch(term.key);
-  for (const auto [key, count] : difference) {
-    loss -= int64_t{count} * weights.find(key);
-    norm += int64_t{count} * count;
-  }
+  for (const KeyWeight term : difference) norm += int64_t{term.weight} * term.weight;
   if (loss <= 0 || norm == 0) return 0;
   return static_cast<Weight>(std::min<int64_t>(divide_rounded(loss, norm), kOne));
 }
@@ -31,7 +40,7 @@ std::span<KeyWeight> learn_from(std::span<const Mistake> mistakes, Learner learn
     for (const Key key : mistake.chosen) *next++ = {key, -1};
     const std::span<KeyWeight> difference = sum_by_key({end, next}, arena);
     const Weight step = learner == Learner::kPassiveAggressive
-                            ? passive_aggressive_step(difference, mistake.cost, weights)
+                            ? passive_aggressive_step(mistake, difference, weights, arena)
                             : kPerceptronStep;
     if (step == 0) continue;
     for (KeyWeight& term : difference) {

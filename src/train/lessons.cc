@@ -3,6 +3,7 @@
 #include "corpus/tree.h"
 #include "decode/eisner.h"
 #include "train/learner.h"
+#include "train/walk.h"
 
 namespace arcmix {
 namespace {
@@ -20,14 +21,15 @@ std::span<uint16_t> column_of(std::span<const WordIds> ids, uint16_t WordIds::*m
   return column.items();
 }
 
-}  // namespace
-
+/// The tokens' heads as a decoder has them.
 Tree tree_of(std::span<const Token> tokens, Arena& arena) {
   BoundedList<Position> heads(arena, tokens.size() + 1);
   heads.push_back(0);
   for (const Token& token : tokens) heads.push_back(static_cast<Position>(token.head));
   return heads.items();
 }
+
+}  // namespace
 
 Lessons::Lessons(const Job& job, const Pipeline& pipeline)
     : job_(job), pipeline_(pipeline), ids_(job.train->summary(), pipeline.description()) {}
@@ -75,24 +77,23 @@ Findings Lessons::find_mistakes(Stage stage, uint64_t position, const EncodedSen
 }
 
 void Lessons::hand_on(const Course& course, Arena& arena) {
-  const Schedule& schedule = job_.schedule();
-  for (uint64_t position = 0; position < schedule.sentences; ++position) {
-    if (!job_.owns_shard(schedule.sharding.shard_of(position))) continue;
-    if (course.fold && course.fold != fold_of(position, schedule.sentences)) continue;
-    const Arena::Scope scope(arena);
+  const uint64_t sentences = job_.schedule().sentences;
+  const auto wanted = [&](uint64_t position) {
+    return job_.owns_sentence(position) &&
+           (!course.fold || course.fold == fold_of(position, sentences));
+  };
+  const auto apply = [&](uint64_t position) {
     const std::optional<EncodedSentence> sentence = read(position, course.stage, arena);
-    if (!sentence) continue;
+    if (!sentence) return;
     if (course.fold) {
-      tags_.put(position, pipeline_.tagger().choose(
-                              sentence->tokens, pipeline_.weights(Stage::kTagger), false, arena));
+      tags_.put(position, pipeline_.tagger().choose(sentence->tokens, pipeline_.tagger_weights(),
+                                                    false, arena));
     } else {
       store_candidates(position, sentence->tokens, arena);
     }
-    if (job_.progress.is_overdue()) {
-      job_.progress.say(fmt::format("{} applied to {} of {} sentences", course_name(course),
-                                    position, schedule.sentences));
-    }
-  }
+  };
+  walk_sentences(sentences, wanted, course_name(course) + " applied to", job_.progress, arena,
+                 apply);
 }
 
 void Lessons::store_candidates(uint64_t position, std::span<const Token> tokens, Arena& arena) {
@@ -103,7 +104,7 @@ void Lessons::store_candidates(uint64_t position, std::span<const Token> tokens,
   }
   const Words words = pipeline_.words_of(tokens, arena);
   const Candidates candidates =
-      pipeline_.pruner().prune({words, arena}, pipeline_.weights(Stage::kPruner), gold, arena);
+      pipeline_.pruner().prune({words, arena}, pipeline_.pruner_weights(), gold, arena);
   const auto stored =
       arena.allocate<uint16_t>(gold.size() + candidates.first_arc.size() + candidates.heads.size());
   auto next = stored.begin();

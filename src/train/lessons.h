@@ -46,7 +46,4 @@ class Lessons {
   SpillFile candidates_;  // The tree to learn, then where each word's arcs start, then their heads.
 };
 
-/// The tokens' heads as a decoder has them.
-Tree tree_of(std::span<const Token> tokens, Arena& arena);
-
 }  // namespace arcmix

@@ -2,11 +2,10 @@
 
 #include <filesystem>
 
+#include "train/walk.h"
+
 namespace arcmix {
 namespace {
-
-/// Looking at the clock for every sentence would show in the profile.
-constexpr uint64_t kSentencesPerGlance = 256;
 
 std::optional<File> find_encoded(const std::vector<std::string>& paths) {
   const std::vector<std::string> files = list_files(paths);
@@ -25,13 +24,8 @@ void check_records(const EncodedCorpus& corpus, const std::function<bool(uint64_
   Arena arena(size_t{1} << 16);
   const uint64_t sentences = corpus.summary().sentences;
   if (sentences == 0) fail("{}: there are no sentences", corpus.name());
-  for (uint64_t position = 0; position < sentences; ++position) {
-    const Arena::Scope scope(arena);
-    if (owns(position)) corpus.read(position, arena);
-    if (position % kSentencesPerGlance == 0 && progress.is_overdue()) {
-      progress.say(fmt::format("checked {} of {} sentences", position, sentences));
-    }
-  }
+  walk_sentences(sentences, owns, "checked", progress, arena,
+                 [&](uint64_t position) { corpus.read(position, arena); });
 }
 
 }  // namespace

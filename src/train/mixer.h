@@ -15,7 +15,10 @@ namespace arcmix {
 class Mixer {
  public:
   /// `pass_size` is the number of changes, on all ranks together, that one pass aims at.
-  Mixer(Cluster& cluster, Mixing rule, size_t pass_size);
+  ///
+  /// A key's owner holds its mixed changes back until they add up to `threshold`, at most
+  /// `History::kPendingLimit`. Most never do, and so cost the other ranks nothing.
+  Mixer(Cluster& cluster, Mixing rule, size_t pass_size, Weight threshold = 1);
 
   static size_t buffer_bytes(size_t pass_size, uint32_t ranks);
   static size_t arena_bytes(size_t pass_size, uint32_t ranks);
@@ -32,7 +35,8 @@ class Mixer {
   struct RoundSize {
     uint64_t changes;
     uint32_t shards;
-    uint64_t steps;  // Of each shard.
+    uint64_t steps;         // Of each shard.
+    uint32_t emphasis = 1;  // How many times each step counts in the average.
   };
 
   /// A collective.
@@ -42,12 +46,14 @@ class Mixer {
  private:
   void send_to_owners(std::span<const Change> changes, uint64_t pass, uint64_t passes,
                       const SharedWeights& weights);
-  void merge_received(uint32_t shards, SharedWeights& weights, Arena& arena);
+  /// One change for each key.
+  std::span<const Change> merge_received(uint32_t shards, Arena& arena) const;
+  void enter_in_ledger(std::span<const Change> mixed, uint32_t emphasis, SharedWeights& weights);
 
   Cluster& cluster_;
   Mixing rule_;
-
   size_t pass_size_;
+  Weight threshold_;
   std::vector<int> counts_;
   std::vector<size_t> places_;
   std::vector<Change> outgoing_;

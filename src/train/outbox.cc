@@ -3,24 +3,25 @@
 #include <bit>
 
 namespace arcmix {
+namespace {
+
+constexpr size_t kIndexBucketBytes = 12;
+
+/// Enough that the index never grows.
+size_t index_buckets(size_t quota) { return std::bit_ceil(2 * quota + 2); }
+
+}  // namespace
 
 Outbox::Outbox(size_t shards, size_t quota)
-    : quota_(quota),
-      changes_(shards * quota),
-      index_memory_(index_bytes(quota)),
-      index_(make_key_index(quota, index_memory_)),
-      applied_(quota) {
+    : quota_(quota), changes_(shards * quota), index_(index_buckets(quota)), applied_(quota) {
   // Made at full size so that their pages are touched now.
   changes_.clear();
   applied_.clear();
 }
 
-size_t Outbox::index_bytes(size_t quota) {
-  return std::bit_ceil(2 * quota + 2) * kKeyIndexBucketBytes;
-}
-
 size_t Outbox::bytes_for(size_t shards, size_t quota) {
-  return shards * quota * sizeof(Change) + index_bytes(quota) + quota * sizeof(Weight);
+  return shards * quota * sizeof(Change) + index_buckets(quota) * kIndexBucketBytes +
+         quota * sizeof(Weight);
 }
 
 void Outbox::add(std::span<const KeyWeight> update, uint64_t steps_left, WeightTable& table) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <vector>
 
 #include "weights/sparse_update.h"
@@ -38,13 +40,15 @@ class Outbox {
   void clear();
 
  private:
-  static size_t index_bytes(size_t quota);
+  struct KeyHash {
+    size_t operator()(Key key) const { return scramble(key); }
+  };
+  using KeyIndex = tsl::robin_map<Key, uint32_t, KeyHash>;
 
   size_t quota_;
   std::vector<Change> changes_;
   size_t shard_start_ = 0;
   uint64_t refused_ = 0;
-  Arena index_memory_;
   KeyIndex index_;               // The shard's changes that are in the table, by their number.
   std::vector<Weight> applied_;  // How much of each is.
 };

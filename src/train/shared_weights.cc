@@ -1,5 +1,6 @@
 #include "train/shared_weights.h"
 
+#include "base/hash.h"
 #include "base/stopwatch.h"
 
 namespace arcmix {
@@ -14,9 +15,16 @@ size_t ledger_slots(SharedWeights::Limits limits, uint32_t ranks) {
   return (limits.max_weights + limits.incoming) / ranks * 4 / 3 + 16384;
 }
 
+/// A key's claim to stay. Any weight comes before any change that is only pending.
+Weight standing(Weight weight, History history) {
+  return weight != 0 ? History::kPendingLimit + std::abs(weight) : history.pending();
+}
+
 /// Chooses about the largest so many weights of all ranks, from a histogram of their sizes.
 class Selection {
  public:
+  /// `seed` must be new each time: the survivors of one draw would otherwise win every later one.
+  explicit Selection(uint64_t seed) : seed_(seed) {}
   void count(Weight weight) { ++histogram_[size_of(weight)]; }
 
   void keep_largest(uint64_t most, Cluster& cluster) {
@@ -28,11 +36,11 @@ class Selection {
     tie_limit_ = threshold_ == 0 ? 0 : (most << 32) / histogram_[threshold_];
   }
 
-  /// Ties go by the scrambled key: by the key itself, the survivors would crowd one end of the
+  /// Ties go by a hash of the key: by the key itself, the survivors would crowd one end of the
   /// ordered tables. Zero is never kept.
   bool keeps(Key key, Weight weight) const {
     const size_t size = size_of(weight);
-    return size > threshold_ || (size == threshold_ && scramble(key) < tie_limit_);
+    return size > threshold_ || (size == threshold_ && hash_number(key, seed_) >> 32 < tie_limit_);
   }
 
  private:
@@ -40,6 +48,7 @@ class Selection {
   static size_t size_of(Weight weight) { return std::min(std::abs(weight), kLargestSize); }
 
   std::vector<uint64_t> histogram_ = std::vector<uint64_t>(kLargestSize + 1);
+  uint64_t seed_;
   size_t threshold_ = 0;
   uint64_t tie_limit_ = 0;
 };
@@ -54,7 +63,7 @@ SharedWeights::SharedWeights(Cluster& cluster, Limits limits)
 
 size_t SharedWeights::bytes_for(Limits limits, uint32_t ranks) {
   return WeightTable::bytes_for(table_capacity(limits)) +
-         OrderedTable<int64_t>::bytes_for(ledger_slots(limits, ranks));
+         OrderedTable<History>::bytes_for(ledger_slots(limits, ranks));
 }
 
 void SharedWeights::clear() {
@@ -66,7 +75,7 @@ void SharedWeights::clear() {
 void SharedWeights::restore(const Entry& entry) {
   if (entry.key == kNoKey) return;
   table_.add(entry.key, entry.weight, kMaxWeight);
-  if (owner_of(entry.key) == cluster_.rank()) ledger_.at(entry.key) = entry.ledger;
+  if (owner_of(entry.key) == cluster_.rank()) ledger_.at(entry.key) = entry.history;
 }
 
 uint64_t SharedWeights::count() {
@@ -78,25 +87,33 @@ uint64_t SharedWeights::count() {
 uint64_t SharedWeights::enforce_cap(double* repeated_seconds) {
   const uint64_t before = count();
   if (before <= limits_.max_weights) return 0;
-  Selection selection;
-  ledger_.for_each([&](Key key, int64_t /*ledger*/) { selection.count(table_.find(key)); });
-  selection.keep_largest(limits_.max_weights - limits_.max_weights / 5, cluster_);
-  ledger_.erase_if([&](Key key, int64_t) { return !selection.keeps(key, table_.find(key)); });
+  const uint64_t room = limits_.max_weights - limits_.max_weights / 5;
+  const bool weights_go = table_.size() > room;
+  Selection selection(hash_number(before, steps_));
+  ledger_.for_each(
+      [&](Key key, History history) { selection.count(standing(table_.find(key), history)); });
+  selection.keep_largest(weights_go ? limits_.max_weights * 7 / 10 : room, cluster_);
+  ledger_.erase_if([&](Key key, History history) {
+    return !selection.keeps(key, standing(table_.find(key), history));
+  });
   const Stopwatch watch;
-  table_.erase_if([&](Key key, Weight weight) { return !selection.keeps(key, weight); });
+  if (weights_go)
+    table_.erase_if(
+        [&](Key key, Weight weight) { return !selection.keeps(key, standing(weight, {})); });
   if (repeated_seconds != nullptr) *repeated_seconds += watch.seconds();
   return before - count();
 }
 
-PackedWeights SharedWeights::snapshot(bool averaged, uint64_t most) {
+PackedWeights SharedWeights::snapshot(bool averaged, uint64_t most, int16_t largest_value) {
   const auto for_each_own = [&](auto visit) {
     const auto steps = static_cast<int64_t>(std::max<uint64_t>(steps_, 1));
-    ledger_.for_each([&](Key key, int64_t ledger) {
-      const int64_t weight = table_.find(key) + (averaged ? divide_rounded(ledger, steps) : 0);
+    ledger_.for_each([&](Key key, History history) {
+      const int64_t weight =
+          table_.find(key) + (averaged ? divide_rounded(history.surplus(), steps) : 0);
       visit(key, static_cast<Weight>(std::clamp<int64_t>(weight, -kMaxWeight, kMaxWeight)));
     });
   };
-  Selection selection;
+  Selection selection(hash_number(most, steps_));
   uint64_t largest = 0;
   for_each_own([&](Key /*key*/, Weight weight) {
     selection.count(weight);
@@ -105,12 +122,12 @@ PackedWeights SharedWeights::snapshot(bool averaged, uint64_t most) {
   selection.keep_largest(most, cluster_);
   cluster_.max({&largest, 1});
 
-  const uint64_t capacity = most + most / 64 + 1024;  // Ties make the count approximate.
-  PackedWeights own(static_cast<Weight>(largest), capacity);
+  const uint64_t capacity = largest_snapshot(most);
+  PackedWeights own(static_cast<Weight>(largest), largest_value, capacity);
   for_each_own([&](Key key, Weight weight) {
     if (selection.keeps(key, weight)) own.append({key, weight});
   });
-  PackedWeights all(static_cast<Weight>(largest), capacity);
+  PackedWeights all(static_cast<Weight>(largest), largest_value, capacity);
   cluster_.relay<KeyWeight>([&](auto emit) { own.for_each(emit); },
                             [&](KeyWeight entry) { all.append(entry); });
   return all;
@@ -119,7 +136,7 @@ PackedWeights SharedWeights::snapshot(bool averaged, uint64_t most) {
 void SharedWeights::for_each_entry(const std::function<void(const Entry&)>& visit) {
   cluster_.relay<Entry>(
       [&](auto emit) {
-        ledger_.for_each([&](Key key, int64_t ledger) { emit({key, table_.find(key), ledger}); });
+        ledger_.for_each([&](Key key, History history) { emit({key, table_.find(key), history}); });
       },
       visit);
 }

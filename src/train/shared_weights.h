@@ -1,15 +1,16 @@
 #pragma once
 
 #include "cluster/cluster.h"
+#include "train/history.h"
 #include "weights/packed_weights.h"
+#include "weights/weight_table.h"
 
 namespace arcmix {
 
 /// The weights of the stage that is being trained.
 ///
 /// Every rank has all the current weights, for scoring. Each also owns an equal range of keys, and
-/// keeps for those alone a ledger of what averaging needs: the sum of a weight over all steps of
-/// all shards is `weight * steps + ledger[key]`, so the ledger changes only when the weight does.
+/// keeps for those alone a ledger of their histories.
 class SharedWeights {
  public:
   struct Limits {
@@ -22,15 +23,18 @@ class SharedWeights {
   struct Entry {
     Key key;
     Weight weight;
-    int64_t ledger;
+    History history;
   };
 
   SharedWeights(Cluster& cluster, Limits limits);
 
   static size_t bytes_for(Limits limits, uint32_t ranks);
 
+  /// Ties make the size of a snapshot approximate.
+  static uint64_t largest_snapshot(uint64_t most) { return most + most / 64 + 1024; }
+
   WeightTable& table() { return table_; }
-  OrderedTable<int64_t>& ledger() { return ledger_; }
+  OrderedTable<History>& ledger() { return ledger_; }
   uint32_t owner_of(Key key) const { return (uint64_t{key} * cluster_.size()) >> 32; }
 
   /// The steps taken by all shards together.
@@ -46,12 +50,13 @@ class SharedWeights {
   /// The keys with a weight or a history.
   uint64_t count();
 
-  /// If there are more than the cap, drops the smallest weights until a fifth of it is free, and
-  /// returns how many went. The time that every rank spends alike is added to `repeated_seconds`.
+  /// If there are more than the cap, drops the least until a fifth of it is free, and returns how
+  /// many went. Keys without a weight go first, which only their owners see. If weights must go
+  /// too, every rank repeats that work, so it frees three tenths and adds to `repeated_seconds`.
   uint64_t enforce_cap(double* repeated_seconds = nullptr);
 
-  /// About the `most` largest weights, averaged or as they stand.
-  PackedWeights snapshot(bool averaged, uint64_t most);
+  /// About the `most` largest weights, averaged or as they stand, in at most `largest_value` units.
+  PackedWeights snapshot(bool averaged, uint64_t most, int16_t largest_value);
 
   /// Gives all ranks every entry, in order of key.
   void for_each_entry(const std::function<void(const Entry&)>& visit);
@@ -60,7 +65,7 @@ class SharedWeights {
   Cluster& cluster_;
   Limits limits_;
   WeightTable table_;
-  OrderedTable<int64_t> ledger_;
+  OrderedTable<History> ledger_;
   uint64_t steps_ = 0;
 };
 

@@ -29,7 +29,8 @@ Trainer::Trainer(Job& job, const std::atomic<bool>& stop)
       lessons_(job, pipeline_),
       weights_(job.cluster, job.plan.limits),
       outbox_(job.schedule().round_shards_on_a_rank(job.cluster.size()), job.plan.limits.borrowed),
-      mixer_(job.cluster, job.options.mixing, job.plan.pass_size),
+      mixer_(job.cluster, job.options.mixing, job.plan.pass_size,
+             mixing_threshold(job.options.learner, job.train->summary().words)),
       arena_(job.plan.arena) {
   const auto length_of = [&job](uint64_t position) { return job.train->entry(position).words; };
   for (uint32_t shard = 0; shard < job.schedule().shards; ++shard) {
@@ -38,7 +39,8 @@ Trainer::Trainer(Job& job, const std::atomic<bool>& stop)
   }
   for (const Stage stage : kStages) {
     if (!job.planner().needs_table(stage)) continue;
-    pipeline_.weights(stage) = WeightTable(saved_weights(stage, job.run.max_weights, job.options));
+    pipeline_.reserve(stage, SharedWeights::largest_snapshot(
+                                 saved_weights(stage, job.run.max_weights, job.options)));
   }
   if (!job.checkpoint) return;
   state_ = job.checkpoint->restore(weights_);
@@ -75,7 +77,7 @@ void Trainer::start_course() {
   const size_t new_row = job_.run.model.row_size(course().stage);
   uint64_t added = 0;
   job_.earlier_model->weights[index_of(course().stage)].for_each([&](KeyWeight entry) {
-    weights_.restore({class_key(entry.key, entry.key % old_row, new_row), entry.weight, 0});
+    weights_.restore({class_key(entry.key, entry.key % old_row, new_row), entry.weight, {}});
     if (++added % job_.plan.pass_size == 0) weights_.enforce_cap();
   });
   weights_.enforce_cap();
@@ -141,8 +143,10 @@ Trainer::Requests Trainer::run_round(EpochCosts& costs) {
   stop = can_save && stop_ ? 1 : 0;
   checkpoint = can_save && since_checkpoint_.seconds() >= job_.options.checkpoint_seconds ? 1 : 0;
   job_.cluster.sum(totals);
-  const Mixer::Result mixed =
-      mixer_.mix(outbox_.changes(), {changes, round.shards, round.steps}, weights_, arena_);
+  const uint32_t emphasis =
+      emphasis_of(state_.epoch, course().stage, job_.options.learner, job_.schedule().sentences);
+  const Mixer::Result mixed = mixer_.mix(
+      outbox_.changes(), {changes, round.shards, round.steps, emphasis}, weights_, arena_);
 
   ++state_.round;
   state_.counts.add({words, errors, refused, mixed.evicted});
@@ -192,7 +196,8 @@ void Trainer::finish_epoch(EpochCosts costs) {
 
 PackedWeights Trainer::snapshot() {
   return weights_.snapshot(job_.options.learner != Learner::kPerceptron,
-                           saved_weights(course().stage, job_.run.max_weights, job_.options));
+                           saved_weights(course().stage, job_.run.max_weights, job_.options),
+                           chooses_classes(course().stage) ? FrozenRows::kLargestValue : INT16_MAX);
 }
 
 void Trainer::put_to_use(size_t finished_course) {

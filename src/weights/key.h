@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace arcmix {
@@ -20,6 +21,12 @@ struct KeyWeight {
   Weight weight;
   bool operator==(const KeyWeight&) const = default;
 };
+
+/// The key of the weight that `feature` gives to one class, in a row whose size is a power of two.
+/// The class is in the low bits, so a feature's weights lie side by side and take one search.
+constexpr Key class_key(Key feature, uint32_t class_index, size_t row_size) {
+  return (feature & ~static_cast<Key>(row_size - 1)) | class_index;
+}
 
 /// A one-to-one remix. The keys of one feature's classes differ only in their low bits, and the
 /// table is ordered by the high ones; this gives an order that is unrelated to both.

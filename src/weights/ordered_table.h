@@ -32,7 +32,7 @@ class OrderedTable {
   explicit OrderedTable(size_t slots, uint32_t key_ranges = 1)
       : pages_(bytes_for(slots)),
         buckets_(reinterpret_cast<Bucket*>(pages_.data()), pages_.size() / sizeof(Bucket)),
-        homes_(buckets_.size() - kSpareBuckets),
+        homes_(static_cast<uint32_t>(buckets_.size() - kSpareBuckets)),
         key_ranges_(key_ranges) {
     clear();
   }
@@ -44,12 +44,23 @@ class OrderedTable {
   size_t size() const { return size_; }
   size_t bytes() const { return pages_.size(); }
   const Bucket* buckets() const { return buckets_.data(); }
-  size_t home_count() const { return homes_; }
-  size_t home(Key key) const { return (uint64_t{Key{key * key_ranges_}} * homes_) >> 32; }
+  /// A key's home bucket is in the bits from 32 up.
+  uint64_t place_of(Key key) const { return uint64_t{Key{key * key_ranges_}} * homes_; }
+  size_t home(Key key) const { return place_of(key) >> 32; }
 
-  void prefetch(Key key) const {
-    __builtin_prefetch(&buckets_[home(key)]);
-    if constexpr (sizeof(Bucket) > 64) __builtin_prefetch(&buckets_[home(key)].values.back());
+  /// Calls `visit` with each of `items`, having fetched what `at(item.key)` will touch.
+  template <class Items, class Visit>
+  void for_each_fetched(const Items& items, Visit visit) const {
+    constexpr size_t kLead = 16;
+    for (size_t i = 0; i < items.size(); ++i) {
+      if (i + 2 * kLead < items.size()) {
+        prefetch_bucket(home(items[i + 2 * kLead].key));
+        // A home that has arrived shows whether a search or an insertion may go past it.
+        const size_t nearer = home(items[i + kLead].key);
+        prefetch_bucket(nearer + size_t{buckets_[nearer].keys.back() != kNoKey});
+      }
+      visit(items[i]);
+    }
   }
 
   /// Zero for a key that is not there.
@@ -137,6 +148,11 @@ class OrderedTable {
   /// Room for overflow past the last home. The very last bucket stays empty and ends any search.
   static constexpr size_t kSpareBuckets = 512;
 
+  void prefetch_bucket(size_t index) const {
+    __builtin_prefetch(&buckets_[index]);
+    if constexpr (sizeof(Bucket) > 64) __builtin_prefetch(&buckets_[index].values.back());
+  }
+
   static Bucket empty_bucket() {
     Bucket bucket{};
     bucket.keys.fill(kNoKey);
@@ -180,7 +196,7 @@ class OrderedTable {
 
   Pages pages_;
   std::span<Bucket> buckets_;
-  size_t homes_;
+  uint32_t homes_;
   uint32_t key_ranges_;
   size_t size_ = 0;
   size_t next_slot_ = 0;

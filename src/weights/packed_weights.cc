@@ -3,20 +3,20 @@
 namespace arcmix {
 namespace {
 
-constexpr uint32_t kLargestShift = 8;
-static_assert((kMaxWeight >> kLargestShift) < INT16_MAX);
+/// Any value times this fits in a weight.
+constexpr Weight kLargestUnit = UINT16_MAX;
 
 }  // namespace
 
-PackedWeights::PackedWeights(Weight largest, size_t capacity) {
-  while ((largest >> shift_) >= INT16_MAX) ++shift_;
+PackedWeights::PackedWeights(Weight largest, int16_t largest_value, size_t capacity)
+    : unit_(std::max(1, (largest + largest_value - 1) / largest_value)) {
   runs_.reserve(std::min(capacity, kRuns));
   lows_.reserve(capacity);
   values_.reserve(capacity);
 }
 
 void PackedWeights::append(KeyWeight entry) {
-  const int64_t value = shift_ == 0 ? entry.weight : divide_rounded(entry.weight, 1 << shift_);
+  const int64_t value = divide_rounded(entry.weight, unit_);
   if (value == 0) return;
   if (runs_.empty() || runs_.back().high != entry.key >> 16) runs_.push_back({entry.key >> 16, 0});
   ++runs_.back().length;
@@ -24,14 +24,8 @@ void PackedWeights::append(KeyWeight entry) {
   values_.push_back(static_cast<int16_t>(value));
 }
 
-void PackedWeights::unpack(WeightTable& table, size_t row_size) const {
-  if (table.size() > 0) table.clear();
-  for_each([&](KeyWeight entry) { table.append(entry.key, entry.weight); });
-  table.speed_up_rows(row_size);
-}
-
 void PackedWeights::write(ArchiveWriter& out) const {
-  out.number(shift_);
+  out.number(unit_);
   out.block<Run>(runs_);
   out.block<uint16_t>(lows_);
   out.block<int16_t>(values_);
@@ -39,7 +33,7 @@ void PackedWeights::write(ArchiveWriter& out) const {
 
 PackedWeights PackedWeights::read(ArchiveReader& in) {
   PackedWeights weights;
-  weights.shift_ = static_cast<uint32_t>(in.number(kLargestShift));
+  weights.unit_ = static_cast<Weight>(in.number(kLargestUnit));
   in.block(weights.runs_);
   in.block(weights.lows_);
   in.block(weights.values_);

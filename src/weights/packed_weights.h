@@ -3,36 +3,40 @@
 #include <vector>
 
 #include "base/archive.h"
-#include "weights/weight_table.h"
+#include "weights/ordered_table.h"
 
 namespace arcmix {
 
-/// Finished weights as files hold them: sorted, quantised to 16 bits, and about four bytes each.
+/// Finished weights as files hold them: sorted, rounded to a unit, and about four bytes each.
 /// Keys that share their high half form a run and store only their low half.
 class PackedWeights {
  public:
   PackedWeights() = default;
-  /// Quantises just enough for weights up to `largest` in size.
-  PackedWeights(Weight largest, size_t capacity);
+  /// The unit is the smallest that keeps weights up to `largest` within `largest_value` units.
+  PackedWeights(Weight largest, int16_t largest_value, size_t capacity);
 
   static size_t bytes_for(size_t capacity) { return 4 * capacity + 8 * std::min(capacity, kRuns); }
 
   /// Keys must ascend. A weight that rounds to zero is left out.
   void append(KeyWeight entry);
 
+  /// Calls `visit(key, weight in units)` in ascending order of key.
   template <class Visit>
-  void for_each(Visit visit) const {
+  void for_each_value(Visit visit) const {
     size_t next = 0;
     for (const Run run : runs_) {
       for (const size_t end = next + run.length; next < end; ++next) {
-        visit(KeyWeight{run.high << 16 | lows_[next], values_[next] * (1 << shift_)});
+        visit(run.high << 16 | lows_[next], values_[next]);
       }
     }
   }
 
-  /// Replaces the contents of `table`, which must have room.
-  void unpack(WeightTable& table, size_t row_size) const;
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for_each_value([&](Key key, int16_t value) { visit(KeyWeight{key, value * unit_}); });
+  }
 
+  Weight unit() const { return unit_; }
   size_t size() const { return values_.size(); }
   size_t file_bytes() const { return 4 * size() + sizeof(Run) * runs_.size(); }
 
@@ -47,7 +51,7 @@ class PackedWeights {
     uint32_t length;
   };
 
-  uint32_t shift_ = 0;
+  Weight unit_ = 1;
   std::vector<Run> runs_;
   std::vector<uint16_t> lows_;
   std::vector<int16_t> values_;

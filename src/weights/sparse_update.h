@@ -1,29 +1,11 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <span>
 
 #include "base/arena.h"
 #include "weights/key.h"
 
 namespace arcmix {
-
-struct KeyHash {
-  size_t operator()(Key key) const { return scramble(key); }
-};
-
-/// From a key to its place in a list, in arena memory.
-using KeyIndex = tsl::robin_map<Key, uint32_t, KeyHash, std::equal_to<>,
-                                ArenaAllocator<std::pair<Key, uint32_t>>>;
-
-/// For planning memory.
-constexpr size_t kKeyIndexBucketBytes = 12;
-
-/// Takes `capacity` keys without growing.
-inline KeyIndex make_key_index(size_t capacity, Arena& arena) {
-  return KeyIndex(2 * capacity + 2, KeyIndex::allocator_type(arena));
-}
 
 /// Sums the weights of equal keys in place, keeping the order in which keys first came. Zero sums
 /// and kNoKey are dropped.

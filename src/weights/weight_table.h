@@ -6,15 +6,19 @@
 #include "base/arena.h"
 #include "weights/dense_rows.h"
 #include "weights/ordered_table.h"
+#include "weights/row_sums.h"
+#include "weights/summable.h"
 
 namespace arcmix {
 
-/// The weights that scoring reads: a bucket is one cache line of eight keys and eight weights.
-class WeightTable : private OrderedTable<Weight> {
+/// The weights that training reads and changes: a bucket is one cache line of eight keys and eight
+/// weights.
+class WeightTable final : public Summable, private OrderedTable<Weight> {
  public:
-  using OrderedTable::append, OrderedTable::find, OrderedTable::for_each, OrderedTable::prefetch;
+  using OrderedTable::append, OrderedTable::find, OrderedTable::for_each,
+      OrderedTable::for_each_fetched;
   using OrderedTable::Bucket, OrderedTable::kLanes;
-  using OrderedTable::buckets, OrderedTable::bytes, OrderedTable::home_count, OrderedTable::size;
+  using OrderedTable::buckets, OrderedTable::bytes, OrderedTable::place_of, OrderedTable::size;
 
   /// Has room for `capacity` weights, at a load where few searches leave their first bucket.
   explicit WeightTable(size_t capacity = 0) : OrderedTable(slots_for(capacity)) {}
@@ -44,14 +48,12 @@ class WeightTable : private OrderedTable<Weight> {
   /// Makes `add_rows` faster, with the same results, by copying the rows that are fullest now.
   void speed_up_rows(size_t row_size) {
     dense_rows_.reset();
-    if (row_size >= kDenseBlock)
+    if (row_size >= kRowBlock)
       dense_rows_.emplace(static_cast<const OrderedTable&>(*this), row_size);
   }
 
-  /// `sums[i]` becomes the total weight of the keys from `ends[i - 1]` (or 0) up to `ends[i]`.
-  /// Sums wrap on overflow, alike on every processor.
   void sum_groups(std::span<const Key> keys, std::span<const uint32_t> ends,
-                  std::span<Weight> sums) const;
+                  std::span<Weight> sums) const override;
 
   /// Where some features' weights for all classes are. It lasts until the table changes.
   struct Rows {
@@ -59,17 +61,15 @@ class WeightTable : private OrderedTable<Weight> {
     std::span<const Key> sparse;
   };
 
-  /// A class's weight for a feature has the feature's key with the class in its low bits, so a
-  /// feature's weights lie side by side and take one search. `row_size` is a power of two. This
-  /// starts to fetch them: do other work before `add_rows`.
+  /// Reading rows takes three steps, and the first two start to fetch what the next needs: do other
+  /// work in between. `row_size` is that of `class_key`.
+  void prefetch_rows(std::span<const Key> features, size_t row_size) const;
   Rows find_rows(std::span<const Key> features, size_t row_size, Arena& arena) const;
 
   /// Adds the rows to `scores`, which has a row's size.
   void add_rows(const Rows& rows, std::span<Weight> scores) const;
 
  private:
-  static constexpr size_t kDenseBlock = 4 * kLanes;
-
   static size_t slots_for(size_t capacity) { return capacity * 7 / 4; }
 
   void add_sparse_row(Key first, std::span<Weight> scores) const;
@@ -78,10 +78,5 @@ class WeightTable : private OrderedTable<Weight> {
 };
 
 static_assert(sizeof(WeightTable::Bucket) == 64);
-
-/// The key of the weight that `feature` gives to one class in a row of `row_size`.
-constexpr Key class_key(Key feature, uint32_t class_index, size_t row_size) {
-  return (feature & ~static_cast<Key>(row_size - 1)) | class_index;
-}
 
 }  // namespace arcmix

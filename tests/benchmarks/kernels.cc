@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include <cstring>
+#include <utility>
 
 #include "base/random.h"
 #include "corpus/reader.h"
@@ -10,7 +11,9 @@
 #include "decode/reattach.h"
 #include "features/presets.h"
 #include "model/part_scorer.h"
+#include "support/weights.h"
 #include "train/mixer.h"
+#include "weights/frozen_weights.h"
 
 namespace arcmix {
 namespace {
@@ -47,16 +50,28 @@ void time_look_ups(benchmark::State& state, LookUp look_up) {
   });
 }
 
-void look_up_table(benchmark::State& state) {
-  WeightTable table(state.range(0));
-  for (int64_t i = 0; i < state.range(0); ++i) table.add(key_number(i), 1);
+WeightTable filled_table(size_t size) {
+  WeightTable table(size);
+  for (size_t i = 0; i < size; ++i) table.add(key_number(i), 1);
+  return table;
+}
+
+void time_sums(benchmark::State& state, const Summable& weights) {
   std::vector<uint32_t> ends;
   for (uint32_t end = 32; end <= kBatch; end += 32) ends.push_back(end);
   std::vector<Weight> sums(ends.size());
   time_look_ups(state, [&](std::span<const Key> keys) {
-    table.sum_groups(keys, ends, sums);
+    weights.sum_groups(keys, ends, sums);
     return sums[0];
   });
+}
+
+void look_up_table(benchmark::State& state) { time_sums(state, filled_table(state.range(0))); }
+
+void look_up_frozen(benchmark::State& state) {
+  FrozenWeights weights;
+  weights.assign(pack(filled_table(state.range(0))));
+  time_sums(state, weights);
 }
 
 void look_up_robin_map(benchmark::State& state) {
@@ -69,12 +84,19 @@ void look_up_robin_map(benchmark::State& state) {
   });
 }
 
-/// One read for each key from a keyless array of the table's size.
+/// One prefetched read for each key, from a keyless array of the table's size.
+template <class Table>
 void look_up_floor(benchmark::State& state) {
-  const Pages pages(WeightTable::bytes_for(state.range(0)));
+  constexpr size_t kLead = 64;
+  const Pages pages(Table::bytes_for(state.range(0)));
+  const auto place_of = [&](Key key) { return pages.data() + ((key * pages.size()) >> 32); };
   time_look_ups(state, [&](std::span<const Key> keys) {
     int sum = 0;
-    for (const Key key : keys) sum += static_cast<int>(pages.data()[(key * pages.size()) >> 32]);
+    for (const Key key : keys.first(kLead)) __builtin_prefetch(place_of(key));
+    for (size_t i = 0; i < kBatch; ++i) {
+      __builtin_prefetch(place_of(keys[(i + kLead) % kBatch]));
+      sum += static_cast<int>(*place_of(keys[i]));
+    }
     return sum;
   });
 }
@@ -132,7 +154,8 @@ void decode_higher_order(benchmark::State& state) {
   Arena arena;
   const ArcMatrix arcs = likely_arcs(arena);
   const std::array<ConstTree, 1> always{best_projective_tree(arcs, arena)};
-  const HeadAutomata automata(select_candidates(arcs, {4, 10000}, always, arena), false, arena);
+  const HeadAutomata automata(select_candidates(arcs, {4, 10000}, always, {kWords, {4, 0}, arena}),
+                              false, arena);
   Random random({3});
   std::generate_n(automata.step_scores(0), automata.step_count() * automata.stride(),
                   [&] { return random.below(1000); });
@@ -166,7 +189,7 @@ void mix_changes(benchmark::State& state) {
   constexpr size_t kRound = 32768;
   const auto size = static_cast<uint64_t>(state.range(0));
   SharedWeights weights(lone_rank(), {size, kRound, 0});
-  for (uint64_t i = 0; i < size / 2; ++i) weights.restore({key_number(i), 1, 0});
+  for (uint64_t i = 0; i < size / 2; ++i) weights.restore({key_number(i), 1, {}});
   Random random({4});
   std::vector<Change> changes(kStream);
   for (Change& change : changes) change = {key_number(random.below(size)), 1, 1};
@@ -204,7 +227,9 @@ void read_conllu(benchmark::State& state) {
 
 BENCHMARK(look_up_table)->Arg(500'000)->Arg(4'500'000);
 BENCHMARK(look_up_robin_map)->Arg(500'000)->Arg(4'500'000);
-BENCHMARK(look_up_floor)->Arg(500'000)->Arg(4'500'000);
+BENCHMARK(look_up_floor<WeightTable>)->Arg(500'000)->Arg(4'500'000);
+BENCHMARK(look_up_frozen)->Arg(500'000)->Arg(4'500'000);
+BENCHMARK(look_up_floor<FrozenWeights>)->Arg(500'000)->Arg(4'500'000);
 BENCHMARK(keys_of_arcs);
 BENCHMARK(keys_floor);
 BENCHMARK(decode_first_order);

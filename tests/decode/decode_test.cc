@@ -54,8 +54,9 @@ HeadAutomata random_automata(size_t words, uint32_t most_heads, bool triples, Sc
                              Random& random, Arena& arena) {
   const ArcMatrix arcs = random_arcs(words, 100, random, arena);
   const std::array<ConstTree, 1> always{best_projective_tree(arcs, arena)};
-  const HeadAutomata automata(select_candidates(arcs, {most_heads, 1000}, always, arena), triples,
-                              arena);
+  const HeadAutomata automata(
+      select_candidates(arcs, {most_heads, 1000}, always, {arcs.words(), {most_heads, 0}, arena}),
+      triples, arena);
   for (Score& score :
        std::span(automata.step_scores(0), automata.step_count() * automata.stride())) {
     score = random_score(random, range);
@@ -179,7 +180,8 @@ TEST(Candidates, KeepTheBeamAndTheGivenTrees) {
   const std::array<ConstTree, 1> always{gold};
   const auto kept = [&](Beam beam, size_t trees) {
     return list_of(
-        select_candidates(arcs, beam, std::span(always).first(trees), arena).heads_of(1));
+        select_candidates(arcs, beam, std::span(always).first(trees), {arcs.words(), beam, arena})
+            .heads_of(1));
   };
   EXPECT_EQ(kept({5, 2}, 0), (HeadList{0, 2, 4}));
   EXPECT_EQ(kept({2, 9}, 0), (HeadList{2, 4}));

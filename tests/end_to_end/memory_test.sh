@@ -8,7 +8,7 @@ test_plan_is_near_the_real_peak_and_memory_is_flat() {
   planned=$(awk '$1 == "total" { print $2 * 1048576 }' plan)
   arcmix train --train big.conllu --dev "$sample/dev.conllu" --model m --log log
   holds ".[-1].peak_rss_bytes / $planned | . > 0.87 and . < 1.15" log
-  holds 'map(select(.stage == "parser").rss_bytes) | .[9] <= 1.1 * .[1]' log
+  holds 'map(select(.stage == "parser").rss_bytes) | .[-1] <= 1.1 * .[1]' log
 }
 
 test_a_refusal_names_a_budget_that_works_and_holds() {

@@ -12,6 +12,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (reader.run().max_weights > kRoom) return;
     weights.clear();
     reader.restore(weights);
-    weights.snapshot(true, kRoom);
+    weights.snapshot(true, kRoom, INT16_MAX);
   });
 }

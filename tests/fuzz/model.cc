@@ -11,6 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     std::vector<Token> tokens(6, {"word", "", "NOUN", "NN", "Case=Nom", ""});
     ColumnCheck::History history;
     ColumnCheck(model).check(tokens, history, [] { return "input"; });
-    annotate(*pipeline, {model.has(Stage::kParser), model.has(Stage::kTagger)}, tokens, arena);
+    annotate(*pipeline, {model.has(Stage::kParser), model.has(Stage::kTagger)},
+             std::array{std::span<Token>(tokens)}, arena);
   });
 }

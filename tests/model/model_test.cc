@@ -7,6 +7,7 @@
 #include "model/tree_parts.h"
 #include "support/files.h"
 #include "support/trees.h"
+#include "support/weights.h"
 #include "train/learner.h"
 
 namespace {
@@ -57,49 +58,49 @@ std::vector<Token> random_tokens(size_t count, Random& random) {
   return tokens;
 }
 
-/// Gives random weights to the features of a random tree and of the one that the parser prefers.
-void learn_nonsense(Pipeline& pipeline, std::span<const Token> tokens, Weight range, Random& random,
-                    Arena& arena) {
-  const Words words = pipeline.words_of(tokens, arena);
-  const ParserInput input(words, arena);
-  const ConstTree gold = projectivise(random_tree(tokens.size(), random), arena);
-  const auto scatter = [&](Stage stage, Key key) {
-    pipeline.weights(stage).add(key, static_cast<Weight>(random.below(2 * range)) - range,
-                                kMaxWeight);
-  };
-  const WeightTable& pruner = pipeline.weights(Stage::kPruner);
-  for (const KeyWeight term : pipeline.pruner().study(input, pruner, gold, arena).terms) {
-    scatter(Stage::kPruner, term.key);
+/// A model with random weights, which it also keeps as training would.
+struct Nonsense {
+  Nonsense(Preset preset, bool crossing, Weight range, Random& random)
+      : pipeline(description_for(preset, crossing)) {
+    Arena arena;
+    for (int i = 0; i < 30; ++i) {
+      const Arena::Scope scope(arena);
+      learn(random_tokens(12, random), range, random, arena);
+    }
+    pipeline.set_weights(Stage::kPruner, pack(pruner));
+    pipeline.set_weights(Stage::kParser, pack(parser));
   }
-  const Mistake mistake =
-      pipeline.parser().study(input, pipeline.pruner().prune(input, pruner, gold, arena),
-                              pipeline.weights(Stage::kParser), gold, {kOne}, arena);
-  for (const Key key : mistake.wanted) scatter(Stage::kParser, key);
-  for (const Key key : mistake.chosen) scatter(Stage::kParser, key);
-}
 
-std::unique_ptr<Pipeline> nonsense_model(Preset preset, bool crossing, Weight range,
-                                         Random& random) {
-  auto pipeline = std::make_unique<Pipeline>(description_for(preset, crossing));
-  pipeline->weights(Stage::kPruner) = WeightTable(100000);
-  pipeline->weights(Stage::kParser) = WeightTable(200000);
-  Arena arena;
-  for (int i = 0; i < 30; ++i) {
-    const Arena::Scope scope(arena);
-    learn_nonsense(*pipeline, random_tokens(12, random), range, random, arena);
+  /// Moves the features of a random tree and of the one that the parser prefers.
+  void learn(std::span<const Token> tokens, Weight range, Random& random, Arena& arena) {
+    const ParserInput input(pipeline.words_of(tokens, arena), arena);
+    const ConstTree gold = projectivise(random_tree(tokens.size(), random), arena);
+    const auto scatter = [&](WeightTable& table, Key key) {
+      table.add(key, static_cast<Weight>(random.below(2 * range)) - range, kMaxWeight);
+    };
+    for (const KeyWeight term : pipeline.pruner().study(input, pruner, gold, arena).terms) {
+      scatter(pruner, term.key);
+    }
+    const Mistake mistake = pipeline.parser().study(
+        input, pipeline.pruner().prune(input, pruner, gold, arena), parser, gold, {kOne}, arena);
+    for (const Key key : mistake.wanted) scatter(parser, key);
+    for (const Key key : mistake.chosen) scatter(parser, key);
   }
-  return pipeline;
-}
+
+  Pipeline pipeline;
+  WeightTable pruner{100000};
+  WeightTable parser{200000};
+};
 
 TEST(Pipeline, AlwaysGivesATreeWithOneRootWhateverTheWeights) {
   Random random({1});
   Arena arena;
   for (const Preset preset : {Preset::kFast, Preset::kStandard, Preset::kAccurate}) {
     for (const bool crossing : {false, true}) {
-      const auto pipeline = nonsense_model(preset, crossing, crossing ? kOne : kMaxWeight, random);
+      const Nonsense model(preset, crossing, crossing ? kOne : kMaxWeight, random);
       for (size_t length = 1; length < 70; length += 1 + length / 8) {
         std::vector<Token> tokens = random_tokens(length, random);
-        pipeline->parse(tokens, arena);
+        model.pipeline.parse(std::array{std::span(tokens)}, arena);
         HeadList heads{0};
         for (const Token& token : tokens) {
           heads.push_back(token.head);
@@ -112,30 +113,45 @@ TEST(Pipeline, AlwaysGivesATreeWithOneRootWhateverTheWeights) {
   }
 }
 
+TEST(Pipeline, ParsesABatchAsItDoesEachSentenceAlone) {
+  Random random({4});
+  Arena arena;
+  const Nonsense model(Preset::kStandard, true, kOne, random);
+  std::vector<std::vector<Token>> together;
+  for (const size_t length : {5, 0, 65, 1, 21, 20})
+    together.push_back(random_tokens(length, random));
+  std::vector<std::vector<Token>> alone = together;
+  model.pipeline.parse(std::vector<std::span<Token>>(together.begin(), together.end()), arena);
+  for (size_t i = 0; i < alone.size(); ++i) {
+    model.pipeline.parse(std::array{std::span(alone[i])}, arena);
+    EXPECT_TRUE(std::ranges::equal(alone[i], together[i], {}, &Token::head, &Token::head));
+    EXPECT_TRUE(std::ranges::equal(alone[i], together[i], {}, &Token::label, &Token::label));
+  }
+}
+
 /// The decoder reads folded scores of some parts; updates use the keys of whole trees.
 TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
   Random random({2});
   Arena arena;
   const std::vector<HeadList> trees = all_projective_trees(5);
   for (const Preset preset : {Preset::kFast, Preset::kStandard, Preset::kAccurate}) {
-    const auto pipeline = nonsense_model(preset, false, 1000, random);
-    const WeightTable& weights = pipeline->weights(Stage::kParser);
+    const Nonsense model(preset, false, 1000, random);
+    const WeightTable& weights = model.parser;
     size_t compared = 0;
     for (uint32_t trial = 0; trial < 24; ++trial) {
       const Arena::Scope scope(arena);
       const std::vector<Token> tokens = random_tokens(5, random);
-      const Words words = pipeline->words_of(tokens, arena);
-      const ParserInput input(words, arena);
+      const ParserInput input(model.pipeline.words_of(tokens, arena), arena);
       const ArcMatrix none(5, 0, arena);
       const std::vector<ConstTree> some{trees[random.below(trees.size())], trees[trial],
                                         trees[trial + 1]};
       std::vector<ConstTree> allowed = some;
       if (trial % 4 == 0) allowed.assign(trees.begin(), trees.end());
-      const Candidates candidates = select_candidates(none, {0, 0}, allowed, arena);
+      const Candidates candidates = select_candidates(none, {0, 0}, allowed, {5, {5, 0}, arena});
       for (const ConstTree other : allowed) {
         const Arena::Scope inner(arena);
         const Mistake mistake =
-            pipeline->parser().study(input, candidates, weights, other, {}, arena);
+            model.pipeline.parser().study(input, candidates, weights, other, {}, arena);
         int64_t advantage = 0;
         for (const Key key : mistake.chosen) advantage += weights.find(key);
         for (const Key key : mistake.wanted) advantage -= weights.find(key);
@@ -154,18 +170,19 @@ TEST(Pipeline, UsesNoHeapToParseOrToLearnFromASentence) {
   Arena arena;
   std::vector<Token> tokens = random_tokens(30, random);
   const HeadList gold = random_tree(30, random);
-  annotate(*pipeline, {true, true}, tokens, arena);
+  const WeightTable parser;
+  annotate(*pipeline, {true, true}, std::array{std::span(tokens)}, arena);
 
   const size_t before = heap_allocations;
-  annotate(*pipeline, {true, true}, tokens, arena);
+  annotate(*pipeline, {true, true}, std::array{std::span(tokens)}, arena);
   const Words words = pipeline->words_of(tokens, arena);
   const ParserInput input(words, arena);
-  const WeightTable& pruner = pipeline->weights(Stage::kPruner);
-  const WeightTable& parser = pipeline->weights(Stage::kParser);
+  const Summable& pruner = pipeline->pruner_weights();
   sum_by_key(pipeline->pruner().study(input, pruner, gold, arena).terms, arena);
   const Mistake mistake = pipeline->parser().study(
       input, pipeline->pruner().prune(input, pruner, gold, arena), parser, gold, {kOne}, arena);
-  const size_t changes = learn_from({&mistake, 1}, Learner::kAveraged, parser, arena).size();
+  const size_t changes =
+      learn_from({&mistake, 1}, Learner::kPassiveAggressive, parser, arena).size();
   EXPECT_EQ(heap_allocations, before);
   EXPECT_GT(changes, 0U);
 }

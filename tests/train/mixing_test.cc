@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <utility>
 
 #include "base/random.h"
+#include "support/weights.h"
 #include "train/cluster_for_tests.h"
 #include "train/mixer.h"
 
@@ -18,7 +20,11 @@ struct Setup {
   Mixing rule;
   uint32_t shards;
   uint64_t steps;
+  Weight threshold = 1;
+  uint32_t last_emphasis = 1;  // Of the later half of the rounds.
   uint64_t rounds = 6;
+
+  uint32_t emphasis(uint64_t round) const { return round < rounds / 2 ? 1 : last_emphasis; }
 };
 
 /// An update that depends on the weights that the shard sees, as a learner's does.
@@ -37,6 +43,7 @@ std::map<uint32_t, Weight> update_for(Random random, WeightOf weight_of) {
 std::pair<Dense, Dense> mix_naively(const Setup& setup) {
   Dense weights(kFeatures);
   Dense sums(kFeatures);
+  Dense pending(kFeatures);
   for (uint64_t round = 0; round < setup.rounds; ++round) {
     Dense changes(kFeatures);
     Dense changers(kFeatures);
@@ -46,7 +53,7 @@ std::pair<Dense, Dense> mix_naively(const Setup& setup) {
         const auto update =
             update_for(Random({round, shard, step}), [&](auto f) { return own[f]; });
         for (const auto& [feature, delta] : update) own[feature] += delta;
-        for (uint32_t f = 0; f < kFeatures; ++f) sums[f] += own[f];
+        for (uint32_t f = 0; f < kFeatures; ++f) sums[f] += own[f] * setup.emphasis(round);
       }
       for (uint32_t f = 0; f < kFeatures; ++f) {
         changes[f] += own[f] - weights[f];
@@ -54,7 +61,8 @@ std::pair<Dense, Dense> mix_naively(const Setup& setup) {
       }
     }
     for (uint32_t f = 0; f < kFeatures; ++f) {
-      if (changers[f] > 0) weights[f] += divide_rounded(changes[f], changers[f]);
+      if (changers[f] > 0) pending[f] += divide_rounded(changes[f], changers[f]);
+      if (std::abs(pending[f]) >= setup.threshold) weights[f] += std::exchange(pending[f], 0);
     }
   }
   return {weights, sums};
@@ -63,7 +71,8 @@ std::pair<Dense, Dense> mix_naively(const Setup& setup) {
 void mix_for_real(const Setup& setup, SharedWeights& weights) {
   Cluster& cluster = test_cluster();
   Outbox outbox(setup.shards, kFeatures);
-  Mixer mixer(cluster, setup.rule, 100);  // Small, so that rounds take many passes.
+  Mixer mixer(cluster, setup.rule, 100,
+              setup.threshold);  // Small, so that rounds take many passes.
   Arena arena;
   for (uint64_t round = 0; round < setup.rounds; ++round) {
     outbox.clear();
@@ -80,26 +89,41 @@ void mix_for_real(const Setup& setup, SharedWeights& weights) {
     }
     uint64_t changes = outbox.changes().size();
     cluster.sum({&changes, 1});
-    mixer.mix(outbox.changes(), {changes, setup.shards, setup.steps}, weights, arena);
+    mixer.mix(outbox.changes(), {changes, setup.shards, setup.steps, setup.emphasis(round)},
+              weights, arena);
+  }
+}
+
+void expect_naive_result(const Setup& setup) {
+  SharedWeights weights(test_cluster(), {1000, 2000, kFeatures});
+  mix_for_real(setup, weights);
+  const WeightTable averaged = unpack(weights.snapshot(true, 1000, INT16_MAX));
+  const auto [current, sums] = mix_naively(setup);
+  const uint64_t steps = setup.rounds / 2 * (1 + setup.last_emphasis) * setup.shards * setup.steps;
+  for (uint32_t f = 0; f < kFeatures; ++f) {
+    EXPECT_EQ(weights.table().find(key_of(f)), current[f]);
+    EXPECT_NEAR(averaged.find(key_of(f)), static_cast<double>(sums[f]) / static_cast<double>(steps),
+                0.5);
   }
 }
 
 TEST(Mixing, AndAveragingMatchANaiveDenseCalculation) {
   for (const Mixing rule : {Mixing::kPerFeature, Mixing::kUniform}) {
     for (const auto& [shards, steps] : {std::pair(1U, 9U), {2U, 20U}, {7U, 1U}, {16U, 3U}}) {
-      const arcmix::Setup setup{rule, shards, steps};
-      SharedWeights weights(test_cluster(), {1000, 2000, kFeatures});
-      mix_for_real(setup, weights);
-      WeightTable averaged(1000);
-      weights.snapshot(true, 1000).unpack(averaged, 1);
-      const auto [current, sums] = mix_naively(setup);
-      for (uint32_t f = 0; f < kFeatures; ++f) {
-        EXPECT_EQ(weights.table().find(key_of(f)), current[f]);
-        EXPECT_NEAR(
-            averaged.find(key_of(f)),
-            static_cast<double>(sums[f]) / static_cast<double>(setup.rounds * shards * steps), 0.5);
-      }
+      expect_naive_result({rule, shards, steps});
+      expect_naive_result({rule, shards, steps, History::kPendingLimit, 4});
     }
+  }
+}
+
+TEST(History, KeepsItsTwoNumbersApartAndSaturates) {
+  for (const Weight pending : {-127, -1, 0, 127}) {
+    History history;
+    history.update(-5, pending);
+    EXPECT_EQ(history.surplus(), -5);
+    history.update(int64_t{1} << 61, -pending);
+    EXPECT_EQ(history.surplus(), int64_t{1} << 54);
+    EXPECT_EQ(history.pending(), -pending);
   }
 }
 
@@ -119,13 +143,38 @@ TEST(Outbox, RefusesNewKeysPastTheQuotaAndUndoesItsUpdates) {
 
 TEST(Eviction, KeepsTheLargestAndSpreadsTiesOverAllKeys) {
   SharedWeights weights(test_cluster(), {10000, 10000, 0});
-  for (uint32_t f = 0; f < 20000; ++f) weights.restore({key_of(f), f < 1000 ? -9 : 5, 0});
-  EXPECT_NEAR(static_cast<double>(weights.enforce_cap()), 12000, 300);
+  for (uint32_t f = 0; f < 20000; ++f) weights.restore({key_of(f), f < 1000 ? -9 : 5, {}});
+  EXPECT_NEAR(static_cast<double>(weights.enforce_cap()), 13000, 300);
   EXPECT_EQ(weights.count(), weights.table().size());
   for (uint32_t f = 0; f < 1000; ++f) EXPECT_EQ(weights.table().find(key_of(f)), -9);
   double lower_half = 0;
   weights.table().for_each([&](Key key, Weight) { lower_half += key < kNoKey / 2 ? 1 : 0; });
-  EXPECT_NEAR(lower_half, 4000, 300);
+  EXPECT_NEAR(lower_half, 3500, 300);
+}
+
+TEST(Eviction, StaysUnderTheCapWhenTheSameWeightsTieAgainAndAgain) {
+  SharedWeights weights(test_cluster(), {10000, 4000, 0});
+  for (uint32_t f = 1; f <= 200000; ++f) {
+    weights.restore({key_of(f), 5, {}});
+    if (f % 4000 != 0) continue;
+    weights.add_steps(1);
+    if (weights.enforce_cap() > 0) {
+      ASSERT_NEAR(static_cast<double>(weights.count()), 7000, 300);
+    }
+    ASSERT_LE(weights.count(), 10000U);
+  }
+}
+
+TEST(Eviction, DropsTheSmallestPendingChangesBeforeAnyWeight) {
+  SharedWeights weights(test_cluster(), {10000, 10000, 0});
+  for (uint32_t f = 0; f < 12000; ++f) {
+    History history;
+    if (f >= 7500) history.update(0, f < 8000 ? -100 : 50);
+    weights.restore({key_of(f), f < 7500 ? 1 : 0, history});
+  }
+  EXPECT_EQ(weights.enforce_cap(), 4000U);
+  EXPECT_EQ(weights.table().size(), 7500U);
+  weights.for_each_entry([](const auto& entry) { EXPECT_NE(entry.history.pending(), 50); });
 }
 
 TEST(Cluster, RelaysEveryItemInOrderWhateverTheChunking) {

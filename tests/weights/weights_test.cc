@@ -1,9 +1,12 @@
 #include <map>
+#include <numeric>
 
 #include "base/atomic_file.h"
 #include "support/files.h"
 #include "support/trees.h"
-#include "weights/packed_weights.h"
+#include "support/weights.h"
+#include "weights/frozen_rows.h"
+#include "weights/frozen_weights.h"
 #include "weights/sparse_update.h"
 
 namespace arcmix {
@@ -60,7 +63,7 @@ TEST(WeightTable, AgreesWithAStandardMapAtAnySize) {
   }
 }
 
-TEST(WeightTable, SumsGroupsAlikeOnEveryInstructionSet) {
+TEST(BothTables, SumGroupsAlikeOnEveryInstructionSet) {
   Random random({2});
   std::vector<Key> keys = crowded_keys(random);
   WeightTable table(4000);
@@ -76,11 +79,68 @@ TEST(WeightTable, SumsGroupsAlikeOnEveryInstructionSet) {
       expected.back() += weight_in(plain, keys[next++]);
     }
   }
+  FrozenWeights frozen;
+  frozen.assign(pack(table));
   for_each_instruction_set([&] {
-    std::vector<Weight> sums(ends.size(), -1);
-    table.sum_groups(keys, ends, sums);
-    EXPECT_EQ(sums, expected);
+    for (const Summable* weights : std::array<const Summable*, 2>{&table, &frozen}) {
+      std::vector<Weight> sums(ends.size(), -1);
+      weights->sum_groups(keys, ends, sums);
+      EXPECT_EQ(sums, expected);
+    }
   });
+}
+
+/// Sizes on both sides of the least number of buckets, with keys that differ in any one bit.
+TEST(FrozenWeights, TellsEveryKeyFromItsNeighbours) {
+  FrozenWeights frozen;
+  for (const size_t size : {1000, 400000, 2000, 0}) {
+    Random random({size});
+    WeightTable table(size);
+    std::vector<Key> keys{0, kNoKey - 1, kNoKey};
+    for (size_t i = 0; i < size; ++i) {
+      const Key key = i < 2 ? keys[i] : random.next();
+      table.add(key, static_cast<Weight>(random.below(2 * kMaxWeight)) - kMaxWeight, kMaxWeight);
+      if (i < 20000) keys.insert(keys.end(), {key, key ^ (1U << i % 32)});
+    }
+    const PackedWeights packed = pack(table);
+    const WeightTable rounded = unpack(packed);
+    std::vector<uint32_t> ends(keys.size());
+    std::iota(ends.begin(), ends.end(), 1);
+    std::vector<Weight> sums(keys.size(), -1);
+    frozen.assign(packed);
+    frozen.sum_groups(keys, ends, sums);
+    for (size_t i = 0; i < keys.size(); ++i) ASSERT_EQ(sums[i], rounded.find(keys[i]));
+  }
+}
+
+TEST(FrozenRows, AddRowsOfEveryLengthAsAPlainLoopDoes) {
+  FrozenRows frozen;
+  for (const size_t row_size : {1, 1024, 16, 128, 32}) {
+    Random random({row_size});
+    WeightTable table(40 * row_size);
+    std::vector<Key> rows{0, kNoKey};
+    while (rows.size() < 60) rows.push_back(random.next());
+    for (size_t row = 0; row < 40; ++row) {
+      const size_t length = row % 4 == 1 ? row_size : random.below(row_size / (1 + row % 16) + 1);
+      for (size_t i = 0; i < length; ++i) {
+        table.add(class_key(rows[row], random.below(row_size), row_size),
+                  static_cast<Weight>(random.below(255)) - 127, FrozenRows::kLargestValue);
+      }
+    }
+    std::vector<Key> features(600, rows[1]);  // Enough to overflow 16 bits.
+    while (features.size() < 900) features.push_back(rows[random.below(rows.size())]);
+    std::vector<Weight> expected(row_size, 7);
+    for (const Key feature : features) {
+      for (Key i = 0; i < row_size; ++i) expected[i] += table.find(class_key(feature, i, row_size));
+    }
+    frozen.assign(pack(table, FrozenRows::kLargestValue), row_size);
+    for_each_instruction_set([&] {
+      Arena arena;
+      std::vector<Weight> scores(row_size, 7);
+      frozen.add_rows(frozen.find_rows(features, row_size, arena), scores);
+      EXPECT_EQ(scores, expected);
+    });
+  }
 }
 
 TEST(WeightTable, SumsRowsAlikeWithAndWithoutDenseCopies) {
@@ -123,8 +183,26 @@ TEST(SumByKey, KeepsFirstOrderAndDropsZeros) {
   EXPECT_TRUE(std::ranges::equal(sum_by_key(terms, arena), std::vector<KeyWeight>{{9, 5}, {7, 3}}));
 }
 
+TEST(SumByKey, AgreesWithAStandardMap) {
+  Random random({4});
+  Arena arena;
+  for (const uint32_t count : {0, 1, 5, 3000}) {
+    std::vector<KeyWeight> terms;
+    Plain expected;
+    while (terms.size() < count) {
+      terms.push_back({random.below(count) << 20, static_cast<Weight>(random.below(5)) - 2});
+      expected[terms.back().key] += terms.back().weight;
+    }
+    std::erase_if(expected, [](const auto& entry) { return entry.second == 0; });
+    Plain found;
+    for (const auto [key, sum] : sum_by_key(terms, arena))
+      ASSERT_TRUE(found.emplace(key, sum).second);
+    EXPECT_EQ(found, expected);
+  }
+}
+
 TEST(PackedWeights, QuantisesAndSurvivesAFile) {
-  PackedWeights packed(100000, 4);
+  PackedWeights packed(100000, INT16_MAX, 4);
   for (const KeyWeight entry : {KeyWeight{1, 100000}, {2, 1}, {70000, -7}, {kNoKey - 1, 6}}) {
     packed.append(entry);
   }
@@ -133,8 +211,7 @@ TEST(PackedWeights, QuantisesAndSurvivesAFile) {
   packed.write(out);
   out.finish();
   ArchiveReader in(file, FileKind::kModel);
-  WeightTable table(4);
-  PackedWeights::read(in).unpack(table, 1);
+  const WeightTable table = unpack(PackedWeights::read(in));
   EXPECT_TRUE(
       (entries_of(table) == std::vector<KeyWeight>{{1, 100000}, {70000, -8}, {kNoKey - 1, 8}}));
 }
