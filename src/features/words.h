@@ -11,8 +11,8 @@ namespace arcmix {
 /// The kinds of word that templates count between a head and a dependent.
 enum class WordClass : uint8_t { kOther, kVerb, kPunctuation, kConjunction };
 
-constexpr std::array kAgreeing{Attribute::kCase, Attribute::kNumber, Attribute::kGender,
-                               Attribute::kPerson};
+inline constexpr std::array kAgreeing{Attribute::kCase, Attribute::kNumber, Attribute::kGender,
+                                      Attribute::kPerson};
 
 /// A word as features see it: a hash for each attribute, 0 where it has none.
 struct WordHashes {

@@ -53,7 +53,7 @@ Weight mixing_threshold(Learner learner, uint64_t words) {
 
 Beam choose_beam(Preset preset) {
   constexpr std::array<Beam, kPresetNames.size()> kBeams{
-      {{10, 7 * kOne}, {10, 8 * kOne}, {14, 10 * kOne}}};
+      {{10, 6 * kOne}, {10, 8 * kOne}, {14, 10 * kOne}}};
   return kBeams[index_of(preset)];
 }
 
