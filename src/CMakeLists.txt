@@ -31,6 +31,9 @@ add_library(arcmix_core STATIC ${core_sources})
 target_include_directories(arcmix_core PUBLIC . ${PROJECT_SOURCE_DIR}/include
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(arcmix_core PUBLIC ARCMIX_VERSION="${PROJECT_VERSION}")
+# Our kernels keep vectors in arrays, which cannot hold scalable ones.
+target_compile_definitions(arcmix_core
+  PUBLIC "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 target_link_libraries(arcmix_core
   PUBLIC fmt::fmt tsl::robin_map PkgConfig::XXHASH PkgConfig::HWY nlohmann_json::nlohmann_json
          Threads::Threads

@@ -12,6 +12,9 @@ class Pages {
   Pages() = default;
   explicit Pages(size_t bytes);
 
+  /// The memory that a block really takes, as a large one is made of whole huge pages.
+  static size_t resident_for(size_t bytes);
+
   std::byte* data() const { return data_; }
   size_t size() const { return size_; }
 

@@ -125,7 +125,7 @@ Command train_command() {
        {"tagger-only", "", "train a tagger alone; the data needs no trees"},
        {"projective", "", "never let arcs cross (default: they may if 1% do in the data)"},
        {"init-model", "FILE", "start from an earlier model's templates and weights"},
-       {"full-model", "", "keep every weight, not only those that matter"},
+       {"full-model", "", "keep the smallest weights too, unless they round to 0"},
        {"", "", "Learning"},
        {"epochs", "N", "of the parser or lone tagger (default: 8, fast 4; more on small data)"},
        {"seed", "N", "for shuffling (default: 1)"},

@@ -64,7 +64,9 @@ TagSet::TagSet(const Description& model) : members_(model.analyses.size()) {
   const auto ids_of = [&](const ComponentNames& names) {
     std::vector<uint16_t> ids;
     for (const std::string& name : names) {
-      if (component_ids.contains(name)) ids.push_back(component_ids[name]);
+      const auto known = component_ids.find(name);
+      if (known == component_ids.end() || std::ranges::count(ids, known->second) > 0) continue;
+      ids.push_back(known->second);
     }
     return ids;
   };

@@ -125,7 +125,6 @@ uint64_t Planner::weight_bytes(SharedWeights::Limits limits, uint32_t ranks) con
     if (course.fold || !needs_table(course.stage)) continue;
     bytes += chooses_classes(course.stage) ? FrozenRows::bytes_for(saved)
                                            : FrozenWeights::bytes_for(saved);
-    bytes += kPageRounding;
   }
   // While a snapshot is gathered: this rank's part of it and, beside the best so far, all of it.
   return bytes + dense_rows + largest / ranks + (longest_dev_ > 0 ? largest : 0);

@@ -81,7 +81,8 @@ void FrozenRows::assign(const PackedWeights& packed, size_t row_size) {
 }
 
 size_t FrozenRows::bytes_for(size_t weights) {
-  return OrderedTable<uint32_t>::bytes_for(index_slots(weights)) + most_row_bytes(weights);
+  return Pages::resident_for(OrderedTable<uint32_t>::bytes_for(index_slots(weights))) +
+         Pages::resident_for(most_row_bytes(weights));
 }
 
 void FrozenRows::prefetch_rows(std::span<const Key> features, size_t row_size) const {

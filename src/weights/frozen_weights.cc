@@ -40,8 +40,8 @@ void FrozenWeights::assign(const PackedWeights& packed) {
 
 size_t FrozenWeights::bytes_for(size_t weights) {
   const size_t left_over = weights / 32;  // About twice what chance gives at this load.
-  return buckets_for(weights) * sizeof(Bucket) + 16 * left_over +
-         OrderedTable<int32_t>::bytes_for(overflow_slots(left_over));
+  return Pages::resident_for(buckets_for(weights) * sizeof(Bucket)) + 16 * left_over +
+         Pages::resident_for(OrderedTable<int32_t>::bytes_for(overflow_slots(left_over)));
 }
 
 }  // namespace arcmix

@@ -9,8 +9,8 @@ namespace arcmix {
 
 /// Numbers distinct keys from 0 up, in the order in which they first come.
 ///
-/// Whether a key is new cannot be predicted, so this does not branch on it. That makes it about
-/// three times as fast as a general map at summing the terms of an update.
+/// Whether a key is new cannot be predicted, so this does not branch on it. That makes it faster
+/// than a general map at summing the terms of an update.
 class KeyNumbers {
  public:
   KeyNumbers(size_t capacity, Arena& arena)

@@ -39,7 +39,7 @@ PackedWeights PackedWeights::read(ArchiveReader& in) {
   in.block(weights.values_);
   uint64_t total = 0;
   for (const Run run : weights.runs_) total += run.length;
-  in.require(total == weights.lows_.size() && total == weights.values_.size());
+  in.require(weights.unit_ > 0 && total == weights.lows_.size() && total == weights.values_.size());
   int64_t previous = -1;
   bool ascending = true;
   weights.for_each([&](KeyWeight entry) {

@@ -93,7 +93,9 @@ void sum_each_group(const Table& table, std::span<const Key> keys, std::span<con
       }
       if (ends[group] > start + kChunk) break;
       // At most one lane matches each key, so the lanes need adding up only once a group.
-      sums[group] = hn::GetLane(hn::SumOfLanes(Tag(), sum));
+      const hn::RebindToUnsigned<Tag> wrapping;
+      sums[group] =
+          static_cast<Weight>(hn::GetLane(hn::SumOfLanes(wrapping, hn::BitCast(wrapping, sum))));
       sum = hn::Zero(Tag());
     }
   }

@@ -15,10 +15,9 @@ namespace arcmix {
 /// weights.
 class WeightTable final : public Summable, private OrderedTable<Weight> {
  public:
-  using OrderedTable::append, OrderedTable::find, OrderedTable::for_each,
-      OrderedTable::for_each_fetched;
   using OrderedTable::Bucket, OrderedTable::kLanes;
   using OrderedTable::buckets, OrderedTable::bytes, OrderedTable::place_of, OrderedTable::size;
+  using OrderedTable::find, OrderedTable::for_each, OrderedTable::for_each_fetched;
 
   /// Has room for `capacity` weights, at a load where few searches leave their first bucket.
   explicit WeightTable(size_t capacity = 0) : OrderedTable(slots_for(capacity)) {}

@@ -45,6 +45,18 @@ test_resume_takes_more_epochs_and_refuses_other_changes() {
   refuses 1 '^c: the checkpoint is cut short' train_sample m --checkpoint c --resume
 }
 
+# Only a corpus of this size holds many changes back.
+test_held_back_changes_survive_ranks_eviction_and_resuming() {
+  needs_plain_build
+  copies 300 >train.conllu
+  local options=(train --train train.conllu --preset fast --max-weights 20000)
+  arcmix "${options[@]}" --epochs 2 --model whole --log log
+  holds 'any(.stage == "parser" and .evicted > 0)' log
+  ranks 2 "${options[@]}" --epochs 1 --model m --checkpoint c
+  ranks 3 "${options[@]}" --epochs 2 --model m --checkpoint c --resume
+  cmp whole m
+}
+
 test_sigusr1_saves_and_stops_and_resuming_gives_the_same_bytes() {
   needs_plain_build
   copies 15 >train.conllu

@@ -116,14 +116,15 @@ TEST(Pipeline, AlwaysGivesATreeWithOneRootWhateverTheWeights) {
 TEST(Pipeline, ParsesABatchAsItDoesEachSentenceAlone) {
   Random random({4});
   Arena arena;
-  const Nonsense model(Preset::kStandard, true, kOne, random);
+  const auto pipeline = stored_model();
   std::vector<std::vector<Token>> together;
-  for (const size_t length : {5, 0, 65, 1, 21, 20})
+  for (const size_t length : {5, 0, 300, 1, 21, 20})
     together.push_back(random_tokens(length, random));
+  for (std::vector<Token>& tokens : together) pipeline->tag(tokens, false, arena);
   std::vector<std::vector<Token>> alone = together;
-  model.pipeline.parse(std::vector<std::span<Token>>(together.begin(), together.end()), arena);
+  pipeline->parse(std::vector<std::span<Token>>(together.begin(), together.end()), arena);
   for (size_t i = 0; i < alone.size(); ++i) {
-    model.pipeline.parse(std::array{std::span(alone[i])}, arena);
+    pipeline->parse(std::array{std::span(alone[i])}, arena);
     EXPECT_TRUE(std::ranges::equal(alone[i], together[i], {}, &Token::head, &Token::head));
     EXPECT_TRUE(std::ranges::equal(alone[i], together[i], {}, &Token::label, &Token::label));
   }

@@ -16,7 +16,7 @@ inline PackedWeights pack(const WeightTable& table, int16_t largest_value = INT1
 
 inline WeightTable unpack(const PackedWeights& packed) {
   WeightTable table(packed.size());
-  packed.for_each([&](KeyWeight entry) { table.append(entry.key, entry.weight); });
+  packed.for_each([&](KeyWeight entry) { table.add(entry.key, entry.weight); });
   return table;
 }
 
