@@ -30,7 +30,10 @@ void FrozenWeights::assign(const PackedWeights& packed) {
   packed.for_each_value([&](Key key, int16_t value) {
     const size_t index = place_of(key) >> 32;
     lane *= size_t{index == std::exchange(previous, index)};
-    if (lane == kLanes) return left_over.push_back({key, value});
+    if (lane == kLanes) {
+      left_over.emplace_back(key, value);
+      return;
+    }
     buckets[index].tags[lane] = static_cast<uint16_t>(place_of(key) >> 16);
     buckets[index].values[lane++] = value;
   });
