@@ -1,7 +1,5 @@
 #include "corpus/writer.h"
 
-#include <utility>
-
 #include "corpus/columns.h"
 
 namespace arcmix {
@@ -33,29 +31,15 @@ class Cells {
 
   /// Appends `line` with the new values in place of its own.
   void write_over(std::string_view line, bool tab_separated, std::string& out) const {
-    // Columns that stay as they are, with single tabs between them, are copied in one piece.
-    std::string_view kept;
-    const auto flush = [&] {
-      if (!kept.empty()) out.append(std::exchange(kept, {})) += '\t';
-    };
     size_t column = 0;
     const auto write = [&](std::string_view old_value) {
       const bool replaced = column < values_.size() && !values_[column].empty();
-      if (replaced || old_value.empty()) {
-        flush();
-        out.append(replaced ? values_[column] : "_") += '\t';
-      } else if (tab_separated && !kept.empty() &&
-                 old_value.data() - kept.data() == std::ssize(kept) + 1) {
-        kept = {kept.data(), kept.size() + 1 + old_value.size()};
-      } else {
-        flush();
-        kept = old_value;
-      }
+      out += replaced ? values_[column] : old_value.empty() ? "_" : old_value;
+      out += '\t';
       ++column;
     };
     for_each_column(line, tab_separated, write);
     while (column < width_) write({});
-    flush();
     out.back() = '\n';
   }
 
