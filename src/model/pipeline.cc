@@ -99,7 +99,8 @@ void Pipeline::parse(std::span<const std::span<Token>> sentences, Arena& arena) 
     piece.attach(parser_.parse(piece.input, piece.candidates, parser_weights_, arena), root);
   }
 
-  for (size_t i = 0; i < sentences.size() && description_.has(Stage::kLabeller); ++i) {
+  if (!description_.has(Stage::kLabeller)) return;
+  for (size_t i = 0; i < sentences.size(); ++i) {
     labeller_.label(words.items()[i], sentences[i], labeller_weights_, arena);
   }
 }

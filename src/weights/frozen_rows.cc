@@ -8,6 +8,7 @@ namespace arcmix {
 namespace {
 
 using Entry = FrozenRows::Entry;
+using Index = OrderedTable<uint32_t>;
 
 /// Sparse rows are read in runs of this many entries, whatever their length.
 constexpr size_t kRun = 8;
@@ -32,7 +33,6 @@ void for_each_row(const PackedWeights& packed, size_t row_size, Visit visit) {
   if (!row.empty()) visit(first, row);
 }
 
-size_t index_slots(size_t rows) { return rows * 7 / 4; }
 size_t most_row_bytes(size_t weights) {
   return weights * kMostBytesPerWeight + (kRun + kLine + 1) * sizeof(Entry);
 }
@@ -40,7 +40,7 @@ size_t most_row_bytes(size_t weights) {
 }  // namespace
 
 FrozenRows::FrozenRows(size_t capacity)
-    : places_(index_slots(capacity)), pages_(most_row_bytes(capacity)) {}
+    : places_(Index::slots_for(capacity)), pages_(most_row_bytes(capacity)) {}
 
 void FrozenRows::assign(const PackedWeights& packed, size_t row_size) {
   const size_t longest_sparse =
@@ -53,8 +53,8 @@ void FrozenRows::assign(const PackedWeights& packed, size_t row_size) {
     dense_rows += size_t{row.size() > longest_sparse};
     entries += row.size() > longest_sparse ? 0 : 1 + row.size();
   });
-  if (places_.bytes() < OrderedTable<uint32_t>::bytes_for(index_slots(rows))) {
-    places_ = OrderedTable<uint32_t>(index_slots(rows));
+  if (places_.bytes() < Index::bytes_for(Index::slots_for(rows))) {
+    places_ = Index(Index::slots_for(rows));
   } else {
     places_.clear();
   }
@@ -81,7 +81,7 @@ void FrozenRows::assign(const PackedWeights& packed, size_t row_size) {
 }
 
 size_t FrozenRows::bytes_for(size_t weights) {
-  return Pages::resident_for(OrderedTable<uint32_t>::bytes_for(index_slots(weights))) +
+  return Pages::resident_for(Index::bytes_for(Index::slots_for(weights))) +
          Pages::resident_for(most_row_bytes(weights));
 }
 

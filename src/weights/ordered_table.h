@@ -37,6 +37,9 @@ class OrderedTable {
     clear();
   }
 
+  /// Room for `capacity` entries, at a load where few searches leave their first bucket.
+  static size_t slots_for(size_t capacity) { return capacity * 7 / 4; }
+
   static size_t bytes_for(size_t slots) {
     return (slots / kLanes + 1 + kSpareBuckets) * sizeof(Bucket);
   }

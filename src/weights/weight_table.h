@@ -19,7 +19,7 @@ class WeightTable final : public Summable, private OrderedTable<Weight> {
   using OrderedTable::buckets, OrderedTable::bytes, OrderedTable::place_of, OrderedTable::size;
   using OrderedTable::find, OrderedTable::for_each, OrderedTable::for_each_fetched;
 
-  /// Has room for `capacity` weights, at a load where few searches leave their first bucket.
+  /// Has room for `capacity` weights.
   explicit WeightTable(size_t capacity = 0) : OrderedTable(slots_for(capacity)) {}
 
   static size_t bytes_for(size_t capacity) { return OrderedTable::bytes_for(slots_for(capacity)); }
@@ -69,8 +69,6 @@ class WeightTable final : public Summable, private OrderedTable<Weight> {
   void add_rows(const Rows& rows, std::span<Weight> scores) const;
 
  private:
-  static size_t slots_for(size_t capacity) { return capacity * 7 / 4; }
-
   void add_sparse_row(Key first, std::span<Weight> scores) const;
 
   std::optional<DenseRows> dense_rows_;
