@@ -11,8 +11,8 @@ namespace arcmix {
 namespace {
 
 /// Writes the tokens over the sentence's source, unless the words are no longer those that it had.
-bool write_over_source(const Sentence& sentence, std::vector<Token> tokens, Arena& arena,
-                       std::string& out) {
+bool write_over_source(const Sentence& sentence, std::vector<Token> tokens, size_t malt_width,
+                       Arena& arena, std::string& out) {
   TextSentence text;
   for (std::string_view rest = sentence.source; !rest.empty();) {
     const size_t length = std::min(rest.find('\n'), rest.size() - 1);
@@ -34,8 +34,18 @@ bool write_over_source(const Sentence& sentence, std::vector<Token> tokens, Aren
     rewrite.tree |= now.head != was.head || now.label != was.label;
   }
   text.tokens = std::move(tokens);
+  if (text.format == Format::kMalt) text.columns = malt_width;
   write_back(text, rewrite, out);
   return true;
+}
+
+size_t widest_in_malt(const std::vector<Sentence>& sentences, std::optional<Format> format) {
+  size_t width = 1;
+  for (const Sentence& sentence : sentences) {
+    if (format.value_or(sentence.source_format) != Format::kMalt) continue;
+    width = std::max(width, malt_columns(to_tokens(sentence)));
+  }
+  return width;
 }
 
 }  // namespace
@@ -58,12 +68,14 @@ void write_treebank(const std::string& path, const std::vector<Sentence>& senten
   TextOutput output(path);
   Arena arena(size_t{1} << 16);
   std::string text;
+  const size_t malt_width = widest_in_malt(sentences, format);
   for (const Sentence& sentence : sentences) {
     const std::vector<Token> tokens = to_tokens(sentence);
     if (tokens.empty()) continue;
     const Format target = format.value_or(sentence.source_format);
-    if (target != sentence.source_format || !write_over_source(sentence, tokens, arena, text)) {
-      write_tokens(tokens, target, text);
+    if (target != sentence.source_format ||
+        !write_over_source(sentence, tokens, malt_width, arena, text)) {
+      write_tokens(tokens, target, malt_width, text);
     }
     if (text.size() >= TextOutput::kLargePiece) output.write(std::exchange(text, {}));
   }

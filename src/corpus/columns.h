@@ -59,9 +59,13 @@ class Columns {
       if (size_ < kept_.size()) kept_[size_] = column;
       ++size_;
     });
+    if (tab_separated) empty_at_end_ = std::ranges::count(line.substr(trim_end(line).size()), '\t');
   }
 
+  /// Up to the last column that is not empty.
   size_t size() const { return size_; }
+  /// Whether that is `width`, or becomes so with some of the empty cells after it.
+  bool fills(size_t width) const { return size_ <= width && width <= size_ + empty_at_end_; }
   /// Empty for a column that is not there.
   std::string_view operator[](size_t index) const {
     return index < kept_.size() ? kept_[index] : std::string_view{};
@@ -75,6 +79,7 @@ class Columns {
  private:
   std::array<std::string_view, 11> kept_;
   size_t size_ = 0;
+  size_t empty_at_end_ = 0;
 };
 
 inline std::optional<uint32_t> parse_index(std::string_view text) {

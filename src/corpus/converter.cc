@@ -21,7 +21,9 @@ void Converter::convert(const TextSentence& sentence, std::string& out) {
       lose("comments", true);  // We read them in any CoNLL file, but other programs do not.
     }
   }
-  if (!sentence.tokens.empty()) write_tokens(sentence.tokens, target_, out);
+  // Later sentences may fill more columns than this one, so only bare words get fewer than all.
+  const size_t malt_width = sentence.from_one_line ? 1 : column_plan(Format::kMalt).most_columns;
+  if (!sentence.tokens.empty()) write_tokens(sentence.tokens, target_, malt_width, out);
 }
 
 void Converter::count_lost_fields(const Token& token) {

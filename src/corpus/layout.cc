@@ -17,16 +17,34 @@ std::vector<std::string_view> word_lines(const TextSentence& sentence) {
   std::vector<std::string_view> certain;
   std::vector<std::string_view> possible;
   for (size_t i = 0; i < sentence.line_count(); ++i) {
-    const std::string_view line = trim_end(sentence.line(i));
-    if (line.empty()) continue;
+    const std::string_view line = sentence.line(i);
+    if (trim(line).empty()) continue;
     if (!trim(line).starts_with('#')) certain.push_back(line);
-    if (line.find(' ') == std::string_view::npos) possible.push_back(line);
+    if (trim_end(line).find(' ') == std::string_view::npos) possible.push_back(line);
   }
   return certain.empty() ? possible : certain;
 }
 
-/// The commonest width, so that one broken line is reported as such. The first wins a tie.
+/// Whether the first column counts the words from 1.
+bool has_ids(const std::vector<Columns>& rows) {
+  uint32_t words = 0;
+  return std::ranges::all_of(rows,
+                             [&](const Columns& row) {
+                               return is_range_or_empty_node(row[0]) ||
+                                      parse_index(row[0]) == ++words;
+                             }) &&
+         words > 0;
+}
+
+/// The commonest width, so that one broken line is reported as such. The first wins a tie. Empty
+/// cells at the ends of the lines count only if they make up a whole CoNLL table.
 size_t usual_width(const std::vector<Columns>& rows) {
+  constexpr size_t kWhole = column_plan(Format::kConllU).most_columns;
+  const auto is_whole = [](const Columns& row) { return row.fills(kWhole); };
+  const auto has_form = [](const Columns& row) { return !row[1].empty(); };
+  if (std::ranges::all_of(rows, is_whole) && std::ranges::any_of(rows, has_form) && has_ids(rows) &&
+      (rows.size() > 1 || rows[0].size() > column_plan(Format::kMalt).most_columns))
+    return kWhole;
   std::map<size_t, size_t> counts;
   for (const Columns& row : rows) ++counts[row.size()];
   size_t usual = rows.front().size();
@@ -59,7 +77,13 @@ bool is_conllu(const TextSentence& sentence, const std::vector<Columns>& rows) {
 Format recognise_format(const TextSentence& sentence, const std::vector<Columns>& rows) {
   const size_t width = usual_width(rows);
   const auto has_id = [](const Columns& row) { return parse_index(row[0]).has_value(); };
-  if (width <= column_plan(Format::kMalt).most_columns) return Format::kMalt;
+  if (width <= column_plan(Format::kMalt).most_columns) {
+    if (width == 1 || rows.size() == 1 || !has_ids(rows)) return Format::kMalt;
+    fail(
+        "{}: the first of the {} columns looks like an ID, but CoNLL has 6 or more and Malt-TAB "
+        "has no ID; remove it, or use --format malt if these numbers are the words",
+        sentence.place(), width);
+  }
   if (width < column_plan(Format::kConllX).fewest_columns || std::ranges::none_of(rows, has_id)) {
     fail(
         "{}: cannot recognise the format from {} columns: Malt-TAB has 1 to 4, and CoNLL has an ID "
@@ -102,7 +126,7 @@ Layout recognise_layout(const TextSentence& first, std::optional<Format> format)
   if (lines.empty()) return {format.value_or(Format::kConllU), true, 0};
   lines.resize(std::min(lines.size(), kEnoughLines));
 
-  const auto has_tab = [](std::string_view line) { return line.find('\t') != line.npos; };
+  const auto has_tab = [](std::string_view line) { return trim_end(line).find('\t') != line.npos; };
   const auto has_space = [](std::string_view line) { return trim(line).find(' ') != line.npos; };
   bool tab_separated = std::ranges::any_of(lines, has_tab);
   if (!tab_separated && !format) refuse_delimited_table(first, lines);

@@ -16,6 +16,11 @@ bool is_clutter(const std::string& name) {
          name == "Thumbs.db" || name == "desktop.ini" || name == "__MACOSX";
 }
 
+/// For a line that starts with `#`: a comment has a space before any tab.
+bool looks_like_malt(std::string_view line) {
+  return line == "#" || line.find('\t') < line.find(' ');
+}
+
 void list_folder(const fs::path& folder, std::vector<std::string>& files) {
   std::error_code error;
   std::vector<fs::path> entries(fs::directory_iterator(folder, error), {});
@@ -89,7 +94,8 @@ bool TextReader::has_ready() const {
 
 bool TextReader::read_block(TextSentence& sentence) {
   // Comments that stand alone join the next sentence. In Malt-TAB, `#` is a word.
-  const bool may_have_comments = !layout_ || column_plan(layout_->format).numbered;
+  const std::optional<Format> format = layout_ ? layout_->format : options_.format;
+  const bool may_have_comments = !format || column_plan(*format).numbered;
   bool has_word = false;
   while (const std::optional<std::string_view> saved = lines_->next()) {
     const std::string_view line = quotes_.remove_from(*saved);
@@ -100,9 +106,7 @@ bool TextReader::read_block(TextSentence& sentence) {
     sentence.add_line(content.empty() ? content : line);
     check_size(sentence);
     has_word = has_word || !(content.empty() || (may_have_comments && content.starts_with('#')));
-    if (!layout_ && (content == "#" || content.starts_with("#\t#"))) {
-      has_word = has_word || sentence.line_count() == 1;
-    }
+    if (!format && sentence.line_count() == 1 && looks_like_malt(content)) has_word = true;
   }
   return sentence.line_count() > 0;
 }

@@ -56,6 +56,7 @@ struct TextSentence {
   std::vector<Token> tokens;  // Empty only for comments at the end of a file.
   Format format = Format::kConllU;
   bool tab_separated = true;
+  size_t columns = 0;  // Of its word lines, with empty cells at their ends; 0 where it may vary.
   bool from_one_line = false;  // Made from a line of the `tokens` format.
   std::string file;
   uint64_t first_line = 0;

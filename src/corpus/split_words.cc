@@ -26,6 +26,8 @@ class Splitter {
       const std::string_view line = sentence_.line(index);
       if (!all_text && !is_text(line)) {
         skip_broken_line(index, "invalid UTF-8 text; save the file as UTF-8");
+      } else if (line.empty() && !plan_.numbered) {
+        skip_broken_line(0, "this may be a comment or a word; if it is a word, use --format malt");
       } else if (!line.empty() && !(plan_.numbered && trim(line).starts_with('#'))) {
         split_line(index, Columns(line, layout_.tab_separated));
       }
@@ -41,7 +43,9 @@ class Splitter {
     if (wanted == Heads::kIgnored || tokens.empty() || words_lost_) return;
     if (std::ranges::all_of(tokens, headless)) {
       if (wanted != Heads::kTree) return;
-      return report(tokens[0].line, "HEAD is missing or _ in the whole sentence; trees are needed");
+      return report(
+          tokens[0].line,
+          "HEAD is missing or _ in the whole sentence; only --tagger-only needs no trees");
     }
     for (size_t word = 1; word <= tokens.size(); ++word) {
       const Token& token = tokens[word - 1];
@@ -75,8 +79,8 @@ class Splitter {
       has_other_lines_ = true;
       return;
     }
-    if (layout_.columns == 0 ? columns.size() < plan_.fewest_columns
-                             : columns.size() != layout_.columns) {
+    if (!columns.fills(layout_.columns == 0 ? std::max(columns.size(), plan_.fewest_columns)
+                                            : layout_.columns)) {
       return skip_broken_line(index, wrong_width(columns.size()));
     }
     if (plan_.numbered) check_id(index, id, columns[0]);
@@ -142,6 +146,7 @@ void split_words(TextSentence& sentence, const Layout& layout, Heads heads,
                  std::vector<std::string>& faults, Arena& arena) {
   sentence.format = layout.format;
   sentence.tab_separated = layout.tab_separated;
+  sentence.columns = layout.columns;
   Splitter splitter(sentence, layout, faults);
   splitter.split_lines();
   splitter.check_heads(heads, arena);

@@ -8,6 +8,9 @@ namespace {
 /// The new values of some of a line's columns.
 class Cells {
  public:
+  /// Lines are padded to `width` columns.
+  explicit Cells(size_t width) : width_(width) {}
+
   /// The line grows to hold the column if `needed`.
   void set(size_t column, std::string_view value, bool needed = true) {
     if (column == ColumnPlan::kNone) return;
@@ -22,10 +25,10 @@ class Cells {
     set(column, {digits.data(), end});
   }
 
-  void set_tags(const ColumnPlan& plan, const Token& token, bool needed = true) {
+  void set_tags(const ColumnPlan& plan, const Token& token) {
     const bool one_tag_column = plan.upos == ColumnPlan::kNone;
     set(plan.upos, token.upos);
-    set(plan.xpos, one_tag_column && token.xpos.empty() ? token.upos : token.xpos, needed);
+    set(plan.xpos, one_tag_column && token.xpos.empty() ? token.upos : token.xpos);
     set(plan.feats, token.feats);
   }
 
@@ -46,7 +49,7 @@ class Cells {
  private:
   std::array<std::string_view, 11> values_;
   std::array<std::array<char, 20>, 2> digits_{};  // For the ID and for the head.
-  size_t width_ = 0;
+  size_t width_;
 };
 
 void write_other_line(const TextSentence& sentence, std::string_view line, std::string& out) {
@@ -55,7 +58,7 @@ void write_other_line(const TextSentence& sentence, std::string_view line, std::
     out += line;
     out += '\n';
   } else {
-    Cells().write_over(line, sentence.tab_separated, out);
+    Cells(sentence.columns).write_over(line, sentence.tab_separated, out);
   }
 }
 
@@ -76,7 +79,7 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out)
       write_other_line(sentence, sentence.line(index), out);
       continue;
     }
-    Cells cells;
+    Cells cells(sentence.columns);
     if (rewrite.lemmas) cells.set(plan.lemma, token->lemma);
     if (rewrite.tags) cells.set_tags(plan, *token);
     if (rewrite.tree) {
@@ -89,21 +92,26 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out)
   if (!sentence.tokens.empty()) out += '\n';
 }
 
-void write_tokens(std::span<const Token> tokens, Format format, std::string& out) {
+size_t malt_columns(std::span<const Token> tokens) {
+  size_t columns = 1;
+  for (const Token& token : tokens) {
+    const bool tagged = !token.upos.empty() || !token.xpos.empty();
+    columns = std::max<size_t>(columns, !token.label.empty()    ? 4
+                                        : token.head != kNoHead ? 3
+                                        : tagged                ? 2
+                                                                : 1);
+  }
+  return columns;
+}
+
+void write_tokens(std::span<const Token> tokens, Format format, size_t malt_width,
+                  std::string& out) {
   if (format == Format::kTokens) return write_token_line(tokens, out);
   const ColumnPlan plan = column_plan(format);
-  // Malt-TAB has only as many columns as the sentence fills.
-  const auto any = [&](auto has) { return plan.numbered || std::ranges::any_of(tokens, has); };
-  const bool tags = any([](const Token& t) { return !t.upos.empty() || !t.xpos.empty(); });
-  const bool heads = any([](const Token& t) { return t.head != kNoHead; });
-  const bool labels = any([](const Token& t) { return !t.label.empty(); });
-
+  const size_t width = format == Format::kMalt ? malt_width : format == Format::kConll08 ? 11 : 10;
   for (const Token& token : tokens) {
-    Cells cells;
-    if (plan.numbered) {
-      cells.set_number(0, &token - tokens.data() + 1);
-      cells.set(format == Format::kConll08 ? 10 : 9, {});
-    }
+    Cells cells(width);
+    if (plan.numbered) cells.set_number(0, &token - tokens.data() + 1);
     if (format == Format::kConll08) {
       const std::string_view tag = token.xpos.empty() ? token.upos : token.xpos;
       cells.set(1, token.form);
@@ -113,9 +121,9 @@ void write_tokens(std::span<const Token> tokens, Format format, std::string& out
     }
     cells.set(plan.form, token.form);
     cells.set(plan.lemma, token.lemma);
-    cells.set_tags(plan, token, tags);
-    if (heads) cells.set_number(plan.head, token.head);
-    if (labels) cells.set(plan.label, token.label);
+    if (plan.xpos < width) cells.set_tags(plan, token);
+    if (plan.head < width) cells.set_number(plan.head, token.head);
+    if (plan.label < width) cells.set(plan.label, token.label);
     cells.write_over({}, true, out);
   }
   out += '\n';

@@ -18,7 +18,12 @@ struct Rewrite {
 /// every column that `rewrite` does not name stay as they were.
 void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out);
 
-/// Appends the tokens alone as a sentence in `format`.
-void write_tokens(std::span<const Token> tokens, Format format, std::string& out);
+/// The columns that the tokens fill in Malt-TAB.
+size_t malt_columns(std::span<const Token> tokens);
+
+/// Appends the tokens alone as a sentence in `format`. Malt-TAB gets `malt_width` columns, which
+/// must be the same for a whole file.
+void write_tokens(std::span<const Token> tokens, Format format, size_t malt_width,
+                  std::string& out);
 
 }  // namespace arcmix

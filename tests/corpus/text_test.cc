@@ -52,6 +52,23 @@ TEST(Reader, GivesTheSameForEveryWayOfSavingAFile) {
   }
 }
 
+TEST(Reader, TakesEmptyCellsForUnderscoresToTheEndOfTheLine) {
+  for (const std::string clean :
+       {"1\ta\ta\tX\t_\t_\t0\troot\t_\t_\n\n1\tb\tb\tX\t_\t_\t0\troot\t_\tNote=1\n\n",
+        "1\ta\t_\t_\t_\t_\t_\t_\t_\t_\n2\tb\t_\t_\t_\t_\t_\t_\t_\t_\n\n",
+        "a\tX\t2\tdep\nb\tX\t0\t_\n\n"}) {
+    EXPECT_EQ(written_back(replaced(clean, '_', "")), clean);
+    EXPECT_EQ(written_back(replaced(replaced(clean, '_', ""), '\n', "\t\n")), clean);
+  }
+  EXPECT_EQ(written_back("1\tCD\t0\t\t\t\t\t\t\t\n"), "1\tCD\t0\n\n");
+}
+
+TEST(Reader, NeverJoinsASentenceOfOneHashtagToTheNext) {
+  EXPECT_EQ(read_all("#tbt\tNN\t0\n\nGo\tVB\t0\n").size(), 2U);
+  EXPECT_EQ(read_all("#tbt\n\nGo\n", {Format::kMalt}).size(), 2U);
+  EXPECT_THAT(error_of([] { read_all("#tbt\n\nGo\n"); }), HasSubstr("in:1: this may be a comment"));
+}
+
 TEST(Reader, UndoesQuotesOnlyWhereASpreadsheetPutThem) {
   const std::string clean = "\"\t``\t2\n1,5\tCD\t0\n\n";
   EXPECT_EQ(written_back("\"\"\"\"\t``\t2\n\"1,5\"\tCD\t0\n"), clean);
@@ -94,6 +111,7 @@ TEST(Reader, NamesTheCauseWhereItCannotGuess) {
   const auto message = [](const std::string& text) { return error_of([&] { read_all(text); }); };
   EXPECT_THAT(message("The ferry left at dawn .\n"), HasSubstr("--format tokens"));
   EXPECT_THAT(message("I saw it\n"), HasSubstr("--format tokens"));
+  EXPECT_THAT(message("1\tGo\n2\thome\n"), HasSubstr("looks like an ID"));
   EXPECT_THAT(message("a,DT,2\nb,NN,0\n"), HasSubstr("separated by ','"));
   EXPECT_THAT(message("a\tDT\t-1\n"), HasSubstr("in:1: HEAD is not a number"));
   EXPECT_THAT(message(std::string("a\0\t\0", 4)), HasSubstr("UTF-16"));
@@ -136,6 +154,16 @@ TEST(Writer, ChangesOnlyTheTreeAndWidensShortLines) {
   EXPECT_EQ(with_tree("a\tDT\n", "x"), "a\tDT\t0\tx\n\n");
   EXPECT_EQ(with_tree("a\tDT\n", ""), "a\tDT\t0\n\n");
   EXPECT_EQ(with_tree("a\tDT\t0\tGOLD\n", ""), "a\tDT\t0\t_\n\n");
+}
+
+TEST(Converter, GivesAllOfMaltTabOneWidth) {
+  Converter converter(Format::kMalt);
+  std::string out;
+  for (const TextSentence& sentence :
+       read_all("1\ta\ta\tX\t_\t_\t0\t_\n\n1\tb\tb\tX\t_\t_\t0\troot\n")) {
+    converter.convert(sentence, out);
+  }
+  EXPECT_EQ(out, "a\tX\t0\t_\n\nb\tX\t0\troot\n\n");
 }
 
 TEST(Converter, WritesTheTargetAndCountsWhatItCannotHold) {
