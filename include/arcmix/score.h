@@ -8,7 +8,7 @@
 
 namespace arcmix {
 
-/// In percent. A score is missing if the data lacks what it needs, as LAS is without labels.
+/// In percent. A score is missing if either side lacks what it needs, as LAS is without labels.
 struct Scores {
   std::uint64_t words = 0;  ///< Those that the convention scores.
   std::optional<double> uas{};
@@ -19,7 +19,7 @@ struct Scores {
   std::optional<double> tag_accuracy{};
 };
 
-/// Throws unless both sides have the same sentences and words.
+/// Throws unless both sides have the same sentences and words, and gold has all its heads or none.
 ARCMIX_API Scores score(const std::vector<Sentence>& gold, const std::vector<Sentence>& system,
                         Convention convention);
 

@@ -13,6 +13,7 @@ Scores score(const std::vector<Sentence>& gold, const std::vector<Sentence>& sys
     fail("gold has {} sentences, but system has {}", gold.size(), system.size());
   }
   Tally tally;
+  uint64_t headless = 0;
   for (size_t i = 0; i < gold.size(); ++i) {
     const std::vector<Token> wanted = to_tokens(gold[i]);
     const std::vector<Token> given = to_tokens(system[i]);
@@ -20,6 +21,10 @@ Scores score(const std::vector<Sentence>& gold, const std::vector<Sentence>& sys
       fail("gold and system have different words in sentence {}", i + 1);
     }
     if (!wanted.empty()) tally.add(wanted, given, convention);
+    headless += std::ranges::count(wanted, kNoHead, &Token::head);
+  }
+  if (headless > 0 && headless < tally.all_words()) {
+    fail("{} words in the gold data have no head, though others have one", headless);
   }
   return {tally.scored_words(),         tally.percent(Metric::kUas),
           tally.percent(Metric::kLas),  tally.percent(Metric::kLabel),

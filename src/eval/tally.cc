@@ -49,18 +49,12 @@ void Tally::add(std::span<const Token> gold, std::span<const Token> system, Conv
   for (size_t i = 0; i < gold.size(); ++i) {
     const Token& wanted = gold[i];
     const Token& given = system[i];
-    count(Metric::kUpos, wanted.upos == given.upos, !wanted.upos.empty());
-    count(Metric::kXpos, wanted.xpos == given.xpos, !wanted.xpos.empty());
-    count(Metric::kFeats, wanted.feats == given.feats, !wanted.feats.empty());
-    count(Metric::kTags,
-          (wanted.upos.empty() || wanted.upos == given.upos) &&
-              (wanted.xpos.empty() || wanted.xpos == given.xpos),
-          !wanted.upos.empty() || !wanted.xpos.empty());
+    count_tags(wanted, given);
 
     const Verdict verdict = judge(wanted, given, convention);
     if (wanted.head == 0) count(Metric::kRoot, verdict.head, trees);
     if (!verdict.scored) continue;
-    const bool has_label = trees && !wanted.label.empty();
+    const bool has_label = trees && !wanted.label.empty() && !given.label.empty();
     count(Metric::kUas, verdict.head, trees);
     count(Metric::kLas, verdict.head && verdict.label, has_label);
     count(Metric::kLabel, verdict.label, has_label);
@@ -75,6 +69,22 @@ void Tally::add(std::span<const Token> gold, std::span<const Token> system, Conv
 std::optional<double> Tally::percent(Metric metric) const {
   if (counts_[kFields * index_of(metric) + kAnnotated] == 0) return std::nullopt;
   return percent_of(right(metric), total(metric));
+}
+
+void Tally::count_tags(const Token& wanted, const Token& given) {
+  const auto compare = [&](Metric metric, std::string_view Token::*field) {
+    count(metric, wanted.*field == given.*field,
+          !(wanted.*field).empty() && !(given.*field).empty());
+  };
+  compare(Metric::kUpos, &Token::upos);
+  compare(Metric::kXpos, &Token::xpos);
+  compare(Metric::kFeats, &Token::feats);
+  if (wanted.upos.empty() && wanted.xpos.empty()) return;
+  count(
+      Metric::kTags,
+      (wanted.upos.empty() || wanted.upos == given.upos) &&
+          (wanted.xpos.empty() || wanted.xpos == given.xpos),
+      (wanted.upos.empty() || !given.upos.empty()) && (wanted.xpos.empty() || !given.xpos.empty()));
 }
 
 void Tally::count(Metric metric, bool right, bool annotated) {

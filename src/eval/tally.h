@@ -46,13 +46,13 @@ class Tally {
   /// Both have the same words.
   void add(std::span<const Token> gold, std::span<const Token> system, Convention convention);
 
-  /// Nothing if the gold data lacks what the metric needs, or the system has no trees for it.
+  /// Nothing if no word has, on both sides, the columns that the metric needs.
   std::optional<double> percent(Metric metric) const;
 
   uint64_t right(Metric metric) const { return counts_[kFields * index_of(metric) + kRight]; }
   uint64_t total(Metric metric) const { return counts_[kFields * index_of(metric) + kTotal]; }
   uint64_t scored_words() const { return total(Metric::kUas); }
-  uint64_t all_words() const { return total(Metric::kTags); }
+  uint64_t all_words() const { return total(Metric::kUpos); }
   uint64_t sentences() const { return total(Metric::kSentenceUas); }
 
   std::span<uint64_t> counts() { return counts_; }
@@ -60,6 +60,7 @@ class Tally {
  private:
   enum Field : uint8_t { kRight, kTotal, kAnnotated, kFields };
 
+  void count_tags(const Token& wanted, const Token& given);
   void count(Metric metric, bool right, bool annotated);
 
   std::array<uint64_t, kFields * kMetricNames.size()> counts_{};

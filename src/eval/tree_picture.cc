@@ -29,8 +29,9 @@ int stack(std::vector<Arc>& arcs, size_t words) {
   std::vector<int> taken(words + 1, 0);  // The highest level in the gap after each word.
   for (Arc& arc : arcs) {
     const auto [first, last] = std::minmax(arc.head, arc.word);
-    const auto gaps = arc.head == 0 ? std::span(taken).subspan(last - 1, 2)
-                                    : std::span(taken).subspan(first, last - first);
+    const auto gaps = arc.head == 0 || arc.head == arc.word
+                          ? std::span(taken).subspan(last - 1, 2)
+                          : std::span(taken).subspan(first, last - first);
     arc.level = 1 + std::ranges::max(gaps);
     std::ranges::fill(gaps, arc.level);
   }

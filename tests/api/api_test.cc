@@ -57,6 +57,16 @@ TEST(Api, OneModelServesManyThreads) {
   EXPECT_GT(score(gold, results[0], Convention::kUd).las, 90);
 }
 
+TEST(Api, WritesMaltTabInOneWidthAndScoresNoPartialTrees) {
+  const Folder folder;
+  std::vector<Sentence> sentences = read_treebank(folder.write("in", "Go\tVB\n\nStay\tVB\n"));
+  sentences[1].words[0].head = 0;
+  write_treebank(folder.path("out"), sentences);
+  EXPECT_EQ(contents_of(folder.path("out")), "Go\tVB\t_\n\nStay\tVB\t0\n\n");
+  EXPECT_THAT(error_of([&] { score(sentences, sentences, Convention::kPtb); }),
+              HasSubstr("no head"));
+}
+
 TEST(Api, RefusesWhatNoFileCouldHold) {
   const Model model = stored_model();
   EXPECT_THAT(error_of([&] { model.parse_words({"a", "b\tc"}); }), HasSubstr("word 2"));
