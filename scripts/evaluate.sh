@@ -29,7 +29,16 @@ for ((i = 2; i <= $#; i++)); do
   fi
 done
 
-parsed=$(mktemp)
-trap 'rm -f "$parsed"' EXIT
-arcmix parse "${parse[@]}" --output "$parsed" "${gold[@]}"
-arcmix eval --gold "${gold[@]}" --system "$parsed" "${options[@]}"
+# A file for each path, since they may differ in format.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+parsed=()
+for i in "${!gold[@]}"; do
+  if [[ ${gold[i]} == - ]]; then
+    gold[i]=$work/stdin
+    cat >"${gold[i]}"
+  fi
+  parsed+=("$work/$i")
+  arcmix parse "${parse[@]}" --output "$work/$i" "${gold[i]}"
+done
+arcmix eval --gold "${gold[@]}" --system "${parsed[@]}" "${options[@]}"

@@ -16,7 +16,7 @@ struct Model::State {
     std::vector<Token> tokens = to_tokens(sentence);
     offer_single_tag(model.scheme, sentence.source_format, tokens);
     std::vector<std::string> warnings;
-    if (!model.has(Stage::kTagger)) {
+    if (!task.retag) {
       ColumnCheck::History history;
       warnings = columns.check(tokens, history, [] { return std::string("sentence"); });
     }

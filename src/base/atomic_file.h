@@ -23,12 +23,14 @@ class AtomicFile {
   void commit();
 
  private:
+  bool is_stream_;
   std::string target_;
   std::string partial_;  // Empty when there is nothing to rename.
   File file_;
 };
 
-/// Throws if writing `output` would destroy one of `others`, under whatever name.
+/// Throws if writing `output` would destroy one of `others`, under whatever name. Among those, `-`
+/// is standard input.
 void require_distinct(const std::string& output, const std::vector<std::string>& others);
 
 }  // namespace arcmix

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <utility>
 
@@ -54,8 +55,11 @@ File File::open(const std::string& path) {
   return file;
 }
 
-File File::append(const std::string& path) {
-  File file(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666), path);
+File File::append(const std::string& path, bool fresh) {
+  const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (fresh ? O_TRUNC : 0);
+  File file = !is_standard_stream(path) ? File(::open(path.c_str(), flags, 0666), path)
+              : path == "/dev/stderr"   ? File(dup(STDERR_FILENO), "<stderr>")
+                                        : File(dup(STDOUT_FILENO), "<stdout>");
   if (!file.is_open()) fail_system(path, "write");
   return file;
 }
@@ -110,6 +114,14 @@ void File::rewind() const {
 uint64_t File::size() const { return static_cast<uint64_t>(status_of(*this).st_size); }
 
 bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
+
+bool is_standard_stream(std::string_view path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/stderr";
+}
+
+void tell(std::string_view line) {
+  static_cast<void>(std::fputs((std::string(line) + '\n').c_str(), stderr));
+}
 
 std::string read_small_file(const std::string& path, size_t limit) {
   const File file = File::open(path);

@@ -18,7 +18,9 @@ class File {
 
   /// `-` is standard input.
   static File open(const std::string& path);
-  static File append(const std::string& path);
+  /// For writing in place, at the end; `fresh` empties the file first. The standard streams (`-`,
+  /// `/dev/stdout`, `/dev/stderr`) carry on from where they are, wherever they are redirected.
+  static File append(const std::string& path, bool fresh = false);
   /// A nameless file under $TMPDIR, which vanishes however the process ends.
   static File scratch();
 
@@ -44,6 +46,12 @@ class File {
   int descriptor_ = -1;
   std::string name_;
 };
+
+/// Whether `File::append` takes `path` for standard output or standard error.
+bool is_standard_stream(std::string_view path);
+
+/// Prints a line on standard error. Failing to is no reason to lose a run, so that is ignored.
+void tell(std::string_view line);
 
 /// The whole of a small file. One of more than `limit` bytes is refused.
 std::string read_small_file(const std::string& path, size_t limit);

@@ -10,6 +10,12 @@ namespace arcmix {
 bool is_ascii(std::string_view text);
 bool is_utf8(std::string_view text);
 
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  while (text.starts_with(kMark)) text.remove_prefix(kMark.size());
+  return text;
+}
+
 /// Whether every character is of Unicode category P. False for the empty text.
 bool is_punctuation(std::string_view text);
 

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "base/file.h"
+#include "base/unicode.h"
 #include "cli/command.h"
 
 namespace arcmix {
@@ -47,8 +47,12 @@ void parse_or_explain(const Command& command, const std::string& source, Parse p
     }
     const std::string typed = error.get_option_name();
     const size_t start = std::min(typed.find_first_not_of('-'), typed.size());
-    fail<UsageError>("{}unknown option '{}'; did you mean --{}?", source, typed,
-                     nearest_name(names, typed.substr(start, typed.find('=') - start)));
+    const std::string name = typed.substr(start, typed.find('=') - start);
+    const auto hint = command.hints.find(name);
+    fail<UsageError>("{}unknown option '{}'; {}", source, typed,
+                     hint != command.hints.end()
+                         ? std::string(hint->second)
+                         : fmt::format("did you mean --{}?", nearest_name(names, name)));
   } catch (const po::error& error) {
     fail<UsageError>("{}{}", source, error.what());
   }
@@ -72,7 +76,7 @@ Arguments::Arguments(const Command& command, const CommandLine& line) {
   if (parsed.count("config") > 0) {
     const auto path = parsed["config"].as<std::string>();
     const std::string text = read_small_file(path, kLargestConfig);
-    std::istringstream stream(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    std::istringstream stream{std::string(without_byte_order_mark(text))};
     parse_or_explain(command, path + ": ",
                      [&] { po::store(po::parse_config_file(stream, description), parsed); });
   }

@@ -17,6 +17,7 @@ class Census {
     ++sentences_;
     words_ += tokens.size();
     ++lengths_[tokens.size()];
+    if (tokens[0].head == kNoHead) return;
     const size_t crossing = count_crossing_arcs(tokens, arena_);
     crossing_arcs_ += crossing;
     crossing_sentences_ += crossing > 0 ? 1 : 0;
@@ -83,7 +84,8 @@ ExitStatus run_check(const Command& command, const CommandLine& line) {
     for (const std::string& fault : faults) output.write(fault + '\n');
     fault_count += faults.size();
   };
-  const ReadOptions options{arguments.format(), Heads::kTree, report};
+  const Heads heads = arguments.has("tagger-only") ? Heads::kTreeIfAny : Heads::kTree;
+  const ReadOptions options{arguments.format(), heads, report};
   Census census;
   for (const std::string& file : list_files(arguments.paths())) {
     // A fault that ends one file must not hide those of the others.
@@ -111,7 +113,7 @@ Command check_command() {
           "Each fault is shown with its file and line; the figures are for the sentences without "
           "any. It exits with 1 if there is a fault. With no PATH it reads standard input.",
           "arcmix check train.conllu dev.conllu",
-          {format_option()},
+          {format_option(), {"tagger-only", "", "the data is for a tagger, and needs no trees"}},
           true,
           run_check};
 }

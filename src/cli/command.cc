@@ -1,9 +1,7 @@
 #include "cli/command.h"
 
-#include <utility>
-
-#include <cstdio>
 #include <new>
+#include <utility>
 
 #include "corpus/columns.h"
 
@@ -42,16 +40,18 @@ std::string Command::help() const {
   return text + fmt::format("\nExample:\n  {}\n", example);
 }
 
+std::string json_key(std::string_view name) {
+  std::string key(name);
+  std::ranges::replace(key, '-', '_');
+  return key;
+}
+
 Option format_option() {
   return {"format", "NAME", list_names(kFormatNames) + " (default: recognised file by file)"};
 }
 
 Option output_option() {
   return {"output", "FILE", "where to write; gzip if it ends in .gz (default: standard output)"};
-}
-
-void tell(std::string_view line) {
-  static_cast<void>(std::fputs((std::string(line) + '\n').c_str(), stderr));
 }
 
 ExitStatus report_failure() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "corpus/format.h"
 
 namespace arcmix {
@@ -37,6 +38,9 @@ struct Command {
   std::vector<Option> options;
   bool takes_paths;
   ExitStatus (*run)(const Command& command, const CommandLine& line);
+
+  /// Options that it lacks but that people try, each with what to do instead.
+  std::map<std::string_view, std::string_view> hints{};
 
   std::string help() const;
 };
@@ -70,12 +74,12 @@ class Arguments {
   std::map<std::string, std::vector<std::string>> values_;
 };
 
+/// An option's name or value as a JSON key: `arc_length` for `arc-length`.
+std::string json_key(std::string_view name);
+
 /// Options that several commands have.
 Option format_option();
 Option output_option();
-
-/// Prints a line on standard error.
-void tell(std::string_view line);
 
 /// Prints the exception that is being handled, and gives the status to exit with.
 ExitStatus report_failure();

@@ -86,7 +86,7 @@ std::string as_json(const Evaluation& result) {
     json[std::string(kMetricNames[i])] = percent ? Json(*percent) : Json();
   }
   for (const Breakdown& breakdown : result.breakdowns) {
-    Json& rows = json["by"][std::string(kGroupingNames[index_of(breakdown.grouping())])];
+    Json& rows = json["by"][json_key(kGroupingNames[index_of(breakdown.grouping())])];
     rows = Json::array();
     for (const Breakdown::Row& row : breakdown.rows()) {
       const Json las = percent_of(row.labelled_heads, row.words);

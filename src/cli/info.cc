@@ -10,13 +10,17 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Settings are stored as text; those that are numbers are shown as numbers.
+/// Settings are stored as text.
+Json typed(const std::string& value) {
+  if (value == "none") return nullptr;
+  if (value == "yes" || value == "no") return value == "yes";
+  const Json number = Json::parse(value, nullptr, false);
+  return number.is_number() ? number : Json(value);
+}
+
 Json as_object(const Settings& settings) {
   Json object = Json::object();
-  for (const auto& [name, value] : settings) {
-    const Json number = Json::parse(value, nullptr, false);
-    object[name] = number.is_number() ? number : Json(value);
-  }
+  for (const auto& [name, value] : settings) object[json_key(name)] = typed(value);
   return object;
 }
 
@@ -42,7 +46,10 @@ struct Needs {
   std::vector<std::string_view> predicted;
 };
 
+bool crosses(const Description& model) { return model.has(Stage::kParser) && model.crossing; }
+
 size_t label_count(const Description& model) {
+  if (!model.has(Stage::kLabeller)) return 0;
   return std::ranges::count_if(model.labels,
                                [](const Label& label) { return !label.name.empty(); });
 }
@@ -53,7 +60,7 @@ std::string as_json(const ModelData& data, uint64_t bytes) {
   Json json{{"bytes", bytes},
             {"needs", needs.input},
             {"predicts", needs.predicted},
-            {"crossing_arcs", model.crossing},
+            {"crossing_arcs", crosses(model)},
             {"labels", label_count(model)},
             {"training", as_object(model.training)},
             {"dev_scores", as_object(model.scores)}};
@@ -90,7 +97,7 @@ std::string as_text(const ModelData& data, uint64_t bytes) {
   return section("Model", {{"needs", joined(needs.input)},
                            {"predicts", joined(needs.predicted)},
                            {"labels", std::to_string(label_count(model))},
-                           {"crossing arcs", model.crossing ? "yes" : "no"}}) +
+                           {"crossing arcs", crosses(model) ? "yes" : "no"}}) +
          section("Size", sizes) + section("Training", model.training) +
          (model.scores.empty() ? "Scores: none, as it was trained without --dev\n"
                                : section("Scores on dev", model.scores));

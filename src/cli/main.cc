@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 
 #include "cli/command.h"
@@ -47,10 +50,19 @@ ExitStatus run(CommandLine line) {
   fail<UsageError>("unknown command '{}'; did you mean {}?", name, nearest_name(names, name));
 }
 
+/// A file that we open would otherwise take a closed stream's number, and get its messages. The
+/// stand-ins are opened the wrong way round, so using one still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 }  // namespace
 }  // namespace arcmix
 
 int main(int argc, char** argv) {
+  arcmix::occupy_closed_streams();
   // A file size limit is then an error like a full disk, and leaves no partial file behind.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {

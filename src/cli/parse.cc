@@ -15,6 +15,7 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   const auto threads = arguments.number("threads", 1, 1024).value_or(usable_cores());
   TextReader reader(arguments.paths(), {arguments.format()});
   require_distinct(arguments.text("output"), {model});
+  require_distinct(arguments.text("output"), list_files(arguments.paths()));
 
   const std::unique_ptr<const Pipeline> pipeline = Pipeline::load(File::open(model));
   require_stages(pipeline->description(), task, model);

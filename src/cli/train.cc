@@ -26,6 +26,7 @@ void read_run_options(const Arguments& arguments, TrainOptions& options) {
   options.resume = arguments.has("resume");
   options.save_every = arguments.number("save-every", 1, 100'000).value_or(0);
   options.log = arguments.text("log");
+  options.config = arguments.text("config");
   for (const char* name : {"resume", "checkpoint-every"}) {
     if (arguments.has(name) && options.checkpoint.empty()) {
       fail<UsageError>("--{} needs --checkpoint FILE", name);
@@ -44,6 +45,7 @@ TrainOptions read_options(const Arguments& arguments) {
 
   options.model = arguments.has("dry-run") ? arguments.text("model") : arguments.required("model");
   options.preset = arguments.choice<Preset>("preset", kPresetNames).value_or(options.preset);
+  options.preset_is_given = arguments.has("preset");
   options.features = arguments.text("features");
   options.projective = arguments.has("projective");
   options.tagger_only = arguments.has("tagger-only");
@@ -83,6 +85,8 @@ ExitStatus train_on(Cluster& cluster, const Command& command, const CommandLine&
 
 ExitStatus run_train(const Command& command, const CommandLine& line) {
   static_cast<void>(std::signal(SIGUSR1, [](int) { stop_requested = true; }));
+  // A reader of the progress lines that goes away, as `head` does, must not end the run.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   // Left to itself, malloc raises this threshold and then keeps freed snapshots resident.
   mallopt(M_MMAP_THRESHOLD, 1 << 17);
   Cluster cluster;
@@ -149,7 +153,9 @@ Command train_command() {
        {"log", "FILE", "write each epoch's figures as JSON Lines"},
        {"config", "FILE", "read options from lines like `epochs = 5`; the command line wins"}},
       false,
-      run_train};
+      run_train,
+      {{"threads", "to train on N cores, start it with mpirun -n N"},
+       {"output", "did you mean --model?"}}};
 }
 
 }  // namespace arcmix

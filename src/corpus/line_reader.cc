@@ -9,13 +9,13 @@
 
 #include "base/byte_size.h"
 #include "base/error.h"
+#include "base/unicode.h"
 #include "corpus/sentence.h"
 
 namespace arcmix {
 namespace {
 
 constexpr size_t kReadBytes = size_t{1} << 16;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// Names what a file is when its first bytes show that it is not UTF-8 text at all.
 std::string_view foreign_content(std::string_view start) {
@@ -81,8 +81,7 @@ std::string_view LineReader::accept(std::string_view line) {
          format_bytes(kMaxLineBytes));
   }
   // Files joined with cat keep their marks, so one may open any line.
-  while (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-  return line;
+  return without_byte_order_mark(line);
 }
 
 bool LineReader::fill() {

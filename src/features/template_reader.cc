@@ -126,7 +126,7 @@ TemplateSet TemplateSet::parse(std::string_view text, const std::string& name) {
     templates.push_back(std::move(feature));
   };
 
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   for (size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(line.size());

@@ -62,6 +62,13 @@ void TemplateSet::complete_from(const TemplateSet& defaults) {
   }
 }
 
+bool TemplateSet::shares_a_section_with(const TemplateSet& other) const {
+  for (size_t i = 0; i < sections_.size(); ++i) {
+    if (!sections_[i].empty() && !other.sections_[i].empty()) return true;
+  }
+  return false;
+}
+
 void TemplateSet::restrict_to(const Scheme& scheme) {
   const auto lacking = [&](Attribute attribute) { return !scheme.sources_of(attribute); };
   for (std::vector<Template>& section : sections_) {

@@ -67,6 +67,8 @@ class TemplateSet {
   /// Takes from `defaults` each stage that has no templates here.
   void complete_from(const TemplateSet& defaults);
 
+  bool shares_a_section_with(const TemplateSet& other) const;
+
   /// Drops the templates that need what the data lacks.
   void restrict_to(const Scheme& scheme);
 

@@ -1,10 +1,9 @@
 #include "model/annotator.h"
 
-#include <utility>
-
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace arcmix {
 namespace {
@@ -108,11 +107,10 @@ class Stream {
     if (sentence.text.capacity() > kBatchBytes / 32) sentence = TextSentence();
     if (!reader_.next(sentence)) return false;
     offer_single_tag(pipeline_.description().scheme, sentence.format, sentence.tokens);
-    if (pipeline_.description().has(Stage::kTagger)) return true;
+    if (task_.retag || sentence.tokens.empty()) return true;
     if (sentence.file != file_) history_ = {};
     file_ = sentence.file;
     const auto place = [&] { return sentence.place(sentence.tokens[0].line); };
-    if (sentence.tokens.empty()) return true;
     for (const std::string& warning : columns_.check(sentence.tokens, history_, place))
       warn_(warning);
     return true;
@@ -172,9 +170,13 @@ void require_stages(const Description& model, Task task, std::string_view name) 
   }
 }
 
-void offer_single_tag(const Scheme& scheme, Format format, std::span<Token> tokens) {
+bool takes_single_tag_as_upos(const Scheme& scheme, Format format) {
   const bool single = column_plan(format).upos == ColumnPlan::kNone;
-  if (!single || !scheme.columns[kUposColumn] || scheme.columns[kXposColumn]) return;
+  return single && scheme.columns[kUposColumn] && !scheme.columns[kXposColumn];
+}
+
+void offer_single_tag(const Scheme& scheme, Format format, std::span<Token> tokens) {
+  if (!takes_single_tag_as_upos(scheme, format)) return;
   for (Token& token : tokens) {
     if (token.upos.empty()) std::swap(token.upos, token.xpos);
   }

@@ -16,6 +16,7 @@ struct Task {
 void require_stages(const Description& model, Task task, std::string_view name);
 
 /// A format with a single tag column offers it as whichever tag the model knows.
+bool takes_single_tag_as_upos(const Scheme& scheme, Format format);
 void offer_single_tag(const Scheme& scheme, Format format, std::span<Token> tokens);
 
 using TextSink = std::function<void(std::string_view)>;

@@ -3,30 +3,14 @@
 #include <map>
 
 #include "base/hash.h"
+#include "model/column_usage.h"
 
 namespace arcmix {
 namespace {
 
 constexpr size_t kLongRun = 100;
 
-struct Usage {
-  void add(const Analysis& analysis) {
-    words += analysis.count;
-    having[kLemmaColumn] += analysis.with_lemma;
-    having[kUposColumn] += analysis.upos.empty() ? 0 : analysis.count;
-    having[kXposColumn] += analysis.xpos.empty() ? 0 : analysis.count;
-    having[kFeatsColumn] += analysis.feats.empty() ? 0 : analysis.count;
-  }
-
-  ColumnSet nearly_always() const {
-    ColumnSet columns;
-    for (size_t i = 0; i < having.size(); ++i) columns[i] = having[i] >= words - words / 50;
-    return columns;
-  }
-
-  uint64_t words = 0;
-  std::array<uint64_t, kColumnNames.size()> having{};
-};
+constexpr bool is_tag(Column column) { return column == kUposColumn || column == kXposColumn; }
 
 ColumnSet columns_of(const Token& token) {
   return ColumnSet()
@@ -38,7 +22,7 @@ ColumnSet columns_of(const Token& token) {
 
 /// Throws if the column is one of tags.
 std::string warn_of_lack(Column column, const std::string& place) {
-  if (column == kUposColumn || column == kXposColumn) {
+  if (is_tag(column)) {
     fail(
         "{}: the input has no {} tags, which this model needs, and the model has no tagger; tag "
         "the input, or train a model with `arcmix train --tagger`",
@@ -53,53 +37,79 @@ std::string warn_of_lack(Column column, const std::string& place) {
 }  // namespace
 
 ColumnCheck::ColumnCheck(const Description& model)
-    : columns_(model.templates.columns_used(model.scheme)) {
-  std::map<uint64_t, Usage> by_tag;
-  Usage overall;
+    : has_tagger_(model.has(Stage::kTagger)), columns_(model.templates.columns_used(model.scheme)) {
+  if (has_tagger_) columns_ = model.scheme.columns;
+  std::map<uint64_t, ColumnUsage> by_tag;
   for (const Analysis& analysis : model.analyses) {
     by_tag[hash_tags(analysis.upos, analysis.xpos)].add(analysis);
-    overall.add(analysis);
+    known_tags_.insert({hash64(analysis.upos, kUposColumn), hash64(analysis.xpos, kXposColumn)});
   }
   for (const auto& [tag, usage] : by_tag) expected_by_tag_[tag] = usage.nearly_always();
-  expected_anywhere_ = overall.nearly_always();
+  expected_anywhere_ = ColumnUsage(model.analyses).nearly_always();
   // However patchy the training data's tags were, input with none at all cannot be parsed.
   expected_anywhere_.set(columns_[kUposColumn] ? kUposColumn : kXposColumn);
+  if (columns_[kUposColumn] || columns_[kXposColumn]) expected_by_tag_.erase(hash_tags("", ""));
 }
 
 std::vector<std::string> ColumnCheck::check(std::span<const Token> tokens, History& history,
-                                            const std::function<std::string()>& place) const {
+                                            const Place& place) const {
   std::vector<std::string> warnings;
+  if (!has_tagger_) check_columns(tokens, history, place, warnings);
+  if (!history.reported_tags && shows_another_tag_set(tokens, history)) {
+    history.reported_tags = true;
+    warnings.push_back(
+        fmt::format("{}: most tags here are not in the model's tag set, so parses will be poor{}",
+                    place(), has_tagger_ ? "; --retag replaces them" : ""));
+  }
+  return warnings;
+}
+
+bool ColumnCheck::is_foreign(std::string_view upos, std::string_view xpos) const {
+  const auto unknown = [&](Column column, std::string_view tag) {
+    return columns_[column] && !tag.empty() && !known_tags_.contains(hash64(tag, column));
+  };
+  return unknown(kUposColumn, upos) || unknown(kXposColumn, xpos);
+}
+
+void ColumnCheck::check_columns(std::span<const Token> tokens, History& history, const Place& place,
+                                std::vector<std::string>& warnings) const {
   ColumnSet present;
+  ColumnSet gaps;
   std::array<size_t, kColumnNames.size()> expecting{};
   for (const Token& token : tokens) {
     present |= columns_of(token);
     if (token.form == "_") continue;
     const auto known = expected_by_tag_.find(hash_tags(token.upos, token.xpos));
-    const bool is_known = known != expected_by_tag_.end();
-    const ColumnSet expected = is_known ? known->second : expected_anywhere_;
+    const ColumnSet expected = known != expected_by_tag_.end() ? known->second : expected_anywhere_;
     for (size_t i = 0; i < expecting.size(); ++i) expecting[i] += expected[i] ? 1 : 0;
-    ++history.tagged_words;
-    history.unknown_tags += is_known ? 0 : 1;
+    gaps |= expected & ~columns_of(token);
   }
   history.shown |= present;
 
   for (const Column column : {kUposColumn, kXposColumn, kLemmaColumn, kFeatsColumn}) {
+    if (!columns_[column] || history.reported[column]) continue;
     size_t& run = history.words_lacking[column];
     run = present[column] ? 0 : run + expecting[column];
     const bool stray = history.shown[column] && run <= kLongRun && column != kUposColumn;
-    if (columns_[column] && run > 0 && !stray && !history.reported[column]) {
+    if (run > 0 && !stray) {
       warnings.push_back(warn_of_lack(column, place()));
       history.reported.set(column);
+    } else if (is_tag(column) && gaps[column] && !history.reported_gaps[column]) {
+      warnings.push_back(
+          fmt::format("{}: some words have no {}, so they will be parsed worse; fill the gaps, or "
+                      "train a model with --tagger",
+                      place(), kColumnNames[column]));
+      history.reported_gaps.set(column);
     }
   }
-  const bool reads_tags = columns_[kUposColumn] || columns_[kXposColumn];
-  if (reads_tags && !history.reported_tags && history.tagged_words >= 5 &&
-      2 * history.unknown_tags > history.tagged_words) {
-    history.reported_tags = true;
-    warnings.push_back(place() +
-                       ": most tags here are not in the model's tag set, so parses will be poor");
+}
+
+bool ColumnCheck::shows_another_tag_set(std::span<const Token> tokens, History& history) const {
+  for (const Token& token : tokens) {
+    history.tagged_words += token.upos.empty() && token.xpos.empty() ? 0 : 1;
+    history.foreign_tags += is_foreign(token.upos, token.xpos) ? 1 : 0;
   }
-  return warnings;
+  return history.tagged_words >= 5 && 2 * history.foreign_tags > history.tagged_words;
 }
 
 uint64_t ColumnCheck::hash_tags(std::string_view upos, std::string_view xpos) const {

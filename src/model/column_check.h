@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
 
 #include <functional>
 #include <span>
@@ -9,8 +10,9 @@
 
 namespace arcmix {
 
-/// Watches input for the lack of a column that a model relies on. Missing tags are an error; what
-/// only makes the parse worse (lemmas, features, another tag set) is a warning, once for a file.
+/// Watches input for what a model relies on. No tags at all is an error; what only makes the parse
+/// worse (gaps in the tags, another tag set, no lemmas or features) is a warning, once for a file.
+/// A model with a tagger lacks nothing, but it keeps the tags that it is given.
 ///
 /// `_` is a fair value for many words, so a column counts as lacking only on words whose tag nearly
 /// always had it in training, and only until the file shows it, or after a long run without.
@@ -20,22 +22,34 @@ class ColumnCheck {
   struct History {
     ColumnSet shown;
     ColumnSet reported;
+    ColumnSet reported_gaps;
     std::array<size_t, kColumnNames.size()> words_lacking{};
     size_t tagged_words = 0;
-    size_t unknown_tags = 0;
+    size_t foreign_tags = 0;
     bool reported_tags = false;
   };
 
+  /// Gives the sentence's `file:line` for a message.
+  using Place = std::function<std::string()>;
+
   explicit ColumnCheck(const Description& model);
 
-  /// Returns the warnings. `place` gives the sentence's `file:line` for a message.
+  /// Returns the warnings.
   std::vector<std::string> check(std::span<const Token> tokens, History& history,
-                                 const std::function<std::string()>& place) const;
+                                 const Place& place) const;
+
+  /// Whether the model reads either tag, and has never seen it.
+  bool is_foreign(std::string_view upos, std::string_view xpos) const;
 
  private:
+  void check_columns(std::span<const Token> tokens, History& history, const Place& place,
+                     std::vector<std::string>& warnings) const;
+  bool shows_another_tag_set(std::span<const Token> tokens, History& history) const;
   uint64_t hash_tags(std::string_view upos, std::string_view xpos) const;
 
+  bool has_tagger_;
   ColumnSet columns_;
+  tsl::robin_set<uint64_t> known_tags_;  // Hashed with their column.
   tsl::robin_map<uint64_t, ColumnSet> expected_by_tag_;
   ColumnSet expected_anywhere_;
 };

@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "base/print.h"
+#include "base/error.h"
 #include "corpus/columns.h"
 
 namespace arcmix {
@@ -13,6 +13,11 @@ using ComponentNames = std::vector<std::string>;
 
 /// More different tags than this do not fit as components beside the features.
 constexpr size_t kMostWholeTags = 160;
+
+bool has_tags(const Analysis& analysis, const Scheme& scheme) {
+  return (scheme.columns[kUposColumn] && !analysis.upos.empty()) ||
+         (scheme.columns[kXposColumn] && !analysis.xpos.empty());
+}
 
 class Splitter {
  public:
@@ -79,6 +84,7 @@ TagSet::TagSet(const Description& model) : members_(model.analyses.size()) {
   std::map<ComponentNames, uint16_t> category_ids;
   for (const uint16_t id : by_count) {
     const Analysis& analysis = model.analyses[id];
+    if (!has_tags(analysis, model.scheme)) continue;
     const auto [entry, is_new] =
         category_ids.emplace(splitter.category_of(analysis), categories_.size());
     if (is_new) categories_.push_back({ids_of(entry->first), {}});
@@ -87,6 +93,7 @@ TagSet::TagSet(const Description& model) : members_(model.analyses.size()) {
     members_[id].tags.set_tags({{}, {}, analysis.upos, analysis.xpos, analysis.feats, {}},
                                model.scheme, {});
   }
+  if (categories_.empty()) fail("the model has a tagger but no tags");
   flatten(static_cast<uint16_t>(model.row_size(Stage::kTagger)));
 }
 

@@ -29,8 +29,11 @@ class TagSet {
     std::vector<uint16_t> details{};  // The members' components again, `width` for each.
   };
 
+  /// The category of an analysis without tags, which is never chosen.
+  static constexpr uint16_t kUntagged = UINT16_MAX;
+
   struct Member {
-    uint16_t category;
+    uint16_t category = kUntagged;
     std::vector<uint16_t> components;
     WordHashes tags;  // What later words see of it.
   };

@@ -91,7 +91,10 @@ Findings Tagger::study(std::span<const Token> tokens, std::span<const uint16_t> 
           mistakes.push_back({class_keys(features, wanted, row_size_, arena),
                               class_keys(features, chosen, row_size_, arena), 1});
         };
+        // Later words see the tagger's own choices, as they will when it runs.
+        const uint16_t best = best_analysis(scores);
         const TagSet::Member& wanted = tags_.member(gold[i]);
+        if (wanted.category == TagSet::kUntagged) return best;
         const TagSet::Category& category = tags_.category(wanted.category);
         const size_t rival = best_index(tags_.category_count(), [&](size_t id) {
           return tags_.category_score(id, scores) - (id == wanted.category ? handicap.cost : 0);
@@ -102,11 +105,8 @@ Findings Tagger::study(std::span<const Token> tokens, std::span<const uint16_t> 
         });
         compare(category.components, tags_.category(rival).components);
         compare(wanted.components, tags_.member(category.members[place]).components);
-
-        // Later words see the tagger's own choices, as they will when it runs.
-        const uint16_t chosen = best_analysis(scores);
-        wrong_words += chosen == gold[i] ? 0 : 1;
-        return chosen;
+        wrong_words += best == gold[i] ? 0 : 1;
+        return best;
       });
   return {mistakes.items(), wrong_words};
 }

@@ -20,6 +20,7 @@ class Tagger {
   /// Sets the columns that the model has; with `keep_given`, only where they are empty.
   void assign(std::span<const uint16_t> analyses, std::span<Token> tokens, bool keep_given) const;
 
+  /// Words without tags are skipped.
   Findings study(std::span<const Token> tokens, std::span<const uint16_t> gold,
                  const WeightTable& weights, const Handicap& handicap, Arena& arena) const;
 

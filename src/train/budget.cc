@@ -53,11 +53,15 @@ Planner::Planner(const TrainOptions& options, const CorpusSummary& corpus, uint6
 
 uint64_t Planner::default_max_weights() const {
   const uint64_t words = corpus_.words_up_to(options_.max_length);
-  uint64_t most =
+  const uint64_t most =
       std::clamp(4 * words + 10000 * square_root(words), kSmallestDefaultCap, kLargestDefaultCap);
-  if (!options_.memory) return most;
+  return options_.memory ? largest_cap(most, 1, kProgramAllowance, *options_.memory) : most;
+}
+
+uint64_t Planner::largest_cap(uint64_t most, uint32_t ranks, uint64_t program_bytes,
+                              uint64_t memory) const {
   const auto fits = [&](uint64_t cap) {
-    return with_reserve(plan(cap, 1, kProgramAllowance).total()) <= *options_.memory;
+    return with_reserve(plan(cap, ranks, program_bytes).total()) <= memory;
   };
   while (most > kSmallestDefaultCap && !fits(most)) most -= most / 64;
   return std::max(most, kSmallestDefaultCap);
@@ -79,22 +83,21 @@ Plan Planner::plan(uint64_t max_weights, uint32_t ranks, uint64_t program_bytes)
           std::max<uint64_t>(sentence_bytes(), Mixer::arena_bytes(pass_size, ranks))};
 }
 
-void Planner::require_fit(const Plan& plan, const MemoryLimit& limit,
-                          bool weights_are_fixed) const {
+void Planner::require_fit(const Plan& plan, const MemoryLimit& limit, uint32_t ranks) const {
   const uint64_t needed = with_reserve(plan.total());
   if (needed <= limit.bytes) return;
-  const uint64_t smallest = with_reserve(
-      this->plan(kSmallestDefaultCap, 1, std::max(plan.program, kProgramAllowance)).total());
-  const uint64_t least = weights_are_fixed || !options_.memory ? needed : smallest;
   std::string advice = "raise --memory";
   if (!options_.memory) {
     advice = "run fewer ranks on a node, or give --memory, which fits the weights to it";
   }
-  if (plan.limits.max_weights > kSmallestDefaultCap) advice += ", or lower --max-weights";
+  // A mebibyte to spare, since the program's size varies from run to run.
+  const uint64_t cap =
+      largest_cap(plan.limits.max_weights, ranks, plan.program + kMebibyte, limit.bytes);
+  if (cap > kSmallestDefaultCap) advice += fmt::format(", or give --max-weights {}", cap);
   if (plan.arena > limit.bytes / 4) advice += ", or lower --max-length";
   if (plan.exchange > limit.bytes / 4) advice += ", or lower --mix-every or --shards";
   fail("this run needs at least --memory {}M for each rank, but has {} ({}); {}",
-       least / kMebibyte + 2, format_bytes(limit.bytes), limit.source, advice);
+       needed / kMebibyte + 2, format_bytes(limit.bytes), limit.source, advice);
 }
 
 bool Planner::needs_table(Stage stage) const {

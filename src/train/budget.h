@@ -39,12 +39,15 @@ class Planner {
   Plan plan(uint64_t max_weights, uint32_t ranks, uint64_t program_bytes) const;
 
   /// Throws, with the least that would do and what to change, unless `plan` fits.
-  void require_fit(const Plan& plan, const MemoryLimit& limit, bool weights_are_fixed) const;
+  void require_fit(const Plan& plan, const MemoryLimit& limit, uint32_t ranks) const;
 
   /// Whether a stage's finished weights are used during training, and so need a table.
   bool needs_table(Stage stage) const;
 
  private:
+  /// Up to `most`, and at least the smallest default, whether or not that fits.
+  uint64_t largest_cap(uint64_t most, uint32_t ranks, uint64_t program_bytes,
+                       uint64_t memory) const;
   size_t shard_quota(uint64_t max_weights) const;
   uint64_t weight_bytes(SharedWeights::Limits limits, uint32_t ranks) const;
   uint64_t sentence_bytes() const;

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "model/column_usage.h"
 #include "model/tag_set.h"
 #include "train/curriculum.h"
 
@@ -66,20 +67,9 @@ std::vector<uint16_t> indices_in(const std::vector<Item>& known, const std::vect
 }
 
 Scheme scheme_of(const CorpusSummary& corpus) {
-  std::array<uint64_t, kColumnNames.size()> having{};
   std::set<std::string_view> fine_tags;
-  for (const Analysis& analysis : corpus.analyses) {
-    having[kLemmaColumn] += analysis.with_lemma;
-    having[kUposColumn] += analysis.upos.empty() ? 0 : analysis.count;
-    having[kXposColumn] += analysis.xpos.empty() ? 0 : analysis.count;
-    having[kFeatsColumn] += analysis.feats.empty() ? 0 : analysis.count;
-    fine_tags.insert(analysis.xpos);
-  }
-  Scheme scheme;
-  for (size_t column = 0; column < having.size(); ++column) {
-    // Many words rightly have no features.
-    scheme.columns[column] = having[column] > corpus.words / (column == kFeatsColumn ? 50 : 2);
-  }
+  for (const Analysis& analysis : corpus.analyses) fine_tags.insert(analysis.xpos);
+  Scheme scheme{ColumnUsage(corpus.analyses).usable()};
   scheme.xpos_is_tag = scheme.columns[kXposColumn] &&
                        (fine_tags.size() <= kMostPlainTags || !scheme.columns[kUposColumn]);
   return scheme;
@@ -89,6 +79,9 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
                              const Scheme& scheme, const std::optional<TemplateSet>& own) {
   TemplateSet templates = own.value_or(TemplateSet());
   templates.complete_from(preset_templates(options.preset));
+  if (templates[Section::kArc].empty()) {
+    fail("{}: a file with any of the parser's sections needs an [arc] section", options.features);
+  }
   templates.restrict_to(scheme);
   const bool labelled =
       std::ranges::any_of(corpus.labels, [](const Label& label) { return !label.name.empty(); });
@@ -107,6 +100,12 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
   require(Section::kLabel, labelled && !options.tagger_only);
   require(Section::kPruner, !options.tagger_only);
   require(Section::kArc, !options.tagger_only);
+  if (own && !own->shares_a_section_with(templates)) {
+    fail(
+        "{}: none of its sections is used: [tagger] needs --tagger, [label] needs labels, and "
+        "--tagger-only uses no other",
+        options.features);
+  }
   return templates;
 }
 
@@ -118,14 +117,30 @@ void check_fit(const Description& earlier, const TrainOptions& options, const Sc
     fail("{}: this model relies on {}, which the training data lacks", options.init_model,
          kColumnNames[column]);
   }
-  if ((options.tagger && !earlier.has(Stage::kTagger)) ||
-      (options.tagger_only && earlier.has(Stage::kParser))) {
-    fail<UsageError>("{}: --init-model keeps the stages of that model; leave out --tagger{}",
-                     options.init_model, options.tagger_only ? "-only" : "");
-  }
 }
 
 }  // namespace
+
+void inherit_options(const Description& earlier, TrainOptions& options) {
+  const bool has_tagger = earlier.has(Stage::kTagger);
+  const bool tagger_only = !earlier.has(Stage::kParser);
+  if (options.tagger && (!has_tagger || options.tagger_only != tagger_only)) {
+    fail<UsageError>("{}: --init-model keeps the stages of that model; leave out --tagger{}",
+                     options.init_model, options.tagger_only ? "-only" : "");
+  }
+  options.tagger = has_tagger;
+  options.tagger_only = tagger_only;
+
+  for (const auto& [name, value] : earlier.training) {
+    const std::optional<Preset> preset = find_name<Preset>(kPresetNames, value);
+    if (name != "preset" || !preset) continue;
+    if (options.preset_is_given && options.preset != *preset) {
+      fail<UsageError>("{}: --init-model keeps the preset of that model, {}; leave out --preset",
+                       options.init_model, value);
+    }
+    options.preset = *preset;
+  }
+}
 
 Description describe_model(const TrainOptions& options, const CorpusSummary& corpus,
                            const std::optional<TemplateSet>& own_templates,

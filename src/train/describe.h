@@ -6,6 +6,10 @@
 
 namespace arcmix {
 
+/// Gives `options` the stages and preset of the model of `--init-model`. Throws if they ask for
+/// others.
+void inherit_options(const Description& earlier, TrainOptions& options);
+
 /// `own_templates` come from `--features`. `earlier` is the model of `--init-model`, whose
 /// templates, columns and numbering of labels and tags carry over.
 Description describe_model(const TrainOptions& options, const CorpusSummary& corpus,

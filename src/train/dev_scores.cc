@@ -1,6 +1,7 @@
 #include "train/dev_scores.h"
 
 #include "eval/tally.h"
+#include "model/annotator.h"
 
 namespace arcmix {
 namespace {
@@ -25,6 +26,15 @@ void count_pruning(const Pipeline& pipeline, std::span<const Token> tokens, Prun
   }
 }
 
+/// So that a tagger is scored only on what it predicts.
+void keep_columns(ColumnSet columns, std::span<Token> tokens) {
+  for (Token& token : tokens) {
+    if (!columns[kUposColumn]) token.upos = {};
+    if (!columns[kXposColumn]) token.xpos = {};
+    if (!columns[kFeatsColumn]) token.feats = {};
+  }
+}
+
 DevResult result_of(const Tally& tally, std::initializer_list<Metric> metrics) {
   DevResult result{{}, 0};
   for (const Metric metric : metrics) {
@@ -42,12 +52,15 @@ DevResult result_of(const Tally& tally, std::initializer_list<Metric> metrics) {
 
 DevResult score_on_dev(const Job& job, const Pipeline& pipeline, Stage stage, Arena& arena) {
   const CorpusSummary& summary = job.dev->summary();
+  const Scheme& scheme = pipeline.description().scheme;
   Tally tally;
   PrunerCounts pruning;
   for (uint64_t position = 0; position < summary.sentences; ++position) {
     if (!job.owns_dev(position)) continue;
     const Arena::Scope scope(arena);
-    const std::span<const Token> gold = job.dev->read(position, arena).tokens;
+    const std::span<Token> gold = job.dev->read(position, arena).tokens;
+    offer_single_tag(scheme, summary.format, gold);
+    if (stage == Stage::kTagger) keep_columns(scheme.columns, gold);
     const std::span<Token> tokens = arena.allocate<Token>(gold.size());
     std::ranges::copy(gold, tokens.begin());
     if (pipeline.description().has(Stage::kTagger)) pipeline.tag(tokens, false, arena);

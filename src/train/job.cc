@@ -6,6 +6,7 @@
 #include "base/byte_size.h"
 #include "base/hash.h"
 #include "eval/tally.h"
+#include "train/data_checks.h"
 #include "train/describe.h"
 #include "train/load_corpus.h"
 #include "train/walk.h"
@@ -26,8 +27,8 @@ std::string identify(const EncodedCorpus* corpus) {
 
 }  // namespace
 
-Job::Job(const TrainOptions& given, Cluster& ranks, Progress& reporter)
-    : options(given), cluster(ranks), progress(reporter) {
+Job::Job(TrainOptions given, Cluster& ranks, Progress& reporter)
+    : options(std::move(given)), cluster(ranks), progress(reporter) {
   // These decide which collectives follow, so they are compared before anything else.
   require_agreement({{"--dev", yes_or_no(!options.dev.empty())},
                      {"--init-model", yes_or_no(!options.init_model.empty())},
@@ -44,7 +45,10 @@ Job::Job(const TrainOptions& given, Cluster& ranks, Progress& reporter)
   });
   if (!options.init_model.empty()) {
     const File file = cluster.share_file(options.init_model);
-    cluster.together([&] { earlier_model = std::make_unique<ModelData>(load_model(file)); });
+    cluster.together([&] {
+      earlier_model = std::make_unique<ModelData>(load_model(file));
+      inherit_options(earlier_model->description, options);
+    });
   }
   std::error_code unreadable;
   const bool found = options.resume && (std::filesystem::exists(options.checkpoint, unreadable) ||
@@ -58,6 +62,7 @@ Job::Job(const TrainOptions& given, Cluster& ranks, Progress& reporter)
   cluster.together([&] {
     report_corpus();
     identify_run();
+    check_data();
   });
   Settings compared = run.settings;
   compared.emplace_back("--epochs", std::to_string(courses.back().epochs));
@@ -78,7 +83,7 @@ Planner Job::planner() const {
 void Job::check_outputs() const {
   std::vector<std::string> used = list_files(options.train);
   for (std::string& path : list_files(options.dev)) used.push_back(std::move(path));
-  used.push_back(options.features);
+  used.insert(used.end(), {options.features, options.config});
   require_distinct(options.model, used);  // It may replace the model that it started from.
   used.insert(used.end(), {options.model, options.init_model});
   for (const std::string& output : {options.checkpoint, options.log}) {
@@ -90,14 +95,20 @@ void Job::check_outputs() const {
     const AtomicFile trial(output);
     trial.require_seekable();
   }
+  std::error_code absent;
+  const uintmax_t bytes = std::filesystem::file_size(options.checkpoint, absent);
+  if (options.resume || absent || bytes == 0) return;
+  if (!is_kind(File::open(options.checkpoint), FileKind::kCheckpoint)) {
+    fail<UsageError>("{}: this file is not a checkpoint, and --checkpoint would destroy it",
+                     options.checkpoint);
+  }
+  progress.warn(options.checkpoint + " will be replaced; --resume would carry on from it");
 }
 
 void Job::load_corpora() {
-  const bool tagger_only =
-      earlier_model ? !earlier_model->description.has(Stage::kParser) : options.tagger_only;
   CorpusRequest request{options.train, options.format,
-                        tagger_only ? Heads::kTreeIfAny : Heads::kTree, options.skip_invalid};
-
+                        options.tagger_only ? Heads::kTreeIfAny : Heads::kTree,
+                        options.skip_invalid};
   train = load_corpus(
       request, [&](uint64_t position) { return owns_sentence(position); }, cluster, progress);
   schedule_ = std::make_unique<Schedule>(options, train->summary().sentences);
@@ -117,22 +128,12 @@ void Job::report_corpus() const {
                               cluster.size() - schedule().shards,
                               options.shards < corpus.sentences ? "; raise --shards" : ""));
   }
-  const uint64_t long_words = corpus.words - corpus.words_up_to(options.max_length);
-  const std::string set_aside =
-      fmt::format("{} sentences with {} words are longer than --max-length {}",
-                  corpus.sentences - corpus.sentences_up_to(options.max_length), long_words,
-                  options.max_length);
-  if (2 * long_words > corpus.words) {
-    fail("{}: {}, which is most of the words; split documents into sentences, or raise the limit",
-         options.train.front(), set_aside);
-  }
-  if (long_words > 0) progress.warn(set_aside + ", and are set aside");
-  if (corpus.untokenised_words > corpus.words / 50) {
-    progress.warn(
-        fmt::format("the vocabulary looks untokenised: {:.1f}% of the words end in punctuation or "
-                    "are very long",
-                    percent_of(corpus.untokenised_words, corpus.words)));
-  }
+}
+
+void Job::check_data() const {
+  check_sentences(train->summary(), options, progress);
+  check_columns(train->summary(), run.model, progress);
+  if (dev) check_dev(dev->summary(), options.dev.front(), run.model, progress);
 }
 
 void Job::identify_run() {
@@ -141,7 +142,8 @@ void Job::identify_run() {
       {"--preset", std::string(kPresetNames[index_of(options.preset)])},
       {"--features", own_templates_ ? fingerprint(hash64(own_templates_->text())) : "none"},
       {"--init-model", earlier_model ? fingerprint(earlier_model->checksum) : "none"},
-      {"--tagger", options.tagger_only ? "only" : yes_or_no(options.tagger)},
+      {"--tagger", yes_or_no(options.tagger)},
+      {"--tagger-only", yes_or_no(options.tagger_only)},
       {"--learner", std::string(kLearnerNames[index_of(options.learner)])},
       {"--seed", std::to_string(options.seed)},
       {"--shards", std::to_string(options.shards)},
@@ -151,6 +153,10 @@ void Job::identify_run() {
       {"--projective", yes_or_no(options.projective)},
       {"--full-model", yes_or_no(options.full_model)}};
   run.settings = {{"--train data", identify(train.get())}, {"--dev data", identify(dev.get())}};
+  if (dev) {
+    const Convention convention = usual_convention(dev->summary().format);
+    run.settings.emplace_back("--dev format's convention", kConventionNames[index_of(convention)]);
+  }
   run.settings.insert(run.settings.end(), shown.begin(), shown.end());
 
   if (checkpoint) {
@@ -165,9 +171,6 @@ void Job::identify_run() {
     run.max_weights = options.max_weights ? *options.max_weights : planner().default_max_weights();
   }
   courses = plan_courses(run.model, options, train->summary().words);
-  if (!run.model.scheme.has_tags()) {
-    progress.warn("the training data has no tags, so the parser will see only words");
-  }
 }
 
 void Job::check_checkpoint() const {
@@ -235,7 +238,7 @@ void Job::plan_memory() {
   } else {
     progress.say(text);
   }
-  planner().require_fit(plan, memory_limit, options.max_weights || checkpoint);
+  planner().require_fit(plan, memory_limit, cluster.size());
 }
 
 }  // namespace arcmix

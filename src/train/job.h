@@ -12,7 +12,7 @@ namespace arcmix {
 /// large. Whatever is wrong comes as a SharedFailure.
 class Job {
  public:
-  Job(const TrainOptions& given, Cluster& ranks, Progress& reporter);
+  Job(TrainOptions given, Cluster& ranks, Progress& reporter);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
 
@@ -24,7 +24,7 @@ class Job {
   const Schedule& schedule() const { return *schedule_; }
   Planner planner() const;
 
-  const TrainOptions& options;
+  TrainOptions options;
   Cluster& cluster;
   Progress& progress;
 
@@ -41,6 +41,7 @@ class Job {
   void check_outputs() const;
   void load_corpora();
   void report_corpus() const;
+  void check_data() const;
   void identify_run();
   void require_agreement(const Settings& settings);
   void check_checkpoint() const;

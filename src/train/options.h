@@ -37,6 +37,7 @@ struct TrainOptions {
 
   std::string model;
   Preset preset = Preset::kStandard;
+  bool preset_is_given = false;
   std::string features;
   bool projective = false;
   bool tagger = false;
@@ -60,6 +61,7 @@ struct TrainOptions {
   bool resume = false;
   uint32_t save_every = 0;
   std::string log;
+  std::string config;
 };
 
 }  // namespace arcmix

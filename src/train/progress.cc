@@ -1,6 +1,5 @@
 #include "train/progress.h"
 
-#include <unistd.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
@@ -75,17 +74,12 @@ std::string as_json(const EpochReport& report) {
 }  // namespace
 
 void Progress::open_log(const std::string& path, bool append) {
-  if (!speaks_ || path.empty()) return;
-  log_ = File::append(path == "-" ? "/dev/stdout" : path);
-  if (!append && path != "-" && log_.is_regular() && ftruncate(log_.descriptor(), 0) != 0) {
-    fail_system(path, "write");
-  }
+  if (speaks_ && !path.empty()) log_ = File::append(path, !append);
 }
 
 void Progress::say(std::string_view line) {
   if (!speaks_) return;
-  // A closed or full standard error is no reason to lose a run.
-  static_cast<void>(std::fputs((std::string(line) + '\n').c_str(), stderr));
+  tell(line);
   since_line_.restart();
 }
 

@@ -56,6 +56,18 @@ TEST(AtomicFile, ReplacesOnlyOnCommitAndKeepsLinks) {
   EXPECT_TRUE(std::filesystem::is_symlink(folder.path("link")));
 }
 
+TEST(AtomicFile, WritesThroughALinkToNothingAndRefusesALoop) {
+  const Folder folder;
+  std::filesystem::create_symlink("new", folder.path("link"));
+  AtomicFile file(folder.path("link"));
+  file.file().write("text");
+  file.commit();
+  EXPECT_EQ(contents_of(folder.path("new")), "text");
+  std::filesystem::create_symlink("loop", folder.path("loop"));
+  EXPECT_THAT(error_of([&] { const AtomicFile loop(folder.path("loop")); }),
+              HasSubstr("cannot write"));
+}
+
 TEST(Archive, RefusesEveryCutAndEveryChangedByte) {
   const Folder folder;
   AtomicFile target(folder.path("sound"));

@@ -4,6 +4,7 @@
 test_mistakes_get_the_nearest_right_thing() {
   refuses 2 'did you mean train' arcmix trian
   refuses 2 'did you mean --epochs' train_sample m --epoch 3
+  refuses 2 'mpirun -n N' train_sample m --threads 2
   refuses 2 'did you mean fast' train_sample m --preset fsat
   refuses 2 '--epochs must be a whole number' train_sample m --epochs=-1
   refuses 2 '--memory must be a size' train_sample m --memory lots
@@ -40,7 +41,7 @@ test_completion_offers_commands_options_and_values() {
 test_config_file_is_read_and_the_command_line_wins() {
   printf '\xEF\xBB\xBFepochs = 2\r\nseed = 5\r\nprojective = true\r\n' >settings
   train_sample m --config settings --seed 7
-  arcmix info --json m | holds '.training | .seed == 7 and .["parser-epoch"] == 2 and .projective == "yes"'
+  arcmix info --json m | holds '.training | .seed == 7 and .parser_epoch == 2 and .projective == true and .features == null'
   echo 'epoks = 1' >settings
   refuses 2 'settings: unknown option' train_sample m --config settings
 }
@@ -54,8 +55,38 @@ test_a_full_disk_leaves_earlier_files_as_they_were() {
   refuses 1 '^out: cannot write' limited train_sample out
   refuses 1 'No space left' arcmix parse --model "$stored/v1.model" --output /dev/full big.conllu
   refuses 1 '^nowhere/m: cannot write' train_sample nowhere/m
-  refuses 2 'would destroy it' arcmix train --train big.conllu --model ./big.conllu
   [[ $(cat out) == earlier && ! -e out.partial ]] || fail "out was touched"
+}
+
+test_no_output_destroys_an_input() {
+  mkdir data
+  cp "$sample/train.conllu" data/gold
+  ln data/gold twin
+  echo 'epochs = 1' >settings
+  refuses 2 'would destroy it' arcmix train --train data/gold --model ./data/gold
+  refuses 2 'would destroy it' arcmix train --train data/gold --model m --log twin
+  refuses 2 'would destroy it' arcmix train --train - --model m --log data/gold <twin
+  refuses 2 'would destroy it' train_sample m --config settings --log settings
+  refuses 2 'not a checkpoint' train_sample m --checkpoint twin
+  refuses 2 'would destroy it' arcmix parse --model "$stored/v1.model" --output data/gold data
+  cmp data/gold "$sample/train.conllu"
+  train_sample m --epochs 1 --checkpoint c
+  train_sample m --epochs 1 --checkpoint c 2>err
+  contains err '^warning: c will be replaced; --resume'
+}
+
+test_closed_and_shared_streams_lose_nothing() {
+  train_sample whole --epochs 2 --log log
+  train_sample closed --epochs 2 2>&-
+  cmp whole closed
+  train_sample unread --epochs 2 2>&1 | true
+  cmp whole unread
+  refuses 1 '<stdout>: cannot write' bash -c 'arcmix info whole >&-'
+  echo earlier >both
+  train_sample m --epochs 2 --log /dev/stdout >>both
+  contains both '^earlier$'
+  train_sample m --epochs 2 --log - >both 2>&1
+  [[ $(grep -c '^{.*}$' both) == $(wc -l <log) ]] || fail "log lines were lost"
 }
 
 test_parse_answers_each_sentence_from_a_slow_pipe() {
@@ -74,6 +105,8 @@ test_evaluate_script_prints_two_decimals() {
   "$root/scripts/evaluate.sh" "$stored/v1.model" "$sample/test.conllu" >out
   contains out '^Convention: ud'
   contains out '^LAS +[0-9]+\.[0-9]{2}$'
+  arcmix convert --to malt "$sample/dev.conllu" | cut -f1-3 |
+    "$root/scripts/evaluate.sh" "$stored/v1.model" "$sample/test.conllu" - --json | holds '.sentences == 16'
   refuses 1 '^missing.model: cannot open' "$root/scripts/evaluate.sh" missing.model "$sample/test.conllu"
 }
 

@@ -65,12 +65,22 @@ test_eval_shows_where_the_sides_part() {
     arcmix eval --gold "$sample/dev.conllu" --system short.conllu
 }
 
+test_eval_gives_no_score_for_a_column_that_one_side_lacks() {
+  arcmix convert --to malt "$sample/dev.conllu" | cut -f1-3 >system.tab
+  arcmix eval --gold "$sample/dev.conllu" --system system.tab --json |
+    holds '[.uas, .xpos_accuracy] == [100, 100] and
+      ([.las, .upos_accuracy, .feats_accuracy, .tag_accuracy] | unique) == [null]'
+  printf 'a\tX\nb\t_\nc\tX\n' >partly.tab
+  printf 'a\tX\nb\tX\nc\tY\n' | arcmix eval --gold partly.tab --system - --json |
+    holds '.tag_accuracy == 50 and .all_words == 3'
+}
+
 test_eval_breaks_down_and_compares() {
   sed 's/\tdet\t/\tamod\t/' "$sample/train.conllu" >worse.conllu
   arcmix eval --gold "$sample/train.conllu" --system worse.conllu --by label arc-length \
     --compare "$sample/train.conllu" --json >out.json
   holds '.by.label[0] | .name == "det" and .las == 0 and .uas == 100' out.json
-  holds '([.by["arc-length"][].words] | add) == .words' out.json
+  holds '([.by.arc_length[].words] | add) == .words' out.json
   holds '.compare.las.p_value < 0.001 and .compare.las.low > 0 and .compare.uas.p_value == 1' out.json
 }
 
@@ -83,6 +93,8 @@ test_report_is_one_page_where_words_stay_text() {
   contains page.html '<g class="wrong-head">'
   contains page.html 'dev LAS'
   if grep -E '<script|<b>|src=|href=' page.html; then fail "the page is not plain and whole"; fi
+  sed '1s/\t2\t/\t1\t/' gold.tab | arcmix report --gold gold.tab --system - --output own-head.html
+  contains own-head.html '<g class="wrong-head">'
   echo '{"epoch": ' >>log
   refuses 1 '^log:[0-9]+: ' arcmix report --log log
 }

@@ -18,6 +18,11 @@ test_a_refusal_names_a_budget_that_works_and_holds() {
   least=$(grep -Eo 'least --memory [0-9]+' refused.err | cut -d' ' -f3)
   arcmix train --train big.conllu --model m --memory "${least}M" --log log --epochs 2
   holds "all(.peak_rss_bytes <= $least * 1048576) and any(.evicted > 0)" log
+  refuses 1 'needs at least' arcmix train --train big.conllu --dry-run --memory "$((least - 4))M"
+  refuses 1 'or give --max-weights [0-9]+' \
+    arcmix train --train big.conllu --dry-run --memory 100M --max-weights 9000000
+  arcmix train --train big.conllu --dry-run --memory 100M \
+    --max-weights "$(grep -Eo 'give --max-weights [0-9]+' refused.err | cut -d' ' -f3)"
   SLURM_MEM_PER_NODE=30 refuses 1 'has 15.0 MiB \(Slurm, shared by 2 ranks\)' \
     ranks 2 train --train big.conllu --model m
 }

@@ -16,7 +16,7 @@ test_log_has_each_epoch_and_the_best_on_dev_is_kept() {
   holds 'all(has("stage", "epoch", "seconds", "mix_seconds", "words_per_second", "rss_bytes"))' log
   best=$(jq -s 'map(select(.stage == "parser")) | max_by(.dev_uas + .dev_las).dev_las' log)
   scores_hold m "$sample/dev.conllu" "(.las - $best | fabs) < 0.001"
-  arcmix info --json m.epoch2 | holds '.training["parser-epoch"] == 2'
+  arcmix info --json m.epoch2 | holds '.training.parser_epoch == 2'
 }
 
 test_unlabelled_data_trains_and_comes_back_in_three_columns() {
@@ -43,14 +43,66 @@ test_own_templates_decide_what_the_model_needs() {
   arcmix info --templates m >again.txt
   train_sample again --features again.txt
   cmp m again
+  printf '[sibling]\ns.form d.form\n' >part.txt
+  refuses 1 '^part.txt: .* needs an \[arc\] section' train_sample m --features part.txt
+  printf '[tagger]\nd.form\n' >part.txt
+  refuses 1 '^part.txt: none of its sections is used' train_sample m --features part.txt
   echo 'h.from' >>words.txt
   refuses 1 '^words.txt:7: unknown attribute' train_sample m --features words.txt
 }
 
-test_missing_lemmas_get_a_warning() {
+# blank COLUMN PART [EVERY]: a part of the sample with _ in that column, on every so many lines.
+blank() {
+  awk -F'\t' -v OFS='\t' -v column="$1" -v every="${3:-1}" \
+    'NF > 2 && NR % every == 0 { $column = "_" } 1' "$sample/$2.conllu"
+}
+
+test_input_that_will_parse_worse_gets_a_warning() {
   train_sample m --epochs 1
-  awk -F'\t' -v OFS='\t' 'NF > 2 { $3 = "_" } 1' "$sample/dev.conllu" | arcmix parse --model m 2>err >out
+  blank 3 dev | arcmix parse --model m 2>err >out
   contains err '^warning: <stdin>:3: the input has no LEMMA'
+  blank 4 dev 2 | arcmix parse --model m 2>err >out
+  contains err '^warning: <stdin>:3: some words have no UPOS'
+  tr '[:upper:]' '[:lower:]' <"$sample/dev.conllu" >foreign.conllu
+  arcmix parse --model "$stored/v1.model" foreign.conllu 2>err >out
+  contains err "^warning: foreign.conllu:3: .* not in the model's tag set.* --retag"
+  arcmix parse --model "$stored/v1.model" --retag foreign.conllu 2>err >out
+  [[ ! -s err ]] || fail "$(cat err)"
+}
+
+test_dev_data_is_read_as_parse_reads_it_or_refused() {
+  blank 5 train >upos.conllu
+  blank 5 dev | arcmix convert --to malt >dev.tab
+  arcmix train --train upos.conllu --dev dev.tab --model m --epochs 2 2>err
+  contains err '^warning: dev.tab: the dev data lacks LEMMA'
+  uas=$(arcmix info --json m | jq .dev_scores.uas)
+  scores_hold m dev.tab "(.uas - $uas | fabs) < 0.01"
+  refuses 1 '^dev.tab: the dev data lacks UPOS' train_sample m --dev dev.tab
+}
+
+test_a_tagger_is_scored_only_on_what_it_predicts() {
+  arcmix convert --to malt "$sample/train.conllu" | cut -f1,2 >tagged
+  arcmix train --tagger-only --train tagged --dev "$sample/dev.conllu" --model m
+  xpos=$(arcmix tag --model m "$sample/dev.conllu" |
+    arcmix eval --gold "$sample/dev.conllu" --system - --json | jq .xpos_accuracy)
+  arcmix info --json m |
+    holds ".labels == 0 and (.dev_scores | keys == [\"tag_accuracy\"] and (.tag_accuracy - $xpos | fabs) < 0.01)"
+  blank 5 dev >upos.conllu
+  refuses 1 'no XPOS to score the tagger on' \
+    arcmix train --tagger-only --train tagged --dev upos.conllu --model m
+}
+
+test_gaps_in_training_columns_are_reported_and_not_learnt_as_tags() {
+  arcmix convert --to malt "$sample/train.conllu" | sed '3~3s/\t[^\t]*/\t_/' >gaps.tab
+  arcmix train --train gaps.tab --tagger-only --model m 2>err
+  contains err '^warning: only [0-9]+% of the training words have XPOS$'
+  arcmix tag --model m gaps.tab | cut -f2 >tags
+  if grep -x _ tags; then fail "_ was learnt as a tag"; fi
+  arcmix train --train gaps.tab --model m --epochs 1
+  cut -f1 gaps.tab >words
+  refuses 1 'train --tagger' arcmix parse --model m words
+  arcmix train --train gaps.tab "$sample/dev.conllu" --model m --epochs 1 2>err
+  contains err 'have UPOS, so the model leaves it out'
 }
 
 test_tagger_model_parses_bare_words() {
@@ -66,18 +118,23 @@ test_tagger_alone_trains_from_two_columns() {
   arcmix train --train tagged --dev tagged --model m --tagger-only
   cut -f1 tagged | arcmix tag --model m | arcmix eval --gold tagged --system - --json |
     holds '.tag_accuracy > 95 and .uas == null'
+  arcmix check --tagger-only tagged >out
+  contains out '^sentences +40$'
+  refuses 2 'keeps the stages' train_sample other --init-model m --tagger
   refuses 1 'only tags' arcmix parse --model m tagged
   refuses 1 '^tagged:1: HEAD is missing' arcmix train --train tagged --model m
 }
 
 test_init_model_remembers_old_data_and_learns_new_labels() {
-  train_sample first
+  train_sample first --preset fast
+  refuses 2 'keeps the preset of that model, fast' train_sample m --init-model first --preset standard
   # Enough new labels to widen the labeller's rows.
   awk -F'\t' -v OFS='\t' '$8 == "punct" || $8 == "det" { $8 = $8 ":" ++n } 1' "$sample/dev.conllu" >new.conllu
   arcmix train --train new.conllu --init-model first --model second --epochs 2
   scores_hold second "$sample/train.conllu" '.las > 95'
   arcmix parse --model second new.conllu >out
   contains out 'punct:[0-9]'
+  arcmix info --json second | holds '.training.preset == "fast"'
 }
 
 test_skip_invalid_reports_each_bad_sentence() {
@@ -111,7 +168,7 @@ test_stored_files_of_format_1_give_the_same_results() {
   resume 2
   cmp resumed "$stored/v1.checkpoint.model"
   resume 3
-  arcmix info --json resumed | holds '.training["parser-epoch"] == 3'
+  arcmix info --json resumed | holds '.training.parser_epoch == 3'
 }
 
 test_accuracy_floor_on_wsj_sample() {
