@@ -3,28 +3,48 @@
 #include <utility>
 
 namespace arcmix {
+namespace {
+
+/// The candidate dependents of each head, on each side.
+std::span<uint16_t> count_dependents(const Candidates& candidates, Arena& arena) {
+  const auto counts = arena.filled<uint16_t>(2 * (candidates.words() + 1), 0);
+  for (size_t word = 1; word <= candidates.words(); ++word) {
+    for (const Position head : candidates.heads_of(word)) ++counts[2 * head + side_of(head, word)];
+  }
+  return counts;
+}
+
+constexpr size_t steps_among(size_t states) { return states * (states - 1) / 2; }
+
+}  // namespace
+
+size_t HeadAutomata::steps_for(const Candidates& candidates, Arena& arena) {
+  const Arena::Scope scope(arena);
+  size_t steps = 0;
+  for (const size_t count : count_dependents(candidates, arena)) steps += steps_among(count + 2);
+  return steps;
+}
 
 HeadAutomata::HeadAutomata(const Candidates& candidates, bool with_triples, Arena& arena)
-    : candidates_(candidates), automata_(arena.filled(2 * (words() + 1), Automaton{})) {
+    : candidates_(candidates), automata_(arena.allocate<Automaton>(2 * (words() + 1))) {
   for (size_t word = 1; word <= words(); ++word) {
     while (stride_ < lanes_of(word)) stride_ += kLaneBlock;
-    for (const Position head : candidates.heads_of(word)) {
-      ++automata_[2 * head + side_of(head, word)].count;
-    }
   }
 
+  const uint16_t* count = count_dependents(candidates, arena).data();
   Dependent* unused = arena.allocate<Dependent>(candidates.heads.size()).data();
   size_t steps = 0;
   size_t triples = 0;
   for (Automaton& automaton : automata_) {
-    const size_t states = automaton.count + 2;
-    automaton = {unused, automaton.count, static_cast<uint32_t>(state_count_),
+    const size_t states = *count + 2;
+    automaton = {unused, *count++, static_cast<uint32_t>(state_count_),
                  static_cast<uint32_t>(steps), static_cast<uint32_t>(triples)};
     unused += automaton.count;
     state_count_ += states;
-    steps += states * (states - 1) / 2;
-    triples += with_triples ? states * (states - 1) * (states - 2) / 6 : 0;
+    steps += steps_among(states);
+    triples += steps_among(states) * (states - 2) / 3;
   }
+  if (!with_triples || triples > kMostTriplesPerWord * words()) triples = 0;
   step_scores_ = arena.filled<Score>(steps * stride_, 0);
   triple_scores_ = arena.filled<Score>(triples, 0);
 

@@ -16,6 +16,7 @@ enum Side : uint8_t { kLeft, kRight };
 class HeadAutomata {
  public:
   static constexpr size_t kLaneBlock = 8;
+  static constexpr size_t kMostTriplesPerWord = 1024;
 
   struct Dependent {
     Position word;
@@ -46,8 +47,12 @@ class HeadAutomata {
     uint32_t first_triple;
   };
 
-  /// All scores start at zero.
+  /// All scores start at zero. Triples grow with the cube of a head's candidate dependents, so a
+  /// sentence that would have more than kMostTriplesPerWord gets none.
   HeadAutomata(const Candidates& candidates, bool with_triples, Arena& arena);
+
+  /// What `step_count` would be.
+  static size_t steps_for(const Candidates& candidates, Arena& arena);
 
   const Candidates& candidates() const { return candidates_; }
   size_t words() const { return candidates_.words(); }

@@ -31,6 +31,12 @@ class Pipeline {
   /// cache to themselves. That pays from a few thousand words on.
   void parse(std::span<const std::span<Token>> sentences, Arena& arena) const;
 
+  /// The arena that parsing a sentence, or learning from it, takes with any preset. Charts grow
+  /// with the square of its length; keys and parts grow linearly.
+  static size_t scratch_bytes(size_t words) {
+    return 112 * words * words + 28672 * words + (1 << 20);
+  }
+
   /// The words as every stage after the tagger reads them.
   Words words_of(std::span<const Token> tokens, Arena& arena) const {
     return {tokens, description_.scheme, attributes_, arena};

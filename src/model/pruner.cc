@@ -1,6 +1,7 @@
 #include "model/pruner.h"
 
 #include "decode/eisner.h"
+#include "decode/head_automata.h"
 
 namespace arcmix {
 namespace {
@@ -9,6 +10,10 @@ constexpr Weight kStepSize = kOne / 4;
 
 /// A head with less than one in so many of the probability is not worth an update.
 constexpr int64_t kSmallestShare = 32;
+
+/// Ordinary text stays far below this. It bounds the parser's memory for a long list, where a few
+/// words could each head all the others.
+constexpr size_t most_steps(size_t words) { return words * words / 4 + 128 * words; }
 
 /// A crossing arc is in no good projective tree, so there an arc may also stand by its own score.
 void favour_likely_heads(const ArcMatrix& arcs, const ArcMatrix& best_with) {
@@ -67,7 +72,13 @@ Candidates Pruner::prune(const ParserInput& input, const Summable& weights, Cons
   const auto [best_tree, best_with] = max_marginals(arcs, arena);
   if (crossing_) favour_likely_heads(arcs, best_with);
   const std::array<ConstTree, 2> always{best_tree, gold};
-  return select_candidates(best_with, beam_, std::span(always).first(gold.empty() ? 1 : 2), room);
+  const size_t words = input.words.size();
+  for (Beam beam = beam_;; beam.most_heads /= 2) {
+    const Candidates candidates =
+        select_candidates(best_with, beam, std::span(always).first(gold.empty() ? 1 : 2), room);
+    if (beam.most_heads == 0 || HeadAutomata::steps_for(candidates, arena) <= most_steps(words))
+      return candidates;
+  }
 }
 
 Pruner::Gradient Pruner::study(const ParserInput& input, const Summable& weights, ConstTree gold,

@@ -16,7 +16,8 @@ class Pruner {
         crossing_(model.crossing) {}
 
   /// The arcs whose best tree scores within the beam of the best of all, which is always among
-  /// them, and those of `gold` if it is given.
+  /// them, and those of `gold` if it is given. The beam narrows for a sentence that would otherwise
+  /// outgrow `Pipeline::scratch_bytes`.
   Candidates prune(const ParserInput& input, const Summable& weights, ConstTree gold,
                    Arena& arena) const;
 

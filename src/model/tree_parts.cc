@@ -10,26 +10,36 @@ using Automaton = HeadAutomata::Automaton;
 /// Parts that wait to be scored together, each with the number that its score goes to.
 class Batch {
  public:
-  Batch(size_t capacity, Arena& arena)
-      : parts_(arena.allocate<Part>(capacity)), targets_(arena.allocate<Score*>(capacity)) {}
+  Batch(const PartScorer& scorer, Arena& arena)
+      : scorer_(scorer),
+        arena_(arena),
+        parts_(arena.allocate<Part>(kCapacity).data()),
+        targets_(arena.allocate<Score*>(kCapacity).data()) {}
 
   void add(const Part& part, Score& target) { add_if(true, part, target); }
 
-  /// Without a branch.
+  /// Does not branch on `wanted`.
   void add_if(bool wanted, const Part& part, Score& target) {
     parts_[size_] = part;
     targets_[size_] = &target;
     size_ += size_t{wanted};
+    if (size_ == kCapacity) score();
   }
 
-  void score(const PartScorer& scorer, Arena& arena) const {
-    const std::span<const Score> scores = scorer.scores(parts_.first(size_), arena);
-    for (size_t i = 0; i < size_; ++i) *targets_[i] = scores[i];
+  void score() {
+    const Arena::Scope scope(arena_);
+    const std::span<const Score> scores = scorer_.scores({parts_, size_}, arena_);
+    for (size_t i = 0; i < scores.size(); ++i) *targets_[i] = scores[i];
+    size_ = 0;
   }
 
  private:
-  std::span<Part> parts_;
-  std::span<Score*> targets_;
+  static constexpr size_t kCapacity = 1024;
+
+  const PartScorer& scorer_;
+  Arena& arena_;
+  Part* parts_;
+  Score** targets_;
   size_t size_ = 0;
 };
 
@@ -46,10 +56,7 @@ class AutomataScorer {
 
   void score(PartKind kind, const PartScorer& scorer, Arena& arena) const {
     const Arena::Scope scope(arena);
-    const std::array<size_t, 5> most_parts{0, by_step_.size(), by_state_.size(),
-                                           by_step_.size() * automata_.stride(),
-                                           automata_.triple_scores().size()};
-    Batch batch(most_parts[kind], arena);
+    Batch batch(scorer, arena);
     for_each_state([&](const Automaton& automaton, size_t to, Part part) {
       if (kind == kGrandparents) return list_grandparents(automaton, to, part, batch);
       for (size_t from = automaton.earliest_before(to); from < to; ++from) {
@@ -62,7 +69,7 @@ class AutomataScorer {
         if (kind == kTriSiblings && from > 0) list_triples(automaton, from, to, part, batch);
       }
     });
-    batch.score(scorer, arena);
+    batch.score();
   }
 
   /// Adds arcs, siblings and grandparents to the steps, which hold the grand-siblings.
@@ -149,14 +156,14 @@ std::span<Score> score_arcs(const PartScorer& scorer, const ParserInput& input,
                             const Candidates& candidates, Arena& arena) {
   const std::span<Score> scores = arena.filled<Score>(candidates.heads.size(), 0);
   const Arena::Scope scope(arena);
-  Batch batch(scores.size(), arena);
+  Batch batch(scorer, arena);
   for (size_t word = 1; word <= candidates.words(); ++word) {
     if (candidates.heads_of(word).size() == 1) continue;
     size_t arc = candidates.first_arc[word];
     for (const Position head : candidates.heads_of(word))
       batch.add(input.arc(head, word), scores[arc++]);
   }
-  batch.score(scorer, arena);
+  batch.score();
   return scores;
 }
 
@@ -166,6 +173,7 @@ void score_automata(const PartScorers& scorers, const ParserInput& input,
   const Arena::Scope scope(arena);
   const AutomataScorer scorer(input, automata, crossing, arena);
   for (const PartKind kind : {kSiblings, kGrandparents, kGrandSiblings, kTriSiblings}) {
+    if (kind == kTriSiblings && automata.triple_scores().empty()) continue;
     if (!scorers[kind].empty()) scorer.score(kind, scorers[kind], arena);
   }
   scorer.fold(arc_scores);

@@ -3,9 +3,8 @@
 #include <cmath>
 
 #include "base/byte_size.h"
+#include "model/pipeline.h"
 #include "train/mixer.h"
-#include "weights/frozen_rows.h"
-#include "weights/frozen_weights.h"
 
 namespace arcmix {
 namespace {
@@ -133,11 +132,10 @@ uint64_t Planner::weight_bytes(SharedWeights::Limits limits, uint32_t ranks) con
   return bytes + dense_rows + largest / ranks + (longest_dev_ > 0 ? largest : 0);
 }
 
-/// Charts grow with the square of a sentence's length; keys and parts grow linearly.
 uint64_t Planner::sentence_bytes() const {
   const uint64_t length = std::max<uint64_t>(corpus_.longest_up_to(options_.max_length),
                                              std::min<uint64_t>(longest_dev_, model_.piece_length));
-  return 112 * length * length + 24576 * length + 2048 * longest_dev_ + kMebibyte;
+  return Pipeline::scratch_bytes(length) + 2048 * longest_dev_;
 }
 
 }  // namespace arcmix

@@ -164,6 +164,35 @@ TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
   }
 }
 
+TEST(Pipeline, StaysInItsScratchMemoryWhenManyWordsCouldHeadAllOthers) {
+  for (const size_t words : {40, 250}) {
+    for (const size_t hubs : {1, 2, 5, 14}) {
+      Description model = description_for(Preset::kAccurate, false);
+      model.templates.clear(Section::kPruner);
+      model.templates.complete_from(TemplateSet::parse("[pruner]\nh.form", "f"));
+      model.beam = {14, 10 * kOne};
+      const Pipeline pipeline(model);
+      std::vector<Token> tokens(words, Token{"item", "", "", "NN", "", ""});
+      for (size_t i = 0; i < hubs; ++i) tokens[i].form = "hub";
+      HeadList gold(words + 1, 1);
+      gold[1] = 0;
+
+      Arena arena(Pipeline::scratch_bytes(words));
+      const size_t planned = arena.reserved_bytes();
+      const ParserInput input(pipeline.words_of(tokens, arena), arena);
+      WeightTable weights(10);
+      const KeyLayout layout(model.templates, Section::kPruner);
+      const PartScorer scorer(layout, input, weights, {}, arena);
+      weights.add(scorer.keys(std::array{input.arc(1, 2)}, arena).keys[0], kOne / 4);
+      const Candidates candidates = pipeline.pruner().prune(input, weights, gold, arena);
+      const Mistake mistake =
+          pipeline.parser().study(input, candidates, weights, gold, {kOne}, arena);
+      learn_from({&mistake, 1}, Learner::kPassiveAggressive, weights, arena);
+      EXPECT_EQ(arena.reserved_bytes(), planned) << words << " words, " << hubs << " hubs";
+    }
+  }
+}
+
 TEST(Pipeline, UsesNoHeapToParseOrToLearnFromASentence) {
   const auto pipeline = stored_model();
   if (heap_allocations == 0) GTEST_SKIP() << "the sanitizer has its own allocator";
