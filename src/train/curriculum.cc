@@ -51,6 +51,11 @@ Weight mixing_threshold(Learner learner, uint64_t words) {
   return static_cast<Weight>(std::clamp<uint64_t>(words / 4096, 1, History::kPendingLimit));
 }
 
+TemplateSet default_templates(Preset preset, uint64_t words) {
+  const bool third_order = preset == Preset::kStandard && words < 100'000;
+  return preset_templates(third_order ? Preset::kAccurate : preset);
+}
+
 Beam choose_beam(Preset preset) {
   constexpr std::array<Beam, kPresetNames.size()> kBeams{
       {{10, 6 * kOne}, {10, 8 * kOne}, {14, 10 * kOne}}};

@@ -36,6 +36,9 @@ uint32_t emphasis_of(uint64_t epoch, Stage stage, Learner learner, uint64_t sent
 /// chances to gather it do, up to two or three passive-aggressive steps.
 Weight mixing_threshold(Learner learner, uint64_t words);
 
+/// Third-order parts gain little on a large corpus, so `standard` has them only on a small one.
+TemplateSet default_templates(Preset preset, uint64_t words);
+
 Beam choose_beam(Preset preset);
 
 /// The most weights that a stage keeps in the model.

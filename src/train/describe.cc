@@ -78,7 +78,7 @@ Scheme scheme_of(const CorpusSummary& corpus) {
 TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& corpus,
                              const Scheme& scheme, const std::optional<TemplateSet>& own) {
   TemplateSet templates = own.value_or(TemplateSet());
-  templates.complete_from(preset_templates(options.preset));
+  templates.complete_from(default_templates(options.preset, corpus.words));
   if (templates[Section::kArc].empty()) {
     fail("{}: a file with any of the parser's sections needs an [arc] section", options.features);
   }
