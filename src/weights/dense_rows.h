@@ -17,7 +17,7 @@ class DenseRows {
 
   size_t row_size() const { return row_size_; }
 
-  void prefetch(Key first) const { __builtin_prefetch(&slots_[slot_of(first)]); }
+  void prefetch(Key first) const { prefetch_line(&slots_[slot_of(first)]); }
 
   /// `first` is the key of the row's class 0. Null if the row has no copy.
   const int16_t* find(Key first) const {

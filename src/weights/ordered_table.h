@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/pages.h"
+#include "base/prefetch.h"
 #include "weights/key.h"
 
 namespace arcmix {
@@ -54,7 +55,7 @@ class OrderedTable {
   /// Calls `visit` with each of `items`, having fetched what `at(item.key)` will touch.
   template <class Items, class Visit>
   void for_each_fetched(const Items& items, Visit visit) const {
-    constexpr size_t kLead = 16;
+    constexpr size_t kLead = 24;
     for (size_t i = 0; i < items.size(); ++i) {
       if (i + 2 * kLead < items.size()) {
         prefetch_bucket(home(items[i + 2 * kLead].key));
@@ -152,8 +153,8 @@ class OrderedTable {
   static constexpr size_t kSpareBuckets = 512;
 
   void prefetch_bucket(size_t index) const {
-    __builtin_prefetch(&buckets_[index]);
-    if constexpr (sizeof(Bucket) > 64) __builtin_prefetch(&buckets_[index].values.back());
+    prefetch_line(&buckets_[index]);
+    if constexpr (sizeof(Bucket) > 64) prefetch_line(&buckets_[index].values.back());
   }
 
   static Bucket empty_bucket() {

@@ -82,13 +82,13 @@ void sum_each_group(const Table& table, std::span<const Key> keys, std::span<con
     }
     std::fill_n(chunk.buckets.data() + known, std::min(kLead, chunk.buckets.size() - known), 0);
     for (size_t i = 0; start == 0 && i < std::min(kLead, known); ++i) {
-      __builtin_prefetch(bucket_at<Table>(first, chunk.buckets[i]));
+      prefetch_line(bucket_at<Table>(first, chunk.buckets[i]));
     }
     for (size_t next = 0; group < ends.size(); ++group) {
       const size_t end = std::min(ends[group] - start, kChunk);
 #pragma GCC unroll 2
       for (; next < end; ++next) {
-        __builtin_prefetch(bucket_at<Table>(first, chunk.buckets[next + kLead]));
+        prefetch_line(bucket_at<Table>(first, chunk.buckets[next + kLead]));
         sum = probe(table, bucket_at<Table>(first, chunk.buckets[next]), chunk, next, sum);
       }
       if (ends[group] > start + kChunk) break;

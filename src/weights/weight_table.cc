@@ -22,12 +22,11 @@ WeightTable::Rows WeightTable::find_rows(std::span<const Key> features, size_t r
     sparse_count += size_t{row == nullptr};
   }
   for (const Key first : sparse.first(sparse_count)) {
-    __builtin_prefetch(buckets() + home(first));
-    __builtin_prefetch(buckets() + home(first) + 1);  // Rows crowd each other out of their homes.
+    prefetch_line(buckets() + home(first));
+    prefetch_line(buckets() + home(first) + 1);  // Rows crowd each other out of their homes.
   }
   for (const int16_t* row : dense.first(dense_count)) {
-    for (size_t column = 0; column < row_size; column += kRowBlock)
-      __builtin_prefetch(row + column);
+    for (size_t column = 0; column < row_size; column += kRowBlock) prefetch_line(row + column);
   }
   return {dense.first(dense_count), sparse.first(sparse_count)};
 }

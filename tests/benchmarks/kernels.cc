@@ -92,9 +92,9 @@ void look_up_floor(benchmark::State& state) {
   const auto place_of = [&](Key key) { return pages.data() + ((key * pages.size()) >> 32); };
   time_look_ups(state, [&](std::span<const Key> keys) {
     int sum = 0;
-    for (const Key key : keys.first(kLead)) __builtin_prefetch(place_of(key));
+    for (const Key key : keys.first(kLead)) prefetch_line(place_of(key));
     for (size_t i = 0; i < kBatch; ++i) {
-      __builtin_prefetch(place_of(keys[(i + kLead) % kBatch]));
+      prefetch_line(place_of(keys[(i + kLead) % kBatch]));
       sum += static_cast<int>(*place_of(keys[i]));
     }
     return sum;
