@@ -25,6 +25,7 @@ constexpr std::array<Vocabulary, kSectionNames.size()> kVocabularies{{
     {"h d g", "dir dist gdir agree.case agree.number agree.gender agree.person"},
     {"h d s g", "dir dist gdir"},
     {"h d s t", "dir dist"},
+    {"h d between", kPairLinks},
 }};
 
 bool lists(std::string_view list, std::string_view name) {

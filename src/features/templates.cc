@@ -79,7 +79,7 @@ void TemplateSet::restrict_to(const Scheme& scheme) {
 }
 
 ColumnSet TemplateSet::columns_used(const Scheme& scheme) const {
-  const AttributeSet used = attributes_used(Section::kLabel, Section::kTriSibling);
+  const AttributeSet used = attributes_used(Section::kLabel, Section::kCrossed);
   ColumnSet columns;
   for (size_t i = 0; i < used.size(); ++i) {
     if (used[i]) columns |= scheme.sources_of(static_cast<Attribute>(i)).value_or(ColumnSet());

@@ -10,10 +10,11 @@ namespace arcmix {
 
 // clang-format off
 enum class Section : uint8_t {
-  kTagger, kLabel, kPruner, kArc, kSibling, kGrandparent, kGrandSibling, kTriSibling,
+  kTagger, kLabel, kPruner, kArc, kSibling, kGrandparent, kGrandSibling, kTriSibling, kCrossed,
 };
-constexpr std::array<std::string_view, 8> kSectionNames{
+constexpr std::array<std::string_view, 9> kSectionNames{
   "tagger", "label", "pruner", "arc", "sibling", "grandparent", "grand-sibling", "tri-sibling",
+  "crossed",
 };
 
 enum class Role : uint8_t {

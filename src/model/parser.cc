@@ -3,18 +3,17 @@
 #include "decode/eisner.h"
 #include "decode/higher_order.h"
 #include "decode/reattach.h"
-#include "model/tree_parts.h"
 
 namespace arcmix {
 namespace {
 
-PartScorers make_scorers(const std::array<KeyLayout, 5>& layouts, const ParserInput& input,
+PartScorers make_scorers(const std::array<KeyLayout, kPartKinds>& layouts, const ParserInput& input,
                          const Summable& weights, const Handicap& handicap, Arena& arena) {
   const auto scorer = [&](PartKind kind) {
     return PartScorer(layouts[kind], input, weights, handicap, arena);
   };
-  return {scorer(kArcs), scorer(kSiblings), scorer(kGrandparents), scorer(kGrandSiblings),
-          scorer(kTriSiblings)};
+  return {scorer(kArcs),          scorer(kSiblings),    scorer(kGrandparents),
+          scorer(kGrandSiblings), scorer(kTriSiblings), scorer(kCrossedArcs)};
 }
 
 /// Calls `visit(head, word, index)` for each candidate arc.
@@ -38,16 +37,33 @@ Tree decode(const PartScorers& scorers, const ParserInput& input, const Candidat
   const HeadAutomata automata(candidates, !scorers[kTriSiblings].empty(), arena);
   score_automata(scorers, input, arc_scores, automata, crossing, arena);
   const Tree heads = best_projective_tree(automata, arena);
-  if (crossing) reattach(automata, heads);
+  if (crossing) {
+    reattach(automata, score_crossings(scorers[kCrossedArcs], input, candidates, arena), heads,
+             arena);
+  }
   return heads;
 }
 
-/// The keys of the parts that `steps` has and `others` has not.
-std::span<Key> keys_only_in(std::span<const Part> steps, std::span<const Part> others,
-                            const PartScorers& scorers, Position absent, Arena& arena) {
-  std::array<std::span<Key>, std::tuple_size_v<PartScorers>> by_kind;
-  size_t total = 0;
-  for (size_t index = 0; index < scorers.size(); ++index) {
+/// A tree by its parts.
+struct Outline {
+  Outline(ConstTree heads, const PartScorers& scorers, const ParserInput& input, Arena& arena)
+      : steps(steps_of(heads, input, arena)) {
+    if (!scorers[kCrossedArcs].empty()) crossed_arcs = crossed_arcs_of(heads, input, arena);
+  }
+
+  std::span<const Part> steps;
+  std::span<const Part> crossed_arcs;
+};
+
+/// The keys of `tree`, less those of the steps that `other` has too.
+std::span<Key> keys_beyond(const Outline& tree, const Outline& other, const PartScorers& scorers,
+                           Position absent, Arena& arena) {
+  const std::span<const Part> steps = tree.steps;
+  const std::span<const Part> others = other.steps;
+  std::array<std::span<Key>, kPartKinds> by_kind;
+  by_kind[kCrossedArcs] = scorers[kCrossedArcs].keys(tree.crossed_arcs, arena).keys;
+  size_t total = by_kind[kCrossedArcs].size();
+  for (size_t index = 0; index < kCrossedArcs; ++index) {
     if (scorers[index].empty()) continue;
     const auto kind = static_cast<PartKind>(index);
     BoundedList<Part> parts(arena, steps.size());
@@ -72,7 +88,8 @@ Parser::Parser(const Description& model)
                 {model.templates, Section::kSibling},
                 {model.templates, Section::kGrandparent},
                 {model.templates, Section::kGrandSibling},
-                {model.templates, Section::kTriSibling}}},
+                {model.templates, Section::kTriSibling},
+                {model.crossing ? model.templates : TemplateSet(), Section::kCrossed}}},
       crossing_(model.crossing) {}
 
 Tree Parser::parse(const ParserInput& input, const Candidates& candidates, const Summable& weights,
@@ -95,10 +112,10 @@ Mistake Parser::study(const ParserInput& input, const Candidates& candidates,
   int32_t wrong = 0;
   for (size_t word = 1; word < heads.size(); ++word) wrong += heads[word] == gold[word] ? 0 : 1;
   if (wrong == 0) return {};
-  const std::span<const Part> wanted = steps_of(gold, input, arena);
-  const std::span<const Part> chosen = steps_of(heads, input, arena);
-  return {keys_only_in(wanted, chosen, scorers, input.absent(), arena),
-          keys_only_in(chosen, wanted, scorers, input.absent(), arena), wrong};
+  const Outline wanted(gold, scorers, input, arena);
+  const Outline chosen(heads, scorers, input, arena);
+  return {keys_beyond(wanted, chosen, scorers, input.absent(), arena),
+          keys_beyond(chosen, wanted, scorers, input.absent(), arena), wrong};
 }
 
 }  // namespace arcmix

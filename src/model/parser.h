@@ -2,7 +2,7 @@
 
 #include "decode/candidates.h"
 #include "model/model_file.h"
-#include "model/part_scorer.h"
+#include "model/tree_parts.h"
 
 namespace arcmix {
 
@@ -20,7 +20,7 @@ class Parser {
                 ConstTree gold, const Handicap& handicap, Arena& arena) const;
 
  private:
-  std::array<KeyLayout, 5> layouts_;  // From [arc] to [tri-sibling].
+  std::array<KeyLayout, kPartKinds> layouts_;
   bool crossing_;
 };
 

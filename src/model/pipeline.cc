@@ -35,7 +35,7 @@ struct Piece {
 
 Pipeline::Pipeline(Description description)
     : description_(std::move(description)),
-      attributes_(description_.templates.attributes_used(Section::kLabel, Section::kTriSibling)),
+      attributes_(description_.templates.attributes_used(Section::kLabel, Section::kCrossed)),
       labeller_(description_),
       pruner_(description_),
       parser_(description_) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "decode/reattach.h"
+
 namespace arcmix {
 namespace {
 
@@ -167,6 +169,16 @@ std::span<Score> score_arcs(const PartScorer& scorer, const ParserInput& input,
   return scores;
 }
 
+std::span<Score> score_crossings(const PartScorer& scorer, const ParserInput& input,
+                                 const Candidates& candidates, Arena& arena) {
+  if (scorer.empty()) return {};
+  BoundedList<Part> arcs(arena, candidates.heads.size());
+  for (size_t word = 1; word <= candidates.words(); ++word) {
+    for (const Position head : candidates.heads_of(word)) arcs.push_back(input.arc(head, word));
+  }
+  return scorer.scores(arcs.items(), arena);
+}
+
 void score_automata(const PartScorers& scorers, const ParserInput& input,
                     std::span<const Score> arc_scores, const HeadAutomata& automata, bool crossing,
                     Arena& arena) {
@@ -203,6 +215,17 @@ std::span<Part> steps_of(ConstTree heads, const ParserInput& input, Arena& arena
   for (size_t word = 1; word <= words; ++word) take_step(word, kRight);
   for (size_t word = words; word >= 1; --word) take_step(word, kLeft);
   return steps;
+}
+
+std::span<Part> crossed_arcs_of(ConstTree heads, const ParserInput& input, Arena& arena) {
+  const auto end = static_cast<int>(heads.size());
+  BoundedList<Part> arcs(arena, heads.size());
+  for (int word = 1; word < end; ++word) {
+    int other = 1;
+    while (other < end && !arcs_cross(heads[word], word, heads[other], other)) ++other;
+    if (other < end) arcs.push_back(input.arc(heads[word], word));
+  }
+  return arcs.items();
 }
 
 }  // namespace arcmix

@@ -161,7 +161,7 @@ void decode_higher_order(benchmark::State& state) {
                   [&] { return random.below(1000); });
   time_each(state, kWords, [&](Arena& scratch) {
     const Tree tree = best_projective_tree(automata, scratch);
-    if (state.range(0) == 1) reattach(automata, tree);
+    if (state.range(0) == 1) reattach(automata, {}, tree, scratch);
     return tree.data();
   });
 }

@@ -50,6 +50,26 @@ int64_t score_of(const HeadList& heads, const HeadAutomata& automata) {
   return score;
 }
 
+int64_t crossing_score(const HeadList& heads, const Candidates& candidates,
+                       std::span<const Score> if_crossed) {
+  const auto ends = [&](size_t word) -> std::pair<size_t, size_t> {
+    return std::minmax<size_t>({heads[word], word});
+  };
+  int64_t score = 0;
+  for (size_t word = 1; word < heads.size() && !if_crossed.empty(); ++word) {
+    bool crossed = false;
+    for (size_t other = 1; other < heads.size(); ++other) {
+      const auto [a, b] = std::min(ends(word), ends(other));
+      const auto [c, d] = std::max(ends(word), ends(other));
+      crossed = crossed || (a < c && c < b && b < d);
+    }
+    const auto options = candidates.heads_of(word);
+    const size_t lane = std::ranges::find(options, heads[word]) - options.begin();
+    score += crossed ? if_crossed[candidates.first_arc[word] + lane] : 0;
+  }
+  return score;
+}
+
 HeadAutomata random_automata(size_t words, uint32_t most_heads, bool triples, Score range,
                              Random& random, Arena& arena) {
   const ArcMatrix arcs = random_arcs(words, 100, random, arena);
@@ -155,17 +175,22 @@ TEST(Reattach, EndsOnATreeThatNoSingleMoveImproves) {
         random_automata(2 + random.below(12), 1 + trial % 5, trial % 2 == 1, 1000, random, arena);
     const Tree tree = best_projective_tree(automata, arena);
     const int64_t projective_score = score_of(list_of(tree), automata);
-    reattach(automata, tree);
+    std::vector<Score> if_crossed(trial % 3 == 0 ? 0 : automata.candidates().heads.size());
+    for (Score& score : if_crossed) score = random_score(random, 1000);
+    const auto total = [&](const HeadList& heads) {
+      return score_of(heads, automata) + crossing_score(heads, automata.candidates(), if_crossed);
+    };
+    reattach(automata, if_crossed, tree, arena);
     const HeadList found = list_of(tree);
     ASSERT_TRUE(is_tree_with_one_root(found));
-    EXPECT_GE(score_of(found, automata), projective_score);
+    EXPECT_GE(total(found), projective_score);
     with_crossing += crossing_arcs(found) > 0 ? 1 : 0;
     for (size_t word = 1; word < found.size(); ++word) {
       for (const Position head : automata.candidates().heads_of(word)) {
         HeadList moved = found;
         moved[word] = head;
         if (!is_tree_with_one_root(moved)) continue;
-        EXPECT_LE(score_of(moved, automata), score_of(found, automata));
+        EXPECT_LE(total(moved), total(found));
       }
     }
   }

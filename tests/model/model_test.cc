@@ -164,6 +164,26 @@ TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
   }
 }
 
+TEST(Parser, LearnsFromCrossedArcsWhatItScoresThemBy) {
+  Description model = description_for(Preset::kFast, true);
+  model.templates = TemplateSet::parse("[arc]\nbias\n[crossed]\nh.form d.form", "f");
+  const Pipeline pipeline(model);
+  Arena arena;
+  std::vector<Token> tokens;
+  for (const char* form : {"a", "b", "c", "d"}) tokens.push_back({form, "", "", "X", "", ""});
+  const ParserInput input(pipeline.words_of(tokens, arena), arena);
+  const HeadList gold{0, 0, 1, 1, 2};
+  const HeadList projective{0, 0, 1, 1, 3};
+  const Candidates candidates = select_candidates(
+      {4, 0, arena}, {0, 0}, std::array<ConstTree, 2>{gold, projective}, {4, {0, 0}, arena});
+  WeightTable weights(100);
+  const Mistake mistake = pipeline.parser().study(input, candidates, weights, gold, {}, arena);
+  const auto update = learn_from({&mistake, 1}, Learner::kPerceptron, weights, arena);
+  EXPECT_EQ(update.size(), 2U);  // For a-c and b-d.
+  for (const KeyWeight change : update) weights.add(change.key, change.weight);
+  EXPECT_TRUE(std::ranges::equal(pipeline.parser().parse(input, candidates, weights, arena), gold));
+}
+
 TEST(Pipeline, StaysInItsScratchMemoryWhenManyWordsCouldHeadAllOthers) {
   for (const size_t words : {40, 250}) {
     for (const size_t hubs : {1, 2, 5, 14}) {
