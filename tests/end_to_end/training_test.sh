@@ -155,6 +155,9 @@ test_encoded_corpus_gives_the_same_model() {
 # These files were written by the first release, and must never be written again.
 test_stored_files_of_format_1_give_the_same_results() {
   arcmix parse --model "$stored/v1.model" --retag "$stored/v1.parsed.conllu" | cmp - "$stored/v1.parsed.conllu"
+  # From the sample treebank with its words shuffled, so that the scores for crossed arcs matter.
+  arcmix parse --model "$stored/v1.crossing.model" "$stored/v1.crossing.parsed.conllu" |
+    cmp - "$stored/v1.crossing.parsed.conllu"
 
   arcmix train --train "$stored/v1.corpus" --model from-corpus --epochs 1
   arcmix train --train "$stored/v1.corpus.conllu" --model from-text --epochs 1
