@@ -26,11 +26,14 @@ function(sources_of result)
 endfunction()
 
 # All that reading, parsing and scoring need. It knows nothing of MPI.
-sources_of(core_sources base corpus weights decode features model eval)
+sources_of(core_sources base corpus weights decode features model eval report)
 add_library(arcmix_core STATIC ${core_sources})
 target_include_directories(arcmix_core PUBLIC . ${PROJECT_SOURCE_DIR}/include
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(arcmix_core PUBLIC ARCMIX_VERSION="${PROJECT_VERSION}")
+# Nearly every file reads these, which would otherwise be half of the build's time.
+target_precompile_headers(arcmix_core PUBLIC <algorithm> <array> <filesystem> <functional> <map>
+                          <memory> <optional> <span> <string> <vector> <fmt/format.h>)
 # Our kernels keep vectors in arrays, which cannot hold scalable ones.
 target_compile_definitions(arcmix_core
   PUBLIC "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

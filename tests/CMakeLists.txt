@@ -8,6 +8,7 @@ function(add_test_program name)
   target_compile_definitions(${name} PRIVATE ARCMIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising the tests themselves costs more time than it saves.
   target_compile_options(${name} PRIVATE -O0)
+  target_precompile_headers(${name} PRIVATE <gmock/gmock.h>)
   target_link_libraries(${name} PRIVATE GTest::gmock arcmix_training)
 endfunction()
 

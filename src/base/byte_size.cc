@@ -1,10 +1,10 @@
 #include "base/byte_size.h"
 
+#include <fmt/format.h>
+
 #include <cctype>
 #include <charconv>
 #include <cmath>
-
-#include "base/print.h"
 
 namespace arcmix {
 

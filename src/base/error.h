@@ -1,12 +1,13 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cerrno>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
 #include "arcmix/error.h"
-#include "base/print.h"
 
 namespace arcmix {
 

@@ -10,7 +10,7 @@ namespace arcmix {
 namespace {
 
 /// Figures about the sound sentences of a treebank.
-class Census {
+class TreebankFigures {
  public:
   void add(const TextSentence& sentence) {
     const std::vector<Token>& tokens = sentence.tokens;
@@ -86,21 +86,21 @@ ExitStatus run_check(const Command& command, const CommandLine& line) {
   };
   const Heads heads = arguments.has("tagger-only") ? Heads::kTreeIfAny : Heads::kTree;
   const ReadOptions options{arguments.format(), heads, report};
-  Census census;
+  TreebankFigures figures;
   for (const std::string& file : list_files(arguments.paths())) {
     // A fault that ends one file must not hide those of the others.
     try {
       TextReader reader({file}, options);
-      for (TextSentence sentence; reader.next_with_words(sentence);) census.add(sentence);
+      for (TextSentence sentence; reader.next_with_words(sentence);) figures.add(sentence);
     } catch (const Error& error) {
       report({error.what()});
     }
   }
-  if (census.sentences() == 0 && fault_count == 0) {
+  if (figures.sentences() == 0 && fault_count == 0) {
     report({arguments.paths().front() + ": there are no sentences"});
   }
   output.write(fmt::format("{}faults         {}\n{}", fault_count > 0 ? "\n" : "", fault_count,
-                           census.text()));
+                           figures.text()));
   return fault_count == 0 ? kSuccess : kFailure;
 }
 

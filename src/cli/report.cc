@@ -1,8 +1,8 @@
-#include "eval/report.h"
+#include "report/report.h"
 
 #include "cli/command.h"
 #include "corpus/text_output.h"
-#include "eval/learning_curves.h"
+#include "report/learning_curves.h"
 
 namespace arcmix {
 namespace {

@@ -1,6 +1,7 @@
 #include "corpus/split_words.h"
 
-#include "base/print.h"
+#include <fmt/format.h>
+
 #include "base/unicode.h"
 #include "corpus/columns.h"
 #include "corpus/tree.h"
@@ -15,9 +16,9 @@ std::string quote(std::string_view column) {
   return fmt::format("'{}{}'", column.substr(0, length), length < column.size() ? "..." : "");
 }
 
-class Splitter {
+class LineSplitter {
  public:
-  Splitter(TextSentence& sentence, const Layout& layout, std::vector<std::string>& faults)
+  LineSplitter(TextSentence& sentence, const Layout& layout, std::vector<std::string>& faults)
       : sentence_(sentence), layout_(layout), plan_(column_plan(layout.format)), faults_(faults) {}
 
   void split_lines() {
@@ -147,7 +148,7 @@ void split_words(TextSentence& sentence, const Layout& layout, Heads heads,
   sentence.format = layout.format;
   sentence.tab_separated = layout.tab_separated;
   sentence.columns = layout.columns;
-  Splitter splitter(sentence, layout, faults);
+  LineSplitter splitter(sentence, layout, faults);
   splitter.split_lines();
   splitter.check_heads(heads, arena);
 }

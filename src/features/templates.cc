@@ -1,6 +1,6 @@
 #include "features/templates.h"
 
-#include "base/print.h"
+#include <fmt/format.h>
 
 namespace arcmix {
 namespace {

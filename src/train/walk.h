@@ -1,7 +1,8 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "base/arena.h"
-#include "base/print.h"
 #include "train/progress.h"
 
 namespace arcmix {

@@ -1,7 +1,7 @@
 #include "eval/aligned_reader.h"
 #include "eval/bootstrap.h"
-#include "eval/html.h"
-#include "eval/tree_picture.h"
+#include "report/html.h"
+#include "report/tree_picture.h"
 #include "support/files.h"
 
 namespace arcmix {

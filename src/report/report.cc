@@ -1,9 +1,10 @@
-#include "eval/report.h"
+#include "report/report.h"
 
-#include "base/print.h"
+#include <fmt/format.h>
+
 #include "eval/breakdown.h"
-#include "eval/html.h"
-#include "eval/tree_picture.h"
+#include "report/html.h"
+#include "report/tree_picture.h"
 
 namespace arcmix {
 namespace {

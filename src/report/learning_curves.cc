@@ -1,4 +1,4 @@
-#include "eval/learning_curves.h"
+#include "report/learning_curves.h"
 
 #include <nlohmann/json.hpp>
 
@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "corpus/columns.h"
 #include "corpus/line_reader.h"
-#include "eval/html.h"
+#include "report/html.h"
 
 namespace arcmix {
 namespace {

@@ -1,10 +1,11 @@
-#include "eval/tree_picture.h"
+#include "report/tree_picture.h"
+
+#include <fmt/format.h>
 
 #include <vector>
 
-#include "base/print.h"
 #include "base/unicode.h"
-#include "eval/html.h"
+#include "report/html.h"
 
 namespace arcmix {
 namespace {
