@@ -30,6 +30,6 @@ done < <(find src tests -name '*.cc' | sort)
 read -ra mpi_flags < <(mpicxx --showme:compile)
 printf '%s\0' build-tidy/units/* | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++20 \
   -Iinclude -Isrc -Itests -Ibuild-tidy/src/generated "${mpi_flags[@]/#-I/-isystem}" -DOMPI_SKIP_MPICXX \
-  -DHWY_COMPILE_ONLY_STATIC '-DARCMIX_VERSION=""' '-DARCMIX_SOURCE_DIR=""' 2>&1 |
+  -DARCMIX_MPI=1 -DHWY_COMPILE_ONLY_STATIC '-DARCMIX_VERSION=""' '-DARCMIX_SOURCE_DIR=""' 2>&1 |
   sed '/ warnings\? generated\.$/d'
 echo "Format, shell scripts and lint are clean."

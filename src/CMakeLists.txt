@@ -1,5 +1,3 @@
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS serialization program_options)
 find_package(tsl-robin-map REQUIRED)
 find_package(fmt REQUIRED)
@@ -26,7 +24,13 @@ function(sources_of result)
 endfunction()
 
 # All that reading, parsing and scoring need. It knows nothing of MPI.
-sources_of(core_sources base corpus weights decode features model eval report)
+sources_of(core_sources base corpus weights decode features stages stages/* format pipeline eval
+           report)
+# Checkpoints, and how each stage learns, belong to training.
+set(learning "(checkpoint|_training)\\.cc$")
+set(stage_training_sources ${core_sources})
+list(FILTER stage_training_sources INCLUDE REGEX ${learning})
+list(FILTER core_sources EXCLUDE REGEX ${learning})
 add_library(arcmix_core STATIC ${core_sources})
 target_include_directories(arcmix_core PUBLIC . ${PROJECT_SOURCE_DIR}/include
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -42,9 +46,16 @@ target_link_libraries(arcmix_core
          Threads::Threads
   PRIVATE Boost::serialization PkgConfig::UTF8PROC ZLIB::ZLIB)
 
-sources_of(training_sources cluster train)
-add_library(arcmix_training STATIC ${training_sources})
-target_link_libraries(arcmix_training PUBLIC arcmix_core PRIVATE MPI::MPI_CXX)
+sources_of(training_sources cluster mixing train)
+list(FILTER training_sources EXCLUDE REGEX "mpi_job\\.cc$")
+add_library(arcmix_training STATIC ${training_sources} ${stage_training_sources})
+target_link_libraries(arcmix_training PUBLIC arcmix_core)
+set_source_files_properties(cluster/launch.cc PROPERTIES
+                            COMPILE_DEFINITIONS ARCMIX_MPI=$<BOOL:${ARCMIX_MPI}>)
+if(ARCMIX_MPI)
+  target_sources(arcmix_training PRIVATE cluster/mpi_job.cc)
+  target_link_libraries(arcmix_training PRIVATE MPI::MPI_CXX)
+endif()
 
 sources_of(program_sources cli)
 add_executable(arcmix_program ${program_sources})

@@ -1,27 +1,27 @@
 #include "arcmix/model.h"
 
 #include "api/tokens.h"
-#include "model/annotator.h"
+#include "pipeline/annotator.h"
 
 namespace arcmix {
 
 struct Model::State {
   explicit State(const std::string& file)
-      : path(file), pipeline(Pipeline::load(File::open(file))), columns(pipeline->description()) {}
+      : path(file), pipeline(Pipeline::load(File::open(file))), columns(pipeline->spec()) {}
 
   std::vector<std::string> run(Task task, Sentence& sentence) const {
     thread_local Arena arena;
-    const Description& model = pipeline->description();
+    const ModelSpec& model = pipeline->spec();
     require_stages(model, task, path);
     std::vector<Token> tokens = to_tokens(sentence);
-    offer_single_tag(model.scheme, sentence.source_format, tokens);
+    offer_single_tag(model.schema, sentence.source_format, tokens);
     std::vector<std::string> warnings;
     if (!task.retag) {
-      ColumnCheck::History history;
-      warnings = columns.check(tokens, history, [] { return std::string("sentence"); });
+      ColumnCheck::Evidence evidence;
+      warnings = columns.check(tokens, evidence, [] { return std::string("sentence"); });
     }
     const Arena::Scope scope(arena);
-    const Rewrite rewrite = annotate(*pipeline, task, std::array{std::span(tokens)}, arena).front();
+    const Rewrite rewrite = pipeline->annotate(task, std::array{std::span(tokens)}, arena).front();
     for (size_t i = 0; i < tokens.size(); ++i) {
       Word result = to_word(tokens[i]);
       Word& word = sentence.words[i];
@@ -44,9 +44,9 @@ Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 Model Model::load(const std::string& path) { return Model(std::make_shared<const State>(path)); }
 
-bool Model::can_tag() const { return state_->pipeline->description().has(Stage::kTagger); }
+bool Model::can_tag() const { return state_->pipeline->spec().tags(); }
 
-bool Model::can_parse() const { return state_->pipeline->description().has(Stage::kParser); }
+bool Model::can_parse() const { return state_->pipeline->spec().parses(); }
 
 std::vector<std::string> Model::parse(Sentence& sentence) const {
   return state_->run({.parse = true, .retag = false}, sentence);

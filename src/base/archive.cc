@@ -22,13 +22,13 @@ using Magic = std::array<char, 8>;
 struct KindInfo {
   Magic magic;
   std::string_view name;
-  uint64_t version;
+  uint64_t version;  // That which is written. All before it are read too.
 };
 
 constexpr std::array<KindInfo, 3> kKinds{{
-    {{'\x89', 'A', 'R', 'C', 'M', 'I', 'X', 'M'}, "model", 1},
-    {{'\x89', 'A', 'R', 'C', 'M', 'I', 'X', 'K'}, "checkpoint", 1},
-    {{'\x89', 'A', 'R', 'C', 'M', 'I', 'X', 'C'}, "encoded corpus", 1},
+    {{'\x89', 'A', 'R', 'C', 'M', 'I', 'X', 'M'}, "model", 2},
+    {{'\x89', 'A', 'R', 'C', 'M', 'I', 'X', 'K'}, "checkpoint", 2},
+    {{'\x89', 'A', 'R', 'C', 'M', 'I', 'X', 'C'}, "encoded corpus", 2},
 }};
 
 struct Header {
@@ -56,7 +56,7 @@ class ChecksummedOutput : public std::streambuf {
     offset_ += buffer_.size();
     buffer_.clear();
   }
-  uint64_t offset() const { return offset_; }
+  uint64_t offset() const { return offset_ + buffer_.size(); }
   uint64_t checksum() const { return XXH3_64bits_digest(&hash_); }
 
  protected:
@@ -81,6 +81,7 @@ class PositionedInput : public std::streambuf {
  public:
   PositionedInput(const File& file, uint64_t offset) : file_(file), offset_(offset) {}
   uint64_t offset() const { return offset_; }
+  void seek(uint64_t offset) { offset_ = offset; }
 
  protected:
   std::streamsize xsgetn(char* data, std::streamsize size) override {
@@ -107,6 +108,11 @@ uint64_t checksum_from(const File& file, uint64_t offset, uint64_t end) {
   return XXH3_64bits_digest(&hash);
 }
 
+[[noreturn]] void fail_as_newer(const File& file, FileKind kind, std::string_view what) {
+  fail("{}: this {} is from a newer release, as it has {}; it needs a newer arcmix than {}",
+       file.name(), kKinds[index_of(kind)].name, what, ARCMIX_VERSION);
+}
+
 Header read_checked_header(const File& file, FileKind kind) {
   const KindInfo& expected = kKinds[index_of(kind)];
   if (!file.is_regular()) fail("{}: the {} must be a file, not a pipe", file.name(), expected.name);
@@ -120,14 +126,13 @@ Header read_checked_header(const File& file, FileKind kind) {
     }
     fail("{}: not an arcmix {}{}", file.name(), expected.name, size == 0 ? ": it is empty" : "");
   }
-  if (size >= sizeof header && header.version != expected.version) {
-    fail("{}: {} format version {}, but this arcmix reads version {}; it needs a newer arcmix",
-         file.name(), expected.name, header.version, expected.version);
+  if (size >= sizeof header && header.version > expected.version) {
+    fail_as_newer(file, kind, fmt::format("format version {}", header.version));
   }
   if (size < sizeof header || size < header.file_bytes) {
     fail("{}: the {} is cut short (truncated at {} bytes)", file.name(), expected.name, size);
   }
-  if (size > header.file_bytes || header.archive_offset < sizeof header ||
+  if (header.version == 0 || size > header.file_bytes || header.archive_offset < sizeof header ||
       header.archive_offset > size ||
       checksum_from(file, header.archive_offset, size) != header.checksum) {
     fail("{}: the {} is damaged: its length or checksum is wrong", file.name(), expected.name);
@@ -167,6 +172,8 @@ void ArchiveWriter::number(uint64_t value) { state_->archive << value; }
 void ArchiveWriter::bytes(const void* data, size_t size) {
   state_->archive.save_binary(data, size);
 }
+
+uint64_t ArchiveWriter::offset() const { return state_->output.offset(); }
 
 void ArchiveWriter::finish() {
   state_->output.flush();
@@ -229,6 +236,21 @@ void ArchiveReader::require(bool sound) const {
   fail("{}: the {} is damaged: its contents make no sense", state_->file.name(),
        kKinds[index_of(state_->kind)].name);
 }
+
+void ArchiveReader::refuse_as_newer(std::string_view what) const {
+  fail_as_newer(state_->file, state_->kind, what);
+}
+
+void ArchiveReader::seek(uint64_t offset) {
+  require(archive_offset() <= offset && offset <= file_bytes());
+  state_->input.seek(offset);
+}
+
+const std::string& ArchiveReader::name() const { return state_->file.name(); }
+
+uint64_t ArchiveReader::version() const { return state_->header.version; }
+
+uint64_t ArchiveReader::file_bytes() const { return state_->header.file_bytes; }
 
 uint64_t ArchiveReader::archive_offset() const { return state_->header.archive_offset; }
 

@@ -37,6 +37,9 @@ class ArchiveWriter {
     bytes(items.data(), items.size_bytes());
   }
 
+  /// Where in the file the next value goes.
+  uint64_t offset() const;
+
   /// Writes the header, without which no reader takes the file.
   void finish();
 
@@ -71,6 +74,14 @@ class ArchiveReader {
   /// Refuses the file as damaged unless `sound`.
   void require(bool sound) const;
 
+  /// Refuses the file as one from a newer release, for having `what`.
+  [[noreturn]] void refuse_as_newer(std::string_view what) const;
+
+  void seek(uint64_t offset);
+
+  const std::string& name() const;
+  uint64_t version() const;
+  uint64_t file_bytes() const;
   uint64_t archive_offset() const;
   uint64_t checksum() const;
 

@@ -29,8 +29,10 @@ class Arena {
     size_t used_;
   };
 
+  static constexpr size_t kDefaultBytes = size_t{2} << 20;
+
   /// Starts with `planned_bytes`, and takes more only for a sentence that outgrows them.
-  explicit Arena(size_t planned_bytes = size_t{2} << 20);
+  explicit Arena(size_t planned_bytes = kDefaultBytes);
 
   /// Uninitialised, and aligned for any vector instruction.
   template <class T>

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <limits>
@@ -23,43 +24,51 @@ uint64_t read_kibibyte_field(const fs::path& path, std::string_view field) {
   return 0;
 }
 
-uint64_t environment_number(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? 0 : std::strtoull(value, nullptr, 10);
-}
-
 /// 0 stands for no limit, which is also how a missing file and the word `max` read.
 void lower(MemoryLimit& limit, uint64_t bytes, const char* source) {
   if (bytes > 0 && bytes < limit.bytes) limit = {bytes, source};
 }
 
-void lower_to_cgroup(MemoryLimit& limit, const fs::path& mount, fs::path group, const char* name) {
-  for (;; group = group.parent_path()) {
-    uint64_t bytes = 0;
-    std::ifstream(mount / group / name) >> bytes;
-    lower(limit, bytes, "cgroup");
-    if (group.empty()) return;
+/// Calls `visit(folder)` for this process's cgroup of one controller, and for each above it.
+template <class Visit>
+void for_each_cgroup(const fs::path& root, const std::string& controller, Visit visit) {
+  // Lines read `id:controllers:/group`; version 2 has no controllers. A hybrid host has both.
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const size_t colon = line.find(":/");
+    const bool unified = line.starts_with("0::");
+    if (colon == std::string::npos || !(unified || line.find(controller) < colon)) continue;
+    const fs::path mount = root / "sys/fs/cgroup" / (unified ? "" : controller);
+    for (fs::path group = fs::path(line.substr(colon + 1)).relative_path();;
+         group = group.parent_path()) {
+      visit(mount / group);
+      if (group.empty()) break;
+    }
   }
 }
 
+/// The first two numbers of a file; 0 for what is missing, or is a word such as `max`.
+std::array<int64_t, 2> read_numbers(const fs::path& path) {
+  std::array<int64_t, 2> numbers{};
+  std::ifstream(path) >> numbers[0] >> numbers[1];
+  return numbers;
+}
+
 }  // namespace
+
+uint64_t environment_number(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? 0 : std::strtoull(value, nullptr, 10);
+}
 
 MemoryLimit detect_memory_limit(const fs::path& root) {
   MemoryLimit limit{std::numeric_limits<int64_t>::max(), "no limit found"};
   lower(limit, read_kibibyte_field(root / "proc/meminfo", "MemAvailable:"), "free RAM");
 
-  // Lines read `id:controllers:/group`; version 2 has no controllers. A hybrid host has both.
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const size_t colon = line.find(":/");
-    if (colon == std::string::npos) continue;
-    const fs::path group = fs::path(line.substr(colon + 1)).relative_path();
-    if (line.starts_with("0::")) {
-      lower_to_cgroup(limit, root / "sys/fs/cgroup", group, "memory.max");
-    } else if (line.find("memory") < colon) {
-      lower_to_cgroup(limit, root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes");
-    }
-  }
+  for_each_cgroup(root, "memory", [&](const fs::path& group) {
+    lower(limit, read_numbers(group / "memory.max")[0], "cgroup");
+    lower(limit, read_numbers(group / "memory.limit_in_bytes")[0], "cgroup");
+  });
 
   lower(limit, environment_number("SLURM_MEM_PER_NODE") * kMebibyte, "Slurm");
   lower(limit,
@@ -73,10 +82,24 @@ uint64_t resident_bytes() { return read_kibibyte_field("/proc/self/status", "VmR
 
 uint64_t peak_resident_bytes() { return read_kibibyte_field("/proc/self/status", "VmHWM:"); }
 
+unsigned cpu_quota(const fs::path& root) {
+  int64_t cores = std::numeric_limits<unsigned>::max();
+  const auto lower_to = [&](int64_t time, int64_t period) {
+    if (time > 0 && period > 0) cores = std::clamp<int64_t>((time + period / 2) / period, 1, cores);
+  };
+  for_each_cgroup(root, "cpu", [&](const fs::path& group) {
+    const auto [time, period] = read_numbers(group / "cpu.max");
+    lower_to(time, period);
+    lower_to(read_numbers(group / "cpu.cfs_quota_us")[0],
+             read_numbers(group / "cpu.cfs_period_us")[0]);
+  });
+  return static_cast<unsigned>(cores);
+}
+
 unsigned usable_cores() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return static_cast<unsigned>(std::max(1, CPU_COUNT(&cores)));
+  return std::clamp(static_cast<unsigned>(CPU_COUNT(&cores)), 1U, cpu_quota());
 }
 
 }  // namespace arcmix

@@ -19,7 +19,14 @@ MemoryLimit detect_memory_limit(const std::filesystem::path& root = "/");
 uint64_t resident_bytes();
 uint64_t peak_resident_bytes();
 
-/// The cores that this process is allowed to run on.
+/// The cores' worth of time that cgroups allow this job on this node, rounded to the nearest and at
+/// least 1; UINT_MAX without a quota.
+unsigned cpu_quota(const std::filesystem::path& root = "/");
+
+/// The cores that this process may run on, or as many as its quota pays for.
 unsigned usable_cores();
+
+/// 0 if the variable is not set or not a number.
+uint64_t environment_number(const char* name);
 
 }  // namespace arcmix

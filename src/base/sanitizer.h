@@ -3,22 +3,16 @@
 
 #include <cstddef>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>  // Its macros know how each compiler announces the sanitizer.
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, bytes) ((void)(memory), (void)(bytes))
+#define ASAN_UNPOISON_MEMORY_REGION(memory, bytes) ((void)(memory), (void)(bytes))
 #endif
 
 namespace arcmix {
 
-#ifdef __SANITIZE_ADDRESS__
-inline void forbid_access(void* memory, size_t bytes) {
-  __asan_poison_memory_region(memory, bytes);
-}
-inline void allow_access(void* memory, size_t bytes) {
-  __asan_unpoison_memory_region(memory, bytes);
-}
-#else
-inline void forbid_access(void* /*memory*/, size_t /*bytes*/) {}
-inline void allow_access(void* /*memory*/, size_t /*bytes*/) {}
-#endif
+inline void forbid_access(void* memory, size_t bytes) { ASAN_POISON_MEMORY_REGION(memory, bytes); }
+inline void allow_access(void* memory, size_t bytes) { ASAN_UNPOISON_MEMORY_REGION(memory, bytes); }
 
 }  // namespace arcmix

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 
@@ -9,14 +10,13 @@
 namespace arcmix {
 
 /// Numbered lists of 16-bit numbers kept on disk, so that what training remembers about each
-/// sentence costs no resident memory.
+/// sentence costs no resident memory. Threads may put different lists at once.
 class SpillFile {
  public:
   void put(uint64_t number, std::span<const uint16_t> items) {
-    const Extent extent{end_, items.size()};
-    data_.write_at(end_, items.data(), items.size_bytes());
+    const Extent extent{end_.fetch_add(items.size_bytes()), items.size()};
+    data_.write_at(extent.offset, items.data(), items.size_bytes());
     index_.write_at(number * sizeof extent, &extent, sizeof extent);
-    end_ += items.size_bytes();
   }
 
   std::span<uint16_t> get(uint64_t number, Arena& arena) const {
@@ -35,7 +35,7 @@ class SpillFile {
 
   File data_ = File::scratch();
   File index_ = File::scratch();
-  uint64_t end_ = 0;
+  std::atomic<uint64_t> end_ = 0;
 };
 
 }  // namespace arcmix

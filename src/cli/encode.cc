@@ -14,7 +14,8 @@ ExitStatus run_encode(const Command& command, const CommandLine& line) {
   require_distinct(path, list_files(request.paths));
   AtomicFile output(path);
   output.require_seekable();
-  Progress progress(true);
+  ConsoleObserver console;
+  Progress progress(&console);
   progress.say("reading " + request.paths.front());
   encode_text(
       request, output.file(), [](uint64_t) { return true; }, File(), progress);

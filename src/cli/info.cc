@@ -3,104 +3,93 @@
 #include "base/byte_size.h"
 #include "cli/command.h"
 #include "corpus/text_output.h"
-#include "model/model_file.h"
+#include "format/model_file.h"
+#include "stages/stage_list.h"
 
 namespace arcmix {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Settings are stored as text.
-Json typed(const std::string& value) {
-  if (value == "none") return nullptr;
-  if (value == "yes" || value == "no") return value == "yes";
-  const Json number = Json::parse(value, nullptr, false);
-  return number.is_number() ? number : Json(value);
-}
-
-Json as_object(const Settings& settings) {
+Json as_object(const Record& record) {
+  const auto as_value = []<class Value>(const Value& value) {
+    if constexpr (std::is_same_v<Value, std::monostate>) {
+      return Json();
+    } else {
+      return Json(value);
+    }
+  };
   Json object = Json::object();
-  for (const auto& [name, value] : settings) object[json_key(name)] = typed(value);
+  for (const auto& [name, value] : record.fields()) object[json_key(name)] = std::visit(as_value, value);
   return object;
 }
 
-std::vector<std::string_view> column_names(ColumnSet columns) {
-  std::vector<std::string_view> names;
-  for (size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i]) names.push_back(kColumnNames[i]);
-  }
-  return names;
-}
-
 struct Needs {
-  explicit Needs(const Description& model)
-      : input(column_names(model.has(Stage::kTagger) ? ColumnSet()
-                                                     : model.templates.columns_used(model.scheme))),
-        predicted(column_names(model.has(Stage::kTagger) ? model.scheme.columns : ColumnSet())) {
+  explicit Needs(const ModelSpec& model)
+      : input(names_of(model.tags() ? ColumnSet() : model.templates.columns_used(model.schema))) {
     input.insert(input.begin(), "FORM");
-    if (model.has(Stage::kParser)) predicted.emplace_back("HEAD");
-    if (model.has(Stage::kLabeller)) predicted.emplace_back("DEPREL");
+    for (const StageKind& kind : stage_kinds()) {
+      if (model.has(kind.name)) std::ranges::copy(kind.predicts(model), std::back_inserter(predicted));
+    }
   }
 
   std::vector<std::string_view> input;
   std::vector<std::string_view> predicted;
 };
 
-bool crosses(const Description& model) { return model.has(Stage::kParser) && model.crossing; }
+bool crosses(const ModelSpec& model) { return model.parses() && model.crossing; }
 
-size_t label_count(const Description& model) {
-  if (!model.has(Stage::kLabeller)) return 0;
+size_t label_count(const ModelSpec& model) {
+  if (model.templates[Section::kLabel].empty()) return 0;
   return std::ranges::count_if(model.labels,
                                [](const Label& label) { return !label.name.empty(); });
 }
 
-std::string as_json(const ModelData& data, uint64_t bytes) {
-  const Description& model = data.description;
+std::string as_json(const StoredModel& data, uint64_t bytes) {
+  const ModelSpec& model = data.spec;
   const Needs needs(model);
   Json json{{"bytes", bytes},
             {"needs", needs.input},
             {"predicts", needs.predicted},
             {"crossing_arcs", crosses(model)},
             {"labels", label_count(model)},
-            {"training", as_object(model.training)},
-            {"dev_scores", as_object(model.scores)}};
-  for (const Stage stage : kStages) {
-    if (!model.has(stage)) continue;
-    const PackedWeights& weights = data.weights[index_of(stage)];
-    json["stages"][std::string(kStageNames[index_of(stage)])] = {{"weights", weights.size()},
-                                                                 {"bytes", weights.file_bytes()}};
+            {"training", as_object(data.provenance.training)},
+            {"dev_scores", as_object(data.provenance.dev_scores)}};
+  for (const auto& [stage, weights] : data.weights) {
+    json["stages"][stage] = {{"weights", weights.size()},
+                             {"bytes", weights.file_bytes()},
+                             {"fingerprint", fmt::format("{:016x}", weights.fingerprint())}};
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string as_text(const ModelData& data, uint64_t bytes) {
-  const Description& model = data.description;
+std::string as_text(const StoredModel& data, uint64_t bytes) {
+  const ModelSpec& model = data.spec;
   const Needs needs(model);
   const auto joined = [](const std::vector<std::string_view>& names) {
     std::string list;
     for (const std::string_view name : names) list.append(list.empty() ? "" : " ").append(name);
     return list;
   };
-  const auto section = [](std::string_view title, const Settings& settings) {
+  const auto section = [](std::string_view title, const Record& record) {
     std::string text = fmt::format("{}:\n", title);
-    for (const auto& [name, value] : settings) text += fmt::format("  {:<18}{}\n", name, value);
+    for (const auto& [name, value] : record.fields()) {
+      text += fmt::format("  {:<18}{}\n", name, to_text(value));
+    }
     return text;
   };
-  Settings sizes{{"file", format_bytes(bytes)}};
-  for (const Stage stage : kStages) {
-    if (!model.has(stage)) continue;
-    const PackedWeights& weights = data.weights[index_of(stage)];
-    sizes.emplace_back(
-        kStageNames[index_of(stage)],
-        fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), weights.size()));
+  Record sizes{{"file", format_bytes(bytes)}};
+  for (const auto& [stage, weights] : data.weights) {
+    sizes.set(stage, fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), weights.size()));
   }
+  const Record& scores = data.provenance.dev_scores;
   return section("Model", {{"needs", joined(needs.input)},
                            {"predicts", joined(needs.predicted)},
-                           {"labels", std::to_string(label_count(model))},
-                           {"crossing arcs", crosses(model) ? "yes" : "no"}}) +
-         section("Size", sizes) + section("Training", model.training) +
-         (model.scores.empty() ? "Scores: none, as it was trained without --dev\n"
-                               : section("Scores on dev", model.scores));
+                           {"labels", uint64_t{label_count(model)}},
+                           {"crossing arcs", crosses(model)}}) +
+         section("Size", sizes) + section("Training", data.provenance.training) +
+         (scores.fields().empty() ? "Scores: none, as it was trained without --dev\n"
+                                  : section("Scores on dev", scores));
 }
 
 ExitStatus run_info(const Command& command, const CommandLine& line) {
@@ -109,8 +98,8 @@ ExitStatus run_info(const Command& command, const CommandLine& line) {
     fail<UsageError>("give one model file: arcmix info MODEL");
   }
   const File file = File::open(arguments.paths()[0]);
-  const ModelData model = load_model(file);
-  write_text("-", arguments.has("templates") ? model.description.templates.text()
+  const StoredModel model = load_model(file);
+  write_text("-", arguments.has("templates") ? model.spec.templates.text()
                   : arguments.has("json")    ? as_json(model, file.size())
                                              : as_text(model, file.size()));
   return kSuccess;

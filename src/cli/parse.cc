@@ -1,8 +1,9 @@
 // `parse`, and `tag`, which is the same command stopping earlier.
 #include "base/resources.h"
+#include "base/thread_pool.h"
 #include "cli/command.h"
 #include "corpus/text_output.h"
-#include "model/annotator.h"
+#include "pipeline/annotator.h"
 
 namespace arcmix {
 namespace {
@@ -12,13 +13,13 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   const std::string model = arguments.required("model");
   const bool parse = command.name == "parse";
   const Task task{parse, arguments.has("retag") || !parse};
-  const auto threads = arguments.number("threads", 1, 1024).value_or(usable_cores());
+  const auto threads = arguments.number("threads", 1, kMostThreads).value_or(usable_cores());
   TextReader reader(arguments.paths(), {arguments.format()});
   require_distinct(arguments.text("output"), {model});
   require_distinct(arguments.text("output"), list_files(arguments.paths()));
 
   const std::unique_ptr<const Pipeline> pipeline = Pipeline::load(File::open(model));
-  require_stages(pipeline->description(), task, model);
+  require_stages(pipeline->spec(), task, model);
   TextOutput output(arguments.text("output", "-"));
   annotate_stream(
       *pipeline, task, reader, threads, [&](std::string_view text) { output.write(text); },

@@ -3,14 +3,23 @@
 
 #include "base/byte_size.h"
 #include "cli/command.h"
-#include "train/trainer.h"
+#include "cluster/launch.h"
+#include "corpus/text_output.h"
+#include "train/train.h"
 
 namespace arcmix {
 namespace {
 
-std::atomic<bool> stop_requested = false;
+StopToken stop_requested = false;
+
+/// The plan is all that a dry run has to show, so it goes to standard output.
+class DryRunObserver final : public ConsoleObserver {
+ public:
+  void on_memory_plan(std::string_view text) override { write_text("-", fmt::format("{}\n", text)); }
+};
 
 void read_run_options(const Arguments& arguments, TrainOptions& options) {
+  options.threads = arguments.number("threads", 1, kMostThreads);
   if (arguments.has("memory")) {
     options.memory = parse_bytes(arguments.text("memory"));
     if (!options.memory) {
@@ -68,18 +77,21 @@ TrainOptions read_options(const Arguments& arguments) {
   return options;
 }
 
-ExitStatus train_on(Cluster& cluster, const Command& command, const CommandLine& line) {
+ExitStatus train_on(Communicator& ranks, const Command& command, const CommandLine& line) {
   TrainOptions options;
-  cluster.together([&] { options = read_options({command, line}); });
-  Progress progress(cluster.is_first());
-  Job job(options, cluster, progress);
-  if (options.dry_run) return kSuccess;
-
-  std::unique_ptr<Trainer> trainer;
-  cluster.together([&] { trainer = std::make_unique<Trainer>(job, stop_requested); });
-  cluster.together([&] { progress.open_log(options.log, options.resume); });
-  if (trainer->run()) return kSuccess;
-  progress.say(fmt::format("stopped on SIGUSR1; --resume carries on from {}", options.checkpoint));
+  ConsoleObserver console;
+  ranks.together([&] {
+    options = read_options({command, line});
+    if (const auto warning = check_launch(ranks)) console.on_warning(*warning);
+  });
+  DryRunObserver dry_run;
+  const StopToken never = false;  // Without a checkpoint, stopping would lose the run.
+  const TrainOutcome outcome = train(options, ranks, options.dry_run ? dry_run : console,
+                                     options.checkpoint.empty() ? never : stop_requested);
+  if (outcome == TrainOutcome::kFinished) return kSuccess;
+  if (ranks.is_first()) {
+    tell(fmt::format("stopped on SIGUSR1; --resume carries on from {}", options.checkpoint));
+  }
   return kStoppedBySignal;
 }
 
@@ -89,19 +101,19 @@ ExitStatus run_train(const Command& command, const CommandLine& line) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   // Left to itself, malloc raises this threshold and then keeps freed snapshots resident.
   mallopt(M_MMAP_THRESHOLD, 1 << 17);
-  Cluster cluster;
+  const std::unique_ptr<Communicator> ranks = join_job();
   ExitStatus status = kFailure;
   try {
-    status = train_on(cluster, command, line);
+    status = train_on(*ranks, command, line);
   } catch (const SharedFailure& failure) {
     if (*failure.what() != '\0') {
       tell(fmt::format("{}{}", failure.is_usage ? "arcmix: " : "", failure.what()));
     }
     status = failure.is_usage ? kUsageFailure : kFailure;
   } catch (...) {
-    cluster.abort(report_failure());  // The other ranks may be waiting in a collective.
+    ranks->abort(report_failure());  // The other ranks may be waiting in a collective.
   }
-  cluster.finish();
+  ranks->finish();
   return status;
 }
 
@@ -112,8 +124,8 @@ Command train_command() {
       "train",
       "Train a parser, a tagger or both",
       "--train PATH... [--dev PATH...] --model FILE [OPTIONS]",
-      "Under mpirun the ranks share the work; the model is the same on any number of them.",
-      "mpirun -n 2 arcmix train --train train.conllu --dev dev.conllu --model my.model",
+      "Threads, and under mpirun ranks, share the work; the model is the same on any number.",
+      "arcmix train --train train.conllu --dev dev.conllu --model my.model",
       {{"", "", "Data"},
        {"train", "PATH...", "treebank files or folders, or one file from `arcmix encode`"},
        {"dev", "PATH...", "score each epoch on this, and keep the best"},
@@ -140,6 +152,7 @@ Command train_command() {
         "sentences in a round, over all shards (default: 8 to 2048, by size)"},
        {"mixing", "NAME", "per-feature (the default) or uniform"},
        {"", "", "Running"},
+       {"threads", "N", "on each rank (default: its share of the cores given)"},
        {"memory", "SIZE", "a rank's ceiling, like 512M (default: its share of the job's limit)"},
        {"max-weights", "N",
         "evict the smallest weights past this (default: from corpus and --memory)"},
@@ -154,8 +167,7 @@ Command train_command() {
        {"config", "FILE", "read options from lines like `epochs = 5`; the command line wins"}},
       false,
       run_train,
-      {{"threads", "to train on N cores, start it with mpirun -n N"},
-       {"output", "did you mean --model?"}}};
+      {{"output", "did you mean --model?"}}};
 }
 
 }  // namespace arcmix

@@ -23,63 +23,6 @@ void check_name(const TextSentence& sentence, const Token& token, size_t bytes) 
 
 }  // namespace
 
-void write_list(ArchiveWriter& out, const std::vector<Analysis>& analyses) {
-  out.number(analyses.size());
-  for (const Analysis& analysis : analyses) {
-    out.text(analysis.upos);
-    out.text(analysis.xpos);
-    out.text(analysis.feats);
-    out.number(analysis.count);
-    out.number(analysis.with_lemma);
-  }
-}
-
-void write_list(ArchiveWriter& out, const std::vector<Label>& labels) {
-  out.number(labels.size());
-  for (const Label& label : labels) {
-    out.text(label.name);
-    out.number(label.on_root);
-    out.number(label.on_others);
-  }
-}
-
-void read_list(ArchiveReader& in, std::vector<Analysis>& analyses) {
-  for (uint64_t left = in.number(kMaxAnalyses); left > 0; --left) {
-    analyses.push_back({in.text(), in.text(), in.text(), in.number(), in.number()});
-  }
-}
-
-void read_list(ArchiveReader& in, std::vector<Label>& labels) {
-  for (uint64_t left = in.number(kMaxLabels); left > 0; --left) {
-    labels.push_back({in.text(), in.number(), in.number()});
-  }
-}
-
-void CorpusSummary::write(ArchiveWriter& out) const {
-  for (const uint64_t number : {uint64_t{index_of(format)}, fingerprint, sentences, words, longest,
-                                sentences_with_trees, crossing_arcs, untokenised_words}) {
-    out.number(number);
-  }
-  out.block<uint64_t>(sentences_by_length);
-  write_list(out, analyses);
-  write_list(out, labels);
-}
-
-CorpusSummary CorpusSummary::read(ArchiveReader& in) {
-  CorpusSummary summary;
-  summary.format = static_cast<Format>(in.number(kFormatNames.size() - 1));
-  for (uint64_t* number :
-       {&summary.fingerprint, &summary.sentences, &summary.words, &summary.longest,
-        &summary.sentences_with_trees, &summary.crossing_arcs, &summary.untokenised_words}) {
-    *number = in.number();
-  }
-  in.block(summary.sentences_by_length);
-  in.require(summary.sentences_by_length.size() == kLongestParse + 1);
-  read_list(in, summary.analyses);
-  read_list(in, summary.labels);
-  return summary;
-}
-
 uint64_t CorpusSummary::sentences_up_to(uint32_t length) const {
   uint64_t total = 0;
   for (uint32_t i = 1; i <= length; ++i) total += sentences_by_length[i];

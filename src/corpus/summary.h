@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "base/archive.h"
 #include "base/arena.h"
 #include "corpus/sentence.h"
 
@@ -33,16 +32,8 @@ struct Label {
   uint64_t on_others = 0;
 };
 
-void write_list(ArchiveWriter& out, const std::vector<Analysis>& analyses);
-void write_list(ArchiveWriter& out, const std::vector<Label>& labels);
-void read_list(ArchiveReader& in, std::vector<Analysis>& analyses);
-void read_list(ArchiveReader& in, std::vector<Label>& labels);
-
 /// What training needs to know about a corpus before it looks at any sentence.
 struct CorpusSummary {
-  void write(ArchiveWriter& out) const;
-  static CorpusSummary read(ArchiveReader& in);
-
   uint64_t sentences_up_to(uint32_t length) const;
   uint64_t words_up_to(uint32_t length) const;
   uint32_t longest_up_to(uint32_t length) const;
@@ -52,6 +43,7 @@ struct CorpusSummary {
   uint64_t sentences = 0;
   uint64_t words = 0;
   uint64_t longest = 0;
+  uint64_t largest_record = 0;  // A sentence's bytes in an encoded corpus; 0 if not known.
   uint64_t sentences_with_trees = 0;
   uint64_t crossing_arcs = 0;
   uint64_t untokenised_words = 0;

@@ -11,6 +11,20 @@ struct Candidates {
     return heads.subspan(first_arc[word], first_arc[word + 1] - first_arc[word]);
   }
 
+  /// Calls `visit(head, word, index)` for each arc.
+  template <class Visit>
+  void for_each_arc(Visit visit) const {
+    for (size_t word = 1, arc = 0; word <= words(); ++word) {
+      for (const Position head : heads_of(word)) visit(head, word, arc++);
+    }
+  }
+
+  size_t count_arcs_of(ConstTree tree) const {
+    size_t count = 0;
+    for_each_arc([&](size_t head, size_t word, size_t) { count += head == tree[word] ? 1 : 0; });
+    return count;
+  }
+
   /// Where each word's arcs start, and where the last word's end. The root has none.
   std::span<const uint16_t> first_arc;
   /// Word by word, each word's in ascending order.

@@ -25,7 +25,7 @@ size_t HeadAutomata::steps_for(const Candidates& candidates, Arena& arena) {
   return steps;
 }
 
-HeadAutomata::HeadAutomata(const Candidates& candidates, bool with_triples, Arena& arena)
+HeadAutomata::HeadAutomata(const Candidates& candidates, size_t triples_per_word, Arena& arena)
     : candidates_(candidates), automata_(arena.allocate<Automaton>(2 * (words() + 1))) {
   for (size_t word = 1; word <= words(); ++word) {
     while (stride_ < lanes_of(word)) stride_ += kLaneBlock;
@@ -44,7 +44,7 @@ HeadAutomata::HeadAutomata(const Candidates& candidates, bool with_triples, Aren
     steps += steps_among(states);
     triples += steps_among(states) * (states - 2) / 3;
   }
-  if (!with_triples || triples > kMostTriplesPerWord * words()) triples = 0;
+  if (triples > triples_per_word * words()) triples = 0;
   step_scores_ = arena.filled<Score>(steps * stride_, 0);
   triple_scores_ = arena.filled<Score>(triples, 0);
 

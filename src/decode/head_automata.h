@@ -16,7 +16,6 @@ enum Side : uint8_t { kLeft, kRight };
 class HeadAutomata {
  public:
   static constexpr size_t kLaneBlock = 8;
-  static constexpr size_t kMostTriplesPerWord = 1024;
 
   struct Dependent {
     Position word;
@@ -48,8 +47,8 @@ class HeadAutomata {
   };
 
   /// All scores start at zero. Triples grow with the cube of a head's candidate dependents, so a
-  /// sentence that would have more than kMostTriplesPerWord gets none.
-  HeadAutomata(const Candidates& candidates, bool with_triples, Arena& arena);
+  /// sentence that would have more than `triples_per_word` gets none.
+  HeadAutomata(const Candidates& candidates, size_t triples_per_word, Arena& arena);
 
   /// What `step_count` would be.
   static size_t steps_for(const Candidates& candidates, Arena& arena);

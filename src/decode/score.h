@@ -27,6 +27,25 @@ constexpr Score part_score_limit(size_t words) {
   return static_cast<Score>((size_t{1} << 28) / (kMostPartsPerWord * (words + 1)));
 }
 
+/// How sums of weights become the part scores of one sentence. The longer it is, the lower the limit
+/// on a part, so its scores give up low bits until sums within `range` of zero fit. With a range of
+/// 0 they keep all their bits, and are cut off at the limit instead.
+class ScoreScale {
+ public:
+  ScoreScale(size_t words, Score range) : limit_(part_score_limit(words)) {
+    while (range >> shift_ > limit_) ++shift_;
+  }
+
+  Score limit() const { return limit_; }
+  Score of(Score weights) const { return weights >> shift_; }
+  Score of_part(Score weights) const { return std::clamp(of(weights), -limit_, limit_); }
+  int64_t in_weights(Score score) const { return int64_t{score} << shift_; }
+
+ private:
+  Score limit_;
+  int shift_ = 0;
+};
+
 /// The first best choice from `begin` up to `end`. Tracing a tree works its choices out again with
 /// this, so that filling a chart stores none.
 template <class ScoreOf>

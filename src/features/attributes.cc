@@ -2,7 +2,7 @@
 
 namespace arcmix {
 
-std::optional<ColumnSet> Scheme::sources_of(Attribute attribute) const {
+std::optional<ColumnSet> TagSchema::sources_of(Attribute attribute) const {
   const auto only = [&](Column column) {
     return columns[column] ? std::optional(ColumnSet().set(column)) : std::nullopt;
   };
@@ -29,6 +29,14 @@ std::optional<ColumnSet> Scheme::sources_of(Attribute attribute) const {
     default:
       return comes_from_tags(attribute) ? only(kFeatsColumn) : ColumnSet();
   }
+}
+
+std::vector<std::string_view> names_of(ColumnSet columns) {
+  std::vector<std::string_view> names;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i]) names.push_back(kColumnNames[i]);
+  }
+  return names;
 }
 
 }  // namespace arcmix

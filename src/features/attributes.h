@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "base/names.h"
 
@@ -38,8 +39,10 @@ enum Column : uint8_t { kLemmaColumn, kUposColumn, kXposColumn, kFeatsColumn };
 constexpr std::array<std::string_view, 4> kColumnNames{"LEMMA", "UPOS", "XPOS", "FEATS"};
 using ColumnSet = std::bitset<kColumnNames.size()>;
 
+std::vector<std::string_view> names_of(ColumnSet columns);
+
 /// What the training data offered, which fixes the meaning of `stem`, `tag` and `coarse`.
-struct Scheme {
+struct TagSchema {
   ColumnSet columns;
   /// XPOS is a small tag set, or the only one. If not, UPOS with some features stands in for it.
   bool xpos_is_tag = false;

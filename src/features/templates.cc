@@ -69,8 +69,8 @@ bool TemplateSet::shares_a_section_with(const TemplateSet& other) const {
   return false;
 }
 
-void TemplateSet::restrict_to(const Scheme& scheme) {
-  const auto lacking = [&](Attribute attribute) { return !scheme.sources_of(attribute); };
+void TemplateSet::restrict_to(const TagSchema& schema) {
+  const auto lacking = [&](Attribute attribute) { return !schema.sources_of(attribute); };
   for (std::vector<Template>& section : sections_) {
     std::erase_if(section, [&](const Template& feature) {
       return std::ranges::any_of(attributes_of(feature), lacking);
@@ -78,11 +78,11 @@ void TemplateSet::restrict_to(const Scheme& scheme) {
   }
 }
 
-ColumnSet TemplateSet::columns_used(const Scheme& scheme) const {
+ColumnSet TemplateSet::columns_used(const TagSchema& schema) const {
   const AttributeSet used = attributes_used(Section::kLabel, Section::kCrossed);
   ColumnSet columns;
   for (size_t i = 0; i < used.size(); ++i) {
-    if (used[i]) columns |= scheme.sources_of(static_cast<Attribute>(i)).value_or(ColumnSet());
+    if (used[i]) columns |= schema.sources_of(static_cast<Attribute>(i)).value_or(ColumnSet());
   }
   return columns;
 }

@@ -71,10 +71,10 @@ class TemplateSet {
   bool shares_a_section_with(const TemplateSet& other) const;
 
   /// Drops the templates that need what the data lacks.
-  void restrict_to(const Scheme& scheme);
+  void restrict_to(const TagSchema& schema);
 
   /// What the stages after the tagger read from their input.
-  ColumnSet columns_used(const Scheme& scheme) const;
+  ColumnSet columns_used(const TagSchema& schema) const;
 
   AttributeSet attributes_used(Section first, Section last) const;
 

@@ -51,7 +51,7 @@ std::span<int32_t> characters_of(std::string_view text) {
   return to_characters(text, buffer);
 }
 
-void set_spelling(WordHashes& word, const Token& token, const Scheme& scheme, AttributeSet wanted) {
+void set_spelling(WordHashes& word, const Token& token, const TagSchema& schema, AttributeSet wanted) {
   const std::span<int32_t> form = characters_of(token.form);
   const auto prefix = [&](size_t length) { return form.first(std::min(length, form.size())); };
   if (wanted[index_of(kCased)]) word[kCased] = hash32(form);
@@ -63,7 +63,7 @@ void set_spelling(WordHashes& word, const Token& token, const Scheme& scheme, At
   for (size_t at = index_of(kSuffix1), length = 1; at <= index_of(kSuffix5); ++at, ++length) {
     if (wanted[at]) word.values[at] = hash32(form.last(std::min(length, form.size())));
   }
-  if (!scheme.columns[kLemmaColumn]) {
+  if (!schema.columns[kLemmaColumn]) {
     word[kStem] = hash32(prefix(kStemCharacters));
   } else if (token.lemma.empty() || token.lemma == token.form) {
     word[kStem] = word[kLemma] = word[kForm];
@@ -80,13 +80,13 @@ WordClass class_of_upos(std::string_view upos) {
   return upos == "PUNCT" ? WordClass::kPunctuation : WordClass::kOther;
 }
 
-std::string_view main_tag(const Token& token, const Scheme& scheme) {
-  return scheme.columns[kUposColumn] ? token.upos : token.xpos;
+std::string_view main_tag(const Token& token, const TagSchema& schema) {
+  return schema.columns[kUposColumn] ? token.upos : token.xpos;
 }
 
 /// Tag sets other than UD's have no fixed names, but most mark verbs with a V.
-WordClass class_of(const Token& token, const Scheme& scheme) {
-  const std::string_view tag = main_tag(token, scheme);
+WordClass class_of(const Token& token, const TagSchema& schema) {
+  const std::string_view tag = main_tag(token, schema);
   if (const WordClass known = class_of_upos(tag); known != WordClass::kOther) return known;
   if (tag.starts_with('V') || tag.starts_with('v') || tag == "MD") return WordClass::kVerb;
   const bool marks = token.form.size() <= 3 && is_punctuation(token.form);
@@ -101,11 +101,11 @@ uint32_t edge_mark(const WordHashes& word, std::string_view tag) {
   return links || word.word_class != WordClass::kOther ? word[kForm] : 0;
 }
 
-void set_edges(std::span<WordHashes> words, std::span<const Token> tokens, const Scheme& scheme) {
+void set_edges(std::span<WordHashes> words, std::span<const Token> tokens, const TagSchema& schema) {
   uint32_t nearest = 0;
   for (size_t i = 0; i < words.size(); ++i) {
     words[i][kOpener] = nearest;
-    words[i][kCloser] = edge_mark(words[i], main_tag(tokens[i], scheme));
+    words[i][kCloser] = edge_mark(words[i], main_tag(tokens[i], schema));
     if (words[i][kCloser] != 0) nearest = words[i][kCloser];
   }
   nearest = 0;
@@ -117,22 +117,22 @@ void set_edges(std::span<WordHashes> words, std::span<const Token> tokens, const
 
 }  // namespace
 
-uint32_t coarse_tag(const Token& token, const Scheme& scheme) {
-  if (!scheme.has_tags()) return 0;
-  return hash32(scheme.columns[kUposColumn] ? token.upos : token.xpos.substr(0, 2));
+uint32_t coarse_tag(const Token& token, const TagSchema& schema) {
+  if (!schema.has_tags()) return 0;
+  return hash32(schema.columns[kUposColumn] ? token.upos : token.xpos.substr(0, 2));
 }
 
-void WordHashes::set_tags(const Token& token, const Scheme& scheme,
+void WordHashes::set_tags(const Token& token, const TagSchema& schema,
                           std::span<uint32_t> feat_storage) {
   WordHashes& word = *this;
-  if (scheme.columns[kUposColumn]) word[kUpos] = hash32(token.upos);
-  if (scheme.columns[kXposColumn]) word[kXpos] = hash32(token.xpos);
-  word[kCoarse] = coarse_tag(token, scheme);
-  word_class = class_of(token, scheme);
+  if (schema.columns[kUposColumn]) word[kUpos] = hash32(token.upos);
+  if (schema.columns[kXposColumn]) word[kXpos] = hash32(token.xpos);
+  word[kCoarse] = coarse_tag(token, schema);
+  word_class = class_of(token, schema);
 
   uint32_t pronoun_type = 0;
   size_t count = 0;
-  for_each_piece(scheme.columns[kFeatsColumn] ? token.feats : "", '|', [&](std::string_view feat) {
+  for_each_piece(schema.columns[kFeatsColumn] ? token.feats : "", '|', [&](std::string_view feat) {
     const uint32_t hash = hash32(feat);
     word[kFeats] += hash;  // A sum, so that their order does not matter.
     if (count < feat_storage.size()) feat_storage[count++] = hash;
@@ -146,7 +146,7 @@ void WordHashes::set_tags(const Token& token, const Scheme& scheme,
   feats = feat_storage.first(count);
   for (size_t i = 0; i < kAgreeing.size(); ++i) agreeing |= uint8_t{word[kAgreeing[i]] != 0} << i;
   const uint32_t detail =
-      scheme.xpos_is_tag ? word[kXpos] : word[kCase] + word[kVerbForm] + pronoun_type;
+      schema.xpos_is_tag ? word[kXpos] : word[kCase] + word[kVerbForm] + pronoun_type;
   word[kTag] = static_cast<uint32_t>(hash_number(detail, word[kUpos]));
 }
 
@@ -157,24 +157,24 @@ void WordHashes::copy_tags(const WordHashes& other) {
   feats = other.feats;
 }
 
-Words::Words(std::span<const Token> tokens, const Scheme& scheme, AttributeSet wanted, Arena& arena)
+Words::Words(std::span<const Token> tokens, const TagSchema& schema, AttributeSet wanted, Arena& arena)
     : size_(tokens.size()), words_(arena.allocate<WordHashes>(absent() + size_t{2} * kReach + 1)) {
   static const std::array markers{marker("before"), marker("root"), marker("after"),
                                   marker("absent")};
   auto word = std::fill_n(words_.begin(), kReach, markers[0]);
   *word++ = markers[1];
-  const size_t feats_per_word = scheme.columns[kFeatsColumn] ? kMostFeats : 0;
+  const size_t feats_per_word = schema.columns[kFeatsColumn] ? kMostFeats : 0;
   for (const Token& token : tokens) {
     *word = {};
-    set_spelling(*word, token, scheme, wanted);
-    if (scheme.has_tags()) word->set_tags(token, scheme, arena.allocate<uint32_t>(feats_per_word));
+    set_spelling(*word, token, schema, wanted);
+    if (schema.has_tags()) word->set_tags(token, schema, arena.allocate<uint32_t>(feats_per_word));
     ++word;
   }
   std::fill(std::fill_n(word, kReach, markers[2]), words_.end(), markers[3]);
-  if (scheme.has_tags()) set_edges(words_.subspan(kReach + 1, size_), tokens, scheme);
+  if (schema.has_tags()) set_edges(words_.subspan(kReach + 1, size_), tokens, schema);
 }
 
-void Words::hide_forms(uint32_t percent, uint64_t seed) {
+void Words::drop_forms(uint32_t percent, uint64_t seed) {
   if (percent == 0) return;
   Random random({seed});
   for (WordHashes& word : words_.subspan(kReach + 1, size_)) {

@@ -19,8 +19,8 @@ struct WordHashes {
   uint32_t operator[](Attribute attribute) const { return values[index_of(attribute)]; }
   uint32_t& operator[](Attribute attribute) { return values[index_of(attribute)]; }
 
-  /// Sets everything that comes from the tag columns, reading only those in `scheme`.
-  void set_tags(const Token& token, const Scheme& scheme, std::span<uint32_t> feat_storage);
+  /// Sets everything that comes from the tag columns, reading only those in `schema`.
+  void set_tags(const Token& token, const TagSchema& schema, std::span<uint32_t> feat_storage);
   void copy_tags(const WordHashes& other);
 
   std::array<uint32_t, kAttributeNames.size()> values{};
@@ -30,7 +30,7 @@ struct WordHashes {
 };
 
 /// The value of the attribute `coarse`.
-uint32_t coarse_tag(const Token& token, const Scheme& scheme);
+uint32_t coarse_tag(const Token& token, const TagSchema& schema);
 
 /// The most features of one word that are looked at.
 constexpr size_t kMostFeats = 12;
@@ -42,14 +42,14 @@ class Words {
   static constexpr int kReach = 3;
 
   /// Attributes of the form that are not `wanted` stay 0.
-  Words(std::span<const Token> tokens, const Scheme& scheme, AttributeSet wanted, Arena& arena);
+  Words(std::span<const Token> tokens, const TagSchema& schema, AttributeSet wanted, Arena& arena);
 
   size_t size() const { return size_; }
   const WordHashes& operator[](ptrdiff_t position) const { return words_[position + kReach]; }
   WordHashes& operator[](ptrdiff_t position) { return words_[position + kReach]; }
 
   /// Makes each word, with a chance of `percent`, look like one that was never seen.
-  void hide_forms(uint32_t percent, uint64_t seed);
+  void drop_forms(uint32_t percent, uint64_t seed);
 
   /// The position that stands for a word that is not there, such as a first child's sibling.
   size_t absent() const { return size_ + size_t{2} * kReach + 1; }

@@ -1,141 +1,177 @@
 #include "train/budget.h"
 
-#include <cmath>
-
 #include "base/byte_size.h"
-#include "model/pipeline.h"
-#include "train/mixer.h"
+#include "train/data_checks.h"
+#include "train/planning.h"
 
 namespace arcmix {
 namespace {
 
-/// What the program, its libraries and MPI are taken to need when the cap on weights is worked out,
-/// which may not depend on a measurement.
-constexpr uint64_t kProgramAllowance = 36 * kMebibyte;
-
-/// What a table takes on average beyond its size, being made of whole huge pages.
-constexpr uint64_t kPageRounding = kMebibyte;
-
-constexpr uint64_t kLargestDefaultCap = uint64_t{1} << 24;
-constexpr uint64_t kSmallestDefaultCap = uint64_t{1} << 16;
-
-/// Exact on every machine, since IEEE square roots are correctly rounded.
-uint64_t square_root(uint64_t value) {
-  return static_cast<uint64_t>(std::sqrt(static_cast<double>(value)));
+/// The first of ever smaller values, from `most` down to `least`, that `fits` accepts.
+template <class Fits>
+std::optional<uint64_t> largest_that_fits(uint64_t least, uint64_t most, Fits fits) {
+  constexpr uint64_t kSteps = 64;
+  for (uint64_t value = most; value >= least && value > 0; value -= value / kSteps + 1) {
+    if (fits(value)) return value;
+  }
+  return std::nullopt;
 }
 
-/// For small buffers, and for the rare sentence that outgrows the arena.
-uint64_t with_reserve(uint64_t bytes) { return bytes + bytes / 50 + 2 * kMebibyte; }
+MemoryPlan plan_for(const Workload& work, const ModelSpec& model, const RunPlan& plan,
+                    const Machine& machine, unsigned threads) {
+  // MPI's buffers and the code that has not run yet come on top of what is resident now.
+  constexpr uint64_t kNotYetResident = 2 * kMebibyte;
+  Parallelism parallelism = machine.parallelism;
+  parallelism.threads = threads;
+  return plan_memory(work, model, plan, parallelism, machine.resident_bytes + kNotYetResident);
+}
+
+/// Tries a run out with other options, as the user would.
+class Adviser {
+ public:
+  Adviser(const Workload& work, const RunDefinition& run, const Machine& machine, bool resumed)
+      : work_(work), run_(run), machine_(machine), resumed_(resumed) {}
+
+  /// More memory may raise the cap on weights, and so the need.
+  uint64_t least_memory() const {
+    TrainOptions options = work_.options;
+    for (options.memory = kMebibyte;;) {
+      const uint64_t needed = needed_with(options);
+      if (needed <= *options.memory) return *options.memory;
+      options.memory = (needed + kMebibyte - 1) / kMebibyte * kMebibyte;
+    }
+  }
+
+  std::string other_ways() const {
+    if (resumed_) return ", as the checkpoint fixes the rest";
+    const TrainOptions& given = work_.options;
+    const Schedule& schedule = run_.plan.schedule;
+    uint32_t shortest = given.max_length;
+    while (shortest > 1 && !sets_aside_most_words(work_.train, shortest - 1)) --shortest;
+    return advise("max-weights", &TrainOptions::max_weights, smallest_default_cap(work_),
+                  run_.plan.mixing.max_weights) +
+           advise("max-length", &TrainOptions::max_length, shortest, given.max_length) +
+           advise("mix-every", &TrainOptions::mix_every, given.mix_every ? 1 : schedule.shards,
+                  schedule.round_length()) +
+           advise_on_dev();
+  }
+
+ private:
+  /// With some to spare, since the program's size varies from run to run and rank to rank.
+  uint64_t needed_with(const TrainOptions& options, const CorpusSummary* dev) const {
+    constexpr uint64_t kToSpare = 3 * kMebibyte / 2;
+    const Workload work{options, work_.train, dev, work_.earlier};
+    const RunPlan plan = resumed_ ? run_.plan : plan_within_budget(work, run_.spec);
+    return kToSpare + std::max(plan_for(work, run_.spec, plan, machine_, 1).needed(),
+                               machine_.peak_resident_bytes);
+  }
+  uint64_t needed_with(const TrainOptions& options) const { return needed_with(options, work_.dev); }
+
+  template <class Member>
+  std::string advise(std::string_view option, Member TrainOptions::*member, uint64_t least,
+                     uint64_t most) const {
+    TrainOptions options = work_.options;
+    const auto fits = [&](uint64_t value) {
+      options.*member = static_cast<Member>(value);
+      return needed_with(options) <= machine_.limit.bytes;
+    };
+    if (!fits(least)) return "";
+    return fmt::format(", or give --{} {}", option, largest_that_fits(least, most, fits).value_or(least));
+  }
+
+  std::string advise_on_dev() const {
+    const uint32_t length = work_.options.max_length;
+    if (work_.dev == nullptr || work_.dev->longest <= length) return "";
+    CorpusSummary shorter = *work_.dev;
+    shorter.longest = shorter.longest_up_to(length);
+    shorter.largest_record = 0;
+    if (needed_with(work_.options, &shorter) > machine_.limit.bytes) return "";
+    return fmt::format(", or take the sentences of over {} words out of the dev data", length);
+  }
+
+  const Workload& work_;
+  const RunDefinition& run_;
+  const Machine& machine_;
+  bool resumed_;
+};
+
+MemoryLimit limit_for(const TrainOptions& options, uint32_t ranks_on_node) {
+  if (options.memory) return {*options.memory, "--memory"};
+  MemoryLimit limit = detect_memory_limit();
+  limit.bytes /= ranks_on_node;
+  if (ranks_on_node > 1) limit.source += fmt::format(", shared by {} ranks", ranks_on_node);
+  return limit;
+}
 
 }  // namespace
 
-std::string Plan::text(const MemoryLimit& limit) const {
-  const auto line = [](std::string_view name, uint64_t bytes, std::string_view note) {
-    return fmt::format("\n  {:<17}{:>11}  {}", name, format_bytes(bytes), note);
-  };
-  return "memory plan for each rank:" + line("program", program, "with its libraries and MPI") +
-         line("corpus", corpus, "the sentences themselves stream from disk") +
-         line("weights", weights, fmt::format("at most {} (--max-weights)", limits.max_weights)) +
-         line("exchange buffers", exchange, "for the changes of one round") +
-         line("arena", arena, "for the longest sentence") +
-         line("total", total(),
-              fmt::format("of {} allowed ({})", format_bytes(limit.bytes), limit.source));
-}
-
-Planner::Planner(const TrainOptions& options, const CorpusSummary& corpus, uint64_t longest_dev,
-                 const Description& model, const Schedule& schedule)
-    : options_(options),
-      corpus_(corpus),
-      longest_dev_(longest_dev),
-      model_(model),
-      schedule_(schedule) {}
-
-uint64_t Planner::default_max_weights() const {
-  const uint64_t words = corpus_.words_up_to(options_.max_length);
-  const uint64_t most =
-      std::clamp(4 * words + 10000 * square_root(words), kSmallestDefaultCap, kLargestDefaultCap);
-  return options_.memory ? largest_cap(most, 1, kProgramAllowance, *options_.memory) : most;
-}
-
-uint64_t Planner::largest_cap(uint64_t most, uint32_t ranks, uint64_t program_bytes,
-                              uint64_t memory) const {
+RunPlan plan_within_budget(const Workload& work, const ModelSpec& model) {
+  const TrainOptions& options = work.options;
+  if (options.max_weights || !options.memory) {
+    return plan_run(work, model, options.max_weights.value_or(largest_default_cap(work)));
+  }
+  // The cap may not depend on the threads, so a share is left for them, however many there are.
+  constexpr uint64_t kShareForThreads = 8;
+  const uint64_t memory = *options.memory - *options.memory / kShareForThreads;
+  const uint64_t program = program_allowance(work, model);
   const auto fits = [&](uint64_t cap) {
-    return with_reserve(plan(cap, ranks, program_bytes).total()) <= memory;
+    return plan_memory(work, model, plan_run(work, model, cap), {}, program).needed() <= memory;
   };
-  while (most > kSmallestDefaultCap && !fits(most)) most -= most / 64;
-  return std::max(most, kSmallestDefaultCap);
+  const uint64_t least = smallest_default_cap(work);
+  const uint64_t most = fits(least) ? largest_default_cap(work) : least;
+  return plan_run(work, model, largest_that_fits(least, most, fits).value_or(least));
 }
 
-Plan Planner::plan(uint64_t max_weights, uint32_t ranks, uint64_t program_bytes) const {
-  const size_t quota = shard_quota(max_weights);
-  const size_t pass_size = std::min<uint64_t>(std::clamp<uint64_t>(max_weights / 32, 8192, 1 << 19),
-                                              quota * schedule_.round_shards);
-  const SharedWeights::Limits limits{max_weights, Mixer::largest_pass(pass_size), quota};
-  const size_t own_shards = (schedule_.shards + ranks - 1) / ranks;
-  return {limits,
-          pass_size,
-          program_bytes,
-          own_shards * ShardOrder::bytes_for(schedule_) + model_.analyses.size() * 512,
-          weight_bytes(limits, ranks),
-          Outbox::bytes_for(schedule_.round_shards_on_a_rank(ranks), quota) +
-              Mixer::buffer_bytes(pass_size, ranks),
-          std::max<uint64_t>(sentence_bytes(), Mixer::arena_bytes(pass_size, ranks))};
+MemoryPlan fit_threads(const Workload& work, const RunDefinition& run, const Machine& machine) {
+  const auto with = [&](uint64_t threads) {
+    return plan_for(work, run.spec, run.plan, machine, static_cast<unsigned>(threads));
+  };
+  const auto fits = [&](uint64_t threads) { return with(threads).needed() <= machine.limit.bytes; };
+  return with(largest_that_fits(1, machine.parallelism.threads, fits).value_or(1));
 }
 
-void Planner::require_fit(const Plan& plan, const MemoryLimit& limit, uint32_t ranks) const {
-  const uint64_t needed = with_reserve(plan.total());
-  if (needed <= limit.bytes) return;
+void require_fit(const Workload& work, const RunDefinition& run, const Machine& machine,
+                 bool resumed) {
+  const MemoryLimit& limit = machine.limit;
+  const uint64_t needed = plan_for(work, run.spec, run.plan, machine, 1).needed();
+  if (std::max(needed, machine.peak_resident_bytes) <= limit.bytes) return;
+  const Adviser adviser(work, run, machine, resumed);
+  const uint64_t least = adviser.least_memory();
   std::string advice = "raise --memory";
-  if (!options_.memory) {
-    advice = "run fewer ranks on a node, or give --memory, which fits the weights to it";
+  if (!work.options.memory) {
+    advice = least <= limit.bytes
+                 ? fmt::format("give --memory {}M, which fits the weights to it", limit.bytes / kMebibyte)
+                 : "give the job more memory, or run fewer ranks on a node";
   }
-  // A mebibyte to spare, since the program's size varies from run to run.
-  const uint64_t cap =
-      largest_cap(plan.limits.max_weights, ranks, plan.program + kMebibyte, limit.bytes);
-  if (cap > kSmallestDefaultCap) advice += fmt::format(", or give --max-weights {}", cap);
-  if (plan.arena > limit.bytes / 4) advice += ", or lower --max-length";
-  if (plan.exchange > limit.bytes / 4) advice += ", or lower --mix-every or --shards";
-  fail("this run needs at least --memory {}M for each rank, but has {} ({}); {}",
-       needed / kMebibyte + 2, format_bytes(limit.bytes), limit.source, advice);
+  if (machine.peak_resident_bytes > limit.bytes) advice += ", which reading the data has passed";
+  fail("this run needs at least --memory {}M for each rank, but has {} ({}); {}{}", least / kMebibyte,
+       format_bytes(limit.bytes), limit.source, advice, adviser.other_ways());
 }
 
-bool Planner::needs_table(Stage stage) const {
-  const bool feeds_parser = stage == Stage::kTagger || stage == Stage::kPruner;
-  return model_.has(stage) && (longest_dev_ > 0 || (feeds_parser && model_.has(Stage::kParser)));
-}
-
-/// The distinct weights that a shard changes grow more slowly than the words that it sees.
-size_t Planner::shard_quota(uint64_t max_weights) const {
-  const uint64_t mean_length = corpus_.words_up_to(options_.max_length) / corpus_.sentences + 1;
-  const uint64_t words = schedule_.round_steps * mean_length;
-  return std::min(16384 + 1024 * square_root(words) + 16 * words,
-                  std::max<uint64_t>(max_weights, 4096));
-}
-
-uint64_t Planner::weight_bytes(SharedWeights::Limits limits, uint32_t ranks) const {
-  uint64_t bytes = SharedWeights::bytes_for(limits, ranks) + 2 * kPageRounding;
-  uint64_t dense_rows = DenseRows::bytes_for(limits.max_weights);
-  uint64_t largest = 0;
-  for (const Course& course : plan_courses(model_, options_, corpus_.words)) {
-    const uint64_t saved =
-        SharedWeights::largest_snapshot(saved_weights(course.stage, limits.max_weights, options_));
-    largest = std::max<uint64_t>(largest, PackedWeights::bytes_for(saved));
-    bytes += PackedWeights::bytes_for(saved);
-    // Dense rows are gone before the first of these weights are kept.
-    if (!chooses_classes(course.stage))
-      dense_rows -= std::min<uint64_t>(dense_rows, PackedWeights::bytes_for(saved));
-    if (course.fold || !needs_table(course.stage)) continue;
-    bytes += chooses_classes(course.stage) ? FrozenRows::bytes_for(saved)
-                                           : FrozenWeights::bytes_for(saved);
+Resources claim_resources(const Workload& work, const RunDefinition& run, bool resumed,
+                          Communicator& ranks, Progress& progress) {
+  const unsigned threads = work.options.threads.value_or(ranks.cores());
+  // All ranks plan by the largest, so that advice from any of them holds for all.
+  std::array<uint64_t, 3> largest{threads, resident_bytes(), peak_resident_bytes()};
+  ranks.max(largest);
+  const auto [most_threads, resident, peak] = largest;
+  const Machine machine{limit_for(work.options, ranks.ranks_on_node()),
+                        {ranks.size(), threads, static_cast<unsigned>(most_threads)},
+                        resident,
+                        peak};
+  const MemoryPlan memory = fit_threads(work, run, machine);
+  ranks.together([&] {
+    progress.show_memory_plan(memory.text(machine.limit, run.plan.mixing.max_weights));
+    require_fit(work, run, machine, resumed);
+  });
+  if (memory.threads < threads) {
+    progress.warn(fmt::format("the memory has room for only {} of {} threads", memory.threads, threads));
+  } else if (threads > ranks.cores()) {
+    progress.warn(fmt::format("{} threads share {} core{}{}", threads, ranks.cores(),
+                              ranks.cores() == 1 ? "" : "s",
+                              ranks.size() > 1 ? "; mpirun may need --bind-to none" : ""));
   }
-  // While a snapshot is gathered: this rank's part of it and, beside the best so far, all of it.
-  return bytes + dense_rows + largest / ranks + (longest_dev_ > 0 ? largest : 0);
-}
-
-uint64_t Planner::sentence_bytes() const {
-  const uint64_t length = std::max<uint64_t>(corpus_.longest_up_to(options_.max_length),
-                                             std::min<uint64_t>(longest_dev_, model_.piece_length));
-  return Pipeline::scratch_bytes(length) + 2048 * longest_dev_;
+  return {memory, machine.parallelism.bins()};
 }
 
 }  // namespace arcmix

@@ -1,16 +1,16 @@
 #include "train/data_checks.h"
 
 #include "eval/tally.h"
-#include "model/annotator.h"
-#include "model/column_usage.h"
+#include "pipeline/annotator.h"
+#include "pipeline/column_usage.h"
 
 namespace arcmix {
 namespace {
 
 /// The dev data's analyses with their tags where the model will look for them.
-std::vector<Analysis> as_offered(const CorpusSummary& dev, const Scheme& scheme) {
+std::vector<Analysis> as_offered(const CorpusSummary& dev, const TagSchema& schema) {
   std::vector<Analysis> analyses = dev.analyses;
-  if (!takes_single_tag_as_upos(scheme, dev.format)) return analyses;
+  if (!takes_single_tag_as_upos(schema, dev.format)) return analyses;
   for (Analysis& analysis : analyses) {
     if (analysis.upos.empty()) std::swap(analysis.upos, analysis.xpos);
   }
@@ -18,21 +18,21 @@ std::vector<Analysis> as_offered(const CorpusSummary& dev, const Scheme& scheme)
 }
 
 void check_dev_for_tagger(const ColumnUsage& usage, const std::string& name,
-                          const Description& model, Progress& progress) {
-  const ColumnSet predicted = model.scheme.columns;
+                          const ModelSpec& model, Progress& progress) {
+  const ColumnSet predicted = model.schema.columns;
   for (const Column column : {kUposColumn, kXposColumn}) {
     if (predicted[column] && usage.having[column] > 0) return;
   }
   const std::string lack =
       fmt::format("{}: the dev data has no {} to score the tagger on", name,
                   kColumnNames[predicted[kUposColumn] ? kUposColumn : kXposColumn]);
-  if (!model.has(Stage::kParser)) throw Error(lack);
+  if (!model.parses()) throw Error(lack);
   progress.warn(lack + ", so its last epoch is kept");
 }
 
 void check_dev_for_parser(const ColumnUsage& usage, const std::string& name,
-                          const Description& model, Progress& progress) {
-  const ColumnSet lacking = model.templates.columns_used(model.scheme) & ~usage.usable();
+                          const ModelSpec& model, Progress& progress) {
+  const ColumnSet lacking = model.templates.columns_used(model.schema) & ~usage.usable();
   for (const Column column : {kUposColumn, kXposColumn, kLemmaColumn, kFeatsColumn}) {
     if (!lacking[column]) continue;
     const std::string lack = fmt::format("{}: the dev data lacks {}, which the training data has",
@@ -44,14 +44,31 @@ void check_dev_for_parser(const ColumnUsage& usage, const std::string& name,
   }
 }
 
-}  // namespace
+void report_sharing(const Workload& work, const Schedule& schedule, uint32_t ranks,
+                    Progress& progress) {
+  const TrainOptions& options = work.options;
+  progress.say(fmt::format("{} sentences, {} words, in {} shards on {} rank{}", work.train.sentences,
+                           work.train.words, schedule.shards, ranks, ranks == 1 ? "" : "s"));
+  if (ranks > schedule.shards) {
+    progress.warn(fmt::format("there are more ranks than shards, so {} will have no sentences{}",
+                              ranks - schedule.shards,
+                              options.shards < work.train.sentences ? "; raise --shards" : ""));
+  }
+  const uint64_t asked = options.mix_every.value_or(kMixEveryEpoch);
+  if (asked == kMixEveryEpoch || asked == schedule.round_length()) return;
+  progress.warn(fmt::format("--mix-every {} becomes {}, as {}", asked, schedule.round_length(),
+                            schedule.rounds() == 1
+                                ? "a round is at most an epoch"
+                                : fmt::format("each of the {} shards takes as many sentences in a round", schedule.shards)));
+}
 
+/// Sentences that are too long to train on, and words that look untokenised.
 void check_sentences(const CorpusSummary& train, const TrainOptions& options, Progress& progress) {
   const uint64_t long_words = train.words - train.words_up_to(options.max_length);
   const std::string set_aside = fmt::format(
       "{} sentences with {} words are longer than --max-length {}",
       train.sentences - train.sentences_up_to(options.max_length), long_words, options.max_length);
-  if (2 * long_words > train.words) {
+  if (sets_aside_most_words(train, options.max_length)) {
     fail("{}: {}, which is most of the words; split documents into sentences, or raise the limit",
          options.train.front(), set_aside);
   }
@@ -64,24 +81,26 @@ void check_sentences(const CorpusSummary& train, const TrainOptions& options, Pr
   }
 }
 
-void check_columns(const CorpusSummary& train, const Description& model, Progress& progress) {
+/// Columns that only part of the training data fills.
+void check_columns(const CorpusSummary& train, const ModelSpec& model, Progress& progress) {
   const ColumnUsage usage(train.analyses);
   for (const Column column : {kUposColumn, kXposColumn, kLemmaColumn}) {
     if (usage.nearly_always()[column] || usage.having[column] <= usage.words / 50) continue;
-    if (column == kLemmaColumn && model.has(Stage::kTagger)) continue;
+    if (column == kLemmaColumn && model.tags()) continue;
     progress.warn(fmt::format("only {:.0f}% of the training words have {}{}",
                               percent_of(usage.having[column], usage.words), kColumnNames[column],
-                              model.scheme.columns[column] ? "" : ", so the model leaves it out"));
+                              model.schema.columns[column] ? "" : ", so the model leaves it out"));
   }
-  if (!model.scheme.has_tags()) {
+  if (!model.schema.has_tags()) {
     progress.warn("the training data has no tags, so the parser will see only words");
   }
 }
 
-void check_dev(const CorpusSummary& dev, const std::string& name, const Description& model,
+/// Dev data whose scores would say little about the model, and so pick its best epoch blindly.
+void check_dev(const CorpusSummary& dev, const std::string& name, const ModelSpec& model,
                Progress& progress) {
-  const std::vector<Analysis> analyses = as_offered(dev, model.scheme);
-  const auto check = model.has(Stage::kTagger) ? check_dev_for_tagger : check_dev_for_parser;
+  const std::vector<Analysis> analyses = as_offered(dev, model.schema);
+  const auto check = model.tags() ? check_dev_for_tagger : check_dev_for_parser;
   check(ColumnUsage(analyses), name, model, progress);
 
   const ColumnCheck columns(model);
@@ -92,6 +111,15 @@ void check_dev(const CorpusSummary& dev, const std::string& name, const Descript
   if (2 * foreign > dev.words) {
     progress.warn(name + ": most of the dev data's tags are not in the training data");
   }
+}
+
+}  // namespace
+
+void check_data(const Workload& work, const RunDefinition& run, uint32_t ranks, Progress& progress) {
+  report_sharing(work, run.plan.schedule, ranks, progress);
+  check_sentences(work.train, work.options, progress);
+  check_columns(work.train, run.spec, progress);
+  if (work.dev != nullptr) check_dev(*work.dev, work.options.dev.front(), run.spec, progress);
 }
 
 }  // namespace arcmix

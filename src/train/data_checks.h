@@ -1,19 +1,17 @@
 // What a user should know about the data before a run: warnings, and refusals by exception.
 #pragma once
 
-#include "train/options.h"
+#include "format/checkpoint.h"
 #include "train/progress.h"
 
 namespace arcmix {
 
-/// Sentences that are too long to train on, and words that look untokenised.
-void check_sentences(const CorpusSummary& train, const TrainOptions& options, Progress& progress);
+/// Says how the data is shared out, and checks its sentences, its columns and the dev data.
+void check_data(const Workload& work, const RunDefinition& run, uint32_t ranks, Progress& progress);
 
-/// Columns that only part of the training data fills.
-void check_columns(const CorpusSummary& train, const Description& model, Progress& progress);
-
-/// Dev data whose scores would say little about the model, and so pick its best epoch blindly.
-void check_dev(const CorpusSummary& dev, const std::string& name, const Description& model,
-               Progress& progress);
+/// Which is refused.
+inline bool sets_aside_most_words(const CorpusSummary& train, uint32_t max_length) {
+  return 2 * train.words_up_to(max_length) < train.words;
+}
 
 }  // namespace arcmix

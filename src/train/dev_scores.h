@@ -1,16 +1,14 @@
 #pragma once
 
-#include "model/pipeline.h"
-#include "train/job.h"
+#include "train/progress.h"
 
 namespace arcmix {
 
-struct DevResult {
-  std::vector<DevScore> scores;
-  uint64_t merit;  // The higher, the better the epoch.
-};
+/// A collective. Scores one stage, whose weights are in the pipeline that its trainer has.
+DevResult score_on_dev(const EncodedCorpus& dev, const TagSchema& schema, const StageTrainer& stage,
+                       Communicator& ranks, ThreadPool& pool, Progress& progress);
 
-/// A collective. Scores one stage on the dev data, with predicted tags if the model has a tagger.
-DevResult score_on_dev(const Job& job, const Pipeline& pipeline, Stage stage, Arena& arena);
+/// As a model keeps them, to two places.
+Record record_of(const DevResult& result);
 
 }  // namespace arcmix

@@ -21,11 +21,25 @@ std::optional<File> find_encoded(const std::vector<std::string>& paths) {
 
 void check_records(const EncodedCorpus& corpus, const std::function<bool(uint64_t)>& owns,
                    Progress& progress) {
-  Arena arena(size_t{1} << 16);
+  ThreadPool alone(1, kWalkArenaBytes);
   const uint64_t sentences = corpus.summary().sentences;
   if (sentences == 0) fail("{}: there are no sentences", corpus.name());
-  walk_sentences(sentences, owns, "checked", progress, arena,
-                 [&](uint64_t position) { corpus.read(position, arena); });
+  walk_sentences(sentences, "checked", progress, alone, [&](uint64_t position, Worker& worker) {
+    if (owns(position)) corpus.read(position, worker.arena);
+  });
+}
+
+/// Each rank would get a part of what comes through it, or nothing.
+void refuse_shared_pipes(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    std::error_code unknown;
+    const bool is_stream = path == "/dev/stdin" || std::filesystem::is_other(path, unknown);
+    if (path == "-" || !is_stream) continue;
+    fail<UsageError>(
+        "{}: several ranks cannot read one pipe; give - in its place, and send the data to "
+        "mpirun's standard input",
+        path);
+  }
 }
 
 }  // namespace
@@ -62,15 +76,17 @@ void encode_text(const CorpusRequest& request, const File& file,
 
 std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
                                            const std::function<bool(uint64_t)>& owns,
-                                           Cluster& cluster, Progress& progress) {
+                                           Communicator& ranks, Progress& progress) {
   const std::string& name = request.paths.front();
   progress.say(fmt::format("reading {}{}", name, request.paths.size() > 1 ? " and others" : ""));
-  uint64_t piped = std::ranges::count(request.paths, "-");
-  cluster.max({&piped, 1});
-  const File standard_input = piped > 0 ? cluster.share_file("-") : File();
+  ranks.together([&] {
+    if (ranks.size() > 1) refuse_shared_pipes(request.paths);
+  });
+  const bool piped = ranks.any(std::ranges::count(request.paths, "-") > 0);
+  const File standard_input = piped ? ranks.share_file("-") : File();
 
   std::unique_ptr<EncodedCorpus> corpus;
-  cluster.together([&] {
+  ranks.together([&] {
     if (std::optional<File> encoded = find_encoded(request.paths)) {
       corpus = std::make_unique<EncodedCorpus>(std::move(*encoded));
       check_records(*corpus, owns, progress);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "corpus/encoded_corpus.h"
+#include "format/encoded_corpus.h"
 #include "train/progress.h"
 
 namespace arcmix {
@@ -22,6 +22,6 @@ void encode_text(const CorpusRequest& request, const File& file,
 /// sentences that this rank `owns`. It can read no others.
 std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
                                            const std::function<bool(uint64_t)>& owns,
-                                           Cluster& cluster, Progress& progress);
+                                           Communicator& ranks, Progress& progress);
 
 }  // namespace arcmix

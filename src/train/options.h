@@ -6,29 +6,21 @@
 
 #include "corpus/format.h"
 #include "features/presets.h"
+#include "mixing/learner.h"
+#include "mixing/settings.h"
 
 namespace arcmix {
-
-enum class Learner : uint8_t { kPassiveAggressive, kAveraged, kPerceptron };
-constexpr std::array<std::string_view, 3> kLearnerNames{"passive-aggressive", "averaged",
-                                                        "perceptron"};
-
-/// What the sum of the shards' changes to a weight is divided by: the shards that changed it, or
-/// all of them.
-enum class Mixing : uint8_t { kPerFeature, kUniform };
-constexpr std::array<std::string_view, 2> kMixingNames{"per-feature", "uniform"};
 
 constexpr uint64_t kMixEveryEpoch = UINT64_MAX;
 constexpr uint32_t kDefaultMaxLength = 250;
 constexpr uint32_t kDefaultShards = 64;
 constexpr uint32_t kDefaultCheckpointSeconds = 300;
 
-/// With 32-bit keys, more weights than this would collide too often to be of use.
-constexpr uint64_t kMostWeights = uint64_t{1} << 28;
-constexpr uint64_t kFewestWeights = 100;
-
 /// The options of `arcmix train`, where their meanings are. An empty path means none.
 struct TrainOptions {
+  /// The model parses a longer sentence in pieces.
+  uint32_t piece_length() const { return std::max(max_length, kDefaultMaxLength); }
+
   std::vector<std::string> train;
   std::vector<std::string> dev;
   std::optional<Format> format;
@@ -52,6 +44,7 @@ struct TrainOptions {
   std::optional<uint64_t> mix_every;
   Mixing mixing = Mixing::kPerFeature;
 
+  std::optional<unsigned> threads;
   std::optional<uint64_t> memory;
   std::optional<uint64_t> max_weights;
   bool dry_run = false;

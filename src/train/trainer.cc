@@ -4,232 +4,245 @@
 
 #include "base/byte_size.h"
 #include "base/random.h"
+#include "format/model_file.h"
 #include "train/dev_scores.h"
+#include "train/identity.h"
+#include "train/walk.h"
 
 namespace arcmix {
-namespace {
 
-void check_resumable(const TrainingState& state, const Job& job) {
-  if (state.course() >= job.courses.size() || state.round > job.schedule().rounds()) {
-    fail("{}: the checkpoint does not fit this run", job.options.checkpoint);
+Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Examples& examples,
+                 const RunDefinition& definition, const Resources& resources, Communicator& ranks,
+                 Progress& progress)
+    : options_(options),
+      inputs_(inputs),
+      examples_(examples),
+      definition_(definition),
+      plan_(definition.plan),
+      ranks_(ranks),
+      progress_(progress),
+      pool_(resources.memory.threads, resources.memory.arena),
+      pipeline_(definition.spec),
+      weights_(ranks, pool_, plan_.mixing),
+      rounds_(ranks, pool_, plan_.schedule, plan_.mixing, resources.bins, options.seed,
+              [&examples](uint64_t position) { return examples.length_of(position); }) {
+  if (pool_.size() < resources.memory.threads) {
+    progress.warn(fmt::format("only {} of {} threads could be started", pool_.size(),
+                              resources.memory.threads));
   }
-  const uint64_t begun = state.epoch + (state.round > 0 ? 1 : 0);
-  if (begun > job.courses[state.course()].epochs) {
+  for (const auto& [stage, recipe] : stage_recipes()) {
+    if (definition.spec.has(stage)) stages_.emplace(stage, recipe.make_trainer(pipeline_));
+  }
+  for (const auto& [stage, size] : table_sizes(plan_, inputs.dev != nullptr)) {
+    pipeline_.stage(stage).reserve(size);
+  }
+  if (inputs.checkpoint) resume();
+  if (ranks.is_first() && !options.log.empty()) log_ = EpochLog(options.log, options.resume);
+}
+
+void Trainer::resume() {
+  CheckpointReader& checkpoint = *inputs_.checkpoint;
+  weights_.add_steps(
+      checkpoint.read_state(plan_, state_, [&](const LiveWeight& live) { weights_.restore(live); }));
+  const uint64_t begun = state_.epoch + (state_.round > 0 ? 1 : 0);
+  if (begun > epochs()) {
     fail("{}: cannot resume with --epochs {}, as the checkpoint has reached epoch {}",
-         job.options.checkpoint, job.courses[state.course()].epochs, begun);
+         checkpoint.name(), epochs(), begun);
   }
+  progress_.say(fmt::format("resuming from {}: {}, after {} epochs and {} rounds", checkpoint.name(),
+                            current().name(), state_.epoch, state_.round));
 }
 
-}  // namespace
-
-Trainer::Trainer(Job& job, const std::atomic<bool>& stop)
-    : job_(job),
-      stop_(stop),
-      pipeline_(job.run.model),
-      lessons_(job, pipeline_),
-      weights_(job.cluster, job.plan.limits),
-      outbox_(job.schedule().round_shards_on_a_rank(job.cluster.size()), job.plan.limits.borrowed),
-      mixer_(job.cluster, job.options.mixing, job.plan.pass_size,
-             mixing_threshold(job.options.learner, job.train->summary().words)),
-      arena_(job.plan.arena) {
-  const auto length_of = [&job](uint64_t position) { return job.train->entry(position).words; };
-  for (uint32_t shard = 0; shard < job.schedule().shards; ++shard) {
-    if (!job.owns_shard(shard)) continue;
-    shards_.push_back({shard, {job.schedule(), shard, job.options.seed, length_of}});
-  }
-  for (const Stage stage : kStages) {
-    if (!job.planner().needs_table(stage)) continue;
-    pipeline_.reserve(stage, SharedWeights::largest_snapshot(
-                                 saved_weights(stage, job.run.max_weights, job.options)));
-  }
-  if (!job.checkpoint) return;
-  state_ = job.checkpoint->restore(weights_);
-  check_resumable(state_, job);
-  job.progress.say(fmt::format("resuming from {}: {}, after {} epochs and {} rounds",
-                               job.checkpoint->name(), course_name(course()), state_.epoch,
-                               state_.round));
-}
-
-bool Trainer::run() {
-  for (size_t finished = 0; finished < state_.course(); ++finished) put_to_use(finished);
-  if (!job_.checkpoint) start_course();
-  job_.checkpoint.reset();
+bool Trainer::run(const StopToken& stop) {
+  for (size_t finished = 0; finished < state_.run(); ++finished) install(finished);
+  if (!inputs_.checkpoint) start_run();
+  inputs_.checkpoint.reset();
   for (;;) {
-    while (state_.epoch < course().epochs) {
-      if (!run_epoch()) return false;
+    while (state_.epoch < epochs()) {
+      if (!run_epoch(stop)) return false;
     }
-    if (!is_scored()) state_.kept.back() = {snapshot(), state_.epoch, 0, {}};
-    if (state_.kept.size() == job_.courses.size()) break;
-    put_to_use(state_.course());
-    state_.kept.emplace_back();
-    start_course();
+    if (!is_scored()) state_.best.back() = snapshot();
+    if (is_last_run()) break;
+    install(state_.run());
+    state_.best.emplace_back();
+    start_run();
   }
-  write_model(state_.kept.back(), job_.options.model);
+  write_model(state_.best.back(), options_.model);
   return true;
 }
 
-void Trainer::start_course() {
-  state_.epoch = 0;
-  weights_.clear();
-  if (!job_.earlier_model) return;
-  // New labels or tags may widen the rows, which takes one more bit of each key.
-  const size_t old_row = job_.earlier_model->description.row_size(course().stage);
-  const size_t new_row = job_.run.model.row_size(course().stage);
-  uint64_t added = 0;
-  job_.earlier_model->weights[index_of(course().stage)].for_each([&](KeyWeight entry) {
-    weights_.restore({class_key(entry.key, entry.key % old_row, new_row), entry.weight, {}});
-    if (++added % job_.plan.pass_size == 0) weights_.enforce_cap();
-  });
-  weights_.enforce_cap();
+std::vector<const StageTrainer*> Trainer::stages_before(size_t run) const {
+  std::vector<const StageTrainer*> stages;
+  for (const StageRun& earlier : std::span(plan_.runs).first(run)) {
+    const StageTrainer* stage = stages_.at(earlier.stage).get();
+    const bool is_other = earlier.stage != plan_.runs[run].stage;
+    if (earlier.feeds_later_runs && is_other && std::ranges::count(stages, stage) == 0) {
+      stages.push_back(stage);
+    }
+  }
+  return stages;
 }
 
-bool Trainer::run_epoch() {
+void Trainer::start_run() {
+  state_.epoch = 0;
+  fewest_errors_ = 100;
+  weights_.clear();
+  const StoredModel* earlier = inputs_.earlier_model.get();
+  if (earlier == nullptr) return;
+  const uint64_t dropped = weights_.start_from(earlier->weights.at(current().stage),
+                                               row_size(earlier->spec), row_size(definition_.spec));
+  if (dropped == 0) return;
+  progress_.warn(fmt::format("--max-weights {} has no room for {} of the {}'s weights in {}",
+                             plan_.mixing.max_weights, dropped, current().stage, options_.init_model));
+}
+
+bool Trainer::run_epoch(const StopToken& stop) {
   const Stopwatch watch;
-  const uint64_t rounds = job_.schedule().rounds();
-  EpochCosts costs;
-  for (Shard& shard : shards_) shard.order.start_epoch(epoch_key());
+  const StageRun& run = current();
+  const StageTrainer& stage = *stages_.at(run.stage);
+  const std::vector<const StageTrainer*> earlier = stages_before(state_.run());
+  const uint64_t epoch_key = state_.run() << 32 | state_.epoch;
+  const Rounds::Learn learn = [&](uint64_t position, const ShardView& weights, Arena& arena) {
+    if (run.held_out && run.held_out->has(position)) return Update();
+    const std::optional<Example> example = examples_.read(position, earlier, arena);
+    if (!example) return Update();
+    constexpr uint64_t kDropoutStream = 2;  // Those before it shuffle.
+    const uint32_t draw = Random({options_.seed, epoch_key, position, kDropoutStream}).next();
+    return stage.learn(*example, {run, options_.learner, state_.epoch, draw, weights}, arena);
+  };
+  const bool can_save = !options_.checkpoint.empty();
+  const std::function<Rounds::Requests()> own_requests = [&] {
+    return Rounds::Requests{stop, since_checkpoint_.seconds() >= options_.checkpoint_seconds};
+  };
+
+  const uint64_t rounds = plan_.schedule.rounds();
+  RoundCosts costs;
+  rounds_.start_epoch(epoch_key);
   while (state_.round < rounds) {
     // The rows worth copying are mostly known after a few rounds.
     if (costs.rounds == 0 || (state_.epoch == 0 && state_.round == rounds / 8)) {
-      weights_.table().speed_up_rows(job_.run.model.row_size(course().stage));
+      weights_.table().speed_up_rows(row_size(definition_.spec));
     }
-    const Requests requests = run_round(costs);
-    if (requests.stop || (requests.checkpoint && state_.round < rounds)) write_checkpoint();
+    const auto [counts, requests] = rounds_.run(state_.round++, run.averaging_weight(state_.epoch),
+                                                learn, own_requests, weights_, costs);
+    state_.counts.add(counts);
+    const bool is_due = requests.stop || (requests.checkpoint && state_.round < rounds);
+    if (can_save && is_due) write_checkpoint();
     if (requests.stop) return false;
-    if (job_.progress.is_overdue()) {
+    if (progress_.is_overdue()) {
       const double left = watch.seconds() * static_cast<double>(rounds - state_.round) /
                           static_cast<double>(costs.rounds);
-      job_.progress.say(fmt::format("{} epoch {}: {}% done, {} left in it", course_name(course()),
-                                    state_.epoch + 1, 100 * state_.round / rounds,
-                                    format_duration(left)));
+      progress_.say(fmt::format("{} epoch {}: {}% done, {} left in it", run.name(), state_.epoch + 1,
+                                100 * state_.round / rounds, format_duration(left)));
     }
   }
-  costs.seconds = watch.seconds();
-  finish_epoch(costs);
-  arena_.reset();
-  if (!job_.options.checkpoint.empty()) write_checkpoint();
+  finish_epoch(costs, watch.seconds());
+  pool_.reset_arenas();
+  if (can_save) write_checkpoint();
   return true;
 }
 
-Trainer::Requests Trainer::run_round(EpochCosts& costs) {
-  const Schedule::Round round = job_.schedule().round(state_.round);
-  const uint64_t end = round.first_step + round.steps;
-  std::array<uint64_t, 6> totals{};
-  auto& [words, errors, changes, refused, stop, checkpoint] = totals;
-  outbox_.clear();
-  double slowest_shard = 0;
-  for (Shard& shard : shards_) {
-    if (!round.has(shard.number)) continue;
-    const Stopwatch turn;
-    for (uint64_t step = round.first_step; step < end; ++step) {
-      const std::optional<uint64_t> position = shard.order.position_at(step);
-      if (!position) continue;
-      const Arena::Scope scope(arena_);
-      const uint32_t draw = Random({job_.options.seed, epoch_key(), *position, 2}).next();
-      const Lesson lesson = lessons_.study(course(), *position, draw, weights_.table(), arena_);
-      outbox_.add(lesson.update, end - step, weights_.table());
-      words += lesson.words;
-      errors += lesson.errors;
-    }
-    outbox_.end_shard(weights_.table());
-    slowest_shard = std::max(slowest_shard, turn.seconds());
-  }
-
+void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
   const Stopwatch watch;
-  const Cluster::Traffic before = job_.cluster.traffic();
-  const bool can_save = !job_.options.checkpoint.empty();
-  changes = outbox_.changes().size();
-  refused = outbox_.refused();
-  stop = can_save && stop_ ? 1 : 0;
-  checkpoint = can_save && since_checkpoint_.seconds() >= job_.options.checkpoint_seconds ? 1 : 0;
-  job_.cluster.sum(totals);
-  const uint32_t emphasis =
-      emphasis_of(state_.epoch, course().stage, job_.options.learner, job_.schedule().sentences);
-  const Mixer::Result mixed = mixer_.mix(
-      outbox_.changes(), {changes, round.shards, round.steps, emphasis}, weights_, arena_);
-
-  ++state_.round;
-  state_.counts.add({words, errors, refused, mixed.evicted});
-  costs.words += words;
-  costs.rounds += 1;
-  costs.changes_sent += changes;
-  costs.changes_applied += mixed.applied;
-  costs.traffic.collectives += job_.cluster.traffic().collectives - before.collectives;
-  costs.traffic.bytes_received += job_.cluster.traffic().bytes_received - before.bytes_received;
-  costs.repeated_seconds += mixed.repeated_seconds;
-  costs.slowest_shard_seconds += slowest_shard;
-  costs.mix_seconds += watch.seconds();
-  return {stop > 0, checkpoint > 0};
-}
-
-void Trainer::finish_epoch(EpochCosts costs) {
-  const Stopwatch watch;
-  const TrainOptions& options = job_.options;
   state_.round = 0;
   ++state_.epoch;
-  const bool save = options.save_every > 0 && state_.epoch % options.save_every == 0 &&
-                    state_.kept.size() == job_.courses.size();
-  DevResult dev{};
+  const bool save =
+      is_last_run() && options_.save_every > 0 && state_.epoch % options_.save_every == 0;
+  DevResult dev;
   if (is_scored() || save) {
-    Kept candidate{snapshot(), state_.epoch, 0, {}};
+    BestEpoch candidate = snapshot();
     if (is_scored()) {
-      pipeline_.set_weights(course().stage, candidate.weights);
-      dev = score_on_dev(job_, pipeline_, course().stage, arena_);
+      pipeline_.stage(current().stage).set_weights(candidate.weights);
+      dev = score_on_dev(*inputs_.dev, definition_.spec.schema, *stages_.at(current().stage), ranks_,
+                         pool_, progress_);
     }
-    candidate.merit = dev.merit;
-    for (const DevScore& score : dev.scores) {
-      candidate.scores.emplace_back(score.name, fmt::format("{:.2f}", score.value));
-    }
-    if (save) write_model(candidate, fmt::format("{}.epoch{}", options.model, state_.epoch));
-    if (is_scored() && candidate.merit >= state_.kept.back().merit) {
-      state_.kept.back() = std::move(candidate);
+    candidate.dev_total = dev.total;
+    candidate.dev_scores = record_of(dev);
+    if (save) write_model(candidate, fmt::format("{}.epoch{}", options_.model, state_.epoch));
+    if (is_scored() && dev.total >= state_.best.back().dev_total) {
+      state_.best.back() = std::move(candidate);
     }
   }
-  costs.dev_seconds = watch.seconds();
 
   std::array<uint64_t, 2> memory{resident_bytes(), peak_resident_bytes()};
-  job_.cluster.max(memory);
-  job_.progress.report({course(), state_.epoch, job_.schedule().shards,
-                        std::exchange(state_.counts, {}), costs, dev.scores, weights_.count(),
-                        memory[0], memory[1]});
+  ranks_.max(memory);
+  const EpochReport report{current(),    state_.epoch,  epochs(),  plan_.schedule.shards,
+                           pool_.size(), state_.counts, costs,     seconds,
+                           watch.seconds(), dev.scores, weights_.count(), memory[0], memory[1]};
+  progress_.report(report);
+  log_.write(report, progress_);
+  watch_for_divergence();
+  state_.counts = {};
 }
 
-PackedWeights Trainer::snapshot() {
-  return weights_.snapshot(job_.options.learner != Learner::kPerceptron,
-                           saved_weights(course().stage, job_.run.max_weights, job_.options),
-                           chooses_classes(course().stage) ? FrozenRows::kLargestValue : INT16_MAX);
+void Trainer::watch_for_divergence() {
+  // Dropout and shuffling alone move the rate by less than these, given so many words.
+  constexpr double kFactor = 1.15;
+  constexpr double kPoints = 2;
+  constexpr uint64_t kFewestWords = 10'000;
+  const double errors = percent_of(state_.counts.errors, state_.counts.words);
+  if (state_.counts.words >= kFewestWords && errors > kFactor * fewest_errors_ + kPoints) {
+    progress_.warn(fmt::format(
+        "the {} is getting worse: its training errors rose from {:.1f}% to {:.1f}%; try the default "
+        "--learner, --mixing, --mix-every and --max-weights",
+        current().name(), fewest_errors_, errors));
+    fewest_errors_ = errors;
+  }
+  fewest_errors_ = std::min(fewest_errors_, errors);
 }
 
-void Trainer::put_to_use(size_t finished_course) {
-  const Course& finished = job_.courses[finished_course];
-  if (!job_.planner().needs_table(finished.stage)) return;
-  pipeline_.set_weights(finished.stage, state_.kept[finished_course].weights);
-  if (Lessons::hands_on(finished)) lessons_.hand_on(finished, arena_);
+BestEpoch Trainer::snapshot() {
+  const bool has_rows = find_stage_kind(current().stage)->chooses_classes();
+  return {weights_.snapshot(options_.learner != Learner::kPerceptron, current().saved_weights,
+                            has_rows ? FrozenRows::kLargestValue : INT16_MAX),
+          state_.epoch, 0, {}};
+}
+
+void Trainer::install(size_t finished_run) {
+  const StageRun& run = plan_.runs[finished_run];
+  if (!inputs_.dev && !run.feeds_later_runs) return;
+  pipeline_.stage(run.stage).set_weights(state_.best[finished_run].weights);
+  if (!run.feeds_later_runs) return;
+
+  StageTrainer& stage = *stages_.at(run.stage);
+  const std::vector<const StageTrainer*> earlier = stages_before(finished_run);
+  const auto predict = [&](uint64_t position, StageCounts& counts, Arena& arena) {
+    if (!examples_.owns(position) || (run.held_out && !run.held_out->has(position))) return;
+    const std::optional<Example> example = examples_.read(position, earlier, arena);
+    if (example) stage.store_prediction(*example, counts, arena);
+  };
+  const StageCounts counts = count_over_sentences(
+      plan_.schedule.sentences, run.name() + " applied to", progress_, pool_, ranks_, predict);
+  if (const auto warning = stage.warning(counts)) progress_.warn(*warning);
 }
 
 void Trainer::write_checkpoint() {
-  save_checkpoint(job_.options.checkpoint, job_.run, state_, weights_, job_.cluster);
+  if (ranks_.is_first()) {
+    save_checkpoint(options_.checkpoint, definition_, state_, weights_.steps(),
+                    [&](const VisitLiveWeight& visit) { weights_.for_each_weight(visit); });
+  } else {
+    weights_.for_each_weight([](const LiveWeight& /*live*/) {});
+  }
   since_checkpoint_.restart();
 }
 
-void Trainer::write_model(const Kept& last, const std::string& path) {
-  job_.cluster.together([&] {
-    if (!job_.cluster.is_first()) return;
-    const PackedWeights none;
-    StageWeights weights{&none, &none, &none, &none};
-    Description model = job_.run.model;
-    for (size_t i = 0; i < job_.courses.size(); ++i) {
-      const Course& course = job_.courses[i];
-      if (course.fold) continue;
-      const Kept& kept = i + 1 == job_.courses.size() ? last : state_.kept[i];
-      weights[index_of(course.stage)] = &kept.weights;
-      model.training.emplace_back(course_name(course) + "-epoch", std::to_string(kept.epoch));
-      model.scores.insert(model.scores.end(), kept.scores.begin(), kept.scores.end());
+void Trainer::write_model(const BestEpoch& last, const std::string& path) {
+  ranks_.together([&] {
+    if (!ranks_.is_first()) return;
+    ByStage<const PackedWeights*> weights;
+    Provenance provenance{training_record(definition_.identity), {}};
+    for (size_t i = 0; i < plan_.runs.size(); ++i) {
+      const StageRun& run = plan_.runs[i];
+      if (run.held_out) continue;
+      const BestEpoch& best = i + 1 == plan_.runs.size() ? last : state_.best[i];
+      weights[run.stage] = &best.weights;
+      provenance.training.set(run.stage + "-epoch", best.epoch);
+      for (const auto& [name, score] : best.dev_scores.fields()) provenance.dev_scores.set(name, score);
     }
-    save_model(model, weights, path);
-    job_.progress.say(fmt::format("wrote {} from epoch {}, after {}; peak memory {}", path,
-                                  last.epoch, format_duration(job_.progress.seconds()),
-                                  format_bytes(peak_resident_bytes())));
+    save_model(definition_.spec, provenance, weights, path);
+    progress_.say(fmt::format("wrote {} from epoch {}, after {}; peak memory {}", path, last.epoch,
+                              format_duration(progress_.seconds()),
+                              format_bytes(peak_resident_bytes())));
   });
 }
 

@@ -1,62 +1,66 @@
 #pragma once
 
-#include <atomic>
-
-#include "train/lessons.h"
-#include "train/mixer.h"
+#include "train/budget.h"
+#include "train/epoch_log.h"
+#include "train/examples.h"
+#include "train/inputs.h"
+#include "train/train.h"
 
 namespace arcmix {
 
-/// The one training loop, for every stage and any number of ranks:
-///
-///   for each course, epoch and round:
-///     each of this rank's shards takes its steps, starting from the mixed weights;
-///     all ranks mix their shards' changes.
+/// Carries out a plan: for each stage's run, each epoch; for each epoch, its `Rounds`.
 class Trainer {
  public:
-  /// Allocates all that the job's plan names, and restores its checkpoint if it has one. No
-  /// collective. Setting `stop` on any rank makes all save a checkpoint and stop.
-  Trainer(Job& job, const std::atomic<bool>& stop);
+  /// Allocates all that the memory plan names, and restores the checkpoint if there is one. No
+  /// collective.
+  Trainer(const TrainOptions& options, TrainingInputs& inputs, const Examples& examples,
+          const RunDefinition& definition, const Resources& resources, Communicator& ranks,
+          Progress& progress);
 
   /// A collective. Writes the model and returns true, unless it was stopped.
-  bool run();
+  bool run(const StopToken& stop);
 
  private:
-  struct Shard {
-    uint32_t number;
-    ShardOrder order;
-  };
+  const StageRun& current() const { return plan_.runs[state_.run()]; }
+  bool is_last_run() const { return state_.run() + 1 == plan_.runs.size(); }
+  uint32_t epochs() const {
+    return is_last_run() ? options_.epochs.value_or(current().epochs) : current().epochs;
+  }
+  bool is_scored() const { return inputs_.dev && !current().held_out; }
+  size_t row_size(const ModelSpec& model) const {
+    return find_stage_kind(current().stage)->row_size(model);
+  }
+  /// The stages whose predictions a run learns from.
+  std::vector<const StageTrainer*> stages_before(size_t run) const;
 
-  /// What the ranks agreed on at the end of a round.
-  struct Requests {
-    bool stop;
-    bool checkpoint;
-  };
-
-  const Course& course() const { return job_.courses[state_.course()]; }
-  bool is_scored() const { return job_.dev && !course().fold; }
-  uint64_t epoch_key() const { return state_.course() << 32 | state_.epoch; }
-
-  void start_course();
-  bool run_epoch();
-  Requests run_round(EpochCosts& costs);
-  void finish_epoch(EpochCosts costs);
-  PackedWeights snapshot();
-  void put_to_use(size_t finished_course);
+  void resume();
+  void start_run();
+  bool run_epoch(const StopToken& stop);
+  void finish_epoch(const RoundCosts& costs, double seconds);
+  void watch_for_divergence();
+  BestEpoch snapshot();
+  /// Puts a finished run's weights in the pipeline, and stores its predictions for later runs.
+  void install(size_t finished_run);
   void write_checkpoint();
-  void write_model(const Kept& last, const std::string& path);
+  void write_model(const BestEpoch& last, const std::string& path);
 
-  Job& job_;
-  const std::atomic<bool>& stop_;
+  const TrainOptions& options_;
+  TrainingInputs& inputs_;
+  const Examples& examples_;
+  const RunDefinition& definition_;
+  const RunPlan& plan_;
+  Communicator& ranks_;
+  Progress& progress_;
+
+  ThreadPool pool_;
   Pipeline pipeline_;
-  Lessons lessons_;
+  ByStage<std::unique_ptr<StageTrainer>> stages_;
   SharedWeights weights_;
-  std::vector<Shard> shards_;
-  Outbox outbox_;
-  Mixer mixer_;
-  Arena arena_;
+  Rounds rounds_;
   TrainingState state_;
+  EpochLog log_;
   Stopwatch since_checkpoint_;
+  double fewest_errors_ = 100;  // In percent, of any epoch of this run that this process saw.
 };
 
 }  // namespace arcmix

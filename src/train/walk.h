@@ -1,8 +1,6 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include "base/arena.h"
+#include "base/thread_pool.h"
 #include "train/progress.h"
 
 namespace arcmix {
@@ -10,18 +8,44 @@ namespace arcmix {
 /// Looking at the clock for every sentence would show in the profile.
 constexpr uint64_t kSentencesPerGlance = 256;
 
-/// Calls `visit(position)` for each sentence that `wanted` picks, rewinding the arena after it. A
-/// long walk says how far it is, as in "`done` 512 of 900 sentences".
-template <class Wanted, class Visit>
-void walk_sentences(uint64_t sentences, Wanted wanted, std::string_view done, Progress& progress,
-                    Arena& arena, Visit visit) {
-  for (uint64_t position = 0; position < sentences; ++position) {
-    const Arena::Scope scope(arena);
-    if (wanted(position)) visit(position);
-    if (position % kSentencesPerGlance == 0 && progress.is_overdue()) {
-      progress.say(fmt::format("{} {} of {} sentences", done, position, sentences));
+/// Enough to read a usual sentence.
+constexpr size_t kWalkArenaBytes = size_t{1} << 16;
+
+/// Calls `visit(position, worker)` for each sentence on the pool's threads, rewinding the arena
+/// after it. A long walk says how far it is, as in "`done` 512 of 900 sentences".
+template <class Visit>
+void walk_sentences(uint64_t sentences, std::string_view done, Progress& progress, ThreadPool& pool,
+                    Visit visit) {
+  constexpr uint64_t kTasksPerThread = 16;
+  const uint64_t per_task =
+      std::min(kSentencesPerGlance, sentences / (kTasksPerThread * pool.size()) + 1);
+  pool.run((sentences + per_task - 1) / per_task, [&](size_t task, Worker& worker) {
+    const uint64_t end = std::min(sentences, (task + 1) * per_task);
+    for (uint64_t position = task * per_task; position < end; ++position) {
+      const Arena::Scope scope(worker.arena);
+      visit(position, worker);
     }
-  }
+    if (worker.number == 0 && progress.is_overdue()) {
+      progress.say(fmt::format("{} {} of {} sentences", done, end, sentences));
+    }
+  });
+}
+
+/// A collective. The same for a `visit(position, counts, arena)` that counts: it gives the sums.
+template <class Visit>
+StageCounts count_over_sentences(uint64_t sentences, std::string_view done, Progress& progress,
+                                 ThreadPool& pool, Communicator& ranks, Visit visit) {
+  struct alignas(kThreadSpacing) Own {
+    StageCounts counts;
+  };
+  std::vector<Own> by_thread(pool.size());
+  walk_sentences(sentences, done, progress, pool, [&](uint64_t position, Worker& worker) {
+    visit(position, by_thread[worker.number].counts, worker.arena);
+  });
+  StageCounts total;
+  for (Own& own : by_thread) total.add(own.counts);
+  total.sum_over(ranks);
+  return total;
 }
 
 }  // namespace arcmix

@@ -25,13 +25,14 @@ class DenseRows {
     return slot.first == first ? weights_ + slot.offset : nullptr;
   }
 
-  /// A row loses its copy if a weight outgrows 16 bits.
+  /// A row loses its copy if a weight outgrows 16 bits. Threads may set different keys at once.
   void set(Key key, Weight weight) {
     const Key first = key & ~static_cast<Key>(row_size_ - 1);
     Slot& slot = slots_[slot_of(first)];
-    if (slot.first != first) return;
+    const std::atomic_ref holder(slot.first);
+    if (holder.load(std::memory_order_relaxed) != first) return;
     weights_[slot.offset + (key - first)] = static_cast<int16_t>(weight);
-    if (weight != static_cast<int16_t>(weight)) slot = {};
+    if (weight != static_cast<int16_t>(weight)) holder.store(kNoKey, std::memory_order_relaxed);
   }
 
  private:

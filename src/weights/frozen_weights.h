@@ -3,14 +3,14 @@
 #include <vector>
 
 #include "weights/packed_weights.h"
-#include "weights/summable.h"
+#include "weights/weight_view.h"
 
 namespace arcmix {
 
 /// Finished weights for scoring, in half the bytes of a `WeightTable`, so that the cache holds
 /// twice as many. Look-ups are still exact: there are at least 2^16 buckets, so a key's bucket and
 /// 16 more bits identify it.
-class FrozenWeights final : public Summable {
+class FrozenWeights final : public WeightView {
  public:
   static constexpr size_t kLanes = 8;
 

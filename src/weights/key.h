@@ -22,6 +22,12 @@ struct KeyWeight {
   bool operator==(const KeyWeight&) const = default;
 };
 
+/// Both ends are in it.
+struct KeyRange {
+  Key first;
+  Key last;
+};
+
 /// The key of the weight that `feature` gives to one class, in a row whose size is a power of two.
 /// The class is in the low bits, so a feature's weights lie side by side and take one search.
 constexpr Key class_key(Key feature, uint32_t class_index, size_t row_size) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "base/pages.h"
@@ -33,7 +35,7 @@ class OrderedTable {
   explicit OrderedTable(size_t slots, uint32_t key_ranges = 1)
       : pages_(bytes_for(slots)),
         buckets_(reinterpret_cast<Bucket*>(pages_.data()), pages_.size() / sizeof(Bucket)),
-        homes_(static_cast<uint32_t>(buckets_.size() - kSpareBuckets)),
+        homes_(static_cast<uint32_t>(buckets_.size() - spare_buckets(slots))),
         key_ranges_(key_ranges) {
     clear();
   }
@@ -42,7 +44,7 @@ class OrderedTable {
   static size_t slots_for(size_t capacity) { return capacity * 7 / 4; }
 
   static size_t bytes_for(size_t slots) {
-    return (slots / kLanes + 1 + kSpareBuckets) * sizeof(Bucket);
+    return (slots / kLanes + 1 + spare_buckets(slots)) * sizeof(Bucket);
   }
 
   size_t size() const { return size_; }
@@ -52,21 +54,6 @@ class OrderedTable {
   uint64_t place_of(Key key) const { return uint64_t{Key{key * key_ranges_}} * homes_; }
   size_t home(Key key) const { return place_of(key) >> 32; }
 
-  /// Calls `visit` with each of `items`, having fetched what `at(item.key)` will touch.
-  template <class Items, class Visit>
-  void for_each_fetched(const Items& items, Visit visit) const {
-    constexpr size_t kLead = 24;
-    for (size_t i = 0; i < items.size(); ++i) {
-      if (i + 2 * kLead < items.size()) {
-        prefetch_bucket(home(items[i + 2 * kLead].key));
-        // A home that has arrived shows whether a search or an insertion may go past it.
-        const size_t nearer = home(items[i + kLead].key);
-        prefetch_bucket(nearer + size_t{buckets_[nearer].keys.back() != kNoKey});
-      }
-      visit(items[i]);
-    }
-  }
-
   /// Zero for a key that is not there.
   Value find(Key key) const {
     const Bucket& bucket = buckets_[bucket_of(key)];
@@ -74,31 +61,29 @@ class OrderedTable {
     return bucket.keys[lane] == key ? bucket.values[lane] : Value{};
   }
 
-  /// Inserts the key with value zero if it is not there. `key` must not be kNoKey.
-  Value& at(Key key) {
-    const size_t index = bucket_of(key);
-    Bucket& bucket = buckets_[index];
-    const size_t lane = lane_of(bucket, key);
-    if (bucket.keys[lane] != key) insert(index, lane, key);
-    return bucket.values[lane];
+  /// Calls `edit_value(value)`, with zero for a key that is not there, and keeps the key only if
+  /// that returns true. `key` must not be kNoKey.
+  template <class Edit>
+  void edit(Key key, Edit edit_value) {
+    edit_counting(key, edit_value, size_);
   }
 
-  void erase(Key key) {
-    size_t index = bucket_of(key);
-    size_t lane = lane_of(buckets_[index], key);
-    if (key == kNoKey || buckets_[index].keys[lane] != key) return;
-    --size_;
-    for (;; ++index, lane = 0) {
-      Bucket& bucket = buckets_[index];
-      const bool was_full = bucket.keys.back() != kNoKey;
-      close_gap(bucket.keys, lane, kNoKey);
-      close_gap(bucket.values, lane, Value{});
-      if (!was_full) return;
-      const Bucket& next = buckets_[index + 1];
-      if (next.keys[0] == kNoKey || home(next.keys[0]) > index) return;
-      bucket.keys.back() = next.keys[0];
-      bucket.values.back() = next.values[0];
-    }
+  /// The same with `edit_item(item, value)` for each of `items`, whose keys are in `range`.
+  ///
+  /// Threads may do this at once for ranges that do not overlap. An edit that could spill into the
+  /// next range's buckets is not made: its item joins `deferred`, for when all threads are done.
+  template <class Item, class Edit>
+  void edit_range(KeyRange range, std::span<const Item> items, Edit edit_item,
+                  std::vector<Item>& deferred) {
+    const size_t first = home(range.first);
+    size_t fence = home(range.last);
+    size_t growth = 0;  // It may wrap below zero.
+    for_each_fetched(items, fence, [&](const Item& item) {
+      while (fence > first && is_full(fence - 1)) --fence;
+      if (home(item.key) >= fence) return deferred.push_back(item);
+      edit_counting(item.key, [&](Value& value) { return edit_item(item, value); }, growth);
+    });
+    std::atomic_ref(size_) += growth;
   }
 
   void clear() {
@@ -106,7 +91,7 @@ class OrderedTable {
     size_ = next_slot_ = 0;
   }
 
-  /// Fills a cleared table with ascending keys, several times faster than `at`.
+  /// Fills a cleared table with ascending keys, several times faster than `edit`.
   void append(Key key, Value value) {
     next_slot_ = std::max(next_slot_, home(key) * kLanes);
     check_room(next_slot_ / kLanes);
@@ -121,6 +106,13 @@ class OrderedTable {
   template <class Visit>
   void for_each(Visit visit) const {
     for (const Bucket& bucket : buckets_) visit_bucket(bucket, visit);
+  }
+
+  /// The same for one of `slices` successive parts of the table.
+  template <class Visit>
+  void for_each_in_slice(size_t slice, size_t slices, Visit visit) const {
+    const size_t end = buckets_.size() * (slice + 1) / slices;
+    for (size_t i = buckets_.size() * slice / slices; i < end; ++i) visit_bucket(buckets_[i], visit);
   }
 
   template <class Test>
@@ -149,8 +141,59 @@ class OrderedTable {
   }
 
  private:
-  /// Room for overflow past the last home. The very last bucket stays empty and ends any search.
-  static constexpr size_t kSpareBuckets = 512;
+  /// Room for overflow past the last home, where whole rows of classes may pile up. The very last
+  /// bucket stays empty and ends any search.
+  static size_t spare_buckets(size_t slots) { return std::clamp<size_t>(slots / kLanes, 512, 4096); }
+
+  bool is_full(size_t index) const { return buckets_[index].keys.back() != kNoKey; }
+
+  /// Calls `visit` with each of `items`, having fetched what a change to `item.key` will touch. It
+  /// reads no bucket from `end` on.
+  template <class Item, class Visit>
+  void for_each_fetched(std::span<const Item> items, size_t end, Visit visit) const {
+    constexpr size_t kLead = 24;
+    for (const Item& item : items.first(std::min(items.size(), 2 * kLead))) {
+      prefetch_bucket(home(item.key));
+    }
+    for (size_t i = 0; i < items.size(); ++i) {
+      if (i + 2 * kLead < items.size()) {
+        prefetch_bucket(home(items[i + 2 * kLead].key));
+        // A home that has arrived shows whether a search or an insertion may go past it.
+        const size_t nearer = home(items[i + kLead].key);
+        if (nearer < end) prefetch_bucket(nearer + size_t{is_full(nearer)});
+      }
+      visit(items[i]);
+    }
+  }
+
+  /// As `edit`, but counts entries in `size`. It touches only the buckets from the key's home to
+  /// the first that is not full.
+  template <class Edit>
+  void edit_counting(Key key, Edit edit_value, size_t& size) {
+    const size_t index = bucket_of(key);
+    const size_t lane = lane_of(buckets_[index], key);
+    if (buckets_[index].keys[lane] != key) {
+      insert(index, lane, key);
+      ++size;
+    }
+    if (edit_value(buckets_[index].values[lane])) return;
+    remove(index, lane);
+    --size;
+  }
+
+  void remove(size_t index, size_t lane) {
+    for (;; ++index, lane = 0) {
+      Bucket& bucket = buckets_[index];
+      const bool was_full = is_full(index);
+      close_gap(bucket.keys, lane, kNoKey);
+      close_gap(bucket.values, lane, Value{});
+      if (!was_full) return;
+      const Bucket& next = buckets_[index + 1];
+      if (next.keys[0] == kNoKey || home(next.keys[0]) > index) return;
+      bucket.keys.back() = next.keys[0];
+      bucket.values.back() = next.values[0];
+    }
+  }
 
   void prefetch_bucket(size_t index) const {
     prefetch_line(&buckets_[index]);
@@ -191,7 +234,6 @@ class OrderedTable {
       key = open_gap(buckets_[index].keys, lane, key);
       value = open_gap(buckets_[index].values, lane, value);
     }
-    ++size_;
   }
 
   void check_room(size_t index) const {

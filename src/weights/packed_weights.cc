@@ -1,5 +1,9 @@
 #include "weights/packed_weights.h"
 
+#include <bit>
+
+#include "base/hash.h"
+
 namespace arcmix {
 namespace {
 
@@ -22,6 +26,12 @@ void PackedWeights::append(KeyWeight entry) {
   ++runs_.back().length;
   lows_.push_back(static_cast<uint16_t>(entry.key));
   values_.push_back(static_cast<int16_t>(value));
+}
+
+uint64_t PackedWeights::fingerprint() const {
+  uint64_t hash = 0;
+  for_each([&](KeyWeight entry) { hash = hash_number(std::bit_cast<uint64_t>(entry), hash); });
+  return hash;
 }
 
 void PackedWeights::write(ArchiveWriter& out) const {

@@ -40,6 +40,10 @@ class PackedWeights {
   size_t size() const { return values_.size(); }
   size_t file_bytes() const { return 4 * size() + sizeof(Run) * runs_.size(); }
 
+  /// A hash of every key and weight.
+  uint64_t fingerprint() const;
+
+  /// Every version of the model and the checkpoint holds weights this way.
   void write(ArchiveWriter& out) const;
   static PackedWeights read(ArchiveReader& in);
 

@@ -18,20 +18,20 @@ struct Mistake {
   int32_t cost;  // In wrong words.
 };
 
-/// How a stage decides while it is being trained.
-struct Handicap {
+/// What makes a stage's decisions harder while it is trained: cost augmentation and dropout.
+struct Regularisation {
   /// Added to the score of each wrong choice, so that the right one has to win by a margin.
   Weight cost = 0;
-  /// Features in this stretch of keys, which wraps round, are hidden for one sentence.
-  Key hidden_from = 0;
-  uint32_t hidden_count = 0;
+  /// Features in this stretch of keys, which wraps round, are dropped for one sentence.
+  Key dropped_from = 0;
+  uint32_t dropped_count = 0;
   /// The percentage of words that look as if they had never been seen.
-  uint32_t hidden_forms = 0;
+  uint32_t word_dropout = 0;
 
-  void hide(std::span<Key> keys) const {
-    if (hidden_count == 0) return;
-    const Key from = hidden_from;
-    const uint32_t count = hidden_count;
+  void drop(std::span<Key> keys) const {
+    if (dropped_count == 0) return;
+    const Key from = dropped_from;
+    const uint32_t count = dropped_count;
     for (Key& key : keys) key = key - from < count ? kNoKey : key;
   }
 };

@@ -65,7 +65,7 @@ Sum probe(const FrozenWeights& table, const FrozenWeights::Bucket* bucket, const
 }
 
 template <class Table>
-void sum_each_group(const Table& table, std::span<const Key> keys, std::span<const uint32_t> ends,
+void add_each_group(const Table& table, std::span<const Key> keys, std::span<const uint32_t> ends,
                     std::span<Weight> sums) {
   constexpr uint32_t kWordsPerBucket = sizeof(typename Table::Bucket) / sizeof(uint64_t);
   const auto* first = table.buckets();
@@ -94,8 +94,8 @@ void sum_each_group(const Table& table, std::span<const Key> keys, std::span<con
       if (ends[group] > start + kChunk) break;
       // At most one lane matches each key, so the lanes need adding up only once a group.
       const hn::RebindToUnsigned<Tag> wrapping;
-      sums[group] =
-          static_cast<Weight>(hn::GetLane(hn::SumOfLanes(wrapping, hn::BitCast(wrapping, sum))));
+      const uint32_t total = hn::GetLane(hn::SumOfLanes(wrapping, hn::BitCast(wrapping, sum)));
+      sums[group] = static_cast<Weight>(total + sums[group]);
       sum = hn::Zero(Tag());
     }
   }
@@ -103,14 +103,14 @@ void sum_each_group(const Table& table, std::span<const Key> keys, std::span<con
 
 }  // namespace
 
-void sum_live(const WeightTable& table, std::span<const Key> keys, std::span<const uint32_t> ends,
+void add_live(const WeightTable& table, std::span<const Key> keys, std::span<const uint32_t> ends,
               std::span<Weight> sums) {
-  sum_each_group(table, keys, ends, sums);
+  add_each_group(table, keys, ends, sums);
 }
 
-void sum_frozen(const FrozenWeights& table, std::span<const Key> keys,
+void add_frozen(const FrozenWeights& table, std::span<const Key> keys,
                 std::span<const uint32_t> ends, std::span<Weight> sums) {
-  sum_each_group(table, keys, ends, sums);
+  add_each_group(table, keys, ends, sums);
 }
 
 }  // namespace arcmix::HWY_NAMESPACE
@@ -119,18 +119,25 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace arcmix {
 
-HWY_EXPORT(sum_live);
-HWY_EXPORT(sum_frozen);
+HWY_EXPORT(add_live);
+HWY_EXPORT(add_frozen);
 
 void WeightTable::sum_groups(std::span<const Key> keys, std::span<const uint32_t> ends,
                              std::span<Weight> sums) const {
-  HWY_DYNAMIC_DISPATCH(sum_live)(*this, keys, ends, sums);
+  std::ranges::fill(sums, 0);
+  add_groups(keys, ends, sums);
+}
+
+void WeightTable::add_groups(std::span<const Key> keys, std::span<const uint32_t> ends,
+                             std::span<Weight> sums) const {
+  HWY_DYNAMIC_DISPATCH(add_live)(*this, keys, ends, sums);
 }
 
 void FrozenWeights::sum_groups(std::span<const Key> keys, std::span<const uint32_t> ends,
                                std::span<Weight> sums) const {
-  if (bucket_count_ == 0) return std::fill(sums.begin(), sums.end(), 0);
-  HWY_DYNAMIC_DISPATCH(sum_frozen)(*this, keys, ends, sums);
+  std::ranges::fill(sums, 0);
+  if (bucket_count_ == 0) return;
+  HWY_DYNAMIC_DISPATCH(add_frozen)(*this, keys, ends, sums);
   for (Weight& sum : sums) sum = static_cast<Weight>(int64_t{sum} * unit_);
 }
 

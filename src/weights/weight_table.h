@@ -7,30 +7,33 @@
 #include "weights/dense_rows.h"
 #include "weights/ordered_table.h"
 #include "weights/row_sums.h"
-#include "weights/summable.h"
+#include "weights/weight_view.h"
 
 namespace arcmix {
 
 /// The weights that training reads and changes: a bucket is one cache line of eight keys and eight
 /// weights.
-class WeightTable final : public Summable, private OrderedTable<Weight> {
+class WeightTable final : public WeightView, private OrderedTable<Weight> {
  public:
   using OrderedTable::Bucket, OrderedTable::kLanes;
   using OrderedTable::buckets, OrderedTable::bytes, OrderedTable::place_of, OrderedTable::size;
-  using OrderedTable::find, OrderedTable::for_each, OrderedTable::for_each_fetched;
+  using OrderedTable::find, OrderedTable::for_each;
 
   /// Has room for `capacity` weights.
   explicit WeightTable(size_t capacity = 0) : OrderedTable(slots_for(capacity)) {}
 
   static size_t bytes_for(size_t capacity) { return OrderedTable::bytes_for(slots_for(capacity)); }
 
-  /// Adds `delta`, staying within `bound` of zero. A weight that becomes zero leaves the table.
-  void add(Key key, Weight delta, Weight bound = INT32_MAX) {
-    if (key == kNoKey) return;
-    Weight& weight = at(key);
-    weight = static_cast<Weight>(std::clamp<int64_t>(int64_t{weight} + delta, -bound, bound));
-    if (dense_rows_) dense_rows_->set(key, weight);
-    if (weight == 0) erase(key);
+  /// Adds `delta`, staying within kMaxWeight of zero. A weight that becomes zero leaves the table.
+  void add(Key key, Weight delta) {
+    if (key != kNoKey) edit(key, [&](Weight& weight) { return move({key, delta}, weight); });
+  }
+
+  /// The same for many changes, on terms that let threads share the work; see `edit_range`.
+  void add_range(KeyRange range, std::span<const KeyWeight> changes,
+                 std::vector<KeyWeight>& deferred) {
+    const auto add_one = [&](KeyWeight change, Weight& weight) { return move(change, weight); };
+    edit_range(range, changes, add_one, deferred);
   }
 
   void clear() {
@@ -53,6 +56,9 @@ class WeightTable final : public Summable, private OrderedTable<Weight> {
 
   void sum_groups(std::span<const Key> keys, std::span<const uint32_t> ends,
                   std::span<Weight> sums) const override;
+  /// The same, adding to what `sums` holds.
+  void add_groups(std::span<const Key> keys, std::span<const uint32_t> ends,
+                  std::span<Weight> sums) const;
 
   /// Where some features' weights for all classes are. It lasts until the table changes.
   struct Rows {
@@ -68,8 +74,17 @@ class WeightTable final : public Summable, private OrderedTable<Weight> {
   /// Adds the rows to `scores`, which has a row's size.
   void add_rows(const Rows& rows, std::span<Weight> scores) const;
 
- private:
+  /// The same for one row, by the key of its class 0, in one step.
   void add_sparse_row(Key first, std::span<Weight> scores) const;
+
+ private:
+  /// Says whether any weight is left.
+  bool move(KeyWeight change, Weight& weight) {
+    weight = static_cast<Weight>(
+        std::clamp<int64_t>(int64_t{weight} + change.weight, -kMaxWeight, kMaxWeight));
+    if (dense_rows_) dense_rows_->set(change.key, weight);
+    return weight != 0;
+  }
 
   std::optional<DenseRows> dense_rows_;
 };

@@ -10,9 +10,9 @@
 #include "decode/higher_order.h"
 #include "decode/reattach.h"
 #include "features/presets.h"
-#include "model/part_scorer.h"
+#include "stages/part_scorer.h"
 #include "support/weights.h"
-#include "train/mixer.h"
+#include "mixing/mixer.h"
 #include "weights/frozen_weights.h"
 
 namespace arcmix {
@@ -56,7 +56,7 @@ WeightTable filled_table(size_t size) {
   return table;
 }
 
-void time_sums(benchmark::State& state, const Summable& weights) {
+void time_sums(benchmark::State& state, const WeightView& weights) {
   std::vector<uint32_t> ends;
   for (uint32_t end = 32; end <= kBatch; end += 32) ends.push_back(end);
   std::vector<Weight> sums(ends.size());
@@ -179,9 +179,9 @@ void decode_floor(benchmark::State& state) {
   });
 }
 
-Cluster& lone_rank() {
-  static Cluster cluster;
-  return cluster;
+Communicator& lone_rank() {
+  static Communicator ranks;
+  return ranks;
 }
 
 /// Its floor is two look-ups at that size: a change touches the table and the ledger.

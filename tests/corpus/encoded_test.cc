@@ -1,5 +1,5 @@
 #include "base/atomic_file.h"
-#include "corpus/encoded_corpus.h"
+#include "format/encoded_corpus.h"
 #include "corpus/tree.h"
 #include "support/files.h"
 #include "support/trees.h"

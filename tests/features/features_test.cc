@@ -13,7 +13,7 @@ namespace {
 using testing::HasSubstr;
 using enum Attribute;
 
-constexpr Scheme kAllColumns{ColumnSet(15), true};
+constexpr TagSchema kAllColumns{ColumnSet(15), true};
 
 TEST(Templates, ReportAMistakeWithItsLine) {
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
@@ -42,7 +42,7 @@ TEST(Templates, ReadBackWhatTheyWrite) {
 
 TEST(Templates, DropWhatTheDataLacksAndKnowWhatTheyUse) {
   TemplateSet set = TemplateSet::parse("[arc]\nh.lemma\nh.stem d.tag\nagree.case", "f");
-  const Scheme tags_only{ColumnSet().set(kXposColumn), true};
+  const TagSchema tags_only{ColumnSet().set(kXposColumn), true};
   EXPECT_EQ(set.columns_used(kAllColumns), kAllColumns.columns);
   set.restrict_to(tags_only);
   EXPECT_EQ(set.text(), "[arc]\nd.tag h.stem\n");
@@ -55,7 +55,7 @@ TEST(Words, WorkOnUnicodeCharacters) {
   for (const char* form : {"ÉTÉ", "e\u0301te\u0301", "thé", "Жук-29", "Mig-7"})
     tokens[next++].form = form;
   Arena arena;
-  const Words words(tokens, Scheme(), AttributeSet().set(), arena);
+  const Words words(tokens, TagSchema(), AttributeSet().set(), arena);
   EXPECT_EQ(words[1][kForm], words[2][kForm]);
   EXPECT_NE(words[1][kCased], words[2][kCased]);
   EXPECT_EQ(words[1][kSuffix1], words[3][kSuffix1]);

@@ -1,4 +1,4 @@
-#include "corpus/encoded_corpus.h"
+#include "format/encoded_corpus.h"
 #include "corpus/tree.h"
 #include "input.h"
 

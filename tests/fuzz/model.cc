@@ -1,17 +1,17 @@
 // A model that loads must also run.
 #include "input.h"
-#include "model/annotator.h"
+#include "pipeline/annotator.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace arcmix;
   static Arena arena;
   return allow_refusal([&] {
     const auto pipeline = Pipeline::load(sealed_file_with(as_text(data, size)));
-    const Description& model = pipeline->description();
+    const ModelSpec& model = pipeline->spec();
     std::vector<Token> tokens(6, {"word", "", "NOUN", "NN", "Case=Nom", ""});
-    ColumnCheck::History history;
-    ColumnCheck(model).check(tokens, history, [] { return "input"; });
-    annotate(*pipeline, {model.has(Stage::kParser), model.has(Stage::kTagger)},
+    ColumnCheck::Evidence evidence;
+    ColumnCheck(model).check(tokens, evidence, [] { return "input"; });
+    annotate(*pipeline, {model.parses(), model.tags()},
              std::array{std::span<Token>(tokens)}, arena);
   });
 }

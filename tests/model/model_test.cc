@@ -3,12 +3,12 @@
 
 #include "decode/eisner.h"
 #include "features/presets.h"
-#include "model/annotator.h"
-#include "model/tree_parts.h"
+#include "pipeline/annotator.h"
+#include "stages/parser/tree_parts.h"
 #include "support/files.h"
 #include "support/trees.h"
 #include "support/weights.h"
-#include "train/learner.h"
+#include "mixing/learner.h"
 
 namespace {
 std::atomic<size_t> heap_allocations = 0;
@@ -35,11 +35,11 @@ std::unique_ptr<Pipeline> stored_model() {
   return Pipeline::load(File::open(source_path("tests/data/formats/v1.model")));
 }
 
-Description description_for(Preset preset, bool crossing) {
-  Description model;
-  model.scheme = {ColumnSet().set(kXposColumn), true};
+ModelSpec description_for(Preset preset, bool crossing) {
+  ModelSpec model;
+  model.schema = {ColumnSet().set(kXposColumn), true};
   model.templates = preset_templates(preset);
-  model.templates.restrict_to(model.scheme);
+  model.templates.restrict_to(model.schema);
   model.templates.clear(Section::kTagger);
   model.crossing = crossing;
   model.piece_length = 20;
@@ -165,7 +165,7 @@ TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
 }
 
 TEST(Parser, LearnsFromCrossedArcsWhatItScoresThemBy) {
-  Description model = description_for(Preset::kFast, true);
+  ModelSpec model = description_for(Preset::kFast, true);
   model.templates = TemplateSet::parse("[arc]\nbias\n[crossed]\nh.form d.form", "f");
   const Pipeline pipeline(model);
   Arena arena;
@@ -187,7 +187,7 @@ TEST(Parser, LearnsFromCrossedArcsWhatItScoresThemBy) {
 TEST(Pipeline, StaysInItsScratchMemoryWhenManyWordsCouldHeadAllOthers) {
   for (const size_t words : {40, 250}) {
     for (const size_t hubs : {1, 2, 5, 14}) {
-      Description model = description_for(Preset::kAccurate, false);
+      ModelSpec model = description_for(Preset::kAccurate, false);
       model.templates.clear(Section::kPruner);
       model.templates.complete_from(TemplateSet::parse("[pruner]\nh.form", "f"));
       model.beam = {14, 10 * kOne};
@@ -227,7 +227,7 @@ TEST(Pipeline, UsesNoHeapToParseOrToLearnFromASentence) {
   annotate(*pipeline, {true, true}, std::array{std::span(tokens)}, arena);
   const Words words = pipeline->words_of(tokens, arena);
   const ParserInput input(words, arena);
-  const Summable& pruner = pipeline->pruner_weights();
+  const WeightView& pruner = pipeline->pruner_weights();
   sum_by_key(pipeline->pruner().study(input, pruner, gold, arena).terms, arena);
   const Mistake mistake = pipeline->parser().study(
       input, pipeline->pruner().prune(input, pruner, gold, arena), parser, gold, {kOne}, arena);
@@ -272,12 +272,12 @@ TEST(Tagger, KeepsGivenTagsAndFillsTheRestToMatch) {
 }
 
 TEST(ColumnCheck, TellsAMissingColumnFromWordsThatRightlyLackIt) {
-  Description model;
-  model.scheme = {ColumnSet().set(kUposColumn).set(kFeatsColumn), false};
+  ModelSpec model;
+  model.schema = {ColumnSet().set(kUposColumn).set(kFeatsColumn), false};
   model.templates = TemplateSet::parse("[arc]\nh.tag", "f");
   model.analyses = {{"NOUN", "", "Case=Nom", 10, 0}, {"PUNCT", "", "", 10, 0}};
   const ColumnCheck columns(model);
-  ColumnCheck::History history;
+  ColumnCheck::Evidence history;
   const auto check = [&](std::string_view upos, std::string_view feats) {
     const Token token{"a", "", upos, "", feats, ""};
     return columns.check({&token, 1}, history, [] { return "f:1"; });

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "cluster/cluster.h"
+#include "cluster/communicator.h"
 
 namespace arcmix {
 
 /// MPI starts once in a process, so the tests share it.
-inline Cluster& test_cluster() {
-  static Cluster cluster;
-  return cluster;
+inline Communicator& test_cluster() {
+  static Communicator ranks;
+  return ranks;
 }
 
 }  // namespace arcmix

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "train/learner.h"
-#include "train/schedule.h"
+#include "mixing/learner.h"
+#include "mixing/schedule.h"
 
 namespace arcmix {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "support/weights.h"
 #include "train/cluster_for_tests.h"
-#include "train/mixer.h"
+#include "mixing/mixer.h"
 
 namespace arcmix {
 namespace {
@@ -69,14 +69,14 @@ std::pair<Dense, Dense> mix_naively(const Setup& setup) {
 }
 
 void mix_for_real(const Setup& setup, SharedWeights& weights) {
-  Cluster& cluster = test_cluster();
+  Communicator& ranks = test_cluster();
   Outbox outbox(setup.shards, kFeatures);
-  Mixer mixer(cluster, setup.rule, 100,
+  Mixer mixer(ranks, setup.rule, 100,
               setup.threshold);  // Small, so that rounds take many passes.
   Arena arena;
   for (uint64_t round = 0; round < setup.rounds; ++round) {
     outbox.clear();
-    for (uint32_t shard = cluster.rank(); shard < setup.shards; shard += cluster.size()) {
+    for (uint32_t shard = ranks.rank(); shard < setup.shards; shard += ranks.size()) {
       for (uint64_t step = 0; step < setup.steps; ++step) {
         const auto weight_of = [&](uint32_t f) { return weights.table().find(key_of(f)); };
         std::vector<KeyWeight> update;
@@ -88,7 +88,7 @@ void mix_for_real(const Setup& setup, SharedWeights& weights) {
       outbox.end_shard(weights.table());
     }
     uint64_t changes = outbox.changes().size();
-    cluster.sum({&changes, 1});
+    ranks.sum({&changes, 1});
     mixer.mix(outbox.changes(), {changes, setup.shards, setup.steps, setup.emphasis(round)},
               weights, arena);
   }
@@ -177,17 +177,17 @@ TEST(Eviction, DropsTheSmallestPendingChangesBeforeAnyWeight) {
   weights.for_each_entry([](const auto& entry) { EXPECT_NE(entry.history.pending(), 50); });
 }
 
-TEST(Cluster, RelaysEveryItemInOrderWhateverTheChunking) {
-  Cluster& cluster = test_cluster();
+TEST(Communicator, RelaysEveryItemInOrderWhateverTheChunking) {
+  Communicator& ranks = test_cluster();
   for (const uint64_t each : {0, 32768, 40000}) {
     uint64_t expected = 0;
     uint64_t misplaced = 0;
-    cluster.relay<uint64_t>(
+    ranks.relay<uint64_t>(
         [&](auto emit) {
-          for (uint64_t i = 0; i < each; ++i) emit(cluster.rank() * each + i);
+          for (uint64_t i = 0; i < each; ++i) emit(ranks.rank() * each + i);
         },
         [&](uint64_t item) { misplaced += item == expected++ ? 0 : 1; });
-    EXPECT_EQ(expected, each * cluster.size());
+    EXPECT_EQ(expected, each * ranks.size());
     EXPECT_EQ(misplaced, 0U);
   }
 }

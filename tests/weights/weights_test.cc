@@ -82,7 +82,7 @@ TEST(BothTables, SumGroupsAlikeOnEveryInstructionSet) {
   FrozenWeights frozen;
   frozen.assign(pack(table));
   for_each_instruction_set([&] {
-    for (const Summable* weights : std::array<const Summable*, 2>{&table, &frozen}) {
+    for (const WeightView* weights : std::array<const WeightView*, 2>{&table, &frozen}) {
       std::vector<Weight> sums(ends.size(), -1);
       weights->sum_groups(keys, ends, sums);
       EXPECT_EQ(sums, expected);

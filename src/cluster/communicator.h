@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/file.h"
+
+namespace arcmix {
+
+/// A failure that every rank knows of, so that all can stop in good order. One rank has the cause;
+/// the others have an empty message.
+class SharedFailure : public Error {
+ public:
+  SharedFailure(const std::string& message, bool usage) : Error(message), is_usage(usage) {}
+  bool is_usage;
+};
+
+/// The ranks of a job, which may be just this process. Every method but the accessors and `abort`
+/// is a collective: all ranks call it, in the same order, from the thread that joined the job.
+class Communicator {
+ public:
+  /// This process's place in the job.
+  struct Place {
+    uint32_t rank = 0;
+    uint32_t size = 1;
+    uint32_t ranks_on_node = 1;
+    unsigned cores = 1;  // Its share of those that the node's ranks may use.
+  };
+
+  /// What this rank has exchanged so far.
+  struct Traffic {
+    uint64_t collectives = 0;
+    uint64_t bytes_received = 0;
+  };
+
+  virtual ~Communicator() = default;
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+
+  /// Leaves the job. A destructor must not, as that would hang the job if one rank threw.
+  virtual void finish() = 0;
+  /// Ends every rank, wherever it is.
+  [[noreturn]] virtual void abort(int status) = 0;
+
+  uint32_t rank() const { return place_.rank; }
+  uint32_t size() const { return place_.size; }
+  bool is_first() const { return rank() == 0; }
+  uint32_t ranks_on_node() const { return place_.ranks_on_node; }
+  unsigned cores() const { return place_.cores; }
+  virtual Traffic traffic() const = 0;
+
+  /// Allreduces, in place.
+  virtual void sum(std::span<uint64_t> numbers) = 0;
+  virtual void max(std::span<uint64_t> numbers) = 0;
+
+  /// Sends the next `counts[r]` items to each rank r. `received` comes in order of rank, and
+  /// `received_counts` says how many each sent.
+  template <class T>
+  void all_to_all(std::span<const T> items, std::span<const int> counts, std::vector<T>& received,
+                  std::span<int> received_counts) {
+    exchange_counts(counts, received_counts);
+    received.resize(total(received_counts));
+    exchange_items(items.data(), counts, received.data(), received_counts, sizeof(T));
+  }
+
+  /// Gives every rank the items of all, in order of rank.
+  template <class T>
+  void all_gather(std::span<const T> items, std::vector<T>& received) {
+    gather_counts(static_cast<int>(items.size()), gathered_counts_);
+    received.resize(total(gathered_counts_));
+    gather_items(items.data(), received.data(), gathered_counts_, sizeof(T));
+  }
+
+  /// Streams what each rank in turn produces to all ranks, in bounded chunks. `produce(emit)` calls
+  /// `emit(item)` for this rank's items; `consume(item)` gets everyone's.
+  template <class T, class Produce, class Consume>
+  void relay(Produce produce, Consume consume) {
+    constexpr size_t kChunk = kChunkBytes / sizeof(T);
+    std::vector<T> chunk;
+    for (uint32_t source = 0; source < size(); ++source) {
+      // A chunk that is not full is the last.
+      const auto pass_on = [&] {
+        uint64_t count = chunk.size();
+        broadcast(&count, sizeof count, source);
+        chunk.resize(count);
+        broadcast(chunk.data(), count * sizeof(T), source);
+        for (const T& item : chunk) consume(item);
+        chunk.clear();
+        return count == kChunk;
+      };
+      if (source == rank()) {
+        produce([&](const T& item) {
+          chunk.push_back(item);
+          if (chunk.size() == kChunk) pass_on();
+        });
+      }
+      while (pass_on()) continue;
+    }
+  }
+
+  /// The first rank's text.
+  std::string share_text(std::string text);
+
+  /// Whether `flag` is set on any rank.
+  bool any(bool flag);
+
+  /// Opens `path` on the first rank, which alone has standard input and need not share a disk with
+  /// the others. They get a scratch copy under the same name.
+  File share_file(const std::string& path);
+
+  /// Runs `work`, which must use no collective. If it throws on any rank, all throw SharedFailure.
+  void together(const std::function<void()>& work);
+
+ protected:
+  explicit Communicator(Place place) : place_(place), gathered_counts_(place.size) {}
+
+  // Lists of counts have one for each rank, in items of `item_bytes`.
+  virtual void broadcast(void* data, size_t bytes, uint32_t source) = 0;
+  virtual void exchange_counts(std::span<const int> counts, std::span<int> received_counts) = 0;
+  virtual void exchange_items(const void* items, std::span<const int> counts, void* received,
+                              std::span<const int> received_counts, size_t item_bytes) = 0;
+  virtual void gather_counts(int count, std::span<int> counts) = 0;
+  virtual void gather_items(const void* items, void* received, std::span<const int> counts,
+                            size_t item_bytes) = 0;
+
+ private:
+  static constexpr size_t kChunkBytes = size_t{1} << 18;
+
+  static size_t total(std::span<const int> counts);
+
+  Place place_;
+  std::vector<int> gathered_counts_;
+};
+
+}  // namespace arcmix

@@ -1,0 +1,235 @@
+#include "format/encoded_corpus.h"
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "corpus/tree.h"
+#include "format/sections.h"
+#include "format/version_1.h"
+
+namespace arcmix {
+namespace {
+
+constexpr size_t kFlushBytes = size_t{1} << 16;
+
+void put_number(std::string& out, uint64_t number) {
+  for (; number >= 0x80; number >>= 7) out += static_cast<char>(number | 0x80);
+  out += static_cast<char>(number);
+}
+
+/// Per word: analysis, label, head + 1, the form's length and bytes, then the lemma as the length
+/// that it shares with the form, and the length and bytes of the rest.
+void put_record(std::string& out, std::span<const Token> tokens, std::span<const WordIds> ids) {
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    const size_t shared = std::ranges::mismatch(token.form, token.lemma).in1 - token.form.begin();
+    put_number(out, ids[i].analysis);
+    put_number(out, ids[i].label);
+    put_number(out, token.head + 1);
+    put_number(out, token.form.size());
+    out += token.form;
+    put_number(out, shared);
+    put_number(out, token.lemma.size() - shared);
+    out += token.lemma.substr(shared);
+  }
+}
+
+/// Reads a record. Once anything is out of bounds it gives zeros, and `sound` is false.
+class RecordCursor {
+ public:
+  explicit RecordCursor(std::string_view record) : rest_(record) {}
+
+  uint64_t number_below(uint64_t bound) {
+    uint64_t number = 0;
+    for (unsigned shift = 0; !rest_.empty() && shift < 64; shift += 7) {
+      const auto byte = static_cast<uint8_t>(rest_.front());
+      rest_.remove_prefix(1);
+      number |= uint64_t{byte & 0x7FU} << shift;
+      if (byte >= 0x80) continue;
+      if (number < bound) return number;
+      break;
+    }
+    sound_ = false;
+    return 0;
+  }
+
+  std::string_view text() {
+    const uint64_t length = number_below(rest_.size());
+    const std::string_view value = rest_.substr(0, length);
+    rest_.remove_prefix(value.size());
+    return value;
+  }
+
+  bool sound() const { return sound_; }
+
+ private:
+  std::string_view rest_;
+  bool sound_ = true;
+};
+
+std::string_view join(std::string_view start, std::string_view rest, Arena& arena) {
+  if (rest.empty()) return start;
+  const std::span<char> text = arena.allocate<char>(start.size() + rest.size());
+  std::ranges::copy(rest, std::ranges::copy(start, text.begin()).out);
+  return {text.data(), text.size()};
+}
+
+/// Covers the index entry as well as the record.
+uint64_t checksum_of(std::string_view record, uint64_t position, uint32_t words) {
+  return hash64(record, hash_number(position, words));
+}
+
+/// The summary's counts, by their names in the file.
+constexpr std::array<std::pair<std::string_view, uint64_t CorpusSummary::*>, 8> kSummaryCounts{{
+    {"fingerprint", &CorpusSummary::fingerprint},
+    {"sentences", &CorpusSummary::sentences},
+    {"words", &CorpusSummary::words},
+    {"longest", &CorpusSummary::longest},
+    {"largest record", &CorpusSummary::largest_record},
+    {"sentences with trees", &CorpusSummary::sentences_with_trees},
+    {"crossing arcs", &CorpusSummary::crossing_arcs},
+    {"untokenised words", &CorpusSummary::untokenised_words},
+}};
+
+void write_summary(SectionWriter& out, const CorpusSummary& summary) {
+  out.begin("records");  // They lie before the archive. This says which version they are in.
+  Record counts{{"format", uint64_t{index_of(summary.format)}}};
+  for (const auto& [name, count] : kSummaryCounts) counts.set(name, summary.*count);
+  write_record(out.begin("counts"), counts);
+  out.begin("lengths").block<uint64_t>(summary.sentences_by_length);
+  write_inventories(out, summary.analyses, summary.labels);
+}
+
+CorpusSummary read_summary(ArchiveReader& archive) {
+  if (archive.version() == 1) return version_1::read_corpus_summary(archive);
+  SectionReader in(archive);
+  in.open("records");
+  CorpusSummary summary;
+  const Record counts = read_record(in.open("counts"));
+  summary.format = static_cast<Format>(counts.number("format", 0, kFormatNames.size() - 1));
+  for (const auto& [name, count] : kSummaryCounts) summary.*count = counts.get<uint64_t>(name);
+  in.open("lengths").block(summary.sentences_by_length);
+  read_inventories(in, summary.analyses, summary.labels);
+  in.finish();
+  return summary;
+}
+
+class BufferedAppender {
+ public:
+  BufferedAppender(const File& file, uint64_t offset) : file_(file), flushed_(offset) {}
+
+  void append(const void* data, size_t bytes) {
+    buffer_.append(static_cast<const char*>(data), bytes);
+    if (buffer_.size() >= kFlushBytes) flush();
+  }
+  void flush() {
+    file_.write_at(flushed_, buffer_.data(), buffer_.size());
+    flushed_ += buffer_.size();
+    buffer_.clear();
+  }
+  uint64_t offset() const { return flushed_ + buffer_.size(); }
+
+ private:
+  const File& file_;
+  uint64_t flushed_;
+  std::string buffer_;
+};
+
+}  // namespace
+
+void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& options) {
+  const File index_file = File::scratch();
+  BufferedAppender index(index_file, 0);
+  BufferedAppender body(file, kEnvelopeBytes);
+  SummaryBuilder builder;
+  CorpusSummary& summary = builder.summary();
+  Arena arena(kFlushBytes);
+  std::string record;
+
+  for (TextSentence sentence; reader.next_with_words(sentence);) {
+    const Arena::Scope scope(arena);
+    const uint64_t position = summary.sentences;
+    record.clear();
+    put_record(record, sentence.tokens, builder.add(sentence, arena));
+    const auto words = static_cast<uint32_t>(sentence.tokens.size());
+    EncodedCorpus::Entry entry{body.offset(), 0, words, checksum_of(record, position, words)};
+    summary.fingerprint = hash_number(entry.checksum, summary.fingerprint);
+    summary.largest_record = std::max(summary.largest_record, uint64_t{record.size()});
+    if (options.keep(position)) {
+      entry.bytes = static_cast<uint32_t>(record.size());
+      body.append(record.data(), record.size());
+    }
+    index.append(&entry, sizeof entry);
+    options.on_progress(summary);
+  }
+
+  index.flush();
+  for (uint64_t copied = 0; copied < index.offset(); copied += record.size()) {
+    record.resize(std::min<uint64_t>(kFlushBytes, index.offset() - copied));
+    index_file.read_at(copied, record.data(), record.size());
+    body.append(record.data(), record.size());
+  }
+  body.flush();
+  SectionWriter sections(file, FileKind::kCorpus, body.offset());
+  write_summary(sections, summary);
+  sections.finish();
+}
+
+EncodedCorpus::EncodedCorpus(File file) : file_(std::move(file)) {
+  ArchiveReader archive(file_, FileKind::kCorpus);
+  summary_ = read_summary(archive);
+  archive.require(summary_.sentences_by_length.size() == kLongestParse + 1);
+  const uint64_t body_bytes = archive.archive_offset() - kEnvelopeBytes;
+  archive.require(summary_.sentences <= body_bytes / sizeof(Entry));
+  archive.require(summary_.sentences <= summary_.words);
+  archive.require(summary_.sentences == 0 ||
+                  !(summary_.analyses.empty() || summary_.labels.empty()));
+  index_offset_ = archive.archive_offset() - summary_.sentences * sizeof(Entry);
+}
+
+EncodedCorpus::Entry EncodedCorpus::entry(uint64_t position) const {
+  Entry entry{};
+  file_.read_at(index_offset_ + position * sizeof entry, &entry, sizeof entry);
+  if (entry.offset > index_offset_ || entry.bytes > index_offset_ - entry.offset ||
+      entry.bytes > 2 * kMaxSentenceBytes || entry.words == 0 || entry.words > entry.bytes ||
+      entry.words > kMaxSentenceLines) {
+    fail_damaged(position);
+  }
+  return entry;
+}
+
+EncodedSentence EncodedCorpus::read(uint64_t position, Arena& arena) const {
+  const Entry place = entry(position);
+  const std::span<char> bytes = arena.allocate<char>(place.bytes);
+  file_.read_at(place.offset, bytes.data(), bytes.size());
+  const std::string_view record(bytes.data(), bytes.size());
+  if (checksum_of(record, position, place.words) != place.checksum) fail_damaged(position);
+
+  const EncodedSentence sentence{arena.allocate<Token>(place.words),
+                                 arena.allocate<WordIds>(place.words)};
+  RecordCursor cursor(record);
+  size_t heads = 0;
+  for (uint32_t i = 0; i < place.words; ++i) {
+    WordIds& ids = sentence.ids[i];
+    ids.analysis = static_cast<uint16_t>(cursor.number_below(summary_.analyses.size()));
+    ids.label = static_cast<uint16_t>(cursor.number_below(summary_.labels.size()));
+    const int32_t head = static_cast<int32_t>(cursor.number_below(place.words + 2)) - 1;
+    const std::string_view form = cursor.text();
+    const std::string_view shared = form.substr(0, cursor.number_below(form.size() + 1));
+    const Analysis& tags = summary_.analyses[ids.analysis];
+    sentence.tokens[i] = {form,       join(shared, cursor.text(), arena), tags.upos, tags.xpos,
+                          tags.feats, summary_.labels[ids.label].name,    head,      i};
+    heads += head == kNoHead ? 0 : 1;
+  }
+  const bool may_lack_tree = summary_.sentences_with_trees < summary_.sentences;
+  const bool sound_heads =
+      heads == place.words ? find_cycle(sentence.tokens, arena) == 0 : heads == 0 && may_lack_tree;
+  if (!cursor.sound() || !sound_heads) fail_damaged(position);
+  return sentence;
+}
+
+void EncodedCorpus::fail_damaged(uint64_t position) const {
+  fail("{}: the encoded corpus is damaged: the checksum of sentence {} is wrong", name(),
+       position + 1);
+}
+
+}  // namespace arcmix

@@ -1,0 +1,200 @@
+#include "mixing/mixer.h"
+
+#include "base/stopwatch.h"
+#include "weights/key_numbers.h"
+
+namespace arcmix {
+namespace {
+
+struct Total {
+  uint32_t shards;
+  int64_t delta;
+  int64_t held;
+};
+
+/// The most items of one pass that each buffer holds.
+struct PassSizes {
+  PassSizes(const MixingSettings& settings, KeyBins bins)
+      : all(with_room_for_chance(settings.pass_size)),
+        own(with_room_for_chance(settings.pass_size / bins.ranks)),
+        travelling(bins.ranks > 1 ? own : 0),
+        bin(with_room_for_chance(settings.pass_size / bins.count())) {}
+
+  size_t all, own, travelling, bin;
+};
+
+template <class Item>
+std::span<const Item> items_in_bin(std::span<const Item> sorted, KeyBins bins, size_t bin) {
+  const auto bin_of = [&](const Item& item) { return bins.bin_of(item.key); };
+  return {std::ranges::lower_bound(sorted, bin, {}, bin_of),
+          std::ranges::upper_bound(sorted, bin, {}, bin_of)};
+}
+
+}  // namespace
+
+// The buffers are made at full size so that their pages are touched now.
+Mixer::Mixer(Communicator& ranks, ThreadPool& pool, const MixingSettings& settings, KeyBins bins)
+    : ranks_(ranks),
+      pool_(pool),
+      settings_(settings),
+      bins_(bins),
+      work_(bins.count()),
+      sent_counts_(bins.ranks),
+      received_counts_(bins.ranks) {
+  const PassSizes sizes(settings, bins);
+  outgoing_.resize(sizes.travelling);
+  received_.resize(sizes.travelling);
+  own_results_.resize(sizes.own);
+  all_results_.resize(sizes.all);
+  for (size_t i = 0; i < bins.per_rank; ++i) work_[first_own_bin() + i].results.resize(sizes.bin);
+}
+
+size_t Mixer::buffer_bytes(const MixingSettings& settings, KeyBins bins) {
+  const PassSizes sizes(settings, bins);
+  return 2 * sizes.travelling * sizeof(Change) + bins.count() * sizeof(BinWork) +
+         (sizes.own + sizes.all + bins.per_rank * sizes.bin) * sizeof(KeyWeight);
+}
+
+size_t Mixer::arena_bytes(const MixingSettings& settings, KeyBins bins) {
+  const size_t changes = PassSizes(settings, bins).bin;
+  return changes * (sizeof(Total) + sizeof(Change)) + KeyNumbers::bytes_for(changes);
+}
+
+Mixer::Result Mixer::mix(const Outbox& outbox, RoundSize round, SharedWeights& weights) {
+  Result result;
+  weights.add_steps(round.steps * round.shards * round.averaging_weight);
+  const uint64_t passes = (round.changes + settings_.pass_size - 1) / settings_.pass_size;
+  for (Pass pass{0, passes}; pass.number < passes; ++pass.number) {
+    exchange(outbox, pass);
+    mix_own_bins(outbox, pass, round, weights);
+    gather_results();
+    apply_other_bins(weights.table());
+    for (BinWork& work : work_) {
+      for (const auto [key, delta] : work.not_applied) weights.table().add(key, delta);
+      work.not_applied.clear();
+      result.repeated_seconds += std::exchange(work.apply_seconds, 0);
+    }
+    result.applied += all_results_.size();
+    result.evicted += weights.enforce_cap(&result.repeated_seconds);
+  }
+  return result;
+}
+
+/// A rank's changes to its own keys stay in the outbox.
+void Mixer::exchange(const Outbox& outbox, Pass pass) {
+  outgoing_.clear();
+  std::ranges::fill(sent_counts_, 0);
+  for (size_t bin = 0; bin < bins_.count(); ++bin) {
+    const size_t owner = bin / bins_.per_rank;
+    if (owner == ranks_.rank()) continue;
+    const size_t before = outgoing_.size();
+    for (size_t shard = 0; shard < outbox.shards(); ++shard) {
+      std::ranges::copy_if(outbox.in_bin(shard, bin), std::back_inserter(outgoing_),
+                           [&](const Change& change) { return pass.has(change.key); });
+    }
+    sent_counts_[owner] += static_cast<int>(outgoing_.size() - before);
+  }
+  ranks_.all_to_all<Change>(outgoing_, sent_counts_, received_, received_counts_);
+}
+
+std::span<const Change> Mixer::merge(size_t bin, const Outbox& outbox, Pass pass, uint32_t shards,
+                                     Arena& arena) const {
+  BoundedList<std::span<const Change>> sources(arena, outbox.shards() + bins_.ranks);
+  for (size_t shard = 0; shard < outbox.shards(); ++shard) {
+    sources.push_back(outbox.in_bin(shard, bin));
+  }
+  std::span<const Change> unread = received_;
+  for (const int count : received_counts_) {
+    sources.push_back(items_in_bin(unread.first(count), bins_, bin));
+    unread = unread.subspan(count);
+  }
+  const auto in_pass = [pass](const Change& change) { return pass.has(change.key); };
+  size_t count = 0;
+  for (const auto source : sources.items()) {
+    count += pass.count == 1 ? source.size() : std::ranges::count_if(source, in_pass);
+  }
+
+  KeyNumbers numbers(count, arena);
+  const std::span<Total> totals = arena.filled<Total>(count, {});
+  for (const auto source : sources.items()) {
+    for (const Change& change : source) {
+      if (!in_pass(change)) continue;
+      Total& total = totals[numbers.number_of(change.key)];
+      total.shards += change.delta != 0 ? 1 : 0;
+      total.delta += change.delta;
+      total.held += change.held;
+    }
+  }
+
+  const std::span<Change> mixed = arena.allocate<Change>(numbers.keys().size());
+  for (size_t i = 0; i < mixed.size(); ++i) {
+    const uint32_t divisor =
+        settings_.rule == Mixing::kUniform ? shards : std::max(totals[i].shards, 1U);
+    mixed[i] = {numbers.keys()[i], static_cast<Weight>(divide_rounded(totals[i].delta, divisor)),
+                totals[i].held};
+  }
+  return mixed;
+}
+
+void Mixer::mix_own_bins(const Outbox& outbox, Pass pass, RoundSize round, SharedWeights& weights) {
+  // Enters a mixed change in the ledger, and gives what is due to the weight itself.
+  const auto enter = [steps = static_cast<int64_t>(weights.steps()), threshold = settings_.threshold,
+                      round](const Change& change, LedgerEntry& entry) {
+    const Weight due = entry.pending() + change.delta;
+    const Weight passed_on = due * Weight{std::abs(due) >= threshold};
+    // No step so far has had the mixed change; the shards' steps had their own.
+    entry.update(change.held * round.averaging_weight - passed_on * steps, due - passed_on);
+    return KeyWeight{change.key, passed_on};
+  };
+
+  pool_.run(bins_.per_rank, [&](size_t task, Worker& worker) {
+    const size_t bin = first_own_bin() + task;
+    const std::span<const Change> mixed = merge(bin, outbox, pass, round.shards, worker.arena);
+    const std::span<KeyWeight> results = worker.arena.allocate<KeyWeight>(mixed.size());
+    size_t count = 0;
+    const auto enter_one = [&](const Change& change, LedgerEntry& entry) {
+      results[count] = enter(change, entry);
+      count += size_t{results[count].weight != 0};
+      return true;
+    };
+    weights.ledger().edit_range(bins_.range_of(bin), mixed, enter_one, work_[bin].not_entered);
+    work_[bin].results.assign(results.begin(), results.begin() + static_cast<ptrdiff_t>(count));
+    apply(bin, results.first(count), weights.table());
+  });
+
+  for (BinWork& work : std::span(work_).subspan(first_own_bin(), bins_.per_rank)) {
+    for (const Change& change : work.not_entered) {
+      weights.ledger().edit(change.key, [&](LedgerEntry& entry) {
+        const KeyWeight result = enter(change, entry);
+        if (result.weight == 0) return true;
+        work.results.push_back(result);
+        work.not_applied.push_back(result);
+        return true;
+      });
+    }
+    work.not_entered.clear();
+  }
+}
+
+void Mixer::gather_results() {
+  own_results_.clear();
+  for (const BinWork& work : std::span(work_).subspan(first_own_bin(), bins_.per_rank)) {
+    own_results_.insert(own_results_.end(), work.results.begin(), work.results.end());
+  }
+  ranks_.all_gather<KeyWeight>(own_results_, all_results_);
+}
+
+void Mixer::apply_other_bins(WeightTable& table) {
+  pool_.run(bins_.count() - bins_.per_rank, [&](size_t task, Worker& /*worker*/) {
+    const size_t bin = task < first_own_bin() ? task : task + bins_.per_rank;
+    apply(bin, items_in_bin<KeyWeight>(all_results_, bins_, bin), table);
+  });
+}
+
+void Mixer::apply(size_t bin, std::span<const KeyWeight> results, WeightTable& table) {
+  const Stopwatch watch;
+  table.add_range(bins_.range_of(bin), results, work_[bin].not_applied);
+  work_[bin].apply_seconds += watch.seconds();
+}
+
+}  // namespace arcmix

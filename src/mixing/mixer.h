@@ -1,0 +1,83 @@
+#pragma once
+
+#include "mixing/outbox.h"
+#include "mixing/settings.h"
+#include "mixing/shared_weights.h"
+
+namespace arcmix {
+
+/// Iterative parameter mixing: at the end of a round, each weight moves by the sum of the shards'
+/// changes to it, divided by all shards or by those that changed it.
+///
+/// The sum is a sparse allreduce in its two usual halves. Changes go to the rank that owns their
+/// key, which adds them up and keeps the averages; then all ranks gather the results. Threads share
+/// both halves by bins of keys. A large round goes in several passes over parts of the keys, so that
+/// the buffers are bounded.
+class Mixer {
+ public:
+  Mixer(Communicator& ranks, ThreadPool& pool, const MixingSettings& settings, KeyBins bins);
+
+  static size_t buffer_bytes(const MixingSettings& settings, KeyBins bins);
+  /// For each thread.
+  static size_t arena_bytes(const MixingSettings& settings, KeyBins bins);
+
+  struct Result {
+    uint64_t evicted = 0;
+    uint64_t applied = 0;
+    double repeated_seconds = 0;  // On work that every rank does in full, summed over its threads.
+  };
+
+  /// The size of a round, over all ranks.
+  struct RoundSize {
+    uint64_t changes;
+    uint32_t shards;
+    uint64_t steps;                 // Of each shard.
+    uint32_t averaging_weight = 1;  // How many times each step counts in the average.
+  };
+
+  /// A collective.
+  Result mix(const Outbox& outbox, RoundSize round, SharedWeights& weights);
+
+ private:
+  /// One of the parts of the keys that a round is mixed in.
+  struct Pass {
+    bool has(Key key) const { return (scramble(key) * count) >> 32 == number; }
+
+    uint64_t number;
+    uint64_t count;
+  };
+
+  /// What the task of one bin leaves behind.
+  struct alignas(kThreadSpacing) BinWork {
+    std::vector<KeyWeight> results;
+    std::vector<Change> not_entered;
+    std::vector<KeyWeight> not_applied;
+    double apply_seconds = 0;
+  };
+
+  size_t first_own_bin() const { return size_t{ranks_.rank()} * bins_.per_rank; }
+
+  void exchange(const Outbox& outbox, Pass pass);
+  /// One change for each key of one of this rank's bins.
+  std::span<const Change> merge(size_t bin, const Outbox& outbox, Pass pass, uint32_t shards,
+                                Arena& arena) const;
+  void mix_own_bins(const Outbox& outbox, Pass pass, RoundSize round, SharedWeights& weights);
+  void gather_results();
+  void apply_other_bins(WeightTable& table);
+  void apply(size_t bin, std::span<const KeyWeight> results, WeightTable& table);
+
+  Communicator& ranks_;
+  ThreadPool& pool_;
+  MixingSettings settings_;
+  KeyBins bins_;
+  std::vector<BinWork> work_;
+  std::vector<int> sent_counts_;
+  std::vector<int> received_counts_;
+  // These four are in order of bin; `received_` is so for each sender.
+  std::vector<Change> outgoing_;
+  std::vector<Change> received_;
+  std::vector<KeyWeight> own_results_;
+  std::vector<KeyWeight> all_results_;
+};
+
+}  // namespace arcmix

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "stages/class_choice.h"
+#include "stages/labeller/families.h"
+#include "stages/stage.h"
+
+namespace arcmix {
+
+/// Labels each arc of a finished tree, seeing its head, grandparent, siblings and dependents.
+class Labeller final : public ClassStage {
+ public:
+  static constexpr std::string_view kName = "labeller";
+
+  explicit Labeller(const ModelSpec& model);
+
+  void annotate(Batch& batch, Arena& arena) const override;
+
+  /// Reads the tokens' heads and sets their labels.
+  void label(const Words& words, std::span<Token> tokens, Arena& arena) const;
+
+  /// Calls `decide(index, features, scores)` for each word.
+  template <class Weights, class Decide>
+  void score_each(const Words& words, std::span<const Token> tokens, const Weights& weights,
+                  const Regularisation& regularisation, Arena& arena, Decide decide) const;
+
+  /// Indices in the model's labels, ascending.
+  std::span<const uint16_t> choices_for(const Token& token) const {
+    return token.head == 0 ? root_labels_ : other_labels_;
+  }
+
+ private:
+  const std::vector<Label>& labels_;
+  WordKeys keys_;
+  std::vector<uint16_t> root_labels_;  // As seen in training, so `root` stays with the root.
+  std::vector<uint16_t> other_labels_;
+};
+
+template <class Weights, class Decide>
+void Labeller::score_each(const Words& words, std::span<const Token> tokens, const Weights& weights,
+                          const Regularisation& regularisation, Arena& arena, Decide decide) const {
+  const Families families(tokens, arena);
+  const std::span<Weight> scores = arena.allocate<Weight>(row_size());
+  const auto features_of = [&](size_t i) {
+    return keys_.of(words, families.around(words, i + 1), arena);
+  };
+  RowsAhead ahead(tokens.size(), features_of, weights, row_size(), regularisation, arena);
+  for (size_t i = 0; i < tokens.size(); ++i, ahead.advance()) {
+    std::ranges::fill(scores, 0);
+    weights.add_rows(ahead.rows(), scores);
+    decide(i, ahead.features(), scores);
+  }
+}
+
+}  // namespace arcmix

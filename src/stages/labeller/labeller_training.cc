@@ -1,0 +1,75 @@
+#include "stages/labeller/labeller.h"
+#include "stages/run_defaults.h"
+
+namespace arcmix {
+namespace {
+
+/// It learns from gold trees, and is scored on them.
+class LabellerTrainer final : public StageTrainer {
+ public:
+  explicit LabellerTrainer(const Pipeline& pipeline)
+      : pipeline_(pipeline), labeller_(pipeline.stage<Labeller>()), reader_(pipeline.spec()) {}
+
+  Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    const Regularisation regularisation = step.regularisation();
+    Words words = reader_.words(example.tokens, arena);
+    words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
+    BoundedList<Mistake> mistakes(arena, example.tokens.size());
+    const auto decide = [&](size_t i, auto features, auto scores) {
+      const uint16_t wanted = example.ids[i].label;
+      const std::span<const uint16_t> choices = labeller_.choices_for(example.tokens[i]);
+      if (!std::ranges::binary_search(choices, wanted)) return;  // Such as the empty label.
+      const uint16_t chosen = best_choice(choices, [&](auto id) {
+        return int64_t{scores[id]} - (id == wanted ? regularisation.cost : 0);
+      });
+      if (chosen == wanted) return;
+      mistakes.push_back({class_keys(features, {&wanted, 1}, labeller_.row_size(), arena),
+                          class_keys(features, {&chosen, 1}, labeller_.row_size(), arena), 1});
+    };
+    labeller_.score_each(words, example.tokens, step.weights, regularisation, arena, decide);
+    return {learn_from(mistakes.items(), step.learner, step.weights, arena), example.tokens.size(),
+            mistakes.size()};
+  }
+
+  void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention convention,
+                 StageCounts& counts, Arena& arena) const override {
+    pipeline_.annotate({.parse = false, .retag = true}, {&tokens, 1}, arena);
+    labeller_.label(reader_.words(tokens, arena), tokens, arena);
+    counts.tally.add(gold, tokens, convention);
+  }
+
+  DevResult dev_result(const StageCounts& counts) const override {
+    return dev_result_of(counts.tally, {Metric::kLabel});
+  }
+
+ private:
+  const Pipeline& pipeline_;
+  const Labeller& labeller_;
+  InputReader reader_;
+};
+
+void configure_labeller(const Workload& /*work*/, ModelSpec& model) {
+  if (!model.templates[Section::kLabel].empty()) model.stages[std::string(Labeller::kName)] = {};
+}
+
+std::vector<StageRun> plan_labeller(const Workload& work, const ModelSpec& /*model*/,
+                                    uint64_t max_weights) {
+  constexpr ByPreset<uint32_t> kEpochs{.fast = 2, .others = 3};
+  constexpr ByPreset<uint64_t> kSavedShare{.fast = 32, .others = 16};
+  const RunDefaults defaults(work, max_weights);
+  StageRun run = defaults.run(Labeller::kName, defaults.scaled(defaults.pick(kEpochs)),
+                              defaults.pick(kSavedShare));
+  run.word_dropout /= 2;
+  return {run};
+}
+
+}  // namespace
+
+StageRecipe labeller_recipe() {
+  return {.configure = configure_labeller,
+          .plan = plan_labeller,
+          .make_trainer = make_trainer<LabellerTrainer>,
+          .trains_before = "pruner"};  // So that each epoch of the parser has a whole model.
+}
+
+}  // namespace arcmix

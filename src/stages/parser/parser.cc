@@ -1,0 +1,87 @@
+#include "stages/parser/parser.h"
+
+#include "decode/eisner.h"
+#include "decode/higher_order.h"
+#include "decode/reattach.h"
+#include "stages/stage_list.h"
+
+namespace arcmix {
+namespace {
+
+/// The sentence's first root becomes `root`, and later ones hang from it.
+void attach(const Piece& piece, ConstTree heads, int32_t& root) {
+  for (size_t word = 1; word < heads.size(); ++word) {
+    Token& token = piece.sentence[piece.first + word - 1];
+    token.head = heads[word] == 0 ? root : static_cast<int32_t>(piece.first + heads[word]);
+    token.label = {};
+    if (token.head == 0) root = static_cast<int32_t>(word);
+  }
+}
+
+}  // namespace
+
+Parser::Parser(const ModelSpec& model)
+    : layouts_{{{model.templates, Section::kArc},
+                {model.templates, Section::kSibling},
+                {model.templates, Section::kGrandparent},
+                {model.templates, Section::kGrandSibling},
+                {model.templates, Section::kTriSibling},
+                {model.crossing ? model.templates : TemplateSet(), Section::kCrossed}}},
+      crossing_(model.crossing),
+      triples_per_word_(model.settings_of(kName).number("triples per word", 0, UINT16_MAX)) {
+  Record::require(model.has("pruner"), kName);
+}
+
+void Parser::annotate(Batch& batch, Arena& arena) const {
+  int32_t root = 0;
+  for (const Piece& piece : batch.pieces) {
+    const Arena::Scope scope(arena);
+    if (piece.first == 0) root = 0;
+    attach(piece, parse(piece.input, piece.candidates, weights(), arena), root);
+  }
+  for (Rewrite& rewrite : batch.rewrites) rewrite.tree = batch.task.parse;
+}
+
+Tree Parser::parse(const ParserInput& input, const Candidates& candidates, const WeightView& weights,
+                   Arena& arena) const {
+  const PartScorers scorers = scorers_for(input, weights, {}, arena);
+  return decode(scorers, input, candidates, score_arcs(scorers[kArcs], input, candidates, arena),
+                arena);
+}
+
+PartScorers Parser::scorers_for(const ParserInput& input, const WeightView& weights,
+                                const Regularisation& regularisation, Arena& arena) const {
+  const auto scorer = [&](PartKind kind) {
+    return PartScorer(layouts_[kind], input, weights, regularisation, arena);
+  };
+  return {scorer(kArcs),          scorer(kSiblings),    scorer(kGrandparents),
+          scorer(kGrandSiblings), scorer(kTriSiblings), scorer(kCrossedArcs)};
+}
+
+Tree Parser::decode(const PartScorers& scorers, const ParserInput& input,
+                    const Candidates& candidates, std::span<const Score> arc_scores,
+                    Arena& arena) const {
+  const auto unused = [](const PartScorer& scorer) { return scorer.empty(); };
+  if (!crossing_ && std::all_of(scorers.begin() + kSiblings, scorers.end(), unused)) {
+    const ArcMatrix arcs(candidates.words(), kImpossible, arena);
+    candidates.for_each_arc(
+        [&](size_t head, size_t word, size_t arc) { arcs.at(head, word) = arc_scores[arc]; });
+    return best_projective_tree(arcs, arena);
+  }
+  const HeadAutomata automata(candidates, scorers[kTriSiblings].empty() ? 0 : triples_per_word_,
+                              arena);
+  score_automata(scorers, input, arc_scores, automata, crossing_, arena);
+  const Tree heads = best_projective_tree(automata, arena);
+  if (crossing_) {
+    reattach(automata, score_crossings(scorers[kCrossedArcs], input, candidates, arena), heads,
+             arena);
+  }
+  return heads;
+}
+
+StageKind parser_kind() {
+  return {Parser::kName, 1, make_stage<Parser>,
+          [](const ModelSpec& /*model*/) { return std::vector<std::string_view>{"HEAD"}; }};
+}
+
+}  // namespace arcmix

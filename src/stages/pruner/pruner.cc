@@ -1,0 +1,141 @@
+#include "stages/pruner/pruner.h"
+
+#include "decode/eisner.h"
+#include "decode/head_automata.h"
+#include "stages/pruner/arc_lengths.h"
+#include "stages/stage_list.h"
+
+namespace arcmix {
+namespace {
+
+/// How many of `tokens` the next piece takes: up to a sentence's end, if one is in its later half.
+size_t next_piece(std::span<const Token> tokens, size_t longest) {
+  if (tokens.size() <= longest) return tokens.size();
+  for (size_t length = longest; length > longest / 2; --length) {
+    const std::string_view form = tokens[length - 1].form;
+    if (form == "." || form == "!" || form == "?" || form == "。") return length;
+  }
+  return longest;
+}
+
+void favour_likely_heads(const ArcMatrix& arcs, const ArcMatrix& best_with, Score penalty) {
+  const Score best_tree = std::ranges::max(best_with.heads_of(1));
+  for (size_t word = 1; word <= arcs.words(); ++word) {
+    const Score offset = best_tree - std::ranges::max(arcs.heads_of(word)) - penalty;
+    for (size_t head = 0; head <= arcs.words(); ++head) {
+      best_with.at(head, word) = std::max(best_with.at(head, word), arcs.at(head, word) + offset);
+    }
+  }
+}
+
+}  // namespace
+
+Pruner::Settings Pruner::Settings::from(const Record& record) {
+  const auto score = [&](std::string_view name) {
+    return static_cast<Score>(record.number(name, 0, kMaxWeight));
+  };
+  Settings settings{
+      {static_cast<uint32_t>(record.number("most heads", 1, kMostHeads)), score("margin")},
+      score("crossing penalty"),
+      static_cast<uint32_t>(record.number("sibling pairs per word", 0, UINT16_MAX)),
+      record.get<std::vector<uint8_t>>("longest arcs")};
+  Record::require(settings.longest_arcs.size() == ArcLengths::kSlots &&
+                      std::ranges::min(settings.longest_arcs) > 0,
+                  "longest arcs");
+  return settings;
+}
+
+Record Pruner::Settings::record() const {
+  return {{"most heads", uint64_t{beam.most_heads}},
+          {"margin", static_cast<uint64_t>(beam.margin)},
+          {"crossing penalty", static_cast<uint64_t>(crossing_penalty)},
+          {"sibling pairs per word", uint64_t{sibling_pairs_per_word}},
+          {"longest arcs", longest_arcs}};
+}
+
+Pruner::Pruner(const ModelSpec& model)
+    : model_(model),
+      settings_(Settings::from(model.settings_of(kName))),
+      reader_(model),
+      layout_(model.templates, Section::kPruner) {}
+
+void Pruner::annotate(Batch& batch, Arena& arena) const {
+  if (!batch.task.parse) return;
+  size_t most_pieces = 0;
+  for (const std::span<Token> tokens : batch.sentences) {
+    most_pieces += 1 + tokens.size() / ((model_.piece_length + 1) / 2);
+  }
+  BoundedList<Words> words(arena, batch.sentences.size());
+  BoundedList<Piece> pieces(arena, most_pieces);
+  for (const std::span<Token> tokens : batch.sentences) {
+    words.push_back(reader_.words(tokens, arena));
+    for (size_t first = 0, length = 0; first < tokens.size(); first += length) {
+      length = next_piece(tokens.subspan(first), model_.piece_length);
+      const ParserInput input = length == tokens.size()
+                                    ? reader_.input(words.items().back(), arena)
+                                    : reader_.input(tokens.subspan(first, length), arena);
+      pieces.push_back({tokens, first, input, prune(input, weights(), arena)});
+    }
+  }
+  batch.words = words.items();
+  batch.pieces = pieces.items();
+}
+
+Candidates Pruner::prune(const ParserInput& input, const WeightView& weights, Arena& arena,
+                         ConstTree gold, uint64_t* gold_kept) const {
+  const size_t words = input.words.size();
+  const CandidateRoom room(words, settings_.beam, arena);
+  const Arena::Scope scope(arena);
+  const ArcMatrix arcs = score_arcs({layout_, input, weights, {}, arena}, input, {}, arena);
+  const auto [best_tree, best_with] = max_marginals(arcs, arena);
+  if (model_.crossing) {
+    favour_likely_heads(arcs, best_with, input.scale.of(settings_.crossing_penalty));
+  }
+  const std::array<ConstTree, 2> trees{best_tree, gold};
+  const auto always = std::span(trees).first(gold.empty() ? 1 : 2);
+  Beam beam{settings_.beam.most_heads, input.scale.of(settings_.beam.margin)};
+  if (gold_kept != nullptr) {
+    *gold_kept += select_candidates(best_with, beam, always.first(1), room).count_arcs_of(gold);
+  }
+  const size_t most_pairs = words * words / 4 + settings_.sibling_pairs_per_word * words;
+  for (;; beam.most_heads /= 2) {
+    const Candidates candidates = select_candidates(best_with, beam, always, room);
+    if (beam.most_heads == 0 || HeadAutomata::steps_for(candidates, arena) <= most_pairs) {
+      return candidates;
+    }
+  }
+}
+
+ArcMatrix Pruner::score_arcs(const PartScorer& scorer, const ParserInput& input, ConstTree gold,
+                             Arena& arena) const {
+  const auto words = static_cast<ptrdiff_t>(input.words.size());
+  const ArcMatrix arcs(words, -2 * input.scale.limit(), arena);
+  const Arena::Scope scope(arena);
+  const std::span<Part> parts = arena.allocate<Part>(words * words + 1);
+  size_t count = 0;
+  for (ptrdiff_t word = 1; word <= words; ++word) {
+    arcs.at(word, word) = kImpossible;
+    parts[count++] = input.arc(0, word);
+    const uint32_t tag = input.words[word][Attribute::kCoarse];
+    const ptrdiff_t wanted = gold.empty() ? 0 : gold[word];
+    const auto consider = [&](ptrdiff_t head, ptrdiff_t length) {
+      const size_t slot =
+          ArcLengths::slot_of(input.words[head][Attribute::kCoarse], tag, head < word);
+      parts[count] = input.arc(head, word);
+      count += (std::min<ptrdiff_t>(length, ArcLengths::kAnyLength) <= settings_.longest_arcs[slot]) |
+               (head == wanted);
+    };
+    for (ptrdiff_t head = 1; head < word; ++head) consider(head, word - head);
+    for (ptrdiff_t head = word + 1; head <= words; ++head) consider(head, head - word);
+  }
+  const std::span<const Score> scores = scorer.scores(parts.first(count), arena);
+  for (size_t i = 0; i < count; ++i) arcs.at(parts[i].head, parts[i].dependent) = scores[i];
+  return arcs;
+}
+
+StageKind pruner_kind() {
+  return {Pruner::kName, 1, make_stage<Pruner>,
+          [](const ModelSpec& /*model*/) { return std::vector<std::string_view>(); }};
+}
+
+}  // namespace arcmix

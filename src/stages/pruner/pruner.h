@@ -1,0 +1,52 @@
+#pragma once
+
+#include "stages/stage.h"
+
+namespace arcmix {
+
+/// The cheap first pass: a softmax over each word's heads, whose scores are logarithms to base 2.
+class Pruner final : public PartStage {
+ public:
+  static constexpr std::string_view kName = "pruner";
+
+  struct Settings {
+    static Settings from(const Record& record);
+    Record record() const;
+
+    Beam beam;
+    /// A crossing arc is in no good projective tree, so there an arc may also stand by its own
+    /// score, less this.
+    Score crossing_penalty;
+    /// The beam narrows until n words have at most n^2 / 4 + n times this many sibling pairs.
+    /// Ordinary text stays far below that. It bounds the parser's memory for a long list, where a
+    /// few words could each head all the others.
+    uint32_t sibling_pairs_per_word;
+    std::vector<uint8_t> longest_arcs;  // See ArcLengths.
+  };
+
+  explicit Pruner(const ModelSpec& model);
+
+  /// Gives the batch its words and its pieces. Above the model's piece length a sentence is cut, so
+  /// that time and memory grow linearly.
+  void annotate(Batch& batch, Arena& arena) const override;
+
+  /// The arcs whose best tree scores within the beam of the best of all, which is always among
+  /// them. Those of `gold` are added if it is given, and `gold_kept` counts the ones that needed no
+  /// adding.
+  Candidates prune(const ParserInput& input, const WeightView& weights, Arena& arena,
+                   ConstTree gold = {}, uint64_t* gold_kept = nullptr) const;
+
+  /// Arcs that are too long get the lowest score, unless they are in `gold`.
+  ArcMatrix score_arcs(const PartScorer& scorer, const ParserInput& input, ConstTree gold,
+                       Arena& arena) const;
+
+  const KeyLayout& layout() const { return layout_; }
+
+ private:
+  const ModelSpec& model_;
+  Settings settings_;
+  InputReader reader_;
+  KeyLayout layout_;
+};
+
+}  // namespace arcmix

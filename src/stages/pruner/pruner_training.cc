@@ -1,0 +1,193 @@
+#include "stages/pruner/pruner_training.h"
+
+#include "base/spill_file.h"
+#include "corpus/tree.h"
+#include "decode/eisner.h"
+#include "stages/pruner/arc_lengths.h"
+#include "stages/run_defaults.h"
+
+namespace arcmix {
+namespace {
+
+/// A head with less than one in so many of the probability is not worth an update.
+constexpr int64_t kSmallestShare = 32;
+
+/// 2 to the power of minus `score`, times kOne. A parabola is within 0.4% on each octave.
+int64_t power_of_half(int64_t score) {
+  if (score >= 16 * kOne) return 0;
+  const int64_t fraction = score % kOne;
+  return (kOne - fraction * (43 * kOne - 11 * fraction) / (64 * kOne)) >> (score / kOne);
+}
+
+/// The tokens' heads as a decoder has them.
+Tree tree_of(std::span<const Token> tokens, Arena& arena) {
+  BoundedList<Position> heads(arena, tokens.size() + 1);
+  heads.push_back(0);
+  for (const Token& token : tokens) heads.push_back(static_cast<Position>(token.head));
+  return heads.items();
+}
+
+class PrunerTrainer final : public StageTrainer {
+ public:
+  explicit PrunerTrainer(const Pipeline& pipeline)
+      : pipeline_(pipeline), pruner_(pipeline.stage<Pruner>()), reader_(pipeline.spec()) {}
+
+  Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    const auto step_size = static_cast<Weight>(step.run.settings.number("step size", 1, kOne));
+    const Gradient gradient =
+        pruner_gradient(pruner_, pipeline_.spec().crossing, reader_.input(example.tokens, arena),
+                        step.weights, tree_of(example.tokens, arena), step_size, arena);
+    return {sum_by_key(gradient.terms, arena), example.tokens.size(), gradient.wrong_heads};
+  }
+
+  void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention /*convention*/,
+                 StageCounts& counts, Arena& arena) const override {
+    if (tokens.size() > pipeline_.spec().piece_length) return;
+    pipeline_.annotate({.parse = false, .retag = true}, {&tokens, 1}, arena);
+    const Candidates candidates =
+        pruner_.prune(reader_.input(tokens, arena), pruner_.weights(), arena);
+    counts.own[kWords] += tokens.size();
+    counts.own[kGoldKept] += candidates.count_arcs_of(tree_of(gold, arena));
+    counts.own[kAllKept] += candidates.heads.size();
+  }
+
+  /// A worse pruner keeps more gold heads just by keeping more heads, so no epoch has a total.
+  DevResult dev_result(const StageCounts& counts) const override {
+    const auto per_100_words = [&](Count count) {
+      return percent_of(counts.own[count], counts.own[kWords]);
+    };
+    return {{{"heads_kept", "gold heads kept", per_100_words(kGoldKept)},
+             {"heads_per_word", "heads a word", per_100_words(kAllKept) / 100}}};
+  }
+
+  void store_prediction(const Example& example, StageCounts& counts, Arena& arena) override {
+    const ConstTree target = target_of(example.tokens, arena);
+    const Candidates candidates = pruner_.prune(reader_.input(example.tokens, arena),
+                                                pruner_.weights(), arena, target, &counts.own[kGoldKept]);
+    counts.own[kWords] += example.tokens.size();
+    const auto stored = arena.allocate<uint16_t>(target.size() + candidates.first_arc.size() +
+                                                 candidates.heads.size());
+    auto next = stored.begin();
+    for (const auto list : {target, candidates.first_arc, candidates.heads}) {
+      next = std::ranges::copy(list, next).out;
+    }
+    candidates_.put(example.position, stored);
+  }
+
+  std::optional<std::string> warning(const StageCounts& counts) const override {
+    constexpr double kSoundPercent = 96;
+    const double kept = percent_of(counts.own[kGoldKept], counts.own[kWords]);
+    if (kept >= kSoundPercent) return std::nullopt;
+    return fmt::format(
+        "the pruner keeps only {:.1f}% of the heads that it was trained on, and no parse can have "
+        "the others; check that the trees are consistent, and any --max-weights, --mixing, "
+        "--mix-every or [pruner] templates",
+        kept);
+  }
+
+  void recall_prediction(Example& example, Arena& arena) const override {
+    const std::span<const uint16_t> stored = candidates_.get(example.position, arena);
+    const size_t positions = example.tokens.size() + 1;
+    example.target = stored.first(positions);
+    example.candidates = {stored.subspan(positions, positions + 1),
+                          stored.subspan(2 * positions + 1)};
+  }
+
+ private:
+  enum Count : uint8_t { kWords, kGoldKept, kAllKept };
+
+  /// A projective parser learns the projective tree nearest to gold, as it can never reach gold.
+  ConstTree target_of(std::span<const Token> tokens, Arena& arena) const {
+    const Tree gold = tree_of(tokens, arena);
+    const bool reachable = pipeline_.spec().crossing || count_crossing_arcs(tokens, arena) == 0;
+    return reachable ? gold : projectivise(gold, arena);
+  }
+
+  const Pipeline& pipeline_;
+  const Pruner& pruner_;
+  InputReader reader_;
+  SpillFile candidates_;  // The target, then where each word's arcs start, then their heads.
+};
+
+void configure_pruner(const Workload& work, ModelSpec& model) {
+  if (model.templates[Section::kPruner].empty() || model.has(Pruner::kName)) return;
+  constexpr std::array<Beam, kPresetNames.size()> kBeams{
+      {{10, 6 * kOne}, {10, 8 * kOne}, {14, 10 * kOne}}};
+  // Until the survey, only neighbours are allowed.
+  const Pruner::Settings settings{.beam = kBeams[index_of(work.options.preset)],
+                                  .crossing_penalty = kOne,
+                                  .sibling_pairs_per_word = 128,
+                                  .longest_arcs = std::vector<uint8_t>(ArcLengths::kSlots, 1)};
+  model.stages[std::string(Pruner::kName)] = settings.record();
+}
+
+void survey_arc_lengths(const Workload& work, const Survey& survey, ModelSpec& model) {
+  ArcLengths::Histogram histogram;
+  survey.walk([&](std::span<const Token> tokens) { histogram.add(tokens, model.schema); });
+  survey.ranks.sum(histogram.counts());
+  Pruner::Settings settings = Pruner::Settings::from(model.settings_of(Pruner::kName));
+  std::ranges::transform(settings.longest_arcs, histogram.limits(work.train.words),
+                         settings.longest_arcs.begin(), std::ranges::max);
+  model.stages[std::string(Pruner::kName)] = settings.record();
+}
+
+/// It has no dropout, and averages all steps alike, which keeps more gold heads.
+std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& /*model*/,
+                                  uint64_t max_weights) {
+  constexpr ByPreset<uint32_t> kEpochs{.fast = 1, .others = 2};
+  constexpr ByPreset<uint64_t> kSavedShare{.fast = 48, .others = 32};
+  const RunDefaults defaults(work, max_weights);
+  StageRun run = defaults.run(Pruner::kName, defaults.pick(kEpochs), defaults.pick(kSavedShare));
+  run.feeds_later_runs = true;
+  run.feature_dropout = run.word_dropout = 0;
+  run.most_averaging_weight = 1;
+  run.settings = {{"step size", uint64_t{kOne / 4}}};
+  return {run};
+}
+
+}  // namespace
+
+Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput& input,
+                         const WeightView& weights, ConstTree gold, Weight step_size, Arena& arena) {
+  const size_t words = input.words.size();
+  const PartScorer scorer(pruner.layout(), input, weights, {}, arena);
+  const ArcMatrix own_scores = pruner.score_arcs(scorer, input, gold, arena);
+
+  // Max-marginals stand in for marginals, so that the weights learn to lean on the tree's shape.
+  const ArcMatrix arcs = crossing ? own_scores : max_marginals(own_scores, arena).best_with;
+  const size_t most_parts = words * (std::min<size_t>(words, kSmallestShare) + 1);
+  BoundedList<Part> parts(arena, most_parts);
+  BoundedList<Weight> steps(arena, most_parts);
+  size_t wrong_heads = 0;
+  for (size_t word = 1; word <= words; ++word) {
+    const std::span<Score> shares = arcs.heads_of(word);
+    const Score best = std::ranges::max(shares);
+    wrong_heads += shares[gold[word]] < best ? 1 : 0;
+    int64_t total = 0;
+    for (Score& share : shares) {
+      total += share = static_cast<Score>(power_of_half(input.scale.in_weights(best - share)));
+    }
+
+    const auto add = [&](size_t head, int64_t share) {
+      if (std::abs(share) * kSmallestShare < total) return;
+      parts.push_back(input.arc(head, word));
+      steps.push_back(static_cast<Weight>(step_size * share / total));
+    };
+    for (size_t head = 0; head <= words; ++head) {
+      add(head, (head == gold[word] ? total : 0) - shares[head]);
+    }
+  }
+
+  const KeyGroups groups = scorer.keys(parts.items(), arena);
+  const std::span<KeyWeight> terms = arena.allocate<KeyWeight>(groups.keys.size());
+  for (size_t part = 0, key = 0; part < parts.size(); ++part) {
+    for (; key < groups.ends[part]; ++key) terms[key] = {groups.keys[key], steps.items()[part]};
+  }
+  return {terms, wrong_heads};
+}
+
+StageRecipe pruner_recipe() {
+  return {configure_pruner, plan_pruner, make_trainer<PrunerTrainer>, survey_arc_lengths};
+}
+
+}  // namespace arcmix

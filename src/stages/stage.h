@@ -1,0 +1,100 @@
+// What a stage is to a program that only runs models. stage_training.h has the other half.
+#pragma once
+
+#include <memory>
+
+#include "corpus/writer.h"
+#include "decode/candidates.h"
+#include "stages/model_spec.h"
+#include "stages/part_scorer.h"
+#include "weights/frozen_rows.h"
+#include "weights/frozen_weights.h"
+
+namespace arcmix {
+
+struct Task {
+  bool parse = true;   // Otherwise only tag.
+  bool retag = false;  // Replace the tags that the input has.
+};
+
+/// A sentence, or a stretch of one that is too long, with the heads that its words may take.
+struct Piece {
+  std::span<Token> sentence;
+  size_t first;
+  ParserInput input;
+  Candidates candidates;
+};
+
+/// Sentences on their way through the stages, with what one stage leaves for the next.
+struct Batch {
+  Task task;
+  std::span<const std::span<Token>> sentences;
+  std::span<Rewrite> rewrites;     // For each sentence, the fields that stages have set.
+  std::span<const Words> words{};  // For each sentence, once its tags are settled.
+  std::span<const Piece> pieces{};
+};
+
+/// A stage ready to run. Any number of threads may share one, each with its own arena. The spec
+/// that it was made from must outlive it: the tags and labels that it gives point there.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  /// Does its part of the batch's task, if it has one. What it leaves in the batch is in `arena`.
+  virtual void annotate(Batch& batch, Arena& arena) const = 0;
+
+  /// Takes the memory for so many weights now, so that `set_weights` need not.
+  virtual void reserve(size_t weights) = 0;
+  virtual void set_weights(const PackedWeights& packed) = 0;
+};
+
+/// A stage that chooses among classes, with a row of weights for each feature.
+class ClassStage : public Stage {
+ public:
+  explicit ClassStage(size_t row_size) : row_size_(row_size) {}
+
+  void reserve(size_t weights) final { weights_ = FrozenRows(weights); }
+  void set_weights(const PackedWeights& packed) final { weights_.assign(packed, row_size_); }
+  const FrozenRows& weights() const { return weights_; }
+  size_t row_size() const { return row_size_; }
+
+ private:
+  size_t row_size_;
+  FrozenRows weights_;
+};
+
+/// A stage that scores parts, with one weight for each feature.
+class PartStage : public Stage {
+ public:
+  void reserve(size_t weights) final { weights_ = FrozenWeights(weights); }
+  void set_weights(const PackedWeights& packed) final { weights_.assign(packed); }
+  const FrozenWeights& weights() const { return weights_; }
+
+ private:
+  FrozenWeights weights_;
+};
+
+/// What is known of a stage before one is made.
+struct StageKind {
+  bool chooses_classes() const { return class_count != nullptr; }
+  size_t row_size(const ModelSpec& model) const {
+    return chooses_classes() ? std::bit_ceil(class_count(model)) : 1;
+  }
+
+  std::string_view name;
+  /// Of its section in a model. It rises when its settings gain a meaning that older readers lack.
+  uint64_t version;
+  /// Throws if the stage's settings are damaged.
+  std::unique_ptr<Stage> (*make)(const ModelSpec& model);
+  /// The names of the columns that it fills.
+  std::vector<std::string_view> (*predicts)(const ModelSpec& model);
+  /// Null unless it is a ClassStage.
+  size_t (*class_count)(const ModelSpec& model) = nullptr;
+};
+
+template <class Concrete>
+std::unique_ptr<Stage> make_stage(const ModelSpec& model) {
+  return std::make_unique<Concrete>(model);
+}
+
+}  // namespace arcmix

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <vector>
+
+#include "features/words.h"
+#include "stages/model_spec.h"
+
+namespace arcmix {
+
+/// The analyses that a tagger chooses among, broken into components that have the weights.
+///
+/// The tagger first picks a category (UPOS, with XPOS if that is a small set) and then one of the
+/// category's analyses by its details (features, and the letters of a large positional XPOS). Rare
+/// analyses so share what frequent ones learnt, and a word costs the same for any size of tag set.
+///
+/// Its `scores` are the components' row and then a 0, which stands in for a missing component.
+class TagSet {
+ public:
+  struct Category {
+    int64_t member_score(size_t place, std::span<const Weight> scores) const {
+      int64_t sum = 0;
+      for (size_t i = 0; i < width; ++i) sum += scores[details[place * width + i]];
+      return sum;
+    }
+
+    std::vector<uint16_t> components;
+    std::vector<uint16_t> members;
+    size_t width = 0;
+    std::vector<uint16_t> details{};  // The members' components again, `width` for each.
+  };
+
+  /// The category of an analysis without tags, which is never chosen.
+  static constexpr uint16_t kUntagged = UINT16_MAX;
+
+  struct Member {
+    uint16_t category = kUntagged;
+    std::vector<uint16_t> components;
+    WordHashes tags;  // What later words see of it.
+  };
+
+  /// A component takes the low bits of its weights' keys, and more would leave features too few.
+  static constexpr size_t kMostComponents = 2048;
+
+  /// `components` names a row's classes. Those of an analysis that are not among them have no say.
+  TagSet(const ModelSpec& model, const std::vector<std::string>& components);
+
+  /// Adds the components of the model's analyses, categories first and then by frequency. Those already there keep
+  /// their places.
+  static void extend_components(const ModelSpec& model, std::vector<std::string>& components);
+
+  size_t category_count() const { return categories_.size(); }
+  const Category& category(size_t id) const { return categories_[id]; }
+  int64_t category_score(size_t id, std::span<const Weight> scores) const {
+    return int64_t{scores[category_terms_[id][0]]} + scores[category_terms_[id][1]];
+  }
+  const Member& member(size_t analysis) const { return members_[analysis]; }
+
+ private:
+  void flatten(uint16_t missing);
+
+  std::vector<Category> categories_;
+  std::vector<Member> members_;
+  std::vector<std::array<uint16_t, 2>> category_terms_;  // Each category's components again.
+};
+
+}  // namespace arcmix

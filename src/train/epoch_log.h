@@ -1,0 +1,24 @@
+#pragma once
+
+#include "train/progress.h"
+
+namespace arcmix {
+
+/// The file of `--log`: a line of JSON for each epoch.
+class EpochLog {
+ public:
+  /// Writes nothing.
+  EpochLog() = default;
+  /// A run that resumes carries on from the lines that are there.
+  EpochLog(const std::string& path, bool resume);
+
+  /// A pipe whose reader has gone ends the log with a warning, and not the run.
+  void write(const EpochReport& report, Progress& progress);
+
+ private:
+  File file_;
+  /// A run that was killed between an epoch's line and its checkpoint does that epoch again.
+  std::string last_line_found_;
+};
+
+}  // namespace arcmix

@@ -1,0 +1,57 @@
+#include "train/inputs.h"
+
+#include <filesystem>
+
+#include "format/model_file.h"
+#include "train/load_corpus.h"
+#include "train/model_design.h"
+
+namespace arcmix {
+namespace {
+
+TemplateSet read_templates(const std::string& path) {
+  TemplateSet templates = TemplateSet::parse(read_small_file(path, kMostTemplateFileBytes), path);
+  if (templates.text().empty()) fail("{}: there are no templates", path);
+  return templates;
+}
+
+/// One that cannot even be looked at counts as there, so that opening it gives the cause.
+bool may_exist(const std::string& path) {
+  std::error_code unreadable;
+  return std::filesystem::exists(path, unreadable) || static_cast<bool>(unreadable);
+}
+
+}  // namespace
+
+TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress& progress) {
+  TrainingInputs inputs;
+  ranks.together([&] {
+    if (!options.features.empty()) inputs.own_templates = read_templates(options.features);
+  });
+  if (!options.init_model.empty()) {
+    const File file = ranks.share_file(options.init_model);
+    ranks.together([&] {
+      inputs.earlier_model = std::make_unique<StoredModel>(load_model(file));
+      inherit_options(*inputs.earlier_model, options);
+    });
+  }
+  if (ranks.any(ranks.is_first() && options.resume && may_exist(options.checkpoint))) {
+    File file = ranks.share_file(options.checkpoint);
+    ranks.together([&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
+  }
+
+  CorpusRequest request{options.train, options.format,
+                        options.tagger_only ? Heads::kTreeIfAny : Heads::kTree,
+                        options.skip_invalid};
+  const auto owns_training = [&](uint64_t position) {
+    return owns_training_sentence(position, options.shards, ranks);
+  };
+  inputs.train = load_corpus(request, owns_training, ranks, progress);
+  if (options.dev.empty()) return inputs;
+  request.paths = options.dev;
+  const auto owns_dev = [&](uint64_t position) { return owns_dev_sentence(position, ranks); };
+  inputs.dev = load_corpus(request, owns_dev, ranks, progress);
+  return inputs;
+}
+
+}  // namespace arcmix

@@ -1,0 +1,152 @@
+#include "train/model_design.h"
+
+#include <set>
+
+#include "pipeline/column_usage.h"
+#include "train/inventories.h"
+
+namespace arcmix {
+namespace {
+
+/// More XPOS tags than this are a positional tag set, too sparse to build features on.
+constexpr size_t kMostPlainTags = 100;
+
+/// With fewer crossing arcs than one in this many, re-attaching words does more harm than good.
+constexpr uint64_t kArcsPerCrossing = 100;
+
+/// Far above the score of any part that matters; see ScoreScale.
+constexpr Score kScoreRange = 0 * kOne;
+
+/// Third-order parts gain little on a large corpus, so `standard` has them only on a small one.
+TemplateSet default_templates(Preset preset, uint64_t words) {
+  constexpr uint64_t kSmallCorpus = 100'000;
+  const bool third_order = preset == Preset::kStandard && words < kSmallCorpus;
+  return preset_templates(third_order ? Preset::kAccurate : preset);
+}
+
+TagSchema schema_of(const CorpusSummary& corpus) {
+  std::set<std::string_view> fine_tags;
+  for (const Analysis& analysis : corpus.analyses) fine_tags.insert(analysis.xpos);
+  TagSchema schema{ColumnUsage(corpus.analyses).usable()};
+  schema.xpos_is_tag = schema.columns[kXposColumn] &&
+                       (fine_tags.size() <= kMostPlainTags || !schema.columns[kUposColumn]);
+  return schema;
+}
+
+/// A preset is meant for any data, so what it loses is only noted. The user's own are named.
+void drop_unserved_templates(TemplateSet& templates, const TagSchema& schema,
+                             const std::optional<TemplateSet>& own, const std::string& own_name,
+                             Progress& progress) {
+  const TemplateSet wanted = templates;
+  templates.restrict_to(schema);
+  size_t from_preset = 0;
+  for (size_t i = 0; i < kSectionNames.size(); ++i) {
+    const auto section = static_cast<Section>(i);
+    for (const Template& feature : wanted[section]) {
+      if (std::ranges::count(templates[section], feature) > 0) continue;
+      if (!own || (*own)[section].empty()) {
+        ++from_preset;
+        continue;
+      }
+      progress.warn(fmt::format("{}: the template '{}' in [{}] is left out, as the model has no column for it",
+                                own_name, feature.text(), kSectionNames[i]));
+    }
+  }
+  if (from_preset == 0) return;
+  progress.say(fmt::format("{} of the preset's templates are left out, as there is no {} to learn from",
+                           from_preset, list_names(names_of(~schema.columns))));
+}
+
+TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& corpus,
+                             const TagSchema& schema, const std::optional<TemplateSet>& own, Progress& progress) {
+  TemplateSet templates = own.value_or(TemplateSet());
+  templates.complete_from(default_templates(options.preset, corpus.words));
+  if (templates[Section::kArc].empty()) {
+    fail("{}: a file with any of the parser's sections needs an [arc] section", options.features);
+  }
+  const bool labelled =
+      std::ranges::any_of(corpus.labels, [](const Label& label) { return !label.name.empty(); });
+  if (!labelled) templates.clear(Section::kLabel);
+  if (!options.tagger) templates.clear(Section::kTagger);
+  for (size_t i = index_of(Section::kLabel); options.tagger_only && i < kSectionNames.size(); ++i) {
+    templates.clear(static_cast<Section>(i));
+  }
+  drop_unserved_templates(templates, schema, own, options.features, progress);
+
+  const auto require = [&](Section section, bool needed) {
+    if (!needed || !templates[section].empty()) return;
+    fail("{}: no template in [{}] can be used with the columns that the training data has",
+         options.features, kSectionNames[index_of(section)]);
+  };
+  require(Section::kTagger, options.tagger);
+  require(Section::kLabel, labelled && !options.tagger_only);
+  require(Section::kPruner, !options.tagger_only);
+  require(Section::kArc, !options.tagger_only);
+  if (own && !own->shares_a_section_with(templates)) {
+    fail(
+        "{}: none of its sections is used: [tagger] needs --tagger, [label] needs labels, and "
+        "--tagger-only uses no other",
+        options.features);
+  }
+  return templates;
+}
+
+void check_fit(const ModelSpec& earlier, const TrainOptions& options, const TagSchema& offered) {
+  ColumnSet needed = earlier.templates.columns_used(earlier.schema);
+  if (earlier.tags()) needed = earlier.schema.columns;
+  for (size_t column = 0; column < needed.size(); ++column) {
+    if (!needed[column] || offered.columns[column]) continue;
+    fail("{}: this model relies on {}, which the training data lacks", options.init_model,
+         kColumnNames[column]);
+  }
+}
+
+}  // namespace
+
+void inherit_options(const StoredModel& earlier, TrainOptions& options) {
+  const bool has_tagger = earlier.spec.tags();
+  const bool tagger_only = !earlier.spec.parses();
+  if (options.tagger && (!has_tagger || options.tagger_only != tagger_only)) {
+    fail<UsageError>("{}: --init-model keeps the stages of that model; leave out --tagger{}",
+                     options.init_model, options.tagger_only ? "-only" : "");
+  }
+  options.tagger = has_tagger;
+  options.tagger_only = tagger_only;
+
+  const auto& name = earlier.provenance.training.get<std::string>("preset");
+  const Preset preset = find_name<Preset>(kPresetNames, name).value_or(options.preset);
+  if (options.preset_is_given && options.preset != preset) {
+    fail<UsageError>("{}: --init-model keeps the preset of that model, {}; leave out --preset",
+                     options.init_model, name);
+  }
+  options.preset = preset;
+}
+
+ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& own_templates,
+                       Progress& progress) {
+  const TrainOptions& options = work.options;
+  const CorpusSummary& corpus = work.train;
+  ModelSpec model;
+  if (work.earlier != nullptr) {
+    check_fit(work.earlier->spec, options, schema_of(corpus));
+    model = work.earlier->spec;
+  } else {
+    model.schema = schema_of(corpus);
+    if (options.tagger && !model.schema.has_tags()) {
+      fail("{}: the training data has no tags for a tagger to learn", options.train.front());
+    }
+    // A parser that follows a tagger must not learn from what will be missing when it runs.
+    if (options.tagger) model.schema.columns.reset(kLemmaColumn);
+    model.templates = choose_templates(options, corpus, model.schema, own_templates, progress);
+  }
+  model.analyses = merged(model.analyses, corpus.analyses, kMaxAnalyses, "different tags");
+  model.labels = merged(model.labels, corpus.labels, kMaxLabels, "labels");
+  model.crossing = !options.projective &&
+                   (model.crossing || corpus.crossing_arcs * kArcsPerCrossing >= corpus.words);
+  model.piece_length = options.piece_length();
+  model.score_range = kScoreRange;
+  for (const auto& [stage, recipe] : stage_recipes()) recipe.configure(work, model);
+  return model;
+}
+
+}  // namespace arcmix

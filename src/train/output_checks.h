@@ -1,0 +1,11 @@
+#pragma once
+
+#include "train/progress.h"
+
+namespace arcmix {
+
+/// Throws if an output cannot be written, or would destroy an input or another output. That should
+/// show now, not after hours of training.
+void check_outputs(const TrainOptions& options, Progress& progress);
+
+}  // namespace arcmix

@@ -1,0 +1,99 @@
+#include "train/planning.h"
+
+#include <bit>
+#include <cmath>
+
+namespace arcmix {
+namespace {
+
+constexpr uint64_t kSmallestCap = uint64_t{1} << 16;
+
+/// Exact on every machine, since IEEE square roots are correctly rounded.
+uint64_t square_root(uint64_t value) {
+  return static_cast<uint64_t>(std::sqrt(static_cast<double>(value)));
+}
+
+/// A round stays a small part of the data, since shards learn nothing from each other during one.
+/// Once each shard has a sentence in it, it grows more slowly, so that a large job exchanges less
+/// often.
+uint64_t default_round(uint64_t sentences) {
+  constexpr uint64_t kShortest = 8;
+  constexpr uint64_t kLongest = 2048;
+  constexpr uint64_t kShortRoundsPerEpoch = 90;
+  constexpr uint64_t kLongRoundsPerEpoch = 256;
+  return std::max(
+      std::clamp<uint64_t>(std::bit_floor(sentences / kShortRoundsPerEpoch), kShortest, kDefaultShards),
+      std::min(sentences / kLongRoundsPerEpoch, kLongest));
+}
+
+/// The distinct weights that a shard changes grow more slowly than the words that it sees. The
+/// factors leave several times what the presets use.
+uint64_t shard_quota(const Workload& work, const Schedule& schedule, uint64_t max_weights) {
+  constexpr uint64_t kForOneSentence = 16384;
+  constexpr uint64_t kPerRootOfWords = 1024;
+  constexpr uint64_t kPerWord = 16;
+  constexpr uint64_t kSmallestQuota = 4096;
+  const uint64_t mean_length =
+      work.train.words_up_to(work.options.max_length) / work.train.sentences + 1;
+  const uint64_t words = schedule.round_steps * mean_length;
+  return std::min(kForOneSentence + kPerRootOfWords * square_root(words) + kPerWord * words,
+                  std::max(max_weights, kSmallestQuota));
+}
+
+/// A small share of the cap, since the tables need room for a whole pass of new keys.
+uint64_t pass_size(uint64_t max_weights, uint64_t most_in_a_round) {
+  constexpr uint64_t kShareOfCap = 32;
+  constexpr uint64_t kSmallest = uint64_t{1} << 13;
+  constexpr uint64_t kLargest = uint64_t{1} << 19;
+  return std::min(std::clamp(max_weights / kShareOfCap, kSmallest, kLargest), most_in_a_round);
+}
+
+/// It grows with the corpus, as the chances to gather change do, up to two or three
+/// passive-aggressive steps at half a million words.
+Weight mixing_threshold(const Workload& work) {
+  constexpr uint64_t kWordsPerUnit = 4096;
+  if (work.options.learner != Learner::kPassiveAggressive) return 1;
+  return static_cast<Weight>(
+      std::clamp<uint64_t>(work.train.words / kWordsPerUnit, 1, LedgerEntry::kPendingLimit));
+}
+
+/// Eviction may leave as little as seven tenths of the cap.
+uint64_t room_for_inherited(const Workload& work) { return work.inherited_weights() * 10 / 7; }
+
+}  // namespace
+
+Schedule plan_schedule(const TrainOptions& options, uint64_t sentences) {
+  return Schedule::of(sentences, options.shards, options.mix_every.value_or(default_round(sentences)));
+}
+
+uint64_t smallest_default_cap(const Workload& work) {
+  return std::min(kSmallestCap + room_for_inherited(work), kMostWeights);
+}
+
+uint64_t largest_default_cap(const Workload& work) {
+  // Past this, more weights collide than they are worth.
+  constexpr uint64_t kLargestCap = uint64_t{1} << 24;
+  // Fitted to the keys that the parser changes, on treebanks of several sizes.
+  constexpr uint64_t kPerWord = 4;
+  constexpr uint64_t kPerRootOfWords = 10000;
+  const uint64_t words = work.train.words_up_to(work.options.max_length);
+  const uint64_t own =
+      std::clamp(kPerWord * words + kPerRootOfWords * square_root(words), kSmallestCap, kLargestCap);
+  return std::min(own + room_for_inherited(work), kMostWeights);
+}
+
+RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weights) {
+  const Schedule schedule = plan_schedule(work.options, work.train.sentences);
+  const uint64_t quota = shard_quota(work, schedule, max_weights);
+  RunPlan plan{{},
+               schedule,
+               {work.options.mixing, max_weights, quota,
+                pass_size(max_weights, quota * schedule.round_shards), mixing_threshold(work)}};
+  for (const auto& [stage, recipe] : stage_recipes()) {
+    if (!model.has(stage)) continue;
+    std::ranges::move(recipe.plan(work, model, max_weights), std::back_inserter(plan.runs));
+  }
+  return plan;
+}
+
+}  // namespace arcmix
