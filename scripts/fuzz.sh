@@ -17,7 +17,7 @@ cd "$root/build-fuzz"
 for target in "${targets[@]}"; do
   mkdir -p "inputs/$target"
   case $target in
-    text) cp "$root"/tests/data/cases/{accept,refuse}/* inputs/text ;;
+    text) cp "$root"/tests/data/cases/{accept,refuse,other-tools}/* inputs/text ;;
     templates) cp "$root"/data/features/* inputs/templates ;;
     *) cp "$root"/tests/data/formats/*."$target" "inputs/$target" ;;
   esac

@@ -10,6 +10,7 @@ enum class Format : std::uint8_t {
   kConllU,   ///< Universal Dependencies.
   kConll08,  ///< CoNLL-2008.
   kTokens,   ///< A sentence a line, with spaces between the words.
+  kConll09,  ///< CoNLL-2009.
 };
 
 /// Which words are scored, and how much of a label.

@@ -9,12 +9,13 @@
 
 namespace arcmix {
 
-/// Text is UTF-8. A field that is not known is empty, never `_`.
+/// Text is UTF-8. A field that is not known is empty, never `_`. A form or a lemma has at most
+/// 4,096 bytes.
 struct Word {
   std::string form{};
   std::string lemma{};
   std::string upos{};
-  std::string xpos{};  ///< The only tag of Malt-TAB and CoNLL-2008 is here.
+  std::string xpos{};  ///< The only tag of Malt-TAB, CoNLL-2008 and CoNLL-2009 is here.
   std::string feats{};
   int head = -1;  ///< 1 is the first word, 0 the root, and -1 not known.
   std::string label{};
@@ -29,6 +30,7 @@ struct Sentence {
   /// `write_treebank` keep comments, ranges and the columns that `Word` has no field for.
   std::string source{};
   Format source_format = Format::kConllU;
+  std::string source_columns{};  ///< Their names, where they are not the format's usual ones.
 };
 
 /// Reads a file, a `.gz` file, a folder, or standard input for `-`. The format is recognised file
@@ -36,8 +38,11 @@ struct Sentence {
 ARCMIX_API std::vector<Sentence> read_treebank(const std::string& path,
                                                std::optional<Format> format = std::nullopt);
 
-/// Replaces the file atomically; `-` is standard output. Without `format`, each sentence is written
-/// in the one that it was read in.
+/// The same for any other table, whose columns are named as in "ID,FORM,_,XPOS,HEAD,DEPREL".
+ARCMIX_API std::vector<Sentence> read_table(const std::string& path, const std::string& columns);
+
+/// Replaces the file atomically; `-` is standard output. Without `format`, the sentences are
+/// written as they were read, and it throws if that would mix different columns in one file.
 ARCMIX_API void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
                                std::optional<Format> format = std::nullopt);
 

@@ -7,7 +7,7 @@ _arcmix() {
     words="$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p') --help --version"
   else
     case $previous in
-      --format | --to) words="malt conllx conllu conll08 tokens" ;;
+      --format | --to) words="malt conllx conllu conll08 conll09 tokens" ;;
       --preset) words="fast standard accurate" ;;
       --learner) words="passive-aggressive averaged perceptron" ;;
       --mixing) words="per-feature uniform" ;;

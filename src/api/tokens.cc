@@ -22,6 +22,10 @@ std::vector<Token> to_tokens(const Sentence& sentence) {
       return text == "_" ? std::string_view() : text;
     };
     if (trim(word.form).empty()) fail("word {}: the form is empty", number);
+    if (std::max(word.form.size(), word.lemma.size()) > kMaxWordBytes) {
+      fail("word {}: the {} is longer than the limit of {} bytes", number,
+           word.form.size() > kMaxWordBytes ? "form" : "lemma", kMaxWordBytes);
+    }
     field(word.form);
     if (word.head < kNoHead || word.head > std::ssize(sentence.words)) {
       fail("word {}: head {} is out of range", number, word.head);

@@ -1,83 +1,170 @@
 #include "arcmix/treebank.h"
 
-#include <utility>
-
 #include "api/tokens.h"
+#include "base/error.h"
+#include "corpus/one_layout.h"
 #include "corpus/reader.h"
 #include "corpus/text_output.h"
-#include "corpus/writer.h"
 
 namespace arcmix {
 namespace {
 
-/// Writes the tokens over the sentence's source, unless the words are no longer those that it had.
-bool write_over_source(const Sentence& sentence, std::vector<Token> tokens, size_t malt_width,
-                       Arena& arena, std::string& out) {
-  TextSentence text;
-  for (std::string_view rest = sentence.source; !rest.empty();) {
-    const size_t length = std::min(rest.find('\n'), rest.size() - 1);
-    text.add_line(rest.substr(0, length));
-    rest.remove_prefix(length + 1);
-  }
-  std::vector<std::string> faults;
-  split_words(text, {sentence.source_format, true, 0}, Heads::kIgnored, faults, arena);
-  if (!faults.empty() || !std::ranges::equal(text.tokens, tokens, {}, &Token::form, &Token::form)) {
-    return false;
-  }
-  Rewrite rewrite;
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    const Token& was = text.tokens[i];
-    Token& now = tokens[i];
-    now.line = was.line;
-    rewrite.lemmas |= now.lemma != was.lemma;
-    rewrite.tags |= now.upos != was.upos || now.xpos != was.xpos || now.feats != was.feats;
-    rewrite.tree |= now.head != was.head || now.label != was.label;
-  }
-  text.tokens = std::move(tokens);
-  if (text.format == Format::kMalt) text.columns = malt_width;
-  write_back(text, rewrite, out);
-  return true;
-}
-
-size_t widest_in_malt(const std::vector<Sentence>& sentences, std::optional<Format> format) {
-  size_t width = 1;
-  for (const Sentence& sentence : sentences) {
-    if (format.value_or(sentence.source_format) != Format::kMalt) continue;
-    width = std::max(width, malt_columns(to_tokens(sentence)));
-  }
-  return width;
-}
-
-}  // namespace
-
-std::vector<Sentence> read_treebank(const std::string& path, std::optional<Format> format) {
+std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given) {
   std::vector<Sentence> sentences;
-  TextReader reader({path}, {format, Heads::kInRange});
+  TextReader reader({path}, {given, Heads::kInRange});
   for (TextSentence text; reader.next_with_words(text);) {
     Sentence& sentence = sentences.emplace_back();
     for (const Token& token : text.tokens) sentence.words.push_back(to_word(token));
     write_back(text, {}, sentence.source);
     sentence.source.pop_back();  // The blank line after it.
     sentence.source_format = text.format;
+    if (!text.layout->has_usual_columns()) sentence.source_columns = text.layout->plan.list();
   }
   return sentences;
 }
 
+Layout source_layout(const Sentence& sentence) {
+  if (sentence.source_columns.empty()) return {sentence.source_format};
+  const ColumnPlan plan(sentence.source_columns, sentence.source_columns);
+  plan.require_sound("source_columns");
+  return {sentence.source_format, plan};
+}
+
+/// Writes sentences so that together they make a file that can be read again.
+class TreebankWriter {
+ public:
+  TreebankWriter(const std::vector<Sentence>& sentences, std::optional<Format> format)
+      : format_(format) {
+    for (const Sentence& sentence : sentences) {
+      if (!sentence.words.empty()) make_room_for(sentence);
+    }
+    if (!layout_ || layout_->has_usual_columns()) return;
+    // A table that lacks a column gets it in every sentence.
+    const ColumnPlan& plan = layout_->plan;
+    added_.tags = has_tags_ && plan.upos == ColumnPlan::kNone && plan.xpos == ColumnPlan::kNone;
+    added_.tree = has_trees_ && std::max(plan.head, plan.label) == ColumnPlan::kNone;
+    written_plan_ = extend_plan(plan, added_).value_or(plan);
+    if (!plan.is_open_ended()) width_ = written_plan_->names.size();
+  }
+
+  void write(const Sentence& sentence, std::string& out) {
+    const std::vector<Token> tokens = to_tokens(sentence);
+    if (tokens.empty()) return;
+    const size_t start = out.size();
+    if (!keeps_source(sentence) || !write_over_source(sentence, tokens, out)) {
+      if (written_plan_) {
+        write_tokens(tokens, *written_plan_, written_plan_->names.size(), out);
+      } else {
+        write_tokens(tokens, layout_->format, width_, out);
+      }
+    }
+    if (!std::exchange(started_, true)) declare_columns(start, out);
+  }
+
+ private:
+  bool keeps_source(const Sentence& sentence) const {
+    return !format_ || (format_ == sentence.source_format && sentence.source_columns.empty());
+  }
+
+  void make_room_for(const Sentence& sentence) {
+    if (!layout_)
+      layout_ = std::make_shared<Layout>(format_ ? Layout{*format_} : source_layout(sentence));
+    if (!format_ && !have_same_columns(*layout_, source_layout(sentence))) {
+      fail("the sentences were read as {} and as {}, which cannot share a file; give a format",
+           layout_->plan.title, source_layout(sentence).plan.title);
+    }
+    const std::vector<Token> tokens = to_tokens(sentence);
+    const size_t filled = malt_columns(tokens);
+    const bool has_tree = filled > column_plan(Format::kMalt).head;
+    has_trees_ = has_trees_ || has_tree;
+    has_tags_ = has_tags_ || !tokens[0].upos.empty() || !tokens[0].xpos.empty();
+    if (!layout_->has_usual_columns() || layout_->plan.is_open_ended()) return;
+    const std::optional<TextSentence> source =
+        keeps_source(sentence) ? split_source(sentence, tokens) : std::nullopt;
+    if (source) {
+      const WordFields cells(source->line(source->tokens[0].line), *layout_);
+      width_ = std::max(width_, cells.width().columns);
+    }
+    const ColumnPlan& plan = layout_->plan;
+    width_ = std::max(width_, layout_->format == Format::kMalt ? filled
+                              : !source                        ? plan.most_columns
+                              : has_tree                       ? plan.label + 1
+                                                               : plan.fewest_columns);
+  }
+
+  /// Nothing if the words are no longer those that the source had.
+  std::optional<TextSentence> split_source(const Sentence& sentence,
+                                           std::span<const Token> tokens) {
+    TextSentence text;
+    text.layout = layout_;
+    for (std::string_view rest = sentence.source; !rest.empty();) {
+      const size_t length = std::min(rest.find('\n'), rest.size() - 1);
+      text.add_line(rest.substr(0, length));
+      rest.remove_prefix(length + 1);
+    }
+    std::vector<std::string> faults;
+    split_words(text, Heads::kIgnored, faults, arena_);
+    if (!faults.empty() ||
+        !std::ranges::equal(text.tokens, tokens, {}, &Token::form, &Token::form)) {
+      return std::nullopt;
+    }
+    return text;
+  }
+
+  bool write_over_source(const Sentence& sentence, std::vector<Token> tokens, std::string& out) {
+    std::optional<TextSentence> text = split_source(sentence, tokens);
+    if (!text) return false;
+    Rewrite rewrite = added_;
+    for (size_t i = 0; i < tokens.size(); ++i) {
+      const Token& was = text->tokens[i];
+      Token& now = tokens[i];
+      now.line = was.line;
+      rewrite.lemmas |= now.lemma != was.lemma;
+      rewrite.tags |= now.upos != was.upos || now.xpos != was.xpos || now.feats != was.feats;
+      rewrite.tree |= now.head != was.head || now.label != was.label;
+    }
+    text->tokens = std::move(tokens);
+    write_back(*text, rewrite, out, width_);
+    return true;
+  }
+
+  /// CoNLL-U Plus must start with its list, even if the sentence that had it is left out.
+  void declare_columns(size_t start, std::string& out) const {
+    if (!written_plan_ || layout_->format != Format::kConllU || layout_->is_wide()) return;
+    if (out.find("global.columns", start) != std::string::npos) return;
+    out.insert(start, fmt::format("# global.columns = {}\n", written_plan_->list()));
+  }
+
+  std::optional<Format> format_;
+  std::shared_ptr<const Layout> layout_;
+  std::optional<ColumnPlan> written_plan_;  // Where it is not a format's usual one.
+  Rewrite added_;
+  size_t width_ = 0;
+  bool has_tags_ = false;
+  bool has_trees_ = false;
+  bool started_ = false;
+  Arena arena_{size_t{1} << 16};
+};
+
+}  // namespace
+
+std::vector<Sentence> read_treebank(const std::string& path, std::optional<Format> format) {
+  return read_sentences(path, format);
+}
+
+std::vector<Sentence> read_table(const std::string& path, const std::string& columns) {
+  check_column_list(columns);
+  return read_sentences(path, {std::nullopt, columns});
+}
+
 void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
                     std::optional<Format> format) {
+  TreebankWriter writer(sentences, format);
   TextOutput output(path);
-  Arena arena(size_t{1} << 16);
   std::string text;
-  const size_t malt_width = widest_in_malt(sentences, format);
   for (const Sentence& sentence : sentences) {
-    const std::vector<Token> tokens = to_tokens(sentence);
-    if (tokens.empty()) continue;
-    const Format target = format.value_or(sentence.source_format);
-    if (target != sentence.source_format ||
-        !write_over_source(sentence, tokens, malt_width, arena, text)) {
-      write_tokens(tokens, target, malt_width, text);
-    }
-    if (text.size() >= TextOutput::kLargePiece) output.write(std::exchange(text, {}));
+    writer.write(sentence, text);
+    output.write_if_large(text);
   }
   output.write(text);
   output.commit();

@@ -5,19 +5,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "base/error.h"
+#include "base/hash.h"
 
 namespace arcmix {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The file that a symbolic link names, whether or not it exists yet. The links must not loop.
-fs::path follow_links(fs::path path) {
-  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
-  return path;
+std::string partial_name(const fs::path& target) {
+  constexpr size_t kLongestKept = 200;  // A name may have 255 bytes.
+  std::string name = target.filename().string();
+  if (name.size() > kLongestKept) name = fmt::format("{:016x}", hash64(name));
+  return (target.parent_path() / ("." + name + ".arcmix.partial")).string();
 }
 
 /// False if another process has the file, or had it and has since renamed or removed it.
@@ -30,24 +34,52 @@ bool claim(const File& file, const std::string& path) {
          opened.st_ino == named.st_ino;
 }
 
+/// What a killed run left is removed, never written over, since it may have other names by now.
+File create_partial(const std::string& partial, const std::string& name) {
+  const auto open_with = [&](int flags) {
+    const int descriptor = open(partial.c_str(), flags | O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0666);
+    return File(descriptor, name);
+  };
+  File file = open_with(O_CREAT | O_EXCL);
+  if (!file.is_open() && errno == EEXIST) {
+    const File left = open_with(0);
+    if (left.is_open() ? claim(left, partial) : errno == ELOOP) unlink(partial.c_str());
+    file = open_with(O_CREAT | O_EXCL);
+  }
+  if (!file.is_open() && errno != EEXIST) fail_system(name, "write");
+  if (!file.is_open() || !claim(file, partial)) {
+    fail("{}: another process is writing this file, as {}", name, partial);
+  }
+  return file;
+}
+
+/// Names are compared too, for files that are not there yet.
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  if (fs::exists(a, error) || fs::exists(b, error)) return fs::equivalent(a, b, error);
+  const auto full_name = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(follow_links(path.string())), error);
+  };
+  const fs::path name = full_name(a);
+  return !name.empty() && name == full_name(b);
+}
+
 }  // namespace
 
-AtomicFile::AtomicFile(const std::string& path) : is_stream_(is_standard_stream(path)) {
+AtomicFile::AtomicFile(const std::string& path)
+    : is_stream_(is_standard_stream(path)), was_open_(names_open_file(path)) {
   if (path.empty()) fail("the name of the file to write is empty");
   struct stat earlier {};
   const bool exists = stat(path.c_str(), &earlier) == 0;
-  if (is_stream_ || (exists && !S_ISREG(earlier.st_mode))) {
+  if (was_open_ || (exists && !S_ISREG(earlier.st_mode))) {
     file_ = File::append(path);
     return;
   }
   if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) fail_system(path, "write");
 
-  target_ = follow_links(path).string();  // So a link stays a link.
-  const std::string partial = target_ + ".partial";
-  file_ = File(open(partial.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666), path);
-  if (!file_.is_open()) fail_system(path, "write");
-  if (!claim(file_, partial)) fail("{}: another process is writing this file", path);
-  if (ftruncate(file_.descriptor(), 0) != 0) fail_system(path, "write");
+  target_ = follow_links(path);  // So a link stays a link.
+  const std::string partial = partial_name(target_);
+  file_ = create_partial(partial, path);
   if (exists) fchmod(file_.descriptor(), earlier.st_mode & ACCESSPERMS);
   partial_ = partial;
 }
@@ -60,27 +92,46 @@ void AtomicFile::require_seekable() const {
   if (is_stream_ || lseek(file_.descriptor(), 0, SEEK_CUR) < 0) {
     fail<UsageError>("{}: a binary file cannot go to a pipe; give a file's name", file_.name());
   }
+  if (was_open_ && (file_.size() > 0 || (fcntl(file_.descriptor(), F_GETFL) & O_APPEND) != 0)) {
+    fail<UsageError>("{}: a binary file cannot be added to another; give a file's name",
+                     file_.name());
+  }
 }
 
 void AtomicFile::commit() {
   if (partial_.empty()) return;
   if (fsync(file_.descriptor()) != 0) fail_system(file_.name(), "write");
-  if (rename(partial_.c_str(), target_.c_str()) != 0) fail_system(file_.name(), "replace");
+  if (rename(partial_.c_str(), target_.c_str()) != 0) keep_and_fail();
   partial_.clear();
+}
+
+void AtomicFile::keep_and_fail() {
+  const std::string cause = std::generic_category().message(errno);
+  std::string kept = std::exchange(partial_, {});
+  // Under a name of its own, the next run will not take it for an unfinished file.
+  std::string own = target_ + ".kept-XXXXXX";
+  if (File(mkostemp(own.data(), O_CLOEXEC), own).is_open()) {
+    if (rename(kept.c_str(), own.c_str()) == 0) {
+      kept = own;
+    } else {
+      unlink(own.c_str());
+    }
+  }
+  if (access(kept.c_str(), F_OK) != 0) fail("{}: cannot replace: {}", file_.name(), cause);
+  fail("{}: cannot replace: {}; the finished file is kept as {}", file_.name(), cause, kept);
 }
 
 void require_distinct(const std::string& output, const std::vector<std::string>& others) {
   std::error_code ignored;
-  if (output.empty() || is_standard_stream(output) || fs::is_other(output, ignored)) return;
-  const fs::path target = fs::weakly_canonical(fs::absolute(output), ignored);
+  const std::string target = output == "-" ? "/dev/stdout" : output;
+  if (output.empty() || fs::is_other(target, ignored)) return;
+  const std::string partial = partial_name(follow_links(target));
   for (const std::string& other : others) {
     if (other.empty()) continue;
-    const fs::path used = other == "-" ? "/dev/stdin" : fs::absolute(other);
-    // Names are compared too, for files that are not there yet.
-    if (!fs::equivalent(used, target, ignored) && fs::weakly_canonical(used, ignored) != target)
-      continue;
+    const std::string used = other == "-" ? "/dev/stdin" : other;
+    if (!is_same_file(used, target) && !is_same_file(used, partial)) continue;
     fail<UsageError>("{}: this command also uses that file, and writing it would destroy it",
-                     output);
+                     output == "-" ? other : output);
   }
 }
 

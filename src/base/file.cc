@@ -1,16 +1,21 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <array>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <utility>
 
 #include "base/byte_size.h"
 #include "base/error.h"
+#include "base/unicode.h"
 
 namespace arcmix {
 namespace {
@@ -30,6 +35,28 @@ void transfer_all(const File& file, std::string_view action, size_t bytes, Trans
     if (moved == 0) fail("{}: cannot {}: the file ends early", file.name(), action);
     done += static_cast<size_t>(moved);
   }
+}
+
+bool is_descriptor(const std::filesystem::path& path) {
+  std::error_code error;
+  const auto folder = std::filesystem::absolute(path, error).parent_path();
+  struct statfs system {};
+  return statfs(folder.c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC &&
+         std::filesystem::canonical(folder, error).filename() == "fd";
+}
+
+/// One of our own descriptors is shared, so that its place in the file moves for whoever gave it.
+int open_descriptor(const std::filesystem::path& path) {
+  std::error_code error;
+  if (!std::filesystem::equivalent(std::filesystem::absolute(path).parent_path(), "/proc/self/fd",
+                                   error)) {
+    return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  }
+  const std::string digits = path.filename().string();
+  int number = -1;
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  const bool inherited = fcntl(number, F_GETFD) == 0;  // The files that we open close on exec.
+  return fcntl(inherited ? number : -1, F_DUPFD_CLOEXEC, 0);
 }
 
 }  // namespace
@@ -57,9 +84,15 @@ File File::open(const std::string& path) {
 
 File File::append(const std::string& path, bool fresh) {
   const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (fresh ? O_TRUNC : 0);
-  File file = !is_standard_stream(path) ? File(::open(path.c_str(), flags, 0666), path)
-              : path == "/dev/stderr"   ? File(dup(STDERR_FILENO), "<stderr>")
-                                        : File(dup(STDOUT_FILENO), "<stdout>");
+  File file;
+  if (is_standard_stream(path)) {
+    file = path == "/dev/stderr" ? File(dup(STDERR_FILENO), "<stderr>")
+                                 : File(dup(STDOUT_FILENO), "<stdout>");
+  } else if (names_open_file(path)) {
+    file = File(open_descriptor(follow_links(path)), path);
+  } else {
+    file = File(::open(path.c_str(), flags, 0666), path);
+  }
   if (!file.is_open()) fail_system(path, "write");
   return file;
 }
@@ -119,8 +152,23 @@ bool is_standard_stream(std::string_view path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/stderr";
 }
 
+std::string follow_links(const std::string& path) {
+  constexpr int kMostLinks = 40;  // As in Linux, which reports a loop when the file is opened.
+  std::filesystem::path place = path;
+  std::error_code error;
+  for (int links = 0; links < kMostLinks; ++links) {
+    if (!std::filesystem::is_symlink(place, error) || is_descriptor(place)) break;
+    place = place.parent_path() / std::filesystem::read_symlink(place, error);
+  }
+  return place.string();
+}
+
+bool names_open_file(const std::string& path) {
+  return is_standard_stream(path) || is_descriptor(follow_links(path));
+}
+
 void tell(std::string_view line) {
-  static_cast<void>(std::fputs((std::string(line) + '\n').c_str(), stderr));
+  static_cast<void>(std::fputs((printable(line) + '\n').c_str(), stderr));
 }
 
 std::string read_small_file(const std::string& path, size_t limit) {

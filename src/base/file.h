@@ -18,8 +18,8 @@ class File {
 
   /// `-` is standard input.
   static File open(const std::string& path);
-  /// For writing in place, at the end; `fresh` empties the file first. The standard streams (`-`,
-  /// `/dev/stdout`, `/dev/stderr`) carry on from where they are, wherever they are redirected.
+  /// For writing in place, at the end; `fresh` empties the file first. A file that is open already
+  /// (`-`, `/dev/stdout`, `/dev/fd/3`) carries on from where it is, wherever it is redirected.
   static File append(const std::string& path, bool fresh = false);
   /// A nameless file under $TMPDIR, which vanishes however the process ends.
   static File scratch();
@@ -50,7 +50,15 @@ class File {
 /// Whether `File::append` takes `path` for standard output or standard error.
 bool is_standard_stream(std::string_view path);
 
-/// Prints a line on standard error. Failing to is no reason to lose a run, so that is ignored.
+/// Where the symbolic links at `path` lead, whether or not that exists. It stops at a descriptor,
+/// whose link is only the name that its file once had.
+std::string follow_links(const std::string& path);
+
+/// Whether `path` leads to a descriptor, as `/dev/fd/3` does, or is a standard stream.
+bool names_open_file(const std::string& path);
+
+/// Prints a line on standard error, with whatever could command a terminal spelt out. Failing to is
+/// no reason to lose a run, so that is ignored.
 void tell(std::string_view line);
 
 /// The whole of a small file. One of more than `limit` bytes is refused.

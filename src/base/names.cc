@@ -1,8 +1,12 @@
 #include "base/names.h"
 
+#include <fmt/format.h>
+
 #include <numeric>
 #include <utility>
 #include <vector>
+
+#include "base/unicode.h"
 
 namespace arcmix {
 namespace {
@@ -33,12 +37,33 @@ std::string list_names(Names names) {
   return list;
 }
 
+std::string count_of(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string_view nearest_name(Names names, std::string_view typed) {
-  const auto distance = [&](std::string_view name) {
-    return std::pair(!name.starts_with(typed), edit_distance(typed, name));
-  };
-  return *std::min_element(names.begin(), names.end(),
-                           [&](auto a, auto b) { return distance(a) < distance(b); });
+  const std::string wanted = ascii_lower(typed);
+  std::string_view nearest;
+  std::pair<bool, size_t> least{true, SIZE_MAX};
+  for (const std::string_view name : names) {
+    const std::string known = ascii_lower(name);
+    const size_t edits = edit_distance(wanted, known);
+    const bool shortened = !wanted.empty() && known.starts_with(wanted);
+    const bool part = (known.size() > 2 && wanted.starts_with(known)) ||
+                      (wanted.size() > 3 && known.ends_with(wanted));
+    if (!shortened && !part && 3 * edits > wanted.size() + known.size()) continue;
+    if (std::pair(!shortened, edits) >= least) continue;
+    least = {!shortened, edits};
+    nearest = name;
+  }
+  return nearest;
+}
+
+std::string suggest_name(Names names, std::string_view typed, std::string_view otherwise,
+                         std::string_view prefix) {
+  const std::string_view nearest = nearest_name(names, typed);
+  return nearest.empty() ? std::string(otherwise)
+                         : fmt::format("did you mean {}{}?", prefix, nearest);
 }
 
 }  // namespace arcmix

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,7 +29,14 @@ std::optional<Enum> find_name(Names names, std::string_view name) {
 /// "a, b or c".
 std::string list_names(Names names);
 
-/// The name that takes the fewest edits to reach from `typed`. `names` must not be empty.
+/// "1 word" or "2 words".
+std::string count_of(uint64_t count, std::string_view noun);
+
+/// The name that `typed` most likely misspells or shortens; empty if it resembles none.
 std::string_view nearest_name(Names names, std::string_view typed);
+
+/// "did you mean NAME?", with `prefix` before the nearest name; `otherwise` if there is none.
+std::string suggest_name(Names names, std::string_view typed, std::string_view otherwise,
+                         std::string_view prefix = "");
 
 }  // namespace arcmix

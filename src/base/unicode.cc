@@ -1,5 +1,6 @@
 #include "base/unicode.h"
 
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -23,6 +24,24 @@ bool all_characters(std::string_view text, Test test) {
   return true;
 }
 
+int combining_class(int32_t character) { return utf8proc_get_property(character)->combining_class; }
+
+/// Canonical ordering. `utf8proc_decompose` would do it, in time quadratic in a run of marks.
+void order_marks(std::span<int32_t> characters) {
+  for (auto run = characters.begin(); run != characters.end();) {
+    const auto end = std::ranges::find(run, characters.end(), 0, combining_class);
+    if (end - run > 1) std::ranges::stable_sort(run, end, {}, combining_class);
+    run = end == characters.end() ? end : end + 1;
+  }
+}
+
+bool commands_terminal(int32_t character) {
+  if (character == '\t' || character == '\n') return false;
+  return utf8proc_category(character) == UTF8PROC_CATEGORY_CC ||
+         (character >= 0x2028 && character <= 0x202E) ||
+         (character >= 0x2066 && character <= 0x2069);
+}
+
 }  // namespace
 
 bool is_ascii(std::string_view text) {
@@ -42,6 +61,12 @@ bool is_punctuation(std::string_view text) {
   });
 }
 
+bool has_unusual_space(std::string_view text) {
+  return !is_ascii(text) && is_utf8(text) && !all_characters(text, [](int32_t character) {
+    return character == ' ' || utf8proc_category(character) != UTF8PROC_CATEGORY_ZS;
+  });
+}
+
 std::span<int32_t> to_characters(std::string_view text, std::vector<int32_t>& buffer) {
   // No canonical decomposition has more than twice as many characters as its source has bytes.
   if (buffer.size() < 2 * text.size()) buffer.resize(2 * text.size());
@@ -50,9 +75,15 @@ std::span<int32_t> to_characters(std::string_view text, std::vector<int32_t>& bu
     return {buffer.data(), text.size()};
   }
   constexpr auto kNfc = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
-  const auto length =
-      utf8proc_decompose(bytes_of(text), std::ssize(text), buffer.data(), std::ssize(buffer), kNfc);
-  if (length < 0 || length > std::ssize(buffer)) return {};
+  utf8proc_ssize_t length = 0;
+  const bool decomposed = all_characters(text, [&](int32_t character) {
+    const utf8proc_ssize_t added = utf8proc_decompose_char(
+        character, buffer.data() + length, std::ssize(buffer) - length, kNfc, nullptr);
+    length += added;
+    return added >= 0 && length <= std::ssize(buffer);
+  });
+  if (!decomposed) return {};
+  order_marks(std::span(buffer).first(length));
   return {buffer.data(),
           static_cast<size_t>(utf8proc_normalize_utf32(buffer.data(), length, kNfc))};
 }
@@ -84,6 +115,31 @@ int32_t shape_of(int32_t character) {
 }
 
 int32_t to_lower(int32_t character) { return utf8proc_tolower(character); }
+
+std::string ascii_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& byte : lower) {
+    if (byte >= 'A' && byte <= 'Z') byte += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    int32_t character = 0;
+    const auto length = utf8proc_iterate(bytes_of(text), std::ssize(text), &character);
+    if (length < 0) {
+      shown += fmt::format("\\x{:02x}", *bytes_of(text));
+    } else if (commands_terminal(character)) {
+      shown += fmt::format("\\u{:04x}", character);
+    } else {
+      shown += text.substr(0, length);
+    }
+    text.remove_prefix(length < 0 ? 1 : length);
+  }
+  return shown;
+}
 
 size_t display_width(std::string_view text) {
   size_t width = 0;

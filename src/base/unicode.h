@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,9 @@ constexpr std::string_view without_byte_order_mark(std::string_view text) {
 /// Whether every character is of Unicode category P. False for the empty text.
 bool is_punctuation(std::string_view text);
 
+/// Whether it holds a space that is not ASCII's, such as a no-break space.
+bool has_unusual_space(std::string_view text);
+
 /// The characters of `text` in normal form C, held in `buffer`, so that composed and decomposed
 /// accents read alike. Text that is not UTF-8 has none.
 std::span<int32_t> to_characters(std::string_view text, std::vector<int32_t>& buffer);
@@ -31,6 +35,11 @@ bool same_text(std::string_view a, std::string_view b);
 int32_t shape_of(int32_t character);
 
 int32_t to_lower(int32_t character);
+std::string ascii_lower(std::string_view text);
+
+/// `text` as a terminal may safely get it. Control characters but tab and line feed, and the marks
+/// that reorder a line, are spelt as in JSON (`\u001b`); bytes that are not UTF-8 as `\xe9`.
+std::string printable(std::string_view text);
 
 /// The columns that `text` takes in a terminal: two for a wide character, none for a mark.
 size_t display_width(std::string_view text);

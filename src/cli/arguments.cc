@@ -6,6 +6,7 @@
 
 #include "base/unicode.h"
 #include "cli/command.h"
+#include "corpus/column_plan.h"
 
 namespace arcmix {
 namespace {
@@ -49,10 +50,11 @@ void parse_or_explain(const Command& command, const std::string& source, Parse p
     const size_t start = std::min(typed.find_first_not_of('-'), typed.size());
     const std::string name = typed.substr(start, typed.find('=') - start);
     const auto hint = command.hints.find(name);
-    fail<UsageError>("{}unknown option '{}'; {}", source, typed,
-                     hint != command.hints.end()
-                         ? std::string(hint->second)
-                         : fmt::format("did you mean --{}?", nearest_name(names, name)));
+    fail<UsageError>(
+        "{}unknown option '{}'; {}", source, typed,
+        hint != command.hints.end()
+            ? std::string(hint->second)
+            : suggest_name(names, name, fmt::format("see `arcmix {} --help`", command.name), "--"));
   } catch (const po::error& error) {
     fail<UsageError>("{}{}", source, error.what());
   }
@@ -127,8 +129,16 @@ std::optional<uint64_t> Arguments::number(const std::string& name, uint64_t leas
 
 size_t Arguments::index_in(Names names, const std::string& option, const std::string& value) {
   if (const auto index = find_name<size_t>(names, value)) return *index;
-  fail<UsageError>("--{} must be {}, not '{}'; did you mean {}?", option, list_names(names), value,
-                   nearest_name(names, value));
+  const std::string guess = suggest_name(names, value, "");
+  fail<UsageError>("--{} must be {}, not '{}'{}{}", option, list_names(names), value,
+                   guess.empty() ? "" : "; ", guess);
+}
+
+GivenFormat Arguments::given_format() const {
+  if (!has("columns")) return format();
+  if (format() == Format::kTokens) fail<UsageError>("--format tokens has no --columns");
+  check_column_list(text("columns"));
+  return {format(), text("columns")};
 }
 
 Strings Arguments::paths() const { return has(kPaths) ? values_.at(kPaths) : Strings{"-"}; }

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "base/unicode.h"
 #include "cli/command.h"
 #include "corpus/reader.h"
 #include "corpus/text_output.h"
@@ -61,7 +62,8 @@ class TreebankFigures {
                              [](const auto& label) { return label.second; });
     std::string text;
     for (size_t i = 0; i < std::min(labels.size(), kShown); ++i) {
-      text += fmt::format("{}{} {}", i == 0 ? ": " : ", ", labels[i].first, labels[i].second);
+      text += fmt::format("{}{} {}", i == 0 ? ": " : ", ", printable(labels[i].first),
+                          labels[i].second);
     }
     return labels.size() > kShown ? text + ", ..." : text;
   }
@@ -81,17 +83,21 @@ ExitStatus run_check(const Command& command, const CommandLine& line) {
   TextOutput output("-");
   uint64_t fault_count = 0;
   const auto report = [&](const std::vector<std::string>& faults) {
-    for (const std::string& fault : faults) output.write(fault + '\n');
+    for (const std::string& fault : faults) output.write(printable(fault) + '\n');
     fault_count += faults.size();
   };
   const Heads heads = arguments.has("tagger-only") ? Heads::kTreeIfAny : Heads::kTree;
-  const ReadOptions options{arguments.format(), heads, report};
+  const ReadOptions options{arguments.given_format(), heads, report, File::open, print_warning};
   TreebankFigures figures;
-  for (const std::string& file : list_files(arguments.paths())) {
+  for (const std::string& file : list_inputs(arguments.paths())) {
     // A fault that ends one file must not hide those of the others.
     try {
       TextReader reader({file}, options);
-      for (TextSentence sentence; reader.next_with_words(sentence);) figures.add(sentence);
+      for (TextSentence sentence; reader.next_with_words(sentence);) {
+        const std::vector<std::string> faults = find_misplaced_nodes(sentence);
+        report(faults);
+        if (faults.empty()) figures.add(sentence);
+      }
     } catch (const Error& error) {
       report({error.what()});
     }
@@ -113,7 +119,9 @@ Command check_command() {
           "Each fault is shown with its file and line; the figures are for the sentences without "
           "any. It exits with 1 if there is a fault. With no PATH it reads standard input.",
           "arcmix check train.conllu dev.conllu",
-          {format_option(), {"tagger-only", "", "the data is for a tagger, and needs no trees"}},
+          {format_option(),
+           columns_option(),
+           {"tagger-only", "", "the data is for a tagger, and needs no trees"}},
           true,
           run_check};
 }

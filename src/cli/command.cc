@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "corpus/columns.h"
+#include "corpus/input_files.h"
 
 namespace arcmix {
 namespace {
@@ -50,8 +51,20 @@ Option format_option() {
   return {"format", "NAME", list_names(kFormatNames) + " (default: recognised file by file)"};
 }
 
+Option columns_option() {
+  return {"columns", "LIST", "the columns of any other table, like ID,FORM,_,XPOS,HEAD,DEPREL"};
+}
+
 Option output_option() {
   return {"output", "FILE", "where to write; gzip if it ends in .gz (default: standard output)"};
+}
+
+void print_warning(const std::string& warning) { tell("warning: " + warning); }
+
+std::vector<std::string> list_inputs(const std::vector<std::string>& paths) {
+  InputFiles found = find_input_files(paths);
+  if (!found.passed_over.empty()) tell("passing over " + name_some(found.passed_over));
+  return std::move(found.files);
 }
 
 ExitStatus report_failure() {

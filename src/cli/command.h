@@ -66,6 +66,8 @@ class Arguments {
   static size_t index_in(Names names, const std::string& option, const std::string& value);
 
   std::optional<Format> format() const { return choice<Format>("format", kFormatNames); }
+  /// From `--format` and `--columns`.
+  GivenFormat given_format() const;
 
   /// The words that belong to no option; `-` if there are none.
   std::vector<std::string> paths() const;
@@ -79,7 +81,13 @@ std::string json_key(std::string_view name);
 
 /// Options that several commands have.
 Option format_option();
+Option columns_option();
 Option output_option();
+
+void print_warning(const std::string& warning);
+
+/// The files that `paths` stand for. It says what it passes over in a folder.
+std::vector<std::string> list_inputs(const std::vector<std::string>& paths);
 
 /// Prints the exception that is being handled, and gives the status to exit with.
 ExitStatus report_failure();

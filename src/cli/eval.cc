@@ -37,9 +37,12 @@ Evaluation evaluate(const Arguments& arguments) {
   const auto convention = arguments.choice<Convention>("convention", kConventionNames);
   const auto samples = arguments.number("samples", 100, 10'000'000).value_or(kDefaultSamples);
   const uint64_t seed = arguments.number("seed", 0, UINT64_MAX).value_or(1);
-  std::vector<AlignedReader::Paths> systems{arguments.required_list("system")};
-  if (arguments.has("compare")) systems.push_back(arguments.list("compare"));
-  AlignedReader reader(arguments.required_list("gold"), systems, arguments.format());
+  const GivenFormat given = arguments.given_format();
+  const AlignedReader::Paths system = arguments.required_list("system");
+  const AlignedReader::Paths gold_files = list_inputs(arguments.required_list("gold"));
+  std::vector<AlignedReader::Paths> systems{list_inputs(system)};
+  if (arguments.has("compare")) systems.push_back(list_inputs(arguments.list("compare")));
+  AlignedReader reader(gold_files, systems, given, print_warning);
 
   Tally other;
   std::array<PairedBootstrap, kComparedMetrics.size()> tests;
@@ -103,7 +106,7 @@ std::string as_json(const Evaluation& result) {
                                                                     {"high", test.high},
                                                                     {"p_value", test.p_value}};
   }
-  return json.dump(2) + "\n";
+  return printable(json.dump(2)) + "\n";
 }
 
 std::string padded(std::string_view text) {
@@ -124,11 +127,16 @@ std::string as_table(const Evaluation& result) {
   }
   const bool labelled = tally.percent(Metric::kLas).has_value();
   for (const Breakdown& breakdown : result.breakdowns) {
+    if (breakdown.rows().empty()) {
+      text += fmt::format("\nThe gold data has no {} to group words by.\n",
+                          kGroupingNames[index_of(breakdown.grouping())]);
+      continue;
+    }
     text += fmt::format("\n{}  words     UAS{}\n",
                         padded(kGroupingNames[index_of(breakdown.grouping())]),
                         labelled ? "     LAS" : "");
     for (const Breakdown::Row& row : breakdown.rows()) {
-      text += fmt::format("{}{:7}{:8.2f}", padded(row.name), row.words,
+      text += fmt::format("{}{:7}{:8.2f}", padded(printable(row.name)), row.words,
                           percent_of(row.heads, row.words));
       text += labelled ? fmt::format("{:8.2f}\n", percent_of(row.labelled_heads, row.words)) : "\n";
     }
@@ -164,9 +172,11 @@ Command eval_command() {
            {"system", "PATH...", "the output to score"},
            {"convention", "NAME", list_names(kConventionNames) + " (default: by the gold format)"},
            format_option(),
+           columns_option(),
            {"json", "", "print JSON instead of a table"},
            {"by", "GROUP...", "break errors down by " + list_names(kGroupingNames)},
-           {"compare", "PATH...", "a second system, tested against the first by paired bootstrap"},
+           {"compare", "PATH...",
+            "the files of one other system, tested against the first by bootstrap"},
            {"samples", "N", fmt::format("for the bootstrap (default: {})", kDefaultSamples)},
            {"seed", "N", "for the bootstrap (default: 1)"}},
           false,

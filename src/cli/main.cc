@@ -47,7 +47,8 @@ ExitStatus run(CommandLine line) {
     write_text("-", command.help());
     return kSuccess;
   }
-  fail<UsageError>("unknown command '{}'; did you mean {}?", name, nearest_name(names, name));
+  fail<UsageError>("unknown command '{}'; {}", name,
+                   suggest_name(names, name, "see `arcmix --help`"));
 }
 
 /// A file that we open would otherwise take a closed stream's number, and get its messages. The

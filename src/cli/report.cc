@@ -19,16 +19,19 @@ ExitStatus run_report(const Command& command, const CommandLine& line) {
   for (const char* input : {"log", "gold", "system"}) {
     require_distinct(output, list_files(arguments.list(input)));
   }
-  std::string body;
-  if (arguments.has("log"))
-    body += "<h2>Training</h2>" + draw_learning_curves(arguments.text("log"));
+  const std::string curves =
+      arguments.has("log") ? draw_learning_curves(arguments.text("log")) : "";
+  std::optional<ParseReport> parses;
   if (has_parses) {
-    AlignedReader reader(arguments.required_list("gold"), {arguments.required_list("system")},
-                         arguments.format());
-    body += report_on_parses(reader, arguments.choice<Convention>("convention", kConventionNames),
-                             arguments.number("trees", 0, 100'000).value_or(kDefaultTrees));
+    AlignedReader reader(list_inputs(arguments.required_list("gold")),
+                         {list_inputs(arguments.required_list("system"))}, arguments.given_format(),
+                         print_warning);
+    parses.emplace(reader, arguments.choice<Convention>("convention", kConventionNames),
+                   arguments.number("trees", 0, 100'000).value_or(kDefaultTrees));
   }
-  write_text(output, report_page(body));
+  TextOutput page(output);
+  write_report(curves, parses ? &*parses : nullptr, page);
+  page.commit();
   return kSuccess;
 }
 
@@ -48,7 +51,8 @@ Command report_command() {
        {"convention", "NAME", list_names(kConventionNames) + " (default: by the gold format)"},
        {"trees", "N", fmt::format("how many sentences to draw (default: {})", kDefaultTrees)},
        output_option(),
-       format_option()},
+       format_option(),
+       columns_option()},
       false,
       run_report};
 }

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace arcmix {
@@ -51,36 +52,37 @@ void for_each_column(std::string_view line, bool tab_separated, Visit visit) {
   for_each_piece(trim_end(line), '\t', [&](std::string_view column) { visit(trim(column)); });
 }
 
-/// The number of columns in a line, and the first of them: all that any format gives a meaning.
-class Columns {
- public:
-  Columns(std::string_view line, bool tab_separated) {
-    for_each_column(line, tab_separated, [this](std::string_view column) {
-      if (size_ < kept_.size()) kept_[size_] = column;
-      ++size_;
-    });
-    if (tab_separated) empty_at_end_ = std::ranges::count(line.substr(trim_end(line).size()), '\t');
-  }
+/// Whether `word` is one of those in `list`.
+inline bool has_word(std::string_view list, std::string_view word) {
+  bool found = false;
+  for_each_word(list, [&](std::string_view listed) { found = found || listed == word; });
+  return found;
+}
 
-  /// Up to the last column that is not empty.
-  size_t size() const { return size_; }
-  /// Whether that is `width`, or becomes so with some of the empty cells after it.
-  bool fills(size_t width) const { return size_ <= width && width <= size_ + empty_at_end_; }
-  /// Empty for a column that is not there.
-  std::string_view operator[](size_t index) const {
-    return index < kept_.size() ? kept_[index] : std::string_view{};
-  }
-  /// Empty for `_` too.
-  std::string_view value(size_t index) const {
-    const std::string_view column = (*this)[index];
-    return column == "_" ? std::string_view{} : column;
-  }
+struct LineWidth {
+  /// Whether the line has `width` columns, perhaps with some of the empty cells at its end.
+  bool fills(size_t width) const { return columns <= width && width <= columns + empty_at_end; }
 
- private:
-  std::array<std::string_view, 11> kept_;
-  size_t size_ = 0;
-  size_t empty_at_end_ = 0;
+  size_t columns = 0;  // Up to the last that is not empty.
+  size_t empty_at_end = 0;
 };
+
+/// Calls `visit` with the index and the text of each column.
+template <class Visit>
+LineWidth split_columns(std::string_view line, bool tab_separated, Visit visit) {
+  LineWidth width;
+  for_each_column(line, tab_separated,
+                  [&](std::string_view cell) { visit(width.columns++, cell); });
+  if (tab_separated) {
+    width.empty_at_end = std::ranges::count(line.substr(trim_end(line).size()), '\t');
+  }
+  return width;
+}
+
+/// Empty for `_`.
+constexpr std::string_view cell_value(std::string_view cell) {
+  return cell == "_" ? std::string_view{} : cell;
+}
 
 inline std::optional<uint32_t> parse_index(std::string_view text) {
   uint32_t value = 0;
@@ -100,6 +102,18 @@ inline bool is_range_or_empty_node(std::string_view id) {
 /// A label up to its first colon: `nmod` for `nmod:poss`.
 inline std::string_view without_subtype(std::string_view label) {
   return label.substr(0, label.find(':'));
+}
+
+/// Whether a label is `root`, or `ROOT` as in the older treebanks.
+inline bool is_root_label(std::string_view label) { return label == "root" || label == "ROOT"; }
+
+/// Text from a file as a message shows it: in quotes, and short whatever the file holds.
+inline std::string quote(std::string_view text, size_t most_bytes = 40) {
+  size_t length = std::min(text.size(), most_bytes);
+  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
+  return std::string("'")
+      .append(text.substr(0, length))
+      .append(length < text.size() ? "...'" : "'");
 }
 
 }  // namespace arcmix

@@ -10,22 +10,26 @@ namespace arcmix {
 /// Writes sentences in another format, and counts what that format has no place for.
 class Converter {
  public:
-  explicit Converter(Format target) : target_(target) {}
+  using Losses = std::map<std::string, uint64_t, std::less<>>;
+
+  /// Sentences that are in the target format keep their number of columns, unless they will stand
+  /// among others that are `mixed`.
+  explicit Converter(Format target, bool mixed = false) : target_(target), mixed_(mixed) {}
 
   void convert(const TextSentence& sentence, std::string& out);
 
   /// How many values or lines of each kind were left out.
-  const std::map<std::string_view, uint64_t>& losses() const { return losses_; }
+  const Losses& losses() const { return losses_; }
 
  private:
+  void rearrange_as_conllu(const TextSentence& sentence, std::string& out);
   void count_lost_fields(const Token& token);
   void count_lost_columns(const TextSentence& sentence, const Token& token);
-  void lose(std::string_view what, bool lost) {
-    if (lost) ++losses_[what];
-  }
+  void lose(std::string_view what, bool lost);
 
   Format target_;
-  std::map<std::string_view, uint64_t> losses_;
+  bool mixed_;
+  Losses losses_;
 };
 
 }  // namespace arcmix

@@ -1,11 +1,7 @@
 #include "corpus/line_reader.h"
 
-#include <utility>
-
-#include <unistd.h>
-#include <zlib.h>
-
 #include <cstring>
+#include <utility>
 
 #include "base/byte_size.h"
 #include "base/error.h"
@@ -34,11 +30,8 @@ std::string_view foreign_content(std::string_view start) {
 
 }  // namespace
 
-LineReader::LineReader(File file)
-    : file_(std::move(file)), may_block_(!file_.is_regular()), gzip_(nullptr, gzclose) {
-  if (!name().ends_with(".gz")) return;
-  gzip_.reset(gzdopen(dup(file_.descriptor()), "rb"));
-  if (!gzip_) fail_system(name(), "open");
+LineReader::LineReader(File file) : file_(std::move(file)), may_block_(!file_.is_regular()) {
+  if (name().ends_with(".gz")) gzip_ = std::make_unique<GzipInput>();
 }
 
 std::optional<std::string_view> LineReader::next() {
@@ -92,22 +85,16 @@ bool LineReader::fill() {
   const size_t wanted = std::max(kReadBytes, end_);
   buffer_.resize(std::max(buffer_.size(), end_ + wanted));
   char* space = buffer_.data() + end_;
-  const size_t got = gzip_ ? read_gzip(space, wanted) : file_.read_some(space, wanted);
+  const size_t got =
+      gzip_ ? gzip_->read_some(file_, space, wanted) : file_.read_some(space, wanted);
+  if (got == 0 && gzip_ && !gzip_->fault().empty()) {
+    fail("{}:{}: the gzip data is {}", name(), line_number_ + 1, gzip_->fault());
+  }
+  bytes_read_ += got;
   has_returns_ = has_returns_ || std::memchr(space, '\r', got) != nullptr;
   end_ += got;
   finished_ = got == 0;
   return !finished_;
-}
-
-size_t LineReader::read_gzip(char* data, size_t bytes) {
-  const int got = gzread(gzip_.get(), data, static_cast<unsigned>(bytes));
-  int code = Z_OK;
-  gzerror(gzip_.get(), &code);
-  if (code != Z_OK) {
-    fail("{}:{}: the gzip data is {}", name(), line_number_ + 1,
-         code == Z_BUF_ERROR ? "cut short" : "damaged");
-  }
-  return static_cast<size_t>(got);
 }
 
 }  // namespace arcmix

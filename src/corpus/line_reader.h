@@ -6,9 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.h"
-
-struct gzFile_s;
+#include "corpus/gzip_input.h"
 
 namespace arcmix {
 
@@ -25,18 +23,19 @@ class LineReader {
   bool has_ready(bool whole_block) const;
 
   uint64_t line_number() const { return line_number_; }
+  /// Of the file as it is stored, and a little ahead of the lines.
+  uint64_t bytes_read() const { return gzip_ ? gzip_->bytes_read() : bytes_read_; }
   const std::string& name() const { return file_.name(); }
 
  private:
   bool fill();
-  size_t read_gzip(char* data, size_t bytes);
   size_t find_line_end();
   std::string_view accept(std::string_view line);
   std::string_view unread() const { return {buffer_.data() + start_, end_ - start_}; }
 
   File file_;
   bool may_block_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> gzip_;
+  std::unique_ptr<GzipInput> gzip_;
   std::vector<char> buffer_;
   size_t start_ = 0;
   size_t end_ = 0;
@@ -44,6 +43,7 @@ class LineReader {
   bool after_return_ = false;
   bool finished_ = false;
   uint64_t line_number_ = 0;
+  uint64_t bytes_read_ = 0;
 };
 
 }  // namespace arcmix

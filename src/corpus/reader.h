@@ -5,23 +5,24 @@
 #include <string>
 #include <vector>
 
+#include "corpus/input_files.h"
 #include "corpus/line_reader.h"
 #include "corpus/split_words.h"
 #include "corpus/spreadsheet_quotes.h"
 
 namespace arcmix {
 
-/// The files that `paths` name: a folder stands for the files in and below it, in name order,
-/// without hidden files and editors' backups. `-` stays as it is.
-std::vector<std::string> list_files(const std::vector<std::string>& paths);
-
 struct ReadOptions {
-  std::optional<Format> format{};  // Recognised file by file if not given.
+  GivenFormat given{};
   Heads heads = Heads::kIgnored;
   /// If set, gets the faults of each bad sentence, which is then passed over. Otherwise the first
   /// fault is thrown.
   std::function<void(const std::vector<std::string>&)> on_bad_sentence{};
   std::function<File(const std::string&)> open = File::open;
+  /// If set, hears of what is valid but hardly meant.
+  Warn warn{};
+  /// With `on_bad_sentence`, a bad sentence comes all the same, with its lines but no tokens.
+  bool keep_bad_sentences = false;
 };
 
 /// Streams the sentences of any number of files, in memory bounded by the longest.
@@ -38,17 +39,27 @@ class TextReader {
   /// False when `next` may have to wait for a pipe.
   bool has_ready() const;
 
+  /// Of the files as they are stored, and a little ahead of the sentences.
+  uint64_t bytes_read() const { return bytes_done_ + (lines_ ? lines_->bytes_read() : 0); }
+
  private:
+  void open_next_file();
+  void close_file();
+  /// False if the sentence is to be passed over.
+  bool split(TextSentence& sentence);
   bool read_block(TextSentence& sentence);
   bool read_token_line(TextSentence& sentence);
+  bool may_be_comment(std::string_view line) const;
   void check_size(const TextSentence& sentence) const;
 
   std::vector<std::string> files_;
   size_t next_file_ = 0;
   ReadOptions options_;
   std::optional<LineReader> lines_;
-  std::optional<Layout> layout_;
+  uint64_t bytes_done_ = 0;
+  std::shared_ptr<const Layout> layout_;
   SpreadsheetQuotes quotes_;
+  InputWatch watch_;
   std::vector<std::string> faults_;
   std::string scratch_line_;
   Arena arena_{size_t{1} << 16};

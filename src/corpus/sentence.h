@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "corpus/format.h"
+#include "corpus/layout.h"
 
 namespace arcmix {
 
@@ -15,6 +16,7 @@ constexpr int32_t kNoHead = -1;
 constexpr size_t kMaxLineBytes = size_t{8} << 20;
 constexpr size_t kMaxSentenceBytes = size_t{32} << 20;
 constexpr size_t kMaxSentenceLines = 250'000;
+constexpr size_t kMaxWordBytes = 4096;  // Of a form, and of a lemma.
 
 /// A word. Fields that the input lacks or gives as `_` are empty; the form never is.
 struct Token {
@@ -44,6 +46,7 @@ struct TextSentence {
     text.clear();
     line_ends.clear();
     tokens.clear();
+    is_invalid = false;
   }
 
   /// `file:line` of one of its lines.
@@ -53,11 +56,11 @@ struct TextSentence {
 
   std::vector<char> text;  // Its lines, comments and ranges too, each ending in a line feed.
   std::vector<uint32_t> line_ends;
-  std::vector<Token> tokens;  // Empty only for comments at the end of a file.
-  Format format = Format::kConllU;
-  bool tab_separated = true;
-  size_t columns = 0;  // Of its word lines, with empty cells at their ends; 0 where it may vary.
-  bool from_one_line = false;  // Made from a line of the `tokens` format.
+  std::vector<Token> tokens;  // Empty for comments at the end of a file, and if it is invalid.
+  std::shared_ptr<const Layout> layout;
+  Format format = Format::kConllU;  // That of the layout.
+  bool is_invalid = false;          // Only `ReadOptions::keep_bad_sentences` lets one through.
+  bool from_one_line = false;       // Made from a line of the `tokens` format.
   std::string file;
   uint64_t first_line = 0;
 };

@@ -3,23 +3,16 @@
 #include <fmt/format.h>
 
 #include "base/unicode.h"
-#include "corpus/columns.h"
+#include "corpus/prose.h"
 #include "corpus/tree.h"
 
 namespace arcmix {
 namespace {
 
-/// A column as a message shows it: short, whatever the file holds.
-std::string quote(std::string_view column) {
-  size_t length = std::min<size_t>(column.size(), 40);
-  while (length > 0 && !is_utf8(column.substr(0, length))) --length;
-  return fmt::format("'{}{}'", column.substr(0, length), length < column.size() ? "..." : "");
-}
-
 class LineSplitter {
  public:
-  LineSplitter(TextSentence& sentence, const Layout& layout, std::vector<std::string>& faults)
-      : sentence_(sentence), layout_(layout), plan_(column_plan(layout.format)), faults_(faults) {}
+  LineSplitter(TextSentence& sentence, std::vector<std::string>& faults)
+      : sentence_(sentence), layout_(*sentence.layout), plan_(layout_.plan), faults_(faults) {}
 
   void split_lines() {
     const bool all_text = is_text(sentence_.all_text());
@@ -27,10 +20,10 @@ class LineSplitter {
       const std::string_view line = sentence_.line(index);
       if (!all_text && !is_text(line)) {
         skip_broken_line(index, "invalid UTF-8 text; save the file as UTF-8");
-      } else if (line.empty() && !plan_.numbered) {
+      } else if (line.empty() && layout_.format == Format::kMalt) {
         skip_broken_line(0, "this may be a comment or a word; if it is a word, use --format malt");
-      } else if (!line.empty() && !(plan_.numbered && trim(line).starts_with('#'))) {
-        split_line(index, Columns(line, layout_.tab_separated));
+      } else if (!line.empty() && !layout_.is_comment(line)) {
+        split_line(index, WordFields(line, layout_));
       }
     }
     if (sentence_.tokens.empty() && has_other_lines_ && faults_.empty()) {
@@ -74,22 +67,36 @@ class LineSplitter {
     return is_utf8(text) && text.find('\0') == std::string_view::npos;
   }
 
-  void split_line(uint32_t index, const Columns& columns) {
-    const std::optional<uint32_t> id = plan_.numbered ? parse_index(columns[0]) : std::nullopt;
-    if (plan_.numbered && !id && is_range_or_empty_node(columns[0])) {
+  void split_line(uint32_t index, const WordFields& cells) {
+    using enum WordField;
+    const std::optional<uint32_t> id = parse_index(cells[kId]);
+    if (!id && is_range_or_empty_node(cells[kId])) {
       has_other_lines_ = true;
       return;
     }
-    if (!columns.fills(layout_.columns == 0 ? std::max(columns.size(), plan_.fewest_columns)
-                                            : layout_.columns)) {
-      return skip_broken_line(index, wrong_width(columns.size()));
+    const LineWidth width = cells.width();
+    if (!width.fills(layout_.columns == 0 ? std::max(width.columns, plan_.fewest_columns)
+                                          : layout_.columns)) {
+      return skip_broken_line(index, wrong_width(width.columns));
     }
-    if (plan_.numbered) check_id(index, id, columns[0]);
-    if (columns[plan_.form].empty()) report(index, "FORM is empty");
-    sentence_.tokens.push_back({columns[plan_.form], columns.value(plan_.lemma),
-                                columns.value(plan_.upos), columns.value(plan_.xpos),
-                                columns.value(plan_.feats), columns.value(plan_.label),
-                                read_head(index, columns.value(plan_.head)), index});
+    if (plan_.id != ColumnPlan::kNone) check_id(index, id, cells[kId]);
+    check_word(index, cells[kForm], cells[kLemma]);
+    sentence_.tokens.push_back({cells[kForm], cells.value(kLemma), cells.value(kUpos),
+                                cells.value(kXpos), cells.value(kFeats), cells.value(kLabel),
+                                read_head(index, cells.value(kHead)), index});
+  }
+
+  void check_word(uint32_t index, std::string_view form, std::string_view lemma) {
+    if (form.empty()) {
+      report(index, "FORM is empty");
+    } else if (layout_.guessed && layout_.columns == 1 && is_whole_sentence(form)) {
+      report(index, kProseAdvice);
+    } else if (std::max(form.size(), lemma.size()) > kMaxWordBytes) {
+      const bool long_form = form.size() > kMaxWordBytes;
+      report(index,
+             fmt::format("{} {} is longer than the limit of {} bytes", long_form ? "FORM" : "LEMMA",
+                         quote(long_form ? form : lemma), kMaxWordBytes));
+    }
   }
 
   std::string wrong_width(size_t width) const {
@@ -134,7 +141,7 @@ class LineSplitter {
 
   TextSentence& sentence_;
   const Layout& layout_;
-  ColumnPlan plan_;
+  const ColumnPlan& plan_;
   std::vector<std::string>& faults_;
   uint64_t next_id_ = 1;  // 0 when it is not known.
   bool has_other_lines_ = false;
@@ -143,12 +150,10 @@ class LineSplitter {
 
 }  // namespace
 
-void split_words(TextSentence& sentence, const Layout& layout, Heads heads,
-                 std::vector<std::string>& faults, Arena& arena) {
-  sentence.format = layout.format;
-  sentence.tab_separated = layout.tab_separated;
-  sentence.columns = layout.columns;
-  LineSplitter splitter(sentence, layout, faults);
+void split_words(TextSentence& sentence, Heads heads, std::vector<std::string>& faults,
+                 Arena& arena) {
+  sentence.format = sentence.layout->format;
+  LineSplitter splitter(sentence, faults);
   splitter.split_lines();
   splitter.check_heads(heads, arena);
 }

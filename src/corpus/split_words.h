@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "corpus/layout.h"
+#include "corpus/sentence.h"
 
 namespace arcmix {
 
@@ -16,9 +16,9 @@ enum class Heads : uint8_t {
   kTree,       // Gold data. Several roots are allowed.
 };
 
-/// Turns the lines of `sentence` into its tokens, adding a `file:line: cause` to `faults` for each
-/// thing that is wrong. The tokens mean nothing if any is added.
-void split_words(TextSentence& sentence, const Layout& layout, Heads heads,
-                 std::vector<std::string>& faults, Arena& arena);
+/// Turns the lines of `sentence` into its tokens, by its layout, adding a `file:line: cause` to
+/// `faults` for each thing that is wrong. The tokens mean nothing if any is added.
+void split_words(TextSentence& sentence, Heads heads, std::vector<std::string>& faults,
+                 Arena& arena);
 
 }  // namespace arcmix

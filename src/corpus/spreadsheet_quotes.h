@@ -3,19 +3,26 @@
 #include <string>
 #include <string_view>
 
+#include "corpus/input_watch.h"
+
 namespace arcmix {
 
 /// Undoes the quotes that a spreadsheet puts round cells when it saves a file with tabs.
 ///
-/// In a treebank `"` is a word, so quotes mean nothing until a file shows a spreadsheet's hand: a
-/// line whose every cell is quoted, a quoted comment, or the cells `""""` and `","`.
+/// In a treebank `"` is a word, and `","` may be one, so quotes mean nothing until a file has them
+/// where no sound one can: round a comment, a tag or a label, or all the cells of a line.
 class SpreadsheetQuotes {
  public:
-  /// The view lasts until the next call.
+  /// For each line as it is read. The view lasts until the next call.
   std::string_view remove_from(std::string_view line);
+
+  /// For each sentence before it is split, when its layout shows what the cells hold. It warns of
+  /// quotes that it leaves, though a spreadsheet may have made them.
+  void remove_from(TextSentence& sentence, const Warn& warn);
 
  private:
   bool seen_ = false;
+  bool warned_ = false;
   std::string plain_;
 };
 

@@ -20,6 +20,12 @@ void TextOutput::write(std::string_view text) {
   }
 }
 
+void TextOutput::write_if_large(std::string& text) {
+  if (text.size() < kLargePiece) return;
+  write(text);
+  text.clear();
+}
+
 void TextOutput::commit() {
   if (gzip_ && gzclose(gzip_.release()) != Z_OK) fail_system(target_.file().name(), "write");
   target_.commit();

@@ -20,6 +20,8 @@ class TextOutput {
 
   /// Not buffered: pass pieces of about `kLargePiece`.
   void write(std::string_view text);
+  /// Writes and empties `text` once it has grown to such a piece.
+  void write_if_large(std::string& text);
   void commit();
 
  private:

@@ -1,45 +1,42 @@
 #include "corpus/writer.h"
 
-#include "corpus/columns.h"
+#include "base/error.h"
 
 namespace arcmix {
 namespace {
 
-/// The new values of some of a line's columns.
+/// The new values of some of a line's fields.
 class Cells {
  public:
   /// Lines are padded to `width` columns.
-  explicit Cells(size_t width) : width_(width) {}
+  Cells(const ColumnPlan& plan, size_t width) : plan_(plan), width_(width) {}
 
-  /// The line grows to hold the column if `needed`.
-  void set(size_t column, std::string_view value, bool needed = true) {
-    if (column == ColumnPlan::kNone) return;
-    values_[column] = value.empty() ? "_" : value;
-    if (needed) width_ = std::max(width_, column + 1);
+  void set(WordField field, std::string_view value) {
+    values_[index_of(field)] = value.empty() ? "_" : value;
   }
 
-  void set_number(size_t column, int64_t number) {
-    if (number < 0) return set(column, {});
-    auto& digits = digits_[column == 0 ? 0 : 1];
+  void set_number(WordField field, int64_t number) {
+    if (number < 0) return set(field, {});
+    auto& digits = digits_[field == WordField::kId ? 0 : 1];
     const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
-    set(column, {digits.data(), end});
+    set(field, {digits.data(), end});
   }
 
-  void set_tags(const ColumnPlan& plan, const Token& token) {
-    const bool one_tag_column = plan.upos == ColumnPlan::kNone;
-    set(plan.upos, token.upos);
-    set(plan.xpos, one_tag_column && token.xpos.empty() ? token.upos : token.xpos);
-    set(plan.feats, token.feats);
+  /// A lone tag column takes whichever tag there is.
+  void set_tags(const Token& token) {
+    const bool one_column = plan_.upos == ColumnPlan::kNone || plan_.xpos == ColumnPlan::kNone;
+    set(WordField::kUpos, one_column && token.upos.empty() ? token.xpos : token.upos);
+    set(WordField::kXpos, one_column && token.xpos.empty() ? token.upos : token.xpos);
+    set(WordField::kFeats, token.feats);
   }
 
   /// Appends `line` with the new values in place of its own.
   void write_over(std::string_view line, bool tab_separated, std::string& out) const {
     size_t column = 0;
     const auto write = [&](std::string_view old_value) {
-      const bool replaced = column < values_.size() && !values_[column].empty();
-      out += replaced ? values_[column] : old_value.empty() ? "_" : old_value;
+      const std::string_view value = values_[index_of(plan_.field_at(column++))];
+      out += !value.empty() ? value : old_value.empty() ? "_" : old_value;
       out += '\t';
-      ++column;
     };
     for_each_column(line, tab_separated, write);
     while (column < width_) write({});
@@ -47,19 +44,28 @@ class Cells {
   }
 
  private:
-  std::array<std::string_view, 11> values_;
+  const ColumnPlan& plan_;
+  std::array<std::string_view, kWordFields> values_;
   std::array<std::array<char, 20>, 2> digits_{};  // For the ID and for the head.
   size_t width_;
 };
 
-void write_other_line(const TextSentence& sentence, std::string_view line, std::string& out) {
-  if (line.empty() || trim(line).starts_with('#')) {
-    while (line.ends_with('\t')) line.remove_suffix(1);
-    out += line;
-    out += '\n';
-  } else {
-    Cells(sentence.columns).write_over(line, sentence.tab_separated, out);
-  }
+/// The columns that lines need to hold what is written into them.
+size_t needed_width(const TextSentence& sentence, const ColumnPlan& plan, Rewrite rewrite) {
+  size_t width = std::max(sentence.layout->columns, plan.is_open_ended() ? plan.fewest_columns : 0);
+  const auto include = [&](bool written, std::initializer_list<size_t> columns) {
+    for (const size_t column : columns) {
+      if (written && column != ColumnPlan::kNone) width = std::max(width, column + 1);
+    }
+  };
+  const auto is_labelled = [](const Token& token) { return !token.label.empty(); };
+  include(rewrite.lemmas, {plan.lemma});
+  include(rewrite.tags, {plan.upos, plan.xpos, plan.feats});
+  include(rewrite.tree, {plan.head});
+  include(rewrite.tree && (sentence.format != Format::kMalt ||
+                           std::ranges::any_of(sentence.tokens, is_labelled)),
+          {plan.label});
+  return width;
 }
 
 void write_token_line(std::span<const Token> tokens, std::string& out) {
@@ -71,23 +77,52 @@ void write_token_line(std::span<const Token> tokens, std::string& out) {
 
 }  // namespace
 
-void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out) {
-  const ColumnPlan plan = column_plan(sentence.format);
+std::optional<ColumnPlan> extend_plan(const ColumnPlan& plan, Rewrite rewrite) {
+  constexpr size_t kNone = ColumnPlan::kNone;
+  std::string added;
+  if (rewrite.tags && plan.upos == kNone && plan.xpos == kNone) {
+    added += plan.feats == kNone ? " UPOS XPOS FEATS" : " UPOS XPOS";
+  }
+  if (rewrite.tree && plan.head == kNone) added += " HEAD";
+  if (rewrite.tree && plan.label == kNone) added += " DEPREL";
+  if (added.empty()) return std::nullopt;
+  if (plan.is_open_ended()) {
+    fail("the columns {} have no place for{}", plan.list(), added);
+  }
+  return ColumnPlan(plan.title, plan.list() + added);
+}
+
+void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
+                size_t least_width) {
+  if (sentence.is_invalid) {
+    out.append(sentence.all_text()) += '\n';
+    return;
+  }
+  const Layout& layout = *sentence.layout;
+  const std::optional<ColumnPlan> extended = extend_plan(layout.plan, rewrite);
+  const ColumnPlan& plan = extended ? *extended : layout.plan;
+  const size_t width = std::max(least_width, needed_width(sentence, plan, rewrite));
   auto token = sentence.tokens.begin();
   for (size_t index = 0; index < sentence.line_count(); ++index) {
-    if (token == sentence.tokens.end() || token->line != index) {
-      write_other_line(sentence, sentence.line(index), out);
+    std::string_view line = sentence.line(index);
+    Cells cells(plan, width);
+    if (token != sentence.tokens.end() && token->line == index) {
+      if (rewrite.lemmas) cells.set(WordField::kLemma, token->lemma);
+      if (rewrite.tags) cells.set_tags(*token);
+      if (rewrite.tree) {
+        cells.set_number(WordField::kHead, token->head);
+        cells.set(WordField::kLabel, token->label);
+      }
+      ++token;
+    } else if (extended && declared_columns(line)) {
+      out.append("# global.columns = ").append(plan.list()) += '\n';
+      continue;
+    } else if (line.empty() || layout.is_comment(line)) {
+      while (line.ends_with('\t')) line.remove_suffix(1);
+      out.append(line) += '\n';
       continue;
     }
-    Cells cells(sentence.columns);
-    if (rewrite.lemmas) cells.set(plan.lemma, token->lemma);
-    if (rewrite.tags) cells.set_tags(plan, *token);
-    if (rewrite.tree) {
-      cells.set_number(plan.head, token->head);
-      cells.set(plan.label, token->label, plan.numbered || !token->label.empty());
-    }
-    cells.write_over(sentence.line(index), sentence.tab_separated, out);
-    ++token;
+    cells.write_over(line, layout.tab_separated, out);
   }
   if (!sentence.tokens.empty()) out += '\n';
 }
@@ -107,23 +142,22 @@ size_t malt_columns(std::span<const Token> tokens) {
 void write_tokens(std::span<const Token> tokens, Format format, size_t malt_width,
                   std::string& out) {
   if (format == Format::kTokens) return write_token_line(tokens, out);
-  const ColumnPlan plan = column_plan(format);
-  const size_t width = format == Format::kMalt ? malt_width : format == Format::kConll08 ? 11 : 10;
+  // CoNLL-2008 has each word twice: whole, and split at hyphens.
+  static const ColumnPlan both_words("", "ID FORM LEMMA XPOS XPOS FORM LEMMA XPOS HEAD DEPREL _");
+  const ColumnPlan& plan = format == Format::kConll08 ? both_words : column_plan(format);
+  write_tokens(tokens, plan, format == Format::kMalt ? malt_width : plan.names.size(), out);
+}
+
+void write_tokens(std::span<const Token> tokens, const ColumnPlan& plan, size_t width,
+                  std::string& out) {
   for (const Token& token : tokens) {
-    Cells cells(width);
-    if (plan.numbered) cells.set_number(0, &token - tokens.data() + 1);
-    if (format == Format::kConll08) {
-      const std::string_view tag = token.xpos.empty() ? token.upos : token.xpos;
-      cells.set(1, token.form);
-      cells.set(2, token.lemma);
-      cells.set(3, tag);
-      cells.set(4, tag);
-    }
-    cells.set(plan.form, token.form);
-    cells.set(plan.lemma, token.lemma);
-    if (plan.xpos < width) cells.set_tags(plan, token);
-    if (plan.head < width) cells.set_number(plan.head, token.head);
-    if (plan.label < width) cells.set(plan.label, token.label);
+    Cells cells(plan, width);
+    cells.set_number(WordField::kId, &token - tokens.data() + 1);
+    cells.set(WordField::kForm, token.form);
+    cells.set(WordField::kLemma, token.lemma);
+    cells.set_tags(token);
+    cells.set_number(WordField::kHead, token.head);
+    cells.set(WordField::kLabel, token.label);
     cells.write_over({}, true, out);
   }
   out += '\n';

@@ -12,19 +12,20 @@ std::string describe_word(const TextSentence& sentence, size_t index) {
                        sentence.place(sentence.tokens.back().line));
   }
   const Token& token = sentence.tokens[index];
-  return fmt::format("'{}' at {}", token.form, sentence.place(token.line));
+  return fmt::format("{} at {}", quote(token.form, 100), sentence.place(token.line));
 }
 
 }  // namespace
 
 AlignedReader::AlignedReader(const Paths& gold, const std::vector<Paths>& systems,
-                             std::optional<Format> format)
+                             const GivenFormat& given, const Warn& warn)
     : sentences_(systems.size() + 1), has_trees_(systems.size() + 1) {
   ptrdiff_t from_standard_input = 0;
   const auto add = [&](const Paths& paths, Heads heads) {
     from_standard_input += std::ranges::count(paths, "-");
     names_.push_back(paths.back() == "-" ? "<stdin>" : paths.back());
-    readers_.emplace_back(paths, ReadOptions{format, heads});
+    has_several_paths_.push_back(paths.size() > 1);
+    readers_.emplace_back(paths, ReadOptions{.given = given, .heads = heads, .warn = warn});
   };
   add(gold, Heads::kTreeIfAny);
   for (const Paths& system : systems) add(system, Heads::kInRange);
@@ -35,16 +36,22 @@ bool AlignedReader::next() {
   const bool more = readers_[0].next_with_words(sentences_[0]);
   if (!more && count_ == 0) fail("{}: the gold data has no sentences", names_[0]);
   for (size_t i = 1; i < readers_.size(); ++i) {
-    if (readers_[i].next_with_words(sentences_[i]) != more) {
-      fail("{}: gold and system do not line up: {} ends after {} sentences, and this is one more",
-           sentences_[more ? 0 : i].place(), names_[more ? i : 0], count_);
-    }
+    if (readers_[i].next_with_words(sentences_[i]) != more) fail_unequal(i, more);
     if (more) check_words(sentences_[i]);
   }
   if (!more) return false;
   for (size_t i = 0; i < readers_.size(); ++i) check_trees(i);
   ++count_;
   return true;
+}
+
+void AlignedReader::fail_unequal(size_t index, bool gold_has_more) const {
+  const bool may_be_two = !gold_has_more && has_several_paths_[index];
+  fail("{}: gold and system do not line up: {} ends after {} sentences, and this is one more{}",
+       sentences_[gold_has_more ? 0 : index].place(), names_[gold_has_more ? index : 0], count_,
+       may_be_two ? "; the paths after one option are the parts of one system, so give --system "
+                    "one system and --compare one other"
+                  : "");
 }
 
 void AlignedReader::check_words(const TextSentence& output) const {

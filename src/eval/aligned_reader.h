@@ -10,7 +10,8 @@ class AlignedReader {
  public:
   using Paths = std::vector<std::string>;
 
-  AlignedReader(const Paths& gold, const std::vector<Paths>& systems, std::optional<Format> format);
+  AlignedReader(const Paths& gold, const std::vector<Paths>& systems, const GivenFormat& given,
+                const Warn& warn = {});
 
   /// Throws if the gold data has no sentence at all.
   bool next();
@@ -19,6 +20,7 @@ class AlignedReader {
   const TextSentence& system(size_t index = 0) const { return sentences_[index + 1]; }
 
  private:
+  [[noreturn]] void fail_unequal(size_t index, bool gold_has_more) const;
   void check_words(const TextSentence& output) const;
   void check_trees(size_t index);
 
@@ -26,6 +28,7 @@ class AlignedReader {
   std::vector<TextReader> readers_;
   std::vector<TextSentence> sentences_;
   std::vector<bool> has_trees_;
+  std::vector<bool> has_several_paths_;
   uint64_t count_ = 0;
 };
 

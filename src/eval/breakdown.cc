@@ -33,6 +33,7 @@ void Breakdown::add(std::span<const Token> gold, std::span<const Token> system,
 
 std::vector<Breakdown::Row> Breakdown::rows() const {
   std::vector<Row> rows;
+  if (rows_.size() == 1 && rows_.begin()->first.second.empty()) return rows;
   for (const auto& [group, row] : rows_) {
     rows.push_back(row);
     rows.back().name = group.second.empty() ? "_" : group.second;

@@ -27,7 +27,8 @@ class Breakdown {
   void add(std::span<const Token> gold, std::span<const Token> system, Convention convention);
 
   Grouping grouping() const { return grouping_; }
-  /// Lengths ascend; labels and tags come with the most errors first.
+  /// Lengths ascend; labels and tags come with the most errors first. There are none if the gold
+  /// data lacks the column.
   std::vector<Row> rows() const;
 
  private:

@@ -12,6 +12,7 @@ Convention usual_convention(Format format) {
     case Format::kConllX:
       return Convention::kConllX;
     case Format::kConll08:
+    case Format::kConll09:
       return Convention::kConll07;
     default:
       return Convention::kUd;
@@ -38,7 +39,8 @@ Verdict judge(const Token& gold, const Token& system, Convention convention) {
     scored = !is_punctuation(gold.form);
   }
   return {scored, gold.head == system.head,
-          scored_label(gold.label, convention) == scored_label(system.label, convention)};
+          gold.label.empty() ||
+              scored_label(gold.label, convention) == scored_label(system.label, convention)};
 }
 
 void Tally::add(std::span<const Token> gold, std::span<const Token> system, Convention convention) {
@@ -57,7 +59,7 @@ void Tally::add(std::span<const Token> gold, std::span<const Token> system, Conv
     const bool has_label = trees && !wanted.label.empty() && !given.label.empty();
     count(Metric::kUas, verdict.head, trees);
     count(Metric::kLas, verdict.head && verdict.label, has_label);
-    count(Metric::kLabel, verdict.label, has_label);
+    if (!wanted.label.empty()) count(Metric::kLabel, verdict.label, has_label);
     labelled = labelled || has_label;
     all_heads = all_heads && verdict.head;
     all_labels = all_labels && verdict.label;

@@ -18,7 +18,7 @@ std::string_view describe(Convention convention);
 struct Verdict {
   bool scored;
   bool head;
-  bool label;
+  bool label;  // Any label is right where gold has none, since no model predicts `_`.
 };
 Verdict judge(const Token& gold, const Token& system, Convention convention);
 

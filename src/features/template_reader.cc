@@ -28,21 +28,17 @@ constexpr std::array<Vocabulary, kSectionNames.size()> kVocabularies{{
     {"h d between", kPairLinks},
 }};
 
-bool lists(std::string_view list, std::string_view name) {
-  bool found = false;
-  for_each_word(list, [&](std::string_view word) { found = found || word == name; });
-  return found;
-}
-
 template <class Enum>
 Enum known_name(Names names, std::string_view name, std::string_view kind) {
   if (const auto found = find_name<Enum>(names, name)) return *found;
-  fail("unknown {} '{}'; did you mean '{}'?", kind, name, nearest_name(names, name));
+  const std::string_view nearest = nearest_name(names, name);
+  if (nearest.empty()) fail("unknown {} {}; it must be {}", kind, quote(name), list_names(names));
+  fail("unknown {} {}; did you mean '{}'?", kind, quote(name), nearest);
 }
 
 void check_atom(const Atom& atom, Section section) {
   const std::string_view roles = kVocabularies[index_of(section)].roles;
-  if (!lists(roles, kRoleNames[index_of(atom.role)])) {
+  if (!has_word(roles, kRoleNames[index_of(atom.role)])) {
     fail("'{}' cannot be used in [{}], whose words are: {}", atom.text(),
          kSectionNames[index_of(section)], roles);
   }
@@ -95,7 +91,7 @@ Template read_template(std::string_view line, Section section) {
       return add_once(feature.atoms, atom, item);
     }
     const auto link = known_name<Link>(kLinkNames, item, "item");
-    if (!lists(kVocabularies[index_of(section)].links, item)) {
+    if (!has_word(kVocabularies[index_of(section)].links, item)) {
       fail("'{}' cannot be used in [{}]", item, kSectionNames[index_of(section)]);
     }
     add_once(feature.links, link, item);

@@ -32,16 +32,26 @@ constexpr std::array<Curve, 9> kCurves{{{0, "dev_uas", "dev UAS"},
                                         {1, "mix_seconds", "mixing"},
                                         {2, "rss_bytes", "largest rank", 1.0 / (1 << 20)}}};
 
-/// By epoch, so that an epoch which a resumed run repeated counts once.
+/// By epoch, so that the epoch which a resumed run repeated counts once.
 using Points = std::map<int64_t, double>;
 
 struct StageLog {
   std::string name;
   std::array<Points, kCurves.size()> curves;
+  int64_t last_epoch = 0;
 };
 
-std::vector<StageLog> read_log(const std::string& path) {
-  std::vector<StageLog> stages;
+using RunLog = std::vector<StageLog>;
+
+/// A run goes through each stage once, with the parser last, and its epochs never go back.
+bool starts_another_run(const RunLog& run, const std::string& stage, int64_t epoch) {
+  if (run.back().name == stage) return epoch < run.back().last_epoch;
+  return run.back().name == "parser" || std::ranges::count(run, stage, &StageLog::name) > 0;
+}
+
+/// Logs that were joined hold several runs.
+std::vector<RunLog> read_log(const std::string& path) {
+  std::vector<RunLog> runs;
   LineReader lines(File::open(path));
   while (const auto line = lines.next()) {
     if (trim(*line).empty()) continue;
@@ -53,17 +63,19 @@ std::vector<StageLog> read_log(const std::string& path) {
     }
     if (entry.contains("fold")) continue;
     const auto name = entry["stage"].get<std::string>();
-    auto stage = std::ranges::find(stages, name, &StageLog::name);
-    if (stage == stages.end()) stage = stages.insert(stage, {name, {}});
+    const int64_t epoch = std::min<uint64_t>(entry["epoch"].get<uint64_t>(), INT32_MAX);
+    if (runs.empty() || starts_another_run(runs.back(), name, epoch)) runs.emplace_back();
+    if (runs.back().empty() || runs.back().back().name != name) runs.back().push_back({name, {}});
+    StageLog& stage = runs.back().back();
+    stage.last_epoch = epoch;
     for (size_t i = 0; i < kCurves.size(); ++i) {
       const auto value = entry.find(kCurves[i].field);
       if (value == entry.end() || !value->is_number()) continue;
-      stage->curves[i][entry["epoch"].get<int32_t>()] =
-          std::clamp(value->get<double>() * kCurves[i].scale, 0.0, 1e12);
+      stage.curves[i][epoch] = std::clamp(value->get<double>() * kCurves[i].scale, 0.0, 1e12);
     }
   }
-  if (stages.empty()) fail("{}: the log has no epochs", lines.name());
-  return stages;
+  if (runs.empty()) fail("{}: the log has no epochs", lines.name());
+  return runs;
 }
 
 /// From values to places in a chart, on an axis with round ticks.
@@ -147,13 +159,17 @@ std::string draw_chart(const StageLog& stage, size_t chart) {
 }  // namespace
 
 std::string draw_learning_curves(const std::string& log_path) {
-  std::vector<StageLog> stages = read_log(log_path);
-  std::ranges::reverse(stages);  // The last stage is the one that people look for.
+  std::vector<RunLog> runs = read_log(log_path);
   std::string html;
-  for (const StageLog& stage : stages) {
-    html += fmt::format(R"(<h3>{}, by epoch</h3><div class="row">)", escape_html(stage.name));
-    for (size_t chart = 0; chart < kChartTitles.size(); ++chart) html += draw_chart(stage, chart);
-    html += "</div>\n";
+  for (size_t run = 0; run < runs.size(); ++run) {
+    html += runs.size() == 1 ? "<h2>Training</h2>"
+                             : fmt::format("<h2>Training, run {} of {}</h2>", run + 1, runs.size());
+    std::ranges::reverse(runs[run]);  // The last stage is the one that people look for.
+    for (const StageLog& stage : runs[run]) {
+      html += fmt::format(R"(<h3>{}, by epoch</h3><div class="row">)", escape_html(stage.name));
+      for (size_t chart = 0; chart < kChartTitles.size(); ++chart) html += draw_chart(stage, chart);
+      html += "</div>\n";
+    }
   }
   return html;
 }

@@ -4,7 +4,8 @@
 
 namespace arcmix {
 
-/// HTML with a row of charts for each stage in a training log: accuracy, time and memory by epoch.
+/// HTML with a row of charts for each stage of each run in a log: accuracy, time and memory by
+/// epoch.
 std::string draw_learning_curves(const std::string& log_path);
 
 }  // namespace arcmix

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/unicode.h"
 #include "eval/breakdown.h"
 #include "report/html.h"
 #include "report/tree_picture.h"
@@ -47,10 +48,11 @@ std::string score_table(const Tally& tally) {
 }
 
 std::string breakdown_table(const Breakdown& breakdown, bool labelled) {
+  const std::vector<Breakdown::Row> rows = breakdown.rows();
+  if (rows.empty()) return {};
   std::string html =
       fmt::format("<table><tr><th>{}</th><th>words</th><th>UAS</th>{}</tr>",
                   kGroupingNames[index_of(breakdown.grouping())], labelled ? "<th>LAS</th>" : "");
-  const std::vector<Breakdown::Row> rows = breakdown.rows();
   for (const Breakdown::Row& row : std::span(rows).first(std::min(rows.size(), kRowsShown))) {
     html += fmt::format("<tr><td>{}</td><td>{}</td><td>{:.1f}</td>", escape_html(row.name),
                         row.words, percent_of(row.heads, row.words));
@@ -64,7 +66,7 @@ std::string sentence_picture(const AlignedReader& reader, uint64_t number, Conve
   const TextSentence& gold = reader.gold();
   return fmt::format(
       "<div class=\"note\">{} &middot; <bdi>{}</bdi></div><div class=\"sentence\">{}</div>\n",
-      number, escape_html(gold.place().substr(gold.file.rfind('/') + 1)),
+      number, escape_html(printable(gold.place().substr(gold.file.rfind('/') + 1))),
       gold.tokens.size() > kLongestDrawn
           ? fmt::format("{} words: too long to draw.", gold.tokens.size())
           : draw_trees(gold.tokens, reader.system().tokens, convention));
@@ -72,12 +74,12 @@ std::string sentence_picture(const AlignedReader& reader, uint64_t number, Conve
 
 }  // namespace
 
-std::string report_on_parses(AlignedReader& reader, std::optional<Convention> convention,
-                             size_t trees) {
+ParseReport::ParseReport(AlignedReader& reader, std::optional<Convention> convention,
+                         size_t trees) {
+  if (trees > 0) pictures_ = File::scratch();
   Tally tally;
   std::array breakdowns{Breakdown(Grouping::kLabel), Breakdown(Grouping::kTag),
                         Breakdown(Grouping::kArcLength)};
-  std::string pictures;
   Convention used = Convention::kUd;
   while (reader.next()) {
     if (tally.sentences() == 0) used = convention.value_or(usual_convention(reader.gold().format));
@@ -85,31 +87,44 @@ std::string report_on_parses(AlignedReader& reader, std::optional<Convention> co
     for (Breakdown& breakdown : breakdowns) {
       breakdown.add(reader.gold().tokens, reader.system().tokens, used);
     }
-    if (tally.sentences() <= trees) pictures += sentence_picture(reader, tally.sentences(), used);
+    if (tally.sentences() <= trees)
+      pictures_.write(sentence_picture(reader, tally.sentences(), used));
   }
 
-  std::string html = fmt::format(
+  scores_ = fmt::format(
       R"(<h2>Scores</h2><p class="note">{} words scored in {} sentences, by the {} convention: {}. )"
       R"(The labels and tags with the most errors come first.</p><div class="row">{})",
       tally.scored_words(), tally.sentences(), kConventionNames[index_of(used)],
       escape_html(describe(used)), score_table(tally));
   const bool labelled = tally.percent(Metric::kLas).has_value();
   for (const Breakdown& breakdown : std::span(breakdowns).subspan(labelled ? 0 : 1)) {
-    if (tally.percent(Metric::kUas)) html += breakdown_table(breakdown, labelled);
+    if (tally.percent(Metric::kUas)) scores_ += breakdown_table(breakdown, labelled);
   }
-  html += "</div>\n";
-  if (trees == 0) return html;
-  return html +
-         fmt::format(
-             R"(<h2>Trees</h2><p class="note">The first {} of {} sentences. Above the words, the )"
-             R"(system's arcs, with each <b class="wrong-head">wrong head</b> and )"
-             R"(<b class="wrong-label">wrong label</b>; below, the <b class="gold">gold arcs</b> )"
-             "that it missed.</p>\n{}",
-             std::min<uint64_t>(trees, tally.sentences()), tally.sentences(), pictures);
+  scores_ += "</div>\n";
+  if (trees == 0) return;
+  scores_ += fmt::format(
+      R"(<h2>Trees</h2><p class="note">The first {} of {} sentences. Above the words, the )"
+      R"(system's arcs, with each <b class="wrong-head">wrong head</b> and )"
+      R"(<b class="wrong-label">wrong label</b>; below, the <b class="gold">gold arcs</b> )"
+      "that it missed.</p>\n",
+      std::min<uint64_t>(trees, tally.sentences()), tally.sentences());
 }
 
-std::string report_page(std::string_view body) {
-  return fmt::format("{}{}</body></html>\n", kPageStart, body);
+void ParseReport::write_to(TextOutput& output) const {
+  output.write(scores_);
+  if (!pictures_.is_open()) return;
+  pictures_.rewind();
+  std::vector<char> piece(TextOutput::kLargePiece);
+  while (const size_t got = pictures_.read_some(piece.data(), piece.size())) {
+    output.write({piece.data(), got});
+  }
+}
+
+void write_report(std::string_view learning_curves, const ParseReport* parses, TextOutput& output) {
+  output.write(kPageStart);
+  output.write(learning_curves);
+  if (parses != nullptr) parses->write_to(output);
+  output.write("</body></html>\n");
 }
 
 }  // namespace arcmix

@@ -2,16 +2,26 @@
 
 #include <string>
 
+#include "corpus/text_output.h"
 #include "eval/aligned_reader.h"
 #include "eval/tally.h"
 
 namespace arcmix {
 
-/// HTML with the scores of all that `reader` gives, and pictures of its first `trees` sentences.
-std::string report_on_parses(AlignedReader& reader, std::optional<Convention> convention,
-                             size_t trees);
+/// The scores of all that a reader gives, and pictures of its first sentences. The scores come
+/// first on the page, so the pictures wait in a scratch file.
+class ParseReport {
+ public:
+  ParseReport(AlignedReader& reader, std::optional<Convention> convention, size_t trees);
 
-/// A whole page, which needs no other file and runs no script.
-std::string report_page(std::string_view body);
+  void write_to(TextOutput& output) const;
+
+ private:
+  std::string scores_;
+  File pictures_;
+};
+
+/// Writes a whole page, which needs no other file and runs no script. Either part may be missing.
+void write_report(std::string_view learning_curves, const ParseReport* parses, TextOutput& output);
 
 }  // namespace arcmix

@@ -11,13 +11,17 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   return allow_refusal([&] {
     ReadOptions options{std::nullopt, Heads::kTreeIfAny, [](const std::vector<std::string>&) {},
                         [&](const std::string&) { return file_with(as_text(data, size)); }};
-    if (size % 11 < kFormatNames.size()) options.format = static_cast<Format>(size % 11);
+    if (size % 11 < kFormatNames.size()) options.given = static_cast<Format>(size % 11);
+    if (size % 11 == 10)
+      options.given.columns = size % 2 == 0 ? "XPOS,ID,_,FORM" : "FORM,HEAD,UPOS";
+    options.warn = [](const std::string&) {};
     TextReader reader({"-"}, options);
     Converter converter(static_cast<Format>(size % kFormatNames.size()));
     std::string out;
     for (TextSentence sentence; reader.next(sentence);) {
       write_back(sentence, {true, true}, out);
       converter.convert(sentence, out);
+      find_misplaced_nodes(sentence);
       if (!sentence.tokens.empty() && sentence.tokens[0].head != kNoHead) {
         count_crossing_arcs(sentence.tokens, arena);
       }

@@ -1,0 +1,112 @@
+#include "corpus/input_files.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/unicode.h"
+#include "corpus/columns.h"
+
+namespace arcmix {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPaperworkNames =
+    "readme license licence copying contributing changelog changes citation authors notice "
+    "makefile";
+constexpr std::string_view kOtherKindsOfFile =
+    ".md .rst .html .pdf .doc .docx .tex .bib .cff .xml .json .jsonl .yaml .yml .toml .log .py .pl "
+    ".sh .png .jpg .svg .zip .tar .tgz";
+
+bool is_clutter(const std::string& name) {
+  return name.starts_with('.') || name.ends_with('~') || name.ends_with(".partial") ||
+         name == "Thumbs.db" || name == "desktop.ini" || name == "__MACOSX";
+}
+
+/// A UD release has each treebank's running text beside it, under the same name.
+bool is_named_as_other(const fs::path& path) {
+  const std::string extension = ascii_lower(path.extension().string());
+  if (has_word(kOtherKindsOfFile, extension)) return true;
+  if (!extension.empty() && extension != ".txt") return false;
+  std::error_code ignored;
+  return has_word(kPaperworkNames, ascii_lower(path.stem().string())) ||
+         (extension == ".txt" && fs::exists(fs::path(path).replace_extension(".conllu"), ignored));
+}
+
+/// Whether its first line, after any comments, has tabs between columns.
+bool starts_as_table(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return false;
+  std::array<char, 4096> buffer{};
+  std::string_view start;
+  try {
+    start = {buffer.data(), File::open(path.string()).read_some(buffer.data(), buffer.size())};
+  } catch (const Error&) {
+    return false;
+  }
+  std::string_view first;
+  for_each_piece(without_byte_order_mark(start), '\n', [&](std::string_view line) {
+    if (first.empty() && line != "\r" && !line.starts_with('#')) first = trim(line);
+  });
+  return first.find('\t') != first.npos && first.find('\0') == first.npos && is_utf8(first);
+}
+
+void list_folder(const fs::path& folder, InputFiles& found) {
+  std::error_code error;
+  std::vector<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    names.push_back(entry.path().filename().string());
+  }
+  if (error) fail("{}: cannot list the folder: {}", folder.string(), error.message());
+  std::ranges::sort(names);
+  for (const std::string& name : names) {
+    if (is_clutter(name)) continue;
+    const fs::path entry = folder / name;
+    const bool is_folder = fs::is_directory(entry, error);
+    // UD's repositories keep their sources there, which repeat the test part too.
+    if (is_folder ? name == "not-to-release"
+                  : is_named_as_other(entry) && !starts_as_table(entry)) {
+      found.passed_over.push_back(entry.string());
+    } else if (is_folder) {
+      list_folder(entry, found);
+    } else {
+      found.files.push_back(entry.string());
+    }
+  }
+}
+
+}  // namespace
+
+InputFiles find_input_files(const std::vector<std::string>& paths) {
+  InputFiles found;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (path == "-" || !fs::is_directory(path, error)) {
+      if (error) fail("{}: cannot open: {}", path, error.message());
+      found.files.push_back(path);
+      continue;
+    }
+    const size_t files = found.files.size();
+    const size_t others = found.passed_over.size();
+    list_folder(path, found);
+    if (found.files.size() > files) continue;
+    if (found.passed_over.size() == others) fail("{}: the folder has no files", path);
+    fail("{}: the folder has no treebank files; to read one such as {}, name it", path,
+         found.passed_over.back());
+  }
+  return found;
+}
+
+std::string name_some(const std::vector<std::string>& files) {
+  constexpr size_t kNamed = 8;
+  std::string text;
+  for (size_t i = 0; i < std::min(files.size(), kNamed); ++i) {
+    text += (i == 0 ? "" : ", ") + files[i];
+  }
+  return files.size() > kNamed ? fmt::format("{} and {} more", text, files.size() - kNamed) : text;
+}
+
+}  // namespace arcmix
