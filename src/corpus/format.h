@@ -19,6 +19,7 @@ struct GivenFormat {
   GivenFormat(std::optional<Format> named = std::nullopt, std::string list = "")
       : format(named), columns(std::move(list)) {}
   GivenFormat(Format named) : format(named) {}
+  GivenFormat(std::nullopt_t) {}
 
   std::optional<Format> format;
   std::string columns;  // A list that has passed `check_column_list`, or empty.

@@ -43,6 +43,13 @@ bool is_word_and_no_tag(std::string_view word) {
 /// Whether a line cannot be a row of Malt-TAB or CoNLL. Two words could be a word and its tag, so
 /// only `few_lines` of them are held to be text.
 bool is_line_of_text(std::string_view line, bool few_lines) {
+  if (const size_t tab = trim(line).find('\t'); tab != line.npos) {
+    const std::string_view last = trim(line).substr(trim(line).rfind('\t') + 1);
+    const bool has_number =
+        std::ranges::any_of(pieces_of(line), [](auto word) { return !!parse_index(word); });
+    return !has_number && (is_whole_sentence(trim(line).substr(0, tab)) ||
+                           (last.find(' ') != last.npos && ends_with_stop(last)));
+  }
   const Pieces words = pieces_of(line);
   if (words.size() < 2) return !is_ascii(line) && ends_in(trim(line), U"。！？");
   if (words.size() == 2) {
@@ -62,8 +69,11 @@ bool is_prose(std::span<const std::string_view> lines) {
   const auto of_text = [&](std::string_view line) {
     return is_line_of_text(line, lines.size() <= 2);
   };
+  const auto is_short_sentence = [](std::string_view line) {
+    return line.find('\t') == line.npos && ends_with_stop(line) && !parse_index(pieces_of(line)[0]);
+  };
   return 2 * count(of_text) > std::ssize(lines) ||
-         (lines.size() > 1 && count(ends_with_stop) == std::ssize(lines));
+         (lines.size() > 1 && count(is_short_sentence) == std::ssize(lines));
 }
 
 bool is_whole_sentence(std::string_view form) {

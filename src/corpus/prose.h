@@ -8,10 +8,10 @@ namespace arcmix {
 
 /// What to do with input that turns out to be running text.
 constexpr std::string_view kProseAdvice =
-    "this is running text, not a table; split it into words, put a sentence on each line, and use "
-    "--format tokens (a table needs --format or --columns here)";
+    "this is running text; split it into words, put a sentence on each line, and use --format "
+    "tokens. If it is a table, remove any title above it, or give its --format or --columns";
 
-/// Whether the first lines of a file, which have no tabs, are running text.
+/// Whether the first lines of a file are running text.
 bool is_prose(std::span<const std::string_view> lines);
 
 /// Whether what stands in the place of one word is plainly a sentence.

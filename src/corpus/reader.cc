@@ -8,7 +8,7 @@ namespace arcmix {
 namespace {
 
 /// For a line that starts with `#`: a comment has a space before any tab.
-bool looks_like_malt(std::string_view line) {
+bool looks_like_word(std::string_view line) {
   return line == "#" || line.find('\t') < line.find(' ');
 }
 
@@ -75,8 +75,9 @@ bool TextReader::split(TextSentence& sentence) {
 
 bool TextReader::read_block(TextSentence& sentence) {
   bool has_words = false;  // Until it has, comments that stand alone join the next sentence.
+  bool has_list = false;
   while (const std::optional<std::string_view> saved = lines_->next()) {
-    const std::string_view line = quotes_.remove_from(*saved);
+    const std::string_view line = quotes_.remove_from(*saved, !has_words);
     const std::string_view content = trim(line);
     if (content.empty() && has_words) break;
     if (content.empty() && sentence.line_count() == 0) continue;
@@ -84,11 +85,12 @@ bool TextReader::read_block(TextSentence& sentence) {
     sentence.add_line(content.empty() ? content : line);
     check_size(sentence);
     if (has_words || content.empty()) continue;
-    const bool is_open = !layout_ && !options_.given.format;
-    has_words = !may_be_comment(content) ||
-                (is_open && sentence.line_count() == 1 && looks_like_malt(content));
+    const bool may_lack_ids =
+        !layout_ && (has_list || (!options_.given.format && sentence.line_count() == 1));
+    has_words = !may_be_comment(content) || (may_lack_ids && looks_like_word(content));
     // Files that were joined with cat may each name other columns.
-    if (!has_words && declared_columns(content)) layout_.reset();
+    has_list = has_list || (!has_words && declared_columns(content));
+    if (has_list) layout_.reset();
   }
   return sentence.line_count() > 0;
 }

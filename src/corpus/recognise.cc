@@ -284,10 +284,8 @@ Layout recognise_layout(const TextSentence& first, const GivenFormat& given) {
   const auto has_tab = [](std::string_view line) { return trim_end(line).find('\t') != line.npos; };
   const auto has_space = [](std::string_view line) { return trim(line).find(' ') != line.npos; };
   bool tab_separated = std::ranges::any_of(lines, has_tab);
-  if (!tab_separated && guessed) {
-    if (is_prose(lines)) fail("{}: {}", first.place(), kProseAdvice);
-    refuse_delimited_table(first, lines);
-  }
+  if (guessed && is_prose(lines)) fail("{}: {}", first.place(), kProseAdvice);
+  if (guessed && !tab_separated) refuse_delimited_table(first, lines);
   // One word a line, where a word may hold a space, is a table of one column.
   const auto spaced = static_cast<size_t>(std::ranges::count_if(lines, has_space));
   tab_separated = tab_separated || 2 * spaced <= lines.size() || (plan && plan->most_columns == 1);

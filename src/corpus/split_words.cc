@@ -79,11 +79,21 @@ class LineSplitter {
                                           : layout_.columns)) {
       return skip_broken_line(index, wrong_width(width.columns));
     }
+    if (layout_.format == Format::kConll09) check_even_width(index, width);
     if (plan_.id != ColumnPlan::kNone) check_id(index, id, cells[kId]);
     check_word(index, cells[kForm], cells[kLemma]);
     sentence_.tokens.push_back({cells[kForm], cells.value(kLemma), cells.value(kUpos),
                                 cells.value(kXpos), cells.value(kFeats), cells.value(kLabel),
                                 read_head(index, cells.value(kHead)), index});
+  }
+
+  /// The width varies by sentence, but within one a stray tab would move HEAD unnoticed.
+  void check_even_width(uint32_t index, LineWidth width) {
+    if (sentence_.tokens.empty()) first_width_ = width;
+    if (words_lost_ || width.fills(first_width_.columns) || first_width_.fills(width.columns))
+      return;
+    skip_broken_line(index, fmt::format("{} columns, but the sentence's first word has {} ({})",
+                                        width.columns, first_width_.columns, plan_.title));
   }
 
   void check_word(uint32_t index, std::string_view form, std::string_view lemma) {
@@ -106,7 +116,9 @@ class LineSplitter {
   }
 
   std::string_view tokens_hint() const {
-    return layout_.tab_separated ? "" : "; for a sentence a line, use --format tokens";
+    const bool may_be_prose =
+        !layout_.tab_separated || (layout_.guessed && layout_.columns <= 2 && layout_.columns > 0);
+    return !may_be_prose ? "" : "; for a sentence a line, use --format tokens";
   }
 
   void check_id(uint32_t index, std::optional<uint32_t> id, std::string_view column) {
@@ -144,6 +156,7 @@ class LineSplitter {
   const ColumnPlan& plan_;
   std::vector<std::string>& faults_;
   uint64_t next_id_ = 1;  // 0 when it is not known.
+  LineWidth first_width_;
   bool has_other_lines_ = false;
   bool words_lost_ = false;
 };

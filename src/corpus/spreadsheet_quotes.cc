@@ -10,7 +10,6 @@ bool is_quoted(std::string_view cell) {
 }
 
 constexpr std::string_view kQuotedQuote = R"("""")";
-constexpr std::string_view kQuotedComma = R"(",")";
 
 /// A quoted comment, or a line that has only quoted cells and numbers.
 bool shows_spreadsheet(std::string_view line) {
@@ -37,9 +36,9 @@ bool shows_spreadsheet(const WordFields& cells, Format format) {
 
 }  // namespace
 
-std::string_view SpreadsheetQuotes::remove_from(std::string_view line) {
+std::string_view SpreadsheetQuotes::remove_from(std::string_view line, bool opens) {
   if (line.find('"') == std::string_view::npos) return line;
-  seen_ = seen_ || shows_spreadsheet(line);
+  seen_ = seen_ || (opens && shows_spreadsheet(line));
   if (!seen_) return line;
   plain_.clear();
   for_each_piece(line, '\t', [&](std::string_view cell) {
@@ -67,12 +66,13 @@ void SpreadsheetQuotes::remove_from(TextSentence& sentence, const Warn& warn) {
     const WordFields cells(line, layout);
     seen_ = layout.columns != 1 && shows_spreadsheet(cells, layout.format);
     const std::string_view form = cells[WordField::kForm];
-    if (!doubtful && (form == kQuotedQuote || form == kQuotedComma)) doubtful = index;
+    if (!doubtful && is_quoted(form) && form.find_first_of(",\"", 1) < form.size() - 1)
+      doubtful = index;
   }
   if (seen_) {
     TextSentence plain;
     for (size_t i = 0; i < sentence.line_count(); ++i)
-      plain.add_line(remove_from(sentence.line(i)));
+      plain.add_line(remove_from(sentence.line(i), false));
     sentence.text = std::move(plain.text);
     sentence.line_ends = std::move(plain.line_ends);
   } else if (doubtful && warn && !std::exchange(warned_, true)) {

@@ -13,8 +13,9 @@ namespace arcmix {
 /// where no sound one can: round a comment, a tag or a label, or all the cells of a line.
 class SpreadsheetQuotes {
  public:
-  /// For each line as it is read. The view lasts until the next call.
-  std::string_view remove_from(std::string_view line);
+  /// For each line as it is read. Only one that `opens` a sentence is taken as evidence, so that a
+  /// sentence is treated all alike. The view lasts until the next call.
+  std::string_view remove_from(std::string_view line, bool opens);
 
   /// For each sentence before it is split, when its layout shows what the cells hold. It warns of
   /// quotes that it leaves, though a spreadsheet may have made them.

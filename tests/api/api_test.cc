@@ -67,11 +67,44 @@ TEST(Api, WritesMaltTabInOneWidthAndScoresNoPartialTrees) {
               HasSubstr("no head"));
 }
 
+TEST(Api, KeepsTheColumnsOfOtherTables) {
+  const Folder folder;
+  const std::string plus = source_path("tests/data/cases/other-tools/plus-fewer-columns.conllup");
+  std::vector<Sentence> sentences = read_treebank(plus);
+  write_treebank(folder.path("out"), sentences);
+  EXPECT_EQ(contents_of(folder.path("out")), contents_of(plus));
+  write_treebank(folder.path("out"), {sentences[1]});
+  EXPECT_TRUE(read_treebank(folder.path("out"))[0].words == sentences[1].words);
+
+  std::vector<Sentence> table = read_table(folder.write("in", "O\tGo\n\nO\tStay\n"), "_,FORM");
+  table[1].words[0].head = 0;
+  write_treebank(folder.path("out"), table);
+  EXPECT_EQ(contents_of(folder.path("out")), "O\tGo\t_\t_\n\nO\tStay\t0\t_\n\n");
+
+  sentences.push_back(table[1]);
+  EXPECT_THAT(error_of([&] { write_treebank(folder.path("out"), sentences); }),
+              HasSubstr("give a format"));
+  write_treebank(folder.path("out"), sentences, Format::kConll09);
+  EXPECT_EQ(read_treebank(folder.path("out"))[2].words[0].head, 0);
+}
+
+TEST(Api, WritesConllXInOneWidth) {
+  const Folder folder;
+  std::vector<Sentence> sentences =
+      read_treebank(folder.write("in", "1\ta\ta\tN\tNN\t_\n\n1\tb\tb\tN\tNN\t_\n"));
+  sentences[1].words[0].head = 0;
+  write_treebank(folder.path("out"), sentences);
+  EXPECT_EQ(contents_of(folder.path("out")),
+            "1\ta\ta\tN\tNN\t_\t_\t_\n\n1\tb\tb\tN\tNN\t_\t0\t_\n\n");
+}
+
 TEST(Api, RefusesWhatNoFileCouldHold) {
   const Model model = stored_model();
   EXPECT_THAT(error_of([&] { model.parse_words({"a", "b\tc"}); }), HasSubstr("word 2"));
   EXPECT_THAT(error_of([&] { model.parse_words({"\xE9"}); }), HasSubstr("UTF-8"));
   EXPECT_THAT(error_of([&] { model.parse_words({""}); }), HasSubstr("empty"));
+  EXPECT_THAT(error_of([&] { model.parse_words({std::string(4097, 'a')}); }),
+              HasSubstr("4096 bytes"));
   EXPECT_THAT(error_of([] { Model::load("no-such.model"); }), HasSubstr("no-such.model"));
   EXPECT_THAT(error_of([] { score({Sentence{{{"a"}}}}, {Sentence{{{"b"}}}}, Convention::kUd); }),
               HasSubstr("different words"));

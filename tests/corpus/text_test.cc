@@ -1,7 +1,7 @@
+#include "support/text.h"
 #include "corpus/converter.h"
 #include "corpus/reader.h"
 #include "corpus/writer.h"
-#include "support/files.h"
 
 namespace arcmix {
 namespace {
@@ -17,28 +17,6 @@ constexpr std::string_view kConllU =
     "2\tn't\tnot\tPART\tRB\t_\t3\tadvmod\t_\t_\n"
     "2.1\tyou\t_\t_\t_\t_\t_\t_\t3:nsubj\t_\n"
     "3\tgo\tgo\tVERB\tVB\t_\t0\troot\t_\tNote=a b\n\n";
-
-std::vector<TextSentence> read_all(std::string_view text, const ReadOptions& options = {}) {
-  const Folder folder;
-  TextReader reader({folder.write("in", text)}, options);
-  std::vector<TextSentence> sentences;
-  for (TextSentence sentence; reader.next(sentence); sentence = {}) {
-    sentences.push_back(std::exchange(sentence, {}));
-  }
-  return sentences;
-}
-
-std::string written_back(std::string_view text, const ReadOptions& options = {}) {
-  std::string out;
-  for (const TextSentence& sentence : read_all(text, options)) write_back(sentence, {}, out);
-  return out;
-}
-
-std::string replaced(std::string_view text, char from, std::string_view to) {
-  std::string out;
-  for (const char byte : text) out += byte == from ? to : std::string_view(&byte, 1);
-  return out;
-}
 
 TEST(Reader, GivesTheSameForEveryWayOfSavingAFile) {
   const std::string clean = std::string(kConllU) + std::string(kConllU);
@@ -75,6 +53,69 @@ TEST(Reader, UndoesQuotesOnlyWhereASpreadsheetPutThem) {
   EXPECT_EQ(written_back("\"\"\"\"\t\"``\"\t\"2\"\n\"1,5\"\t\"CD\"\t\"0\"\n\"\"\t\"\"\n"), clean);
   const std::string literal = "\"\t``\t2\n\"yes\"\tUH\t0\n\n";
   EXPECT_EQ(written_back(literal), literal);
+}
+
+TEST(Reader, ReadsValidConllUAsItStandsWhateverItsQuotes) {
+  for (const std::string form : {R"(",")", R"("""")"}) {
+    const std::string text = fmt::format(
+        "# sent_id = 1\n1\t{0}\t{0}\tSYM\t{0}\t_\t0\troot\t_\t_\n"
+        "2\t\"and\"\t_\tX\t_\t_\t1\tdep\t_\t_\n\n",
+        form);
+    EXPECT_EQ(written_back(text), text);
+    EXPECT_THAT(warnings_of(text + text),
+                ElementsAre(HasSubstr("in:2: this word keeps its quotes")));
+  }
+  EXPECT_EQ(written_back("\"# text = a,\"\n1\t\"a,\"\t_\tX\t_\t_\t0\troot\t_\t_\n"),
+            "# text = a,\n1\ta,\t_\tX\t_\t_\t0\troot\t_\t_\n\n");
+  EXPECT_EQ(written_back("\"1,5\"\tCD\t0\n\",\"\t\",\"\t1\n"), "1,5\tCD\t0\n,\t,\t1\n\n");
+}
+
+TEST(Reader, RefusesAFormOrLemmaPastTheLimit) {
+  const std::string most(kMaxWordBytes, 'a');
+  EXPECT_EQ(read_all(most + "\tX\n")[0].tokens[0].form, most);
+  EXPECT_THAT(refusal_of("a\tX\nb" + most + "\tX\n"),
+              testing::ContainsRegex("in:2: FORM .*4096 bytes"));
+  EXPECT_THAT(refusal_of("1\ta\tb" + most + "\tN\tNN\t_\n"), HasSubstr("in:1: LEMMA"));
+}
+
+TEST(Reader, TellsProseFromTables) {
+  for (const char* prose :
+       {"Hello world\n", "The ferry left.\nGulls followed it.\n", "Gulls flew.\nWe left.\nI ran.\n",
+        "Yes.\nNo.\n", "Title\n\nThe ferry left at dawn.\n", "Go !\n", "渡轮离开了。\n",
+        "Паром ушёл\n", "We came, we saw, we left\nand then, later, came back\n"}) {
+    EXPECT_THAT(refusal_of(prose), HasSubstr("running text")) << prose;
+  }
+  for (const char* table :
+       {"Go VB\n", "Go VB\n. .\n", "le determiner\nbac noun\npart verb\n", "Mr.\nSmith\n",
+        "in\nWashington , D.C.\ntoday\n", "我 r\n来 v\n", "Go VB 0 ROOT\n", "ja ITJ\n. $.\n"}) {
+    EXPECT_EQ(refusal_of(table), "no error") << table;
+  }
+  EXPECT_EQ(read_all("Hello world\n", {Format::kMalt})[0].tokens[0].xpos, "world");
+}
+
+TEST(Reader, WarnsOfTokenLinesThatWereNotSplit) {
+  EXPECT_THAT(warnings_of("The ferry left.\nWell, it did\n", {Format::kTokens}),
+              ElementsAre(HasSubstr("in:1: the text looks untokenised, as in 'left.'")));
+  EXPECT_THAT(warnings_of("a b\nThe\u00A0ferry left .\nc\u00A0d\n", {Format::kTokens}),
+              ElementsAre(HasSubstr("in:2: 'The\u00A0ferry' holds a no-break")));
+  EXPECT_THAT(warnings_of("Mr. Lee left the U.S. , e.g. at 5.30 ...\n", {Format::kTokens}),
+              testing::IsEmpty());
+}
+
+TEST(Reader, FindsRangesAndEmptyNodesOutOfPlace) {
+  const auto faults = [](const std::string& ids) {
+    std::string text;
+    for_each_word(ids, [&](std::string_view id) {
+      text += fmt::format("{}\ta\t_\tX\t_\t_\t_\t_\t_\t_\n", id);
+    });
+    return find_misplaced_nodes(read_all(text)[0]);
+  };
+  EXPECT_THAT(faults("0.1 1-2 1 1.1 2 3-4 3 4"), testing::IsEmpty());
+  EXPECT_THAT(faults("1 2-3 2"), ElementsAre(HasSubstr("in:2: the range 2-3 runs past")));
+  EXPECT_THAT(faults("1 2-1 2"), ElementsAre(HasSubstr("backwards")));
+  EXPECT_THAT(faults("1 1-2 2"), ElementsAre(HasSubstr("stands before word 2")));
+  EXPECT_THAT(faults("1-2 1 2-3 2 3"), ElementsAre(HasSubstr("overlaps")));
+  EXPECT_THAT(faults("1 2.1 2"), ElementsAre(HasSubstr("empty node 2.1")));
 }
 
 TEST(Reader, KeepsLineEndsApartAcrossItsBuffers) {
@@ -137,6 +178,20 @@ TEST(Reader, ListsFoldersInNameOrderWithoutClutter) {
   for (const char* name : {"b", "a/2", "a/1", ".DS_Store", "b~"}) folder.write(name, "");
   EXPECT_THAT(list_files({folder.path()}),
               ElementsAre(folder.path("a/1"), folder.path("a/2"), folder.path("b")));
+}
+
+TEST(Reader, PassesOverOnlyWhatIsPlainlyNoTreebank) {
+  const Folder folder;
+  for (const char* name : {"README.md", "LICENSE", "stats.xml", "a.txt", "not-to-release/b.conllu",
+                           "a.conllu", "license.conllu", "notes.txt"}) {
+    folder.write(name, "Some words.\n");
+  }
+  folder.write("doc.xml", "# text = Go\nGo\tVB\n");
+  const InputFiles found = find_input_files({folder.path(), folder.path("LICENSE")});
+  EXPECT_THAT(found.files, ElementsAre(folder.path("a.conllu"), folder.path("doc.xml"),
+                                       folder.path("license.conllu"), folder.path("notes.txt"),
+                                       folder.path("LICENSE")));
+  EXPECT_EQ(found.passed_over.size(), 5U);
 }
 
 TEST(Writer, ChangesOnlyTheTreeAndWidensShortLines) {

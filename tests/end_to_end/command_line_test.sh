@@ -6,6 +6,10 @@ test_mistakes_get_the_nearest_right_thing() {
   refuses 2 'did you mean --epochs' train_sample m --epoch 3
   refuses 2 'mpirun -n N' train_sample m --threads 2
   refuses 2 'did you mean fast' train_sample m --preset fsat
+  refuses 2 "'banana'; see .arcmix --help" arcmix banana
+  refuses 2 "'--verbose'; see .arcmix parse --help" arcmix parse --verbose
+  refuses 2 "not 'xml'$" arcmix convert --to xml
+  refuses 2 'did you mean DEPREL' arcmix check --columns FORM,DEPRL
   refuses 2 '--epochs must be a whole number' train_sample m --epochs=-1
   refuses 2 '--memory must be a size' train_sample m --memory lots
   refuses 2 '--resume needs --checkpoint' train_sample m --resume
@@ -55,7 +59,7 @@ test_a_full_disk_leaves_earlier_files_as_they_were() {
   refuses 1 '^out: cannot write' limited train_sample out
   refuses 1 'No space left' arcmix parse --model "$stored/v1.model" --output /dev/full big.conllu
   refuses 1 '^nowhere/m: cannot write' train_sample nowhere/m
-  [[ $(cat out) == earlier && ! -e out.partial ]] || fail "out was touched"
+  [[ $(cat out) == earlier && ! -e .out.arcmix.partial ]] || fail "out was touched"
 }
 
 test_no_output_destroys_an_input() {
@@ -73,6 +77,33 @@ test_no_output_destroys_an_input() {
   train_sample m --epochs 1 --checkpoint c
   train_sample m --epochs 1 --checkpoint c 2>err
   contains err '^warning: c will be replaced; --resume'
+}
+
+test_no_output_harms_a_file_that_it_was_not_told_to_write() {
+  local parse=(arcmix parse --model "$stored/v1.model")
+  "${parse[@]}" "$sample/dev.conllu" >expected
+  cp "$sample/dev.conllu" out.partial
+  "${parse[@]}" --output out out.partial
+  cmp out expected
+  cmp out.partial "$sample/dev.conllu"
+  ln out.partial .out.arcmix.partial
+  refuses 2 'would destroy it' "${parse[@]}" --output out .out.arcmix.partial
+  # shellcheck disable=SC2016  # The inner shell expands it.
+  refuses 2 'would destroy it' bash -c '"$@" >>out.partial' - arcmix convert --to malt out.partial
+  cmp out.partial "$sample/dev.conllu"
+
+  ln -s /dev/fd/1 link
+  for name in /dev/fd/1 /proc/self/fd/1 link; do
+    echo earlier >log
+    "${parse[@]}" --output "$name" "$sample/dev.conllu" >>log
+    cat <(echo earlier) expected | cmp - log
+  done
+  refuses 2 'cannot be added' arcmix encode --output /dev/fd/3 "$sample/dev.conllu" 3>>log
+  cat <(echo earlier) expected | cmp - log
+  exec 3>unnamed
+  rm unnamed
+  "${parse[@]}" --output /dev/fd/3 "$sample/dev.conllu"
+  cmp /dev/fd/3 expected
 }
 
 test_closed_and_shared_streams_lose_nothing() {

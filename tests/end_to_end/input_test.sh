@@ -84,6 +84,51 @@ test_eval_breaks_down_and_compares() {
   holds '.compare.las.p_value < 0.001 and .compare.las.low > 0 and .compare.uas.p_value == 1' out.json
 }
 
+test_eval_explains_two_compared_systems_and_missing_labels() {
+  local dev=$sample/dev.conllu
+  refuses 1 'parts of one system' arcmix eval --gold "$dev" --system "$dev" --compare "$dev" "$dev"
+  local bare=$cases/twins/three-columns.dp
+  arcmix eval --gold "$bare" --system "$bare" --by label --json | holds '.by.label == []'
+  arcmix eval --gold "$bare" --system "$bare" --by label >out
+  contains out 'has no label'
+}
+
+test_nothing_follows_gzip_data_unnoticed() {
+  gzip -c "$sample/dev.conllu" >one.gz
+  cat one.gz one.gz <(head -c 100 /dev/zero) >two.gz
+  arcmix convert --to conllu two.gz | cmp - <(cat "$sample/dev.conllu" "$sample/dev.conllu")
+  cp "$sample/dev.conllu" plain.gz
+  arcmix convert --to conllu plain.gz | cmp - "$sample/dev.conllu"
+  cat two.gz one.gz >padded.gz
+  cat one.gz <(tail -c +2 one.gz) >damaged.gz
+  for file in padded.gz damaged.gz "$cases/other-tools/text-after-gzip.conllu.gz"; do
+    refuses 1 'gz:[0-9]+: the gzip data is followed by other' arcmix convert --to malt "$file"
+  done
+}
+
+test_users_text_never_commands_the_terminal() {
+  local name=$'a\e[2Jb'
+  printf 'x\e[31m\tT\xc2\x9b\t0\tl\e]0;t\a\n' >"$name"
+  printf 'y\e[31m\tT\t\e[1m\tl\n' >"$name.bad"
+  {
+    arcmix check "$name" "$name.bad" || true
+    arcmix eval --gold "$name" --system "$name" --by label tag
+    arcmix eval --gold "$name" --system "$name" --by label tag --json
+    arcmix eval --gold "$name" --system "$name.bad" || true
+  } >out 2>&1
+  contains out '^a\\u001b\[2Jb.bad:1: '
+  contains out '^T\\u009b +1 '
+  if LC_ALL=C grep -q $'[\e\a\x9b]' out; then fail "a control character got through"; fi
+}
+
+test_report_shows_every_run_of_joined_logs() {
+  train_sample m --log log --epochs 3
+  cat log log <(tail -1 log) >joined
+  arcmix report --log joined >page.html
+  contains page.html 'run 1 of 2'
+  [[ $(grep -c '<h3>parser' page.html) == 2 ]] || fail "not two runs"
+}
+
 test_report_is_one_page_where_words_stay_text() {
   printf '%s\t%s\t%s\t%s\n' '<script>' '"><b>' 2 '</svg>' '&amp;' X 0 root >gold.tab
   sed '1s/\t2\t/\t0\t/' gold.tab >system.tab

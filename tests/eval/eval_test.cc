@@ -42,6 +42,18 @@ TEST(Scores, LeaveOutFivePennTagsAndCountRootsAndWholeSentences) {
   EXPECT_EQ(tally.percent(Metric::kFeats), std::nullopt);
 }
 
+TEST(Scores, LeaveOutALabelThatGoldDoesNotGive) {
+  const std::array<Token, 3> gold{{{"a", {}, {}, {}, {}, "", 2},
+                                   {"b", {}, {}, {}, {}, "root", 0},
+                                   {"c", {}, {}, {}, {}, "obj", 2}}};
+  std::array<Token, 3> system = gold;
+  system[0].label = system[2].label = "nsubj";
+  Tally tally;
+  tally.add(gold, system, Convention::kUd);
+  EXPECT_THAT(counts_of(tally), testing::ElementsAre(3, 3, 2, 1));
+  EXPECT_EQ(tally.percent(Metric::kLabel), 50);
+}
+
 TEST(Bootstrap, TellsARealGainFromChance) {
   PairedBootstrap real;
   PairedBootstrap chance;
