@@ -98,9 +98,9 @@ void AtomicFile::require_seekable() const {
   }
 }
 
-void AtomicFile::commit() {
+void AtomicFile::commit(bool sync) {
   if (partial_.empty()) return;
-  if (fsync(file_.descriptor()) != 0) fail_system(file_.name(), "write");
+  if (sync && fsync(file_.descriptor()) != 0) fail_system(file_.name(), "write");
   if (rename(partial_.c_str(), target_.c_str()) != 0) keep_and_fail();
   partial_.clear();
 }

@@ -22,7 +22,8 @@ class AtomicFile {
   /// Binary files are not written from start to end, so they cannot go to a pipe.
   void require_seekable() const;
   /// If the finished file cannot take its name, it is kept under another, which the error gives.
-  void commit();
+  /// Without `sync` it survives a killed process, but perhaps not a power cut.
+  void commit(bool sync = true);
 
  private:
   [[noreturn]] void keep_and_fail();

@@ -54,13 +54,13 @@ bool starts_as_table(const fs::path& path) {
   return first.find('\t') != first.npos && first.find('\0') == first.npos && is_utf8(first);
 }
 
-void list_folder(const fs::path& folder, InputFiles& found) {
+void list_folder(const fs::path& folder, InputFiles& found, std::vector<std::string>& faults) {
   std::error_code error;
   std::vector<std::string> names;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     names.push_back(entry.path().filename().string());
   }
-  if (error) fail("{}: cannot list the folder: {}", folder.string(), error.message());
+  if (error) faults.push_back(folder.string() + ": cannot list the folder: " + error.message());
   std::ranges::sort(names);
   for (const std::string& name : names) {
     if (is_clutter(name)) continue;
@@ -71,32 +71,39 @@ void list_folder(const fs::path& folder, InputFiles& found) {
                   : is_named_as_other(entry) && !starts_as_table(entry)) {
       found.passed_over.push_back(entry.string());
     } else if (is_folder) {
-      list_folder(entry, found);
+      list_folder(entry, found, faults);
     } else {
       found.files.push_back(entry.string());
     }
   }
 }
 
+void list_path(const std::string& path, InputFiles& found, std::vector<std::string>& faults) {
+  std::error_code error;
+  if (path == "-" || !fs::is_directory(path, error)) {
+    if (error) return faults.push_back(path + ": cannot open: " + error.message());
+    return found.files.push_back(path);
+  }
+  const size_t listed = found.files.size() + faults.size();
+  const size_t others = found.passed_over.size();
+  list_folder(path, found, faults);
+  if (found.files.size() + faults.size() > listed) return;
+  faults.push_back(
+      found.passed_over.size() == others
+          ? path + ": the folder has no files"
+          : fmt::format("{}: the folder has no treebank files; to read one such as {}, name it",
+                        path, found.passed_over.back()));
+}
+
 }  // namespace
 
-InputFiles find_input_files(const std::vector<std::string>& paths) {
+InputFiles find_input_files(const std::vector<std::string>& paths,
+                            std::vector<std::string>* faults) {
   InputFiles found;
-  for (const std::string& path : paths) {
-    std::error_code error;
-    if (path == "-" || !fs::is_directory(path, error)) {
-      if (error) fail("{}: cannot open: {}", path, error.message());
-      found.files.push_back(path);
-      continue;
-    }
-    const size_t files = found.files.size();
-    const size_t others = found.passed_over.size();
-    list_folder(path, found);
-    if (found.files.size() > files) continue;
-    if (found.passed_over.size() == others) fail("{}: the folder has no files", path);
-    fail("{}: the folder has no treebank files; to read one such as {}, name it", path,
-         found.passed_over.back());
-  }
+  std::vector<std::string> thrown;
+  for (const std::string& path : paths)
+    list_path(path, found, faults != nullptr ? *faults : thrown);
+  if (!thrown.empty()) throw Error(thrown.front());
   return found;
 }
 

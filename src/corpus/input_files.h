@@ -14,8 +14,9 @@ struct InputFiles {
 };
 
 /// A folder stands for the files in and below it, in name order. Any other path, and `-`, stays as
-/// it is.
-InputFiles find_input_files(const std::vector<std::string>& paths);
+/// it is. What cannot be listed is added to `faults`, if that is given, and otherwise thrown.
+InputFiles find_input_files(const std::vector<std::string>& paths,
+                            std::vector<std::string>* faults = nullptr);
 
 inline std::vector<std::string> list_files(const std::vector<std::string>& paths) {
   return find_input_files(paths).files;

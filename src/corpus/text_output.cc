@@ -26,9 +26,9 @@ void TextOutput::write_if_large(std::string& text) {
   text.clear();
 }
 
-void TextOutput::commit() {
+void TextOutput::commit(bool sync) {
   if (gzip_ && gzclose(gzip_.release()) != Z_OK) fail_system(target_.file().name(), "write");
-  target_.commit();
+  target_.commit(sync);
 }
 
 void write_text(const std::string& path, std::string_view text) {

@@ -22,7 +22,8 @@ class TextOutput {
   void write(std::string_view text);
   /// Writes and empties `text` once it has grown to such a piece.
   void write_if_large(std::string& text);
-  void commit();
+  /// As `AtomicFile::commit`.
+  void commit(bool sync = true);
 
  private:
   AtomicFile target_;

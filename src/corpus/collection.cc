@@ -1,0 +1,123 @@
+#include "corpus/collection.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+#include <queue>
+
+#include "base/error.h"
+
+namespace arcmix {
+namespace {
+
+/// A file under whatever name.
+using FileIdentity = std::pair<dev_t, ino_t>;
+
+FileIdentity identity_of(const struct stat& status) { return {status.st_dev, status.st_ino}; }
+
+/// Absolute, with no `.`, `..` or last slash.
+std::filesystem::path plain_path(const std::string& path) {
+  const std::filesystem::path plain = std::filesystem::absolute(path).lexically_normal();
+  return plain.has_filename() ? plain : plain.parent_path();
+}
+
+bool lies_in(const std::filesystem::path& path, const std::filesystem::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+std::filesystem::path common_folder(const std::vector<std::string>& paths) {
+  std::filesystem::path common;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    const std::filesystem::path plain = plain_path(path);
+    const auto folder = std::filesystem::is_directory(path, ignored) ? plain : plain.parent_path();
+    if (common.empty()) common = folder;
+    while (!lies_in(folder, common)) common = common.parent_path();
+  }
+  return common;
+}
+
+void require_outside(const std::string& folder, const std::vector<std::string>& paths) {
+  std::error_code error;
+  const auto real_folder = std::filesystem::weakly_canonical(plain_path(folder), error);
+  for (const std::string& path : paths) {
+    if (path == "-") fail<UsageError>("--output-dir needs files or folders, not standard input");
+    if (!std::filesystem::is_directory(path, error)) continue;
+    if (!lies_in(real_folder, std::filesystem::canonical(path))) continue;
+    fail<UsageError>("--output-dir {} lies in the input folder {}; choose one outside it", folder,
+                     path);
+  }
+}
+
+void require_harmless(const std::vector<Member>& members, const std::string& folder,
+                      std::vector<FileIdentity> inputs) {
+  std::ranges::sort(inputs);
+  for (const Member& member : members) {
+    const std::string output = folder + "/" + member.name;
+    struct stat status {};
+    if (stat(output.c_str(), &status) != 0) continue;
+    if (!std::ranges::binary_search(inputs, identity_of(status))) continue;
+    fail<UsageError>("{}: this command also uses that file, and writing it would destroy it",
+                     output);
+  }
+}
+
+}  // namespace
+
+Collection gather_collection(const std::vector<std::string>& paths, const std::string& folder,
+                             const std::vector<std::string>& also_read) {
+  require_outside(folder, paths);
+  Collection collection;
+  InputFiles found = find_input_files(paths, &collection.faults);
+  collection.passed_over = std::move(found.passed_over);
+  const std::filesystem::path common = common_folder(paths);
+  std::vector<FileIdentity> inputs;
+  struct stat status {};
+  for (std::string& file : found.files) {
+    if (stat(file.c_str(), &status) != 0) {
+      const std::string cause = std::generic_category().message(errno);
+      collection.faults.push_back(fmt::format("{}: cannot open: {}", file, cause));
+    } else if (!S_ISREG(status.st_mode)) {
+      collection.faults.push_back(file + ": --output-dir takes only regular files");
+    } else {
+      inputs.push_back(identity_of(status));
+      std::string name = plain_path(file).lexically_relative(common).string();
+      collection.members.push_back(
+          {std::move(file), std::move(name), static_cast<uint64_t>(status.st_size)});
+    }
+  }
+  for (const std::string& file : also_read) {
+    if (stat(file.c_str(), &status) == 0) inputs.push_back(identity_of(status));
+  }
+
+  std::vector<Member>& members = collection.members;
+  std::ranges::sort(members, {}, &Member::name);
+  const auto is_repeat = [](const Member& a, const Member& b) {
+    if (a.name != b.name || std::filesystem::equivalent(a.input, b.input)) return a.name == b.name;
+    fail<UsageError>("{} and {} would have the same output", a.input, b.input);
+  };
+  members.erase(std::unique(members.begin(), members.end(), is_repeat), members.end());
+  require_harmless(members, folder, std::move(inputs));
+  return collection;
+}
+
+void keep_share(std::vector<Member>& members, uint32_t share, uint32_t shares) {
+  std::vector<size_t> largest_first(members.size());
+  std::iota(largest_first.begin(), largest_first.end(), 0);
+  std::ranges::stable_sort(largest_first, std::greater(),
+                           [&](size_t i) { return members[i].bytes; });
+  using Load = std::pair<uint64_t, uint32_t>;
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> lightest;
+  for (uint32_t i = 0; i < shares; ++i) lightest.emplace(0, i);
+  for (const size_t i : largest_first) {
+    const auto [bytes, taker] = lightest.top();
+    lightest.pop();
+    lightest.emplace(bytes + members[i].bytes + 1, taker);
+    if (taker != share) members[i].name.clear();
+  }
+  std::erase_if(members, [](const Member& member) { return member.name.empty(); });
+}
+
+}  // namespace arcmix
