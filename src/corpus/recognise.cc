@@ -262,7 +262,11 @@ void refuse_delimited_table(const TextSentence& sentence,
     const auto is_row = [&](std::string_view line) {
       return std::ranges::count(line, delimiter) >= 2;
     };
+    const auto parts_first = [&](std::string_view line) {
+      return line.find(delimiter) < line.find(' ');
+    };
     if (lines.size() < 2 || !std::ranges::all_of(lines, is_row)) continue;
+    if (std::ranges::none_of(lines, parts_first)) continue;  // As in FEATS, between spaces.
     fail("{}: the columns are separated by '{}'; save the file with tabs between them",
          sentence.place(), delimiter);
   }

@@ -133,6 +133,7 @@ TEST(Reader, RecognisesEachFormat) {
   EXPECT_EQ(format_of("1\ta\ta\tN\tNN\t_\n"), Format::kConllX);
   EXPECT_EQ(format_of("1\ta\ta\tNN\tNN\ta\ta\tNN\t0\tROOT\t_\n"), Format::kConll08);
   EXPECT_EQ(format_of("1\ta\ta\tNN\tNN\ta\ta\tNN\n"), Format::kConll08);
+  EXPECT_EQ(format_of("1 a a N NN x|y|z\n2 b b N NN x|y|z\n"), Format::kConllX);
   EXPECT_EQ(format_of("1\tCD\t0\n"), Format::kMalt);
   EXPECT_EQ(read_all("#\t#\t0\n\na\tDT\t0\n").size(), 2U);
   EXPECT_EQ(read_all("in\nNew York\ntoday\n")[0].tokens[1].form, "New York");
