@@ -20,9 +20,15 @@ void TextOutput::write(std::string_view text) {
   }
 }
 
-void TextOutput::commit() {
+void TextOutput::write_if_large(std::string& text) {
+  if (text.size() < kLargePiece) return;
+  write(text);
+  text.clear();
+}
+
+void TextOutput::commit(bool sync) {
   if (gzip_ && gzclose(gzip_.release()) != Z_OK) fail_system(target_.file().name(), "write");
-  target_.commit();
+  target_.commit(sync);
 }
 
 void write_text(const std::string& path, std::string_view text) {

@@ -20,7 +20,10 @@ class TextOutput {
 
   /// Not buffered: pass pieces of about `kLargePiece`.
   void write(std::string_view text);
-  void commit();
+  /// Writes and empties `text` once it has grown to such a piece.
+  void write_if_large(std::string& text);
+  /// As `AtomicFile::commit`.
+  void commit(bool sync = true);
 
  private:
   AtomicFile target_;
