@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: evaluate.sh MODEL GOLD... [--retag] [--format NAME] [EVAL OPTION...]
+# Usage: evaluate.sh MODEL GOLD... [--retag] [--format NAME] [--columns LIST] [EVAL OPTION...]
 # Parses the gold data with the model and prints the scores. With --retag the model's own tags
 # replace the gold ones. It finds arcmix on PATH, beside itself or in build/.
 set -euo pipefail
@@ -22,7 +22,7 @@ for ((i = 2; i <= $#; i++)); do
   if [[ ${!i} == --retag ]]; then
     parse+=(--retag)
   elif [[ ${!i} == --* || ${#options[@]} -gt 0 ]]; then
-    [[ ${*:i-1:1} != --format ]] || parse+=(--format "${!i}")
+    [[ ! ${*:i-1:1} =~ ^--(format|columns)$ ]] || parse+=("${*:i-1:1}" "${!i}")
     options+=("${!i}")
   else
     gold+=("${!i}")

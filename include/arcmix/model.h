@@ -25,7 +25,7 @@ class ARCMIX_API Model {
   /// Tags and parses bare words.
   Sentence parse_words(const std::vector<std::string>& forms) const;
 
-  /// Replaces each word's tags and features.
+  /// Replaces each word's tags and features. Those that the model does not predict are emptied.
   void tag(Sentence& sentence) const;
 
  private:

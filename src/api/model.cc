@@ -1,7 +1,9 @@
 #include "arcmix/model.h"
 
 #include "api/tokens.h"
-#include "pipeline/annotator.h"
+#include "pipeline/column_check.h"
+#include "pipeline/model_input.h"
+#include "pipeline/pipeline.h"
 
 namespace arcmix {
 
@@ -14,7 +16,7 @@ struct Model::State {
     const ModelSpec& model = pipeline->spec();
     require_stages(model, task, path);
     std::vector<Token> tokens = to_tokens(sentence);
-    offer_single_tag(model.schema, sentence.source_format, tokens);
+    offer_tags(model, task, sentence.source_format, tokens);
     std::vector<std::string> warnings;
     if (!task.retag) {
       ColumnCheck::Evidence evidence;

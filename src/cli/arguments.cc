@@ -134,11 +134,12 @@ size_t Arguments::index_in(Names names, const std::string& option, const std::st
                    guess.empty() ? "" : "; ", guess);
 }
 
-GivenFormat Arguments::given_format() const {
-  if (!has("columns")) return format();
-  if (format() == Format::kTokens) fail<UsageError>("--format tokens has no --columns");
+GivenFormat Arguments::format() const {
+  const auto named = choice<Format>("format", kFormatNames);
+  if (!has("columns")) return named;
+  if (named == Format::kTokens) fail<UsageError>("--format tokens has no --columns");
   check_column_list(text("columns"));
-  return {format(), text("columns")};
+  return {named, text("columns")};
 }
 
 Strings Arguments::paths() const { return has(kPaths) ? values_.at(kPaths) : Strings{"-"}; }

@@ -87,7 +87,7 @@ ExitStatus run_check(const Command& command, const CommandLine& line) {
     fault_count += faults.size();
   };
   const Heads heads = arguments.has("tagger-only") ? Heads::kTreeIfAny : Heads::kTree;
-  const ReadOptions options{arguments.given_format(), heads, report, File::open, print_warning};
+  const ReadOptions options{arguments.format(), heads, report, File::open, print_warning};
   TreebankFigures figures;
   for (const std::string& file : list_inputs(arguments.paths())) {
     // A fault that ends one file must not hide those of the others.

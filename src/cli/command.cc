@@ -61,9 +61,13 @@ Option output_option() {
 
 void print_warning(const std::string& warning) { tell("warning: " + warning); }
 
+void report_passed_over(const std::vector<std::string>& files) {
+  if (!files.empty()) tell("passing over " + name_some(files));
+}
+
 std::vector<std::string> list_inputs(const std::vector<std::string>& paths) {
   InputFiles found = find_input_files(paths);
-  if (!found.passed_over.empty()) tell("passing over " + name_some(found.passed_over));
+  report_passed_over(found.passed_over);
   return std::move(found.files);
 }
 

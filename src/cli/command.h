@@ -65,9 +65,8 @@ class Arguments {
   }
   static size_t index_in(Names names, const std::string& option, const std::string& value);
 
-  std::optional<Format> format() const { return choice<Format>("format", kFormatNames); }
   /// From `--format` and `--columns`.
-  GivenFormat given_format() const;
+  GivenFormat format() const;
 
   /// The words that belong to no option; `-` if there are none.
   std::vector<std::string> paths() const;
@@ -85,6 +84,7 @@ Option columns_option();
 Option output_option();
 
 void print_warning(const std::string& warning);
+void report_passed_over(const std::vector<std::string>& files);
 
 /// The files that `paths` stand for. It says what it passes over in a folder.
 std::vector<std::string> list_inputs(const std::vector<std::string>& paths);

@@ -27,7 +27,7 @@ ExitStatus run_convert(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   const std::string target = arguments.required("to");
   const auto format = static_cast<Format>(Arguments::index_in(kFormatNames, "to", target));
-  const GivenFormat given = arguments.given_format();
+  const GivenFormat given = arguments.format();
   const std::vector<std::string> files = list_inputs(arguments.paths());
   require_distinct(arguments.text("output", "-"), files);
   Converter converter(format, may_be_mixed(files, given));

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "base/atomic_file.h"
 #include "base/byte_size.h"
 #include "cli/command.h"
@@ -9,14 +11,20 @@ namespace {
 ExitStatus run_encode(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   const std::string path = arguments.required("output");
+  // Dev data is encoded too, so only a folder is likely to hold a part that was not meant.
+  const auto is_folder = [](const std::string& input) {
+    std::error_code reported_later;
+    return std::filesystem::is_directory(input, reported_later);
+  };
   const CorpusRequest request{arguments.paths(), arguments.format(), Heads::kTreeIfAny,
-                              arguments.has("skip-invalid")};
+                              arguments.has("skip-invalid"),
+                              std::ranges::any_of(arguments.paths(), is_folder)};
   require_distinct(path, list_files(request.paths));
   AtomicFile output(path);
   output.require_seekable();
   ConsoleObserver console;
   Progress progress(&console);
-  progress.say("reading " + request.paths.front());
+  announce_files(request, progress);
   encode_text(
       request, output.file(), [](uint64_t) { return true; }, File(), progress);
   output.commit();
@@ -35,6 +43,7 @@ Command encode_command() {
           "arcmix encode --output train.corpus treebank/",
           {{"output", "FILE", "where to write the encoded corpus"},
            format_option(),
+           columns_option(),
            {"skip-invalid", "", "report bad sentences and go on without them"}},
           true,
           run_encode};

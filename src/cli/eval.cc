@@ -37,7 +37,7 @@ Evaluation evaluate(const Arguments& arguments) {
   const auto convention = arguments.choice<Convention>("convention", kConventionNames);
   const auto samples = arguments.number("samples", 100, 10'000'000).value_or(kDefaultSamples);
   const uint64_t seed = arguments.number("seed", 0, UINT64_MAX).value_or(1);
-  const GivenFormat given = arguments.given_format();
+  const GivenFormat given = arguments.format();
   const AlignedReader::Paths system = arguments.required_list("system");
   const AlignedReader::Paths gold_files = list_inputs(arguments.required_list("gold"));
   std::vector<AlignedReader::Paths> systems{list_inputs(system)};

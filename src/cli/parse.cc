@@ -1,45 +1,97 @@
 // `parse`, and `tag`, which is the same command stopping earlier.
+#include <filesystem>
+
 #include "base/resources.h"
 #include "base/thread_pool.h"
-#include "cli/command.h"
+#include "cli/parse_request.h"
 #include "corpus/text_output.h"
-#include "pipeline/annotator.h"
+#include "pipeline/model_input.h"
 
 namespace arcmix {
 namespace {
 
+/// Nothing if one is a pipe.
+std::optional<uint64_t> total_bytes(const std::vector<std::string>& files) {
+  uint64_t total = 0;
+  for (const std::string& file : files) {
+    std::error_code error;
+    total += std::filesystem::file_size(file == "-" ? "/dev/stdin" : file, error);
+    if (error) return std::nullopt;
+  }
+  return total;
+}
+
 ExitStatus run_parse(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
-  const std::string model = arguments.required("model");
-  const bool parse = command.name == "parse";
-  const Task task{parse, arguments.has("retag") || !parse};
-  const auto threads = arguments.number("threads", 1, kMostThreads).value_or(usable_cores());
-  TextReader reader(arguments.paths(), {arguments.format()});
-  require_distinct(arguments.text("output"), {model});
-  require_distinct(arguments.text("output"), list_files(arguments.paths()));
+  const ParseRequest request(command, arguments);
+  if (arguments.has("output-dir")) {
+    if (arguments.has("output")) fail<UsageError>("give --output or --output-dir, not both");
+    return parse_collection(request, arguments.text("output-dir"));
+  }
+  const std::string output = arguments.text("output", "-");
+  const std::vector<std::string> files = list_inputs(request.paths);
+  require_distinct(output, {request.model});
+  require_distinct(output, files);
 
-  const std::unique_ptr<const Pipeline> pipeline = Pipeline::load(File::open(model));
-  require_stages(pipeline->spec(), task, model);
-  TextOutput output(arguments.text("output", "-"));
+  const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
+  ParseProgress progress(total_bytes(files), "");
+  TextReader reader(files, request.read_options(progress));
+  TextOutput text(output);
   annotate_stream(
-      *pipeline, task, reader, threads, [&](std::string_view text) { output.write(text); },
-      [](std::string_view warning) { tell(fmt::format("warning: {}", warning)); });
-  output.commit();
+      *pipeline, request.task, reader, request.threads.value_or(usable_cores()),
+      [&](std::string_view piece) { text.write(piece); }, progress.warner(),
+      [&](Documents::Amount amount) { progress.advance(amount); });
+  text.commit();
+  progress.finish();
+  report_skipped(progress.skipped());
   return kSuccess;
 }
 
 std::vector<Option> common_options() {
   return {{"model", "FILE", "a model from `arcmix train`"},
           output_option(),
+          {"output-dir", "DIR",
+           "write an output for each file there, passing over those that are done; under mpirun "
+           "the ranks share the files"},
           format_option(),
+          columns_option(),
+          {"skip-invalid", "", "report bad sentences and pass them through as they are"},
           {"threads", "N", "the output is the same for any number (default: the cores given)"}};
 }
 
 }  // namespace
 
+ParseRequest::ParseRequest(const Command& command, const Arguments& arguments)
+    : model(arguments.required("model")),
+      paths(arguments.paths()),
+      task{command.name == "parse", command.name != "parse" || arguments.has("retag")},
+      given(arguments.format()),
+      skip_invalid(arguments.has("skip-invalid")),
+      threads(arguments.number("threads", 1, kMostThreads)) {}
+
+std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) const {
+  std::unique_ptr<const Pipeline> pipeline = Pipeline::load(file);
+  require_stages(pipeline->spec(), task, model);
+  return pipeline;
+}
+
+ReadOptions ParseRequest::read_options(ParseProgress& progress) const {
+  ReadOptions options{.given = given, .keep_bad_sentences = true};
+  options.warn = progress.warner();
+  if (skip_invalid) {
+    options.on_bad_sentence = [&progress](const auto& faults) { progress.skip(faults.front()); };
+  }
+  return options;
+}
+
+void report_skipped(uint64_t sentences) {
+  if (sentences > 0) print_warning("skipped " + count_of(sentences, "invalid sentence"));
+}
+
 Command parse_command() {
   std::vector<Option> options = common_options();
-  options.push_back({"retag", "", "replace the input's tags with the model's own"});
+  options.push_back(
+      {"retag", "", "replace the input's tags with the model's own; those that it lacks become _"});
   return {"parse",
           "Parse sentences with a model",
           "--model FILE [OPTIONS] [PATH...]",
@@ -56,7 +108,7 @@ Command tag_command() {
   return {"tag",
           "Tag sentences with a model",
           "--model FILE [OPTIONS] [PATH...]",
-          "The model needs a tagger. Its tags and features replace any that the input has; all "
+          "The model needs a tagger. Its tags and features replace all that the input has; all "
           "else stays untouched. With no PATH it reads standard input.",
           "arcmix tag --model my.model --output tagged.conllu words.conllu",
           common_options(),

@@ -24,7 +24,7 @@ ExitStatus run_report(const Command& command, const CommandLine& line) {
   std::optional<ParseReport> parses;
   if (has_parses) {
     AlignedReader reader(list_inputs(arguments.required_list("gold")),
-                         {list_inputs(arguments.required_list("system"))}, arguments.given_format(),
+                         {list_inputs(arguments.required_list("system"))}, arguments.format(),
                          print_warning);
     parses.emplace(reader, arguments.choice<Convention>("convention", kConventionNames),
                    arguments.number("trees", 0, 100'000).value_or(kDefaultTrees));

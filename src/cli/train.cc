@@ -2,7 +2,7 @@
 #include <csignal>
 
 #include "base/byte_size.h"
-#include "cli/command.h"
+#include "cli/job.h"
 #include "cluster/launch.h"
 #include "corpus/text_output.h"
 #include "train/train.h"
@@ -101,20 +101,7 @@ ExitStatus run_train(const Command& command, const CommandLine& line) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   // Left to itself, malloc raises this threshold and then keeps freed snapshots resident.
   mallopt(M_MMAP_THRESHOLD, 1 << 17);
-  const std::unique_ptr<Communicator> ranks = join_job();
-  ExitStatus status = kFailure;
-  try {
-    status = train_on(*ranks, command, line);
-  } catch (const SharedFailure& failure) {
-    if (*failure.what() != '\0') {
-      tell(fmt::format("{}{}", failure.is_usage ? "arcmix: " : "", failure.what()));
-    }
-    status = failure.is_usage ? kUsageFailure : kFailure;
-  } catch (...) {
-    ranks->abort(report_failure());  // The other ranks may be waiting in a collective.
-  }
-  ranks->finish();
-  return status;
+  return run_as_job([&](Communicator& ranks) { return train_on(ranks, command, line); });
 }
 
 }  // namespace
@@ -130,6 +117,7 @@ Command train_command() {
        {"train", "PATH...", "treebank files or folders, or one file from `arcmix encode`"},
        {"dev", "PATH...", "score each epoch on this, and keep the best"},
        format_option(),
+       columns_option(),
        {"skip-invalid", "", "report bad sentences and go on without them"},
        {"max-length", "N",
         fmt::format("set aside longer sentences (default: {})", kDefaultMaxLength)},

@@ -1,118 +1,204 @@
 #include "pipeline/annotator.h"
 
+#include "corpus/one_layout.h"
+#include "pipeline/column_check.h"
+#include "pipeline/model_input.h"
 #include "pipeline/ordered_stream.h"
 
 namespace arcmix {
 namespace {
 
+/// The sentences of a batch that belong to one document.
+struct Stretch {
+  size_t document;
+  size_t sentences = 0;
+  Documents::Amount amount{};
+  size_t text_bytes = 0;
+  bool is_last = false;
+  std::exception_ptr fault{};
+};
+
 /// A thread's sentences. Their memory is reused from batch to batch.
 struct alignas(kThreadSpacing) TextBatch {
   std::vector<TextSentence> sentences;
   size_t size = 0;
+  std::span<Stretch> stretches;
 };
 
-/// Reads the input in batches, and checks it for what the model relies on.
-class BatchReader {
+/// Reads one document, and checks it for what the model relies on.
+class DocumentReader {
  public:
-  BatchReader(const ModelSpec& model, Task task, TextReader& reader, const TextSink& warn)
-      : model_(model), task_(task), reader_(reader), warn_(warn), columns_(model) {}
+  DocumentReader(TextReader reader, const ModelSpec& model, Task task, const ColumnCheck& columns)
+      : reader_(std::move(reader)),
+        model_(model),
+        task_(task),
+        columns_(columns),
+        output_({.tags = task.retag, .tree = task.parse}, model.has("labeller")) {}
 
-  /// False at the end. A fault ends the input, so that the sentences before it are still written.
-  bool read(TextBatch& batch) {
-    batch.size = 0;
-    try {
-      for (size_t bytes = 0; !ended_ && bytes < kBatchBytes; ++batch.size) {
-        if (batch.size > 0 && !reader_.has_ready()) break;
-        if (batch.size == batch.sentences.size()) batch.sentences.emplace_back();
-        TextSentence& sentence = batch.sentences[batch.size];
-        ended_ = !read_sentence(sentence);
-        if (ended_) break;
-        bytes += sentence.text.size() + sentence.tokens.size() * sizeof(Token) / 2;
-      }
-    } catch (...) {
-      fault_ = std::current_exception();
-      ended_ = true;
+  bool next(TextSentence& sentence, Documents::Amount& amount, const Warn& warn) {
+    const bool more = reader_.next(sentence);
+    amount.bytes += reader_.bytes_read() - std::exchange(bytes_, reader_.bytes_read());
+    if (!more || sentence.tokens.empty()) return more;
+    output_.check(sentence);
+    amount.words += sentence.tokens.size();
+    offer_tags(model_, task_, sentence.format, sentence.tokens);
+    if (task_.retag) return true;
+    if (sentence.file != file_) evidence_ = {};
+    file_ = sentence.file;
+    const auto place = [&] { return sentence.place(sentence.tokens[0].line); };
+    for (const std::string& warning : columns_.check(sentence.tokens, evidence_, place)) {
+      warn(warning);
     }
-    return batch.size > 0;
+    return true;
   }
 
-  void throw_any_fault() const {
-    if (fault_) std::rethrow_exception(fault_);
+  bool has_ready() const { return reader_.has_ready(); }
+
+ private:
+  TextReader reader_;
+  const ModelSpec& model_;
+  Task task_;
+  const ColumnCheck& columns_;
+  ColumnCheck::Evidence evidence_;
+  OneLayout output_;
+  std::string file_;
+  uint64_t bytes_ = 0;
+};
+
+/// The steps of the stream.
+class Annotator {
+ public:
+  Annotator(const Pipeline& pipeline, Task task, Documents& documents, const Warn& warn)
+      : pipeline_(pipeline),
+        task_(task),
+        documents_(documents),
+        warn_(warn),
+        columns_(pipeline.spec()) {}
+
+  bool read(TextBatch& batch) {
+    batch.size = 0;
+    std::vector<Stretch> stretches;
+    for (size_t bytes = 0; document_ < documents_.size() && bytes < kBatchBytes; ++document_) {
+      Stretch& stretch = stretches.emplace_back(Stretch{document_});
+      // A fault only ends the document, so that the sentences before it are still written.
+      try {
+        stretch.is_last = read_stretch(batch, stretch, bytes);
+      } catch (...) {
+        stretch.is_last = true;
+        stretch.fault = std::current_exception();
+      }
+      if (!stretch.is_last) break;
+      reader_.reset();
+      bytes += kBatchBytes / kMostDocumentsInBatch;
+    }
+    if (stretches.empty()) return false;
+    const std::lock_guard lock(in_flight_mutex_);
+    batch.stretches = in_flight_.emplace_back(std::move(stretches));
+    return true;
+  }
+
+  void annotate(TextBatch& batch, std::string& text, Arena& arena) const {
+    BoundedList<std::span<Token>> sentences(arena, batch.size);
+    for (size_t i = 0; i < batch.size; ++i) sentences.push_back(batch.sentences[i].tokens);
+    const std::span<const Rewrite> rewrites = pipeline_.annotate(task_, sentences.items(), arena);
+    size_t i = 0;
+    for (Stretch& stretch : batch.stretches) {
+      const size_t start = text.size();
+      for (const size_t end = i + stretch.sentences; i < end; ++i) {
+        write_back(batch.sentences[i], rewrites[i], text);
+      }
+      stretch.text_bytes = text.size() - start;
+    }
+  }
+
+  void write(std::string_view text) {
+    std::unique_lock lock(in_flight_mutex_);
+    const std::vector<Stretch> stretches = std::move(in_flight_.front());
+    in_flight_.pop_front();
+    lock.unlock();
+    for (const Stretch& stretch : stretches) {
+      documents_.write(stretch.document, text.substr(0, stretch.text_bytes), stretch.amount);
+      text.remove_prefix(stretch.text_bytes);
+      if (stretch.is_last) documents_.finish(stretch.document, stretch.fault);
+    }
   }
 
  private:
   /// Some 3,000 words: enough for each stage to warm the cache, and few enough to stay in it.
   static constexpr size_t kBatchBytes = size_t{1} << 18;
+  static constexpr size_t kMostDocumentsInBatch = 1024;
 
-  bool read_sentence(TextSentence& sentence) {
-    // Reused memory would otherwise come to hold the longest sentence in every place of a batch.
-    if (sentence.text.capacity() > kBatchBytes / 32) sentence = TextSentence();
-    if (!reader_.next(sentence)) return false;
-    offer_single_tag(model_.schema, sentence.format, sentence.tokens);
-    if (task_.retag || sentence.tokens.empty()) return true;
-    if (sentence.file != file_) evidence_ = {};
-    file_ = sentence.file;
-    const auto place = [&] { return sentence.place(sentence.tokens[0].line); };
-    for (const std::string& warning : columns_.check(sentence.tokens, evidence_, place)) {
-      warn_(warning);
-    }
-    return true;
+  /// True if it comes to the end of the document.
+  bool read_stretch(TextBatch& batch, Stretch& stretch, size_t& bytes) {
+    if (!reader_) reader_.emplace(documents_.open(document_), pipeline_.spec(), task_, columns_);
+    do {
+      if (batch.size == batch.sentences.size()) batch.sentences.emplace_back();
+      TextSentence& sentence = batch.sentences[batch.size];
+      // Reused memory would otherwise come to hold the longest sentence in every place of a batch.
+      if (sentence.text.capacity() > kBatchBytes / 32) sentence = TextSentence();
+      if (!reader_->next(sentence, stretch.amount, warn_)) return true;
+      bytes += sentence.text.size() + sentence.tokens.size() * sizeof(Token) / 2;
+      ++batch.size;
+      ++stretch.sentences;
+    } while (bytes < kBatchBytes && reader_->has_ready());
+    return false;
   }
 
-  const ModelSpec& model_;
+  const Pipeline& pipeline_;
   Task task_;
-  TextReader& reader_;
-  const TextSink& warn_;
+  Documents& documents_;
+  const Warn& warn_;
   ColumnCheck columns_;
-  ColumnCheck::Evidence evidence_;
-  std::string file_;
-  bool ended_ = false;
-  std::exception_ptr fault_;
+  size_t document_ = 0;
+  std::optional<DocumentReader> reader_;
+
+  std::mutex in_flight_mutex_;
+  std::deque<std::vector<Stretch>> in_flight_;  // Of each batch that is read but not yet written.
 };
 
-void annotate_batch(const Pipeline& pipeline, Task task, TextBatch& batch, std::string& text,
-                    Arena& arena) {
-  BoundedList<std::span<Token>> sentences(arena, batch.size);
-  for (size_t i = 0; i < batch.size; ++i) sentences.push_back(batch.sentences[i].tokens);
-  const std::span<const Rewrite> rewrites = pipeline.annotate(task, sentences.items(), arena);
-  for (size_t i = 0; i < batch.size; ++i) write_back(batch.sentences[i], rewrites[i], text);
-}
+class OneDocument : public Documents {
+ public:
+  OneDocument(TextReader& reader, const TextSink& write,
+              const std::function<void(Amount)>& on_progress)
+      : reader_(reader), write_(write), on_progress_(on_progress) {}
+
+  size_t size() const override { return 1; }
+  TextReader open(size_t /*document*/) override { return std::move(reader_); }
+
+  void write(size_t /*document*/, std::string_view text, Amount amount) override {
+    write_(text);
+    if (on_progress_) on_progress_(amount);
+  }
+
+  void finish(size_t /*document*/, const std::exception_ptr& fault) override {
+    if (fault) std::rethrow_exception(fault);
+  }
+
+ private:
+  TextReader& reader_;
+  const TextSink& write_;
+  const std::function<void(Amount)>& on_progress_;
+};
 
 }  // namespace
 
-void require_stages(const ModelSpec& model, Task task, std::string_view name) {
-  if (task.parse && !model.parses()) {
-    fail("{}: this model only tags; use `arcmix tag`, or train with --tagger, not --tagger-only",
-         name);
-  }
-  if ((!task.parse || task.retag) && !model.tags()) {
-    fail("{}: this model has no tagger; train one with `arcmix train --tagger`", name);
-  }
-}
-
-bool takes_single_tag_as_upos(const TagSchema& schema, Format format) {
-  const bool single = column_plan(format).upos == ColumnPlan::kNone;
-  return single && schema.columns[kUposColumn] && !schema.columns[kXposColumn];
-}
-
-void offer_single_tag(const TagSchema& schema, Format format, std::span<Token> tokens) {
-  if (!takes_single_tag_as_upos(schema, format)) return;
-  for (Token& token : tokens) {
-    if (token.upos.empty()) std::swap(token.upos, token.xpos);
-  }
-}
-
 void annotate_stream(const Pipeline& pipeline, Task task, TextReader& reader, unsigned threads,
-                     const TextSink& write, const TextSink& warn) {
+                     const TextSink& write, const Warn& warn,
+                     const std::function<void(Documents::Amount)>& on_progress) {
+  OneDocument document(reader, write, on_progress);
+  annotate_documents(pipeline, task, document, threads, warn);
+}
+
+void annotate_documents(const Pipeline& pipeline, Task task, Documents& documents, unsigned threads,
+                        const Warn& warn) {
   ThreadPool pool(threads);
-  BatchReader input(pipeline.spec(), task, reader, warn);
+  Annotator annotator(pipeline, task, documents, warn);
   std::vector<TextBatch> batches(pool.size());
-  run_in_order(pool, {[&](unsigned thread) { return input.read(batches[thread]); },
+  run_in_order(pool, {[&](unsigned thread) { return annotator.read(batches[thread]); },
                       [&](Worker& worker, std::string& text) {
-                        annotate_batch(pipeline, task, batches[worker.number], text, worker.arena);
+                        annotator.annotate(batches[worker.number], text, worker.arena);
                       },
-                      write});
-  input.throw_any_fault();
+                      [&](std::string_view text) { annotator.write(text); }});
 }
 
 }  // namespace arcmix

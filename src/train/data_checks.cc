@@ -1,24 +1,25 @@
 #include "train/data_checks.h"
 
 #include "eval/tally.h"
-#include "pipeline/annotator.h"
+#include "pipeline/column_check.h"
 #include "pipeline/column_usage.h"
+#include "pipeline/model_input.h"
 
 namespace arcmix {
 namespace {
 
 /// The dev data's analyses with their tags where the model will look for them.
-std::vector<Analysis> as_offered(const CorpusSummary& dev, const TagSchema& schema) {
+std::vector<Analysis> as_offered(const CorpusSummary& dev, const ModelSpec& model) {
   std::vector<Analysis> analyses = dev.analyses;
-  if (!takes_single_tag_as_upos(schema, dev.format)) return analyses;
-  for (Analysis& analysis : analyses) {
-    if (analysis.upos.empty()) std::swap(analysis.upos, analysis.xpos);
+  const ColumnUsage usage(analyses);
+  if (swaps_tags(model, dev.format, usage.having[kUposColumn] > 0, usage.having[kXposColumn] > 0)) {
+    for (Analysis& analysis : analyses) std::swap(analysis.upos, analysis.xpos);
   }
   return analyses;
 }
 
-void check_dev_for_tagger(const ColumnUsage& usage, const std::string& name,
-                          const ModelSpec& model, Progress& progress) {
+void check_dev_for_tagger(const ColumnUsage& usage, const std::string& name, const ModelSpec& model,
+                          Progress& progress) {
   const ColumnSet predicted = model.schema.columns;
   for (const Column column : {kUposColumn, kXposColumn}) {
     if (predicted[column] && usage.having[column] > 0) return;
@@ -30,8 +31,8 @@ void check_dev_for_tagger(const ColumnUsage& usage, const std::string& name,
   progress.warn(lack + ", so its last epoch is kept");
 }
 
-void check_dev_for_parser(const ColumnUsage& usage, const std::string& name,
-                          const ModelSpec& model, Progress& progress) {
+void check_dev_for_parser(const ColumnUsage& usage, const std::string& name, const ModelSpec& model,
+                          Progress& progress) {
   const ColumnSet lacking = model.templates.columns_used(model.schema) & ~usage.usable();
   for (const Column column : {kUposColumn, kXposColumn, kLemmaColumn, kFeatsColumn}) {
     if (!lacking[column]) continue;
@@ -47,8 +48,9 @@ void check_dev_for_parser(const ColumnUsage& usage, const std::string& name,
 void report_sharing(const Workload& work, const Schedule& schedule, uint32_t ranks,
                     Progress& progress) {
   const TrainOptions& options = work.options;
-  progress.say(fmt::format("{} sentences, {} words, in {} shards on {} rank{}", work.train.sentences,
-                           work.train.words, schedule.shards, ranks, ranks == 1 ? "" : "s"));
+  progress.say(fmt::format("{} sentences, {} words, in {} shards on {} rank{}",
+                           work.train.sentences, work.train.words, schedule.shards, ranks,
+                           ranks == 1 ? "" : "s"));
   if (ranks > schedule.shards) {
     progress.warn(fmt::format("there are more ranks than shards, so {} will have no sentences{}",
                               ranks - schedule.shards,
@@ -56,10 +58,12 @@ void report_sharing(const Workload& work, const Schedule& schedule, uint32_t ran
   }
   const uint64_t asked = options.mix_every.value_or(kMixEveryEpoch);
   if (asked == kMixEveryEpoch || asked == schedule.round_length()) return;
-  progress.warn(fmt::format("--mix-every {} becomes {}, as {}", asked, schedule.round_length(),
-                            schedule.rounds() == 1
-                                ? "a round is at most an epoch"
-                                : fmt::format("each of the {} shards takes as many sentences in a round", schedule.shards)));
+  progress.warn(
+      fmt::format("--mix-every {} becomes {}, as {}", asked, schedule.round_length(),
+                  schedule.rounds() == 1
+                      ? "a round is at most an epoch"
+                      : fmt::format("each of the {} shards takes as many sentences in a round",
+                                    schedule.shards)));
 }
 
 /// Sentences that are too long to train on, and words that look untokenised.
@@ -99,7 +103,7 @@ void check_columns(const CorpusSummary& train, const ModelSpec& model, Progress&
 /// Dev data whose scores would say little about the model, and so pick its best epoch blindly.
 void check_dev(const CorpusSummary& dev, const std::string& name, const ModelSpec& model,
                Progress& progress) {
-  const std::vector<Analysis> analyses = as_offered(dev, model.schema);
+  const std::vector<Analysis> analyses = as_offered(dev, model);
   const auto check = model.tags() ? check_dev_for_tagger : check_dev_for_parser;
   check(ColumnUsage(analyses), name, model, progress);
 
@@ -115,7 +119,8 @@ void check_dev(const CorpusSummary& dev, const std::string& name, const ModelSpe
 
 }  // namespace
 
-void check_data(const Workload& work, const RunDefinition& run, uint32_t ranks, Progress& progress) {
+void check_data(const Workload& work, const RunDefinition& run, uint32_t ranks,
+                Progress& progress) {
   report_sharing(work, run.plan.schedule, ranks, progress);
   check_sentences(work.train, work.options, progress);
   check_columns(work.train, run.spec, progress);

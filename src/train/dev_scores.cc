@@ -2,19 +2,19 @@
 
 #include <cmath>
 
-#include "pipeline/annotator.h"
+#include "pipeline/model_input.h"
 #include "train/inputs.h"
 #include "train/walk.h"
 
 namespace arcmix {
 
-DevResult score_on_dev(const EncodedCorpus& dev, const TagSchema& schema, const StageTrainer& stage,
+DevResult score_on_dev(const EncodedCorpus& dev, const ModelSpec& model, const StageTrainer& stage,
                        Communicator& ranks, ThreadPool& pool, Progress& progress) {
   const Format format = dev.summary().format;
   const auto score = [&](uint64_t position, StageCounts& counts, Arena& arena) {
     if (!owns_dev_sentence(position, ranks)) return;
     const std::span<Token> gold = dev.read(position, arena).tokens;
-    offer_single_tag(schema, format, gold);
+    offer_tags(model, {}, format, gold);
     const std::span<Token> tokens = arena.allocate<Token>(gold.size());
     std::ranges::copy(gold, tokens.begin());
     stage.score_dev(gold, tokens, usual_convention(format), counts, arena);

@@ -5,7 +5,7 @@
 namespace arcmix {
 
 /// A collective. Scores one stage, whose weights are in the pipeline that its trainer has.
-DevResult score_on_dev(const EncodedCorpus& dev, const TagSchema& schema, const StageTrainer& stage,
+DevResult score_on_dev(const EncodedCorpus& dev, const ModelSpec& model, const StageTrainer& stage,
                        Communicator& ranks, ThreadPool& pool, Progress& progress);
 
 /// As a model keeps them, to two places.

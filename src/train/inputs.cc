@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "format/model_file.h"
+#include "train/dev_overlap.h"
 #include "train/load_corpus.h"
 #include "train/model_design.h"
 
@@ -37,7 +38,8 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
   }
   if (ranks.any(ranks.is_first() && options.resume && may_exist(options.checkpoint))) {
     File file = ranks.share_file(options.checkpoint);
-    ranks.together([&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
+    ranks.together(
+        [&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
   }
 
   CorpusRequest request{options.train, options.format,
@@ -49,8 +51,10 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
   inputs.train = load_corpus(request, owns_training, ranks, progress);
   if (options.dev.empty()) return inputs;
   request.paths = options.dev;
+  request.is_for_training = false;
   const auto owns_dev = [&](uint64_t position) { return owns_dev_sentence(position, ranks); };
   inputs.dev = load_corpus(request, owns_dev, ranks, progress);
+  if (!inputs.checkpoint) check_dev_overlap(inputs, options, ranks, progress);
   return inputs;
 }
 

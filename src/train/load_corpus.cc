@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/unicode.h"
 #include "train/walk.h"
 
 namespace arcmix {
@@ -42,7 +43,39 @@ void refuse_shared_pipes(const std::vector<std::string>& paths) {
   }
 }
 
+/// As `en_ewt-ud-test.conllu` is, or any file in a folder `dev` below the one that was named.
+bool is_named_as_held_out(const std::string& file, const std::string& path) {
+  std::string name = ascii_lower(file.substr(file == path ? file.rfind('/') + 1 : path.size()));
+  std::ranges::replace_if(
+      name, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+  return !has_word(name, "train") && (has_word(name, "test") || has_word(name, "dev") ||
+                                      has_word(name, "devel") || has_word(name, "development"));
+}
+
+void warn_of_held_out(const std::vector<std::string>& paths, Progress& progress) {
+  std::vector<std::string> held_out;
+  size_t files = 0;
+  for (const std::string& path : paths) {
+    for (const std::string& file : list_files({path})) {
+      ++files;
+      if (is_named_as_held_out(file, path)) held_out.push_back(file);
+    }
+  }
+  if (held_out.empty()) return;
+  progress.warn(fmt::format(
+      "the training data holds what is named as a dev or test part, so scores on that will mean "
+      "nothing{}: {}",
+      held_out.size() < files ? "; name only the training files" : "", name_some(held_out)));
+}
+
 }  // namespace
+
+void announce_files(const CorpusRequest& request, Progress& progress) {
+  const InputFiles found = find_input_files(request.paths);
+  progress.say("reading " + name_some(found.files));
+  if (!found.passed_over.empty()) progress.say("passing over " + name_some(found.passed_over));
+  if (request.is_for_training) warn_of_held_out(request.paths, progress);
+}
 
 void encode_text(const CorpusRequest& request, const File& file,
                  const std::function<bool(uint64_t)>& keep, const File& standard_input,
@@ -50,6 +83,7 @@ void encode_text(const CorpusRequest& request, const File& file,
   uint64_t skipped = 0;
   uint64_t sentences = 0;
   ReadOptions reading{request.format, request.heads};
+  reading.warn = [&](const std::string& warning) { progress.warn(warning); };
   if (request.skip_invalid) {
     reading.on_bad_sentence = [&](const std::vector<std::string>& faults) {
       progress.warn(faults.front() + " (sentence skipped)");
@@ -78,8 +112,8 @@ std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
                                            const std::function<bool(uint64_t)>& owns,
                                            Communicator& ranks, Progress& progress) {
   const std::string& name = request.paths.front();
-  progress.say(fmt::format("reading {}{}", name, request.paths.size() > 1 ? " and others" : ""));
   ranks.together([&] {
+    announce_files(request, progress);
     if (ranks.size() > 1) refuse_shared_pipes(request.paths);
   });
   const bool piped = ranks.any(std::ranges::count(request.paths, "-") > 0);

@@ -7,10 +7,15 @@ namespace arcmix {
 
 struct CorpusRequest {
   std::vector<std::string> paths;
-  std::optional<Format> format;
+  GivenFormat format;
   Heads heads;
   bool skip_invalid;
+  bool is_for_training = true;  // Otherwise it is dev data.
 };
+
+/// Says which files will be read and which passed over, and warns of training files whose names say
+/// that they are for testing.
+void announce_files(const CorpusRequest& request, Progress& progress);
 
 /// Encodes text into `file`, keeping the sentences that `keep` names, and reports as it goes. It
 /// refuses text without any sentence. `standard_input`, if open, stands in for `-`.

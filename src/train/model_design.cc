@@ -141,6 +141,10 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
   }
   model.analyses = merged(model.analyses, corpus.analyses, kMaxAnalyses, "different tags");
   model.labels = merged(model.labels, corpus.labels, kMaxLabels, "labels");
+  for (Label& label : model.labels) {
+    // `root` inside a tree is a slip in the data, which a model must not repeat.
+    if (label.on_root > 0 && is_root_label(label.name)) label.on_others = 0;
+  }
   model.crossing = !options.projective &&
                    (model.crossing || corpus.crossing_arcs * kArcsPerCrossing >= corpus.words);
   model.piece_length = options.piece_length();

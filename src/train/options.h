@@ -23,7 +23,7 @@ struct TrainOptions {
 
   std::vector<std::string> train;
   std::vector<std::string> dev;
-  std::optional<Format> format;
+  GivenFormat format;
   bool skip_invalid = false;
   uint32_t max_length = kDefaultMaxLength;
 

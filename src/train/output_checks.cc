@@ -25,6 +25,10 @@ void require_outside_data(const std::string& checkpoint, const std::vector<std::
 }
 
 void check_checkpoint_path(const TrainOptions& options, Progress& progress) {
+  if (names_open_file(options.checkpoint)) {
+    fail<UsageError>("{}: a checkpoint is replaced again and again, so it needs a file's name",
+                     options.checkpoint);
+  }
   require_outside_data(options.checkpoint, options.train);
   require_outside_data(options.checkpoint, options.dev);
   std::error_code absent;
@@ -35,6 +39,25 @@ void check_checkpoint_path(const TrainOptions& options, Progress& progress) {
                      options.checkpoint);
   }
   progress.warn(options.checkpoint + " will be replaced; --resume would carry on from it");
+}
+
+/// Of the many names that `--save-every` may write, only one that is taken can do harm.
+void check_saved_epochs(const TrainOptions& options, const std::vector<std::string>& used) {
+  const std::string start = fs::path(options.model).filename().string() + ".epoch";
+  const auto check = [&](const fs::path& taken) {
+    const std::string name = taken.filename().string();
+    const auto epoch =
+        name.starts_with(start) ? parse_index(name.substr(start.size())) : std::nullopt;
+    if (!epoch || *epoch % options.save_every != 0 || *epoch > options.epochs.value_or(*epoch))
+      return;
+    require_distinct(fmt::format("{}.epoch{}", options.model, *epoch), used);
+  };
+  for (const std::string& path : used) check(follow_links(path));
+  std::error_code unreadable;
+  for (const auto& entry :
+       fs::directory_iterator(fs::absolute(options.model).parent_path(), unreadable)) {
+    check(entry.path());
+  }
 }
 
 }  // namespace
@@ -49,6 +72,7 @@ void check_outputs(const TrainOptions& options, Progress& progress) {
     require_distinct(output, used);
     used.push_back(output);
   }
+  if (options.save_every > 0 && !options.model.empty()) check_saved_epochs(options, used);
   for (const std::string& output : {options.model, options.checkpoint}) {
     if (output.empty() || options.dry_run) continue;
     const AtomicFile trial(output);

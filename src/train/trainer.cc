@@ -153,7 +153,7 @@ void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
     BestEpoch candidate = snapshot();
     if (is_scored()) {
       pipeline_.stage(current().stage).set_weights(candidate.weights);
-      dev = score_on_dev(*inputs_.dev, definition_.spec.schema, *stages_.at(current().stage), ranks_,
+      dev = score_on_dev(*inputs_.dev, definition_.spec, *stages_.at(current().stage), ranks_,
                          pool_, progress_);
     }
     candidate.dev_total = dev.total;

@@ -1,0 +1,19 @@
+// Fitting a request, and the tags of its input, to a model.
+#pragma once
+
+#include "stages/stage.h"
+
+namespace arcmix {
+
+/// Throws unless the model has the stages that the task needs. `name` is the model's, for messages.
+void require_stages(const ModelSpec& model, Task task, std::string_view name);
+
+/// Whether the only tag column that some input fills stands in for the only one that the model
+/// knows, which is the other.
+bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_xpos);
+
+/// Puts a sentence's tags where the model looks for them. To retag, it empties them all: any that
+/// the model does not predict would otherwise pass for its work.
+void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Token> tokens);
+
+}  // namespace arcmix
