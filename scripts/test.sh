@@ -15,7 +15,7 @@ case ${1:-} in
   address) options+=('-DARCMIX_SANITIZE=address,undefined') ;;
   thread)
     options+=(-DARCMIX_SANITIZE=thread)
-    selection='Stream|Threads|slow_pipe'
+    selection='Stream|Threads|slow_pipe|training.alone|^threads'
     ;;
   *) usage ;;
 esac

@@ -21,6 +21,16 @@ function(sources_of result)
   list(TRANSFORM ARGN APPEND /*.cc OUTPUT_VARIABLE patterns)
   file(GLOB files CONFIGURE_DEPENDS ${patterns})
   set(${result} ${files} PARENT_SCOPE)
+  # A folder's files compile as one, which halves the time. Those that Highway includes again
+  # stand alone.
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} is_kernel REGEX HWY_TARGET_INCLUDE)
+    if(NOT is_kernel)
+      file(RELATIVE_PATH folder ${CMAKE_CURRENT_SOURCE_DIR} ${file})
+      string(REGEX REPLACE "/.*" "" folder ${folder})
+      set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${folder})
+    endif()
+  endforeach()
 endfunction()
 
 # All that reading, parsing and scoring need. It knows nothing of MPI.
@@ -72,3 +82,8 @@ target_compile_features(arcmix PUBLIC cxx_std_20)
 target_include_directories(arcmix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(arcmix PRIVATE arcmix_core)
+
+# Inside a larger unit, GCC takes this for a header and warns of its private types.
+set_source_files_properties(base/archive.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(arcmix_core arcmix_training arcmix_program arcmix
+                      PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -1,19 +1,21 @@
 find_package(GTest REQUIRED)
-find_package(MPI REQUIRED COMPONENTS CXX)
 include(GoogleTest)
 
 function(add_test_program name)
   add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE .)
   target_compile_definitions(${name} PRIVATE ARCMIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(${name} PRIVATE $<$<BOOL:${ARCMIX_SANITIZE}>:ARCMIX_SANITIZED>)
   # Optimising the tests themselves costs more time than it saves.
   target_compile_options(${name} PRIVATE -O0)
   target_precompile_headers(${name} PRIVATE <gmock/gmock.h>)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
   target_link_libraries(${name} PRIVATE GTest::gmock arcmix_training)
 endfunction()
 
 file(GLOB unit_tests CONFIGURE_DEPENDS
-     base/*.cc corpus/*.cc weights/*.cc decode/*.cc features/*.cc model/*.cc eval/*.cc)
+     base/*.cc corpus/*.cc weights/*.cc decode/*.cc features/*.cc stages/*.cc format/*.cc
+     pipeline/*.cc eval/*.cc)
 add_test_program(unit_tests ${unit_tests})
 target_link_libraries(unit_tests PRIVATE GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
@@ -26,9 +28,12 @@ gtest_discover_tests(api_tests DISCOVERY_MODE PRE_TEST)
 file(GLOB training_tests CONFIGURE_DEPENDS train/*.cc)
 add_test_program(training_tests ${training_tests})
 add_test(NAME training.alone COMMAND training_tests)
-add_test(NAME training.three_ranks
-         COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe --bind-to none -n 3 $<TARGET_FILE:training_tests>)
-set(mpi_tests training.alone training.three_ranks)
+set(mpi_tests training.alone)
+if(ARCMIX_MPI)
+  add_test(NAME training.three_ranks COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe --bind-to none -n 3
+           $<TARGET_FILE:training_tests>)
+  list(APPEND mpi_tests training.three_ranks)
+endif()
 
 # Each `test_NAME() {` in these scripts is a test.
 file(GLOB scripts CONFIGURE_DEPENDS end_to_end/*_test.sh)
@@ -48,6 +53,7 @@ endforeach()
 # Open MPI never frees its own memory, so leaks are looked for only where it does not run.
 set(environment
     ARCMIX_BUILD=${PROJECT_BINARY_DIR} ARCMIX_SANITIZE=${ARCMIX_SANITIZE} ASAN_OPTIONS=detect_leaks=0
+    ARCMIX_MPI=$<BOOL:${ARCMIX_MPI}>
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
     OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0)
 set_tests_properties(${mpi_tests} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77

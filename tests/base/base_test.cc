@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "base/random.h"
 #include "base/resources.h"
+#include "base/thread_pool.h"
 #include "base/unicode.h"
 #include "support/files.h"
 
@@ -115,6 +116,41 @@ TEST(MemoryLimit, IsTheLeastOfRamCgroupsAndSlurm) {
   EXPECT_EQ(detect_memory_limit(root.path()).bytes, 1000 * kMebibyte);
   EXPECT_EQ(detect_memory_limit(root.path()).source, "Slurm");
   unsetenv("SLURM_MEM_PER_NODE");
+}
+
+TEST(CpuQuota, IsTheLeastUpTheTreeInWholeCores) {
+  const Folder root;
+  root.write("proc/self/cgroup", "3:cpu,cpuacct:/old\n0::/job/step\n");
+  root.write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+  root.write("sys/fs/cgroup/cpu/old/cpu.cfs_quota_us", "-1\n");
+  root.write("sys/fs/cgroup/cpu/old/cpu.cfs_period_us", "50000\n");
+  EXPECT_EQ(cpu_quota(root.path()), UINT_MAX);
+  root.write("sys/fs/cgroup/job/cpu.max", "420000 100000\n");
+  EXPECT_EQ(cpu_quota(root.path()), 4U);
+  root.write("sys/fs/cgroup/cpu/old/cpu.cfs_quota_us", "5000\n");
+  EXPECT_EQ(cpu_quota(root.path()), 1U);
+}
+
+TEST(Threads, DoEachTaskOnceAndPassOnAFailure) {
+  ThreadPool pool(4);
+  for (size_t tasks = 0; tasks < 200; ++tasks) {
+    std::vector<int> done(tasks);
+    pool.run(tasks, [&](size_t task, Worker&) { ++done[task]; });
+    ASSERT_EQ(std::ranges::count(done, 1), tasks);
+    const auto failing = [&](size_t task, Worker&) {
+      if (task == tasks) fail("the last");
+    };
+    ASSERT_EQ(error_of([&] { pool.run(tasks + 1, failing); }), "the last");
+  }
+}
+
+TEST(Random, GivesTheNumbersThatStoredCheckpointsRelyOn) {
+  Random random({1, 2, 3});
+  EXPECT_EQ(random.next(), 434056996U);
+  EXPECT_EQ(random.below(1000), 998U);
+  std::array items{0, 1, 2, 3, 4, 5};
+  random.shuffle(std::span<int>(items));
+  EXPECT_EQ(items, (std::array{1, 4, 0, 5, 3, 2}));
 }
 
 TEST(Unicode, KnowsValidityPunctuationAndComposition) {

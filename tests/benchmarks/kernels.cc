@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/random.h"
+#include "cluster/lone_process.h"
 #include "corpus/reader.h"
 #include "decode/eisner.h"
 #include "decode/higher_order.h"
@@ -12,7 +13,7 @@
 #include "features/presets.h"
 #include "stages/part_scorer.h"
 #include "support/weights.h"
-#include "mixing/mixer.h"
+#include "mixing/rounds.h"
 #include "weights/frozen_weights.h"
 
 namespace arcmix {
@@ -105,7 +106,7 @@ void keys_of_arcs(benchmark::State& state) {
   Arena arena;
   const std::vector<Token> tokens(kWords, {"word", "word", "NOUN", "NN", "Number=Sing", ""});
   const Words words(tokens, {ColumnSet(15), true}, AttributeSet().set(), arena);
-  const ParserInput input(words, arena);
+  const ParserInput input(words, 0, arena);
   const KeyLayout layout(preset_templates(Preset::kStandard), Section::kArc);
   const PartKeys keys(layout, words, input.gaps, arena);
   std::vector<Part> parts;
@@ -155,7 +156,7 @@ void decode_higher_order(benchmark::State& state) {
   const ArcMatrix arcs = likely_arcs(arena);
   const std::array<ConstTree, 1> always{best_projective_tree(arcs, arena)};
   const HeadAutomata automata(select_candidates(arcs, {4, 10000}, always, {kWords, {4, 0}, arena}),
-                              false, arena);
+0, arena);
   Random random({3});
   std::generate_n(automata.step_scores(0), automata.step_count() * automata.stride(),
                   [&] { return random.below(1000); });
@@ -179,26 +180,26 @@ void decode_floor(benchmark::State& state) {
   });
 }
 
-Communicator& lone_rank() {
-  static Communicator ranks;
-  return ranks;
-}
-
 /// Its floor is two look-ups at that size: a change touches the table and the ledger.
 void mix_changes(benchmark::State& state) {
   constexpr size_t kRound = 32768;
   const auto size = static_cast<uint64_t>(state.range(0));
-  SharedWeights weights(lone_rank(), {size, kRound, 0});
+  LoneProcess ranks;
+  ThreadPool pool(1);
+  const MixingSettings settings{Mixing::kPerFeature, size, kRound, kRound};
+  SharedWeights weights(ranks, pool, settings);
   for (uint64_t i = 0; i < size / 2; ++i) weights.restore({key_number(i), 1, {}});
   Random random({4});
   std::vector<Change> changes(kStream);
   for (Change& change : changes) change = {key_number(random.below(size)), 1, 1};
-  Mixer mixer(lone_rank(), Mixing::kPerFeature, kRound);
+  const KeyBins bins = Parallelism().bins();
+  Outbox outbox(1, kRound, bins);
+  Mixer mixer(ranks, pool, settings, bins);
   size_t next = 0;
-  time_each(state, kRound, [&](Arena& arena) {
-    const auto round =
-        std::span(changes).subspan(std::exchange(next, (next + kRound) % kStream), kRound);
-    return mixer.mix(round, {kRound, 64, 1}, weights, arena).applied;
+  time_each(state, kRound, [&](Arena&) {
+    outbox.clear();
+    outbox.put(std::span(changes).subspan(std::exchange(next, (next + kRound) % kStream), kRound));
+    return mixer.mix(outbox, {kRound, 64, 1}, weights).applied;
   });
 }
 
@@ -244,7 +245,5 @@ BENCHMARK(read_conllu)->Arg(1)->Arg(0);
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  arcmix::lone_rank();
   benchmark::RunSpecifiedBenchmarks();
-  arcmix::lone_rank().finish();
 }

@@ -76,7 +76,7 @@ HeadAutomata random_automata(size_t words, uint32_t most_heads, bool triples, Sc
   const std::array<ConstTree, 1> always{best_projective_tree(arcs, arena)};
   const HeadAutomata automata(
       select_candidates(arcs, {most_heads, 1000}, always, {arcs.words(), {most_heads, 0}, arena}),
-      triples, arena);
+      triples ? 1024 : 0, arena);
   for (Score& score :
        std::span(automata.step_scores(0), automata.step_count() * automata.stride())) {
     score = random_score(random, range);

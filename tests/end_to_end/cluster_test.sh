@@ -59,6 +59,7 @@ test_held_back_changes_survive_ranks_eviction_and_resuming() {
 
 test_sigusr1_saves_and_stops_and_resuming_gives_the_same_bytes() {
   needs_plain_build
+  needs_mpi
   copies 15 >train.conllu
   local options=(train --train train.conllu --dev "$sample/dev.conllu" --tagger --epochs 60
     --mix-every 300) status
@@ -80,6 +81,7 @@ test_sigusr1_saves_and_stops_and_resuming_gives_the_same_bytes() {
 
 test_killed_ranks_lose_nothing() {
   needs_plain_build
+  needs_mpi
   copies 20 >train.conllu
   "$root/scripts/kill-test.sh" 6 --train train.conllu --dev "$sample/dev.conllu" --max-weights 20000 \
     --mix-every 64
@@ -87,6 +89,7 @@ test_killed_ranks_lose_nothing() {
 
 test_three_network_namespaces_give_the_single_node_bytes() {
   needs_plain_build
+  needs_mpi
   unshare --net --mount true 2>/dev/null || skip "making network namespaces needs root"
   train_sample alone --epochs 3
   unshare --net --mount bash "$root/tests/end_to_end/three_hosts.sh" \
@@ -94,4 +97,44 @@ test_three_network_namespaces_give_the_single_node_bytes() {
     fail "$(cat err)"
   contains err 'on 3 ranks'
   cmp alone spread
+}
+
+test_copies_that_would_each_train_alone_are_stopped_or_warned() {
+  PMI_SIZE=4 refuses 1 'launcher started 4 copies' train_sample m
+  [[ ! -e m ]] || fail "a model was written"
+  SLURM_STEP_NUM_TASKS=4 train_sample m --epochs 1 2>err
+  contains err '^warning: srun started 4 tasks'
+}
+
+test_a_pipe_under_mpirun_is_refused_with_the_way_that_works() {
+  mkfifo pipe
+  for path in pipe /dev/stdin; do
+    refuses 2 'give - in its place' ranks 2 train --train $path --model m <"$sample/train.conllu"
+  done
+}
+
+test_a_checkpoint_in_the_data_folder_is_refused_at_once() {
+  mkdir data
+  cp "$sample/train.conllu" data
+  refuses 2 'inside the data folder' arcmix train --train data --model m --checkpoint ./data/../data/c
+  arcmix train --train data --model m --checkpoint data.checkpoint --epochs 1
+}
+
+test_a_closed_log_pipe_does_not_cost_the_model() {
+  mkfifo pipe
+  true <pipe &
+  exec 3>pipe
+  wait
+  train_sample m --log - >&3 2>err
+  contains err '^warning: .*goes on without the log'
+  train_sample plain
+  cmp m plain
+}
+
+test_an_epoch_that_is_done_again_is_logged_once() {
+  train_sample m --epochs 2 --checkpoint c --log log
+  cp c before-the-third
+  train_sample m --epochs 3 --checkpoint c --resume --log log
+  train_sample m --epochs 4 --checkpoint before-the-third --resume --log log
+  holds 'map(select(.stage == "parser").epoch) == [1, 2, 3, 4]' log
 }

@@ -4,7 +4,7 @@
 test_mistakes_get_the_nearest_right_thing() {
   refuses 2 'did you mean train' arcmix trian
   refuses 2 'did you mean --epochs' train_sample m --epoch 3
-  refuses 2 'mpirun -n N' train_sample m --threads 2
+  refuses 2 'did you mean --model' train_sample m --output m
   refuses 2 'did you mean fast' train_sample m --preset fsat
   refuses 2 "'banana'; see .arcmix --help" arcmix banana
   refuses 2 "'--verbose'; see .arcmix parse --help" arcmix parse --verbose

@@ -24,8 +24,13 @@ needs_plain_build() {
   [[ -z ${ARCMIX_SANITIZE:-} ]] || skip "sanitizers change memory, speed and linking"
 }
 
+needs_mpi() {
+  [[ ${ARCMIX_MPI:-1} == 1 ]] || skip "this build has no MPI"
+}
+
 # ranks N ARGUMENTS...: arcmix as a job of N ranks.
 ranks() {
+  needs_mpi
   timeout 300 mpirun --oversubscribe --bind-to none -n "$1" arcmix "${@:2}"
 }
 
@@ -54,9 +59,21 @@ holds() {
   jq -e "$1" <<<"$json" >/dev/null || fail "not $1: $(head -c 3000 <<<"$json")"
 }
 
+# without_trees PATH: a CoNLL-U or Malt-TAB treebank with no heads or labels to copy.
+without_trees() {
+  find "$1" -type f -print0 | sort -z | xargs -0 awk -F'\t' -v OFS='\t' \
+    'NF > 4 { $7 = $8 = "_" } NF == 3 || NF == 4 { $0 = $1 OFS $2 } 1'
+}
+
 # scores_hold MODEL GOLD FILTER [PARSE OPTIONS...]
 scores_hold() {
-  arcmix parse --model "$1" "${@:4}" "$2" | arcmix eval --gold "$2" --system - --json | holds "$3"
+  without_trees "$2" | arcmix parse --model "$1" "${@:4}" |
+    arcmix eval --gold "$2" --system - --json | holds "$3"
+}
+
+# same_model ONE OTHER: the same weights and history, in whichever format versions.
+same_model() {
+  diff <(arcmix info --json "$1" | jq -S 'del(.bytes)') <(arcmix info --json "$2" | jq -S 'del(.bytes)')
 }
 
 # copies N: the sample's training part N times over, with other words in each copy.

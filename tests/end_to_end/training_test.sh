@@ -152,32 +152,30 @@ test_encoded_corpus_gives_the_same_model() {
   refuses 1 '^corpus: the encoded corpus is damaged' arcmix train --train corpus --model m
 }
 
-# These files were written by the first release, and must never be written again.
-test_stored_files_of_format_1_give_the_same_results() {
-  arcmix parse --model "$stored/v1.model" --retag "$stored/v1.parsed.conllu" | cmp - "$stored/v1.parsed.conllu"
-  # From the sample treebank with its words shuffled, so that the scores for crossed arcs matter.
-  arcmix parse --model "$stored/v1.crossing.model" "$stored/v1.crossing.parsed.conllu" |
-    cmp - "$stored/v1.crossing.parsed.conllu"
-
-  arcmix train --train "$stored/v1.corpus" --model from-corpus --epochs 1
-  arcmix train --train "$stored/v1.corpus.conllu" --model from-text --epochs 1
-  cmp from-corpus from-text
-
-  cp "$stored/v1.checkpoint" checkpoint
-  resume() {
-    arcmix train --train "$stored/v1.corpus" --model resumed --max-weights 3000 \
-      --checkpoint checkpoint --resume --epochs "$1"
-  }
-  resume 2
-  cmp resumed "$stored/v1.checkpoint.model"
-  resume 3
-  arcmix info --json resumed | holds '.training.parser_epoch == 3'
-}
-
 test_accuracy_floor_on_wsj_sample() {
   needs_plain_build
   local wsj=$root/../shared/treebanks/wsj_sample
   [[ -d $wsj ]] || skip "no treebank at $wsj"
   arcmix train --train "$wsj/train" --dev "$wsj/dev" --model m
   scores_hold m "$wsj/test" '.words == 11034 and .uas >= 91.5'
+}
+
+# From 100,000 words on there are no third-order parts, fewer epochs, and changes are held back.
+test_accuracy_floor_with_the_settings_of_a_large_corpus() {
+  needs_plain_build
+  copies 400 >big.conllu
+  arcmix train --train big.conllu --model m --log log
+  holds 'last | .words >= 100000 and .changes_applied < .changes_sent' log
+  arcmix info --templates m >templates
+  if grep -F '[tri-sibling]' templates; then fail "it has third-order parts"; fi
+  "$root/scripts/lib/distinct-copies.sh" "$sample/test.conllu" 1 1 >test.conllu
+  scores_hold m test.conllu '.uas >= 88 and .las >= 84'
+}
+
+test_accuracy_floor_on_en_ewt() {
+  needs_plain_build
+  local ewt=$root/../shared/treebanks/en_ewt
+  [[ -d $ewt ]] || skip "no treebank at $ewt"
+  arcmix train --train "$ewt/train.conllu" --model m
+  scores_hold m "$ewt/test.conllu" '.uas >= 90.1 and .las >= 88.5'
 }

@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     std::vector<Token> tokens(6, {"word", "", "NOUN", "NN", "Case=Nom", ""});
     ColumnCheck::Evidence evidence;
     ColumnCheck(model).check(tokens, evidence, [] { return "input"; });
-    annotate(*pipeline, {model.parses(), model.tags()},
+    pipeline->annotate({model.parses(), model.tags()},
              std::array{std::span<Token>(tokens)}, arena);
   });
 }

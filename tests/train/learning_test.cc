@@ -2,6 +2,7 @@
 
 #include "mixing/learner.h"
 #include "mixing/schedule.h"
+#include "weights/weight_table.h"
 
 namespace arcmix {
 namespace {
@@ -28,18 +29,17 @@ TEST(Learner, StepsJustFarEnoughToWinByTheCost) {
 TEST(Schedule, ShowsEachSentenceOnceAnEpochToTheShardThatHasIt) {
   for (const auto& [sentences, shards] :
        {std::pair(1U, 64U), {65U, 64U}, {2100U, 2U}, {70001U, 1U}, {70001U, 64U}}) {
-    TrainOptions options;
-    options.shards = shards;
-    const Schedule schedule(options, sentences);
+    const Schedule schedule = Schedule::of(sentences, shards, sentences < 100 ? 8 : 256);
     std::vector<int> seen(sentences);
     for (uint32_t shard = 0; shard < schedule.shards; ++shard) {
       ShardOrder order(schedule, shard, 1, [](uint64_t position) { return position % 30 + 1; });
       order.start_epoch(3);
       for (uint64_t number = 0; number < schedule.rounds(); ++number) {
         const Schedule::Round round = schedule.round(number);
-        for (uint64_t step = 0; step < round.steps && round.has(shard); ++step) {
+        if (shard - round.first_shard >= round.shards) continue;
+        for (uint64_t step = 0; step < round.steps; ++step) {
           const std::optional<uint64_t> position = order.position_at(round.first_step + step);
-          if (position && schedule.sharding.shard_of(*position) == shard) ++seen[*position];
+          if (position && schedule.sharding().shard_of(*position) == shard) ++seen[*position];
         }
       }
     }
@@ -48,9 +48,7 @@ TEST(Schedule, ShowsEachSentenceOnceAnEpochToTheShardThatHasIt) {
 }
 
 TEST(Schedule, GivesARoundLikeLengthsInAnOrderThatFollowsSeedAndEpoch) {
-  TrainOptions options;
-  options.shards = 2;
-  const Schedule schedule(options, 200);
+  const Schedule schedule = Schedule::of(200, 2, 8);
   const auto lengths = [&](uint32_t shard, uint64_t seed, uint64_t epoch) {
     const auto length_of = [](uint64_t position) { return 1U << (position / 2 % 5); };
     ShardOrder order(schedule, shard, seed, length_of);

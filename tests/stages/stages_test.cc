@@ -3,19 +3,22 @@
 
 #include "decode/eisner.h"
 #include "features/presets.h"
-#include "pipeline/annotator.h"
-#include "stages/parser/tree_parts.h"
-#include "support/files.h"
+#include "mixing/learner.h"
+#include "stages/labeller/labeller.h"
+#include "stages/parser/parser_training.h"
+#include "stages/pruner/arc_lengths.h"
+#include "stages/pruner/pruner_training.h"
+#include "stages/tagger/tagger.h"
+#include "support/models.h"
 #include "support/trees.h"
 #include "support/weights.h"
-#include "mixing/learner.h"
 
 namespace {
 std::atomic<size_t> heap_allocations = 0;
 }  // namespace
 
 // Sanitizers bring their own allocator, which replacing this would take away from every test.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#ifndef ARCMIX_SANITIZED
 void* operator new(size_t bytes) {
   ++heap_allocations;
   if (void* memory = std::malloc(std::max<size_t>(bytes, 1))) return memory;
@@ -31,11 +34,23 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::unique_ptr<Pipeline> stored_model() {
-  return Pipeline::load(File::open(source_path("tests/data/formats/v1.model")));
+Record pruner_settings(Beam beam) {
+  return Pruner::Settings{beam, kOne, 128, std::vector(ArcLengths::kSlots, ArcLengths::kAnyLength)}
+      .record();
 }
 
-ModelSpec description_for(Preset preset, bool crossing) {
+ParserInput input_of(const Pipeline& pipeline, std::span<const Token> tokens, Arena& arena) {
+  return InputReader(pipeline.spec()).input(tokens, arena);
+}
+
+std::span<KeyWeight> pruner_terms(const Pipeline& pipeline, const ParserInput& input,
+                                  const WeightView& weights, ConstTree gold, Arena& arena) {
+  return pruner_gradient(pipeline.stage<Pruner>(), pipeline.spec().crossing, input, weights, gold,
+                         kOne / 4, arena)
+      .terms;
+}
+
+ModelSpec spec_for(Preset preset, bool crossing) {
   ModelSpec model;
   model.schema = {ColumnSet().set(kXposColumn), true};
   model.templates = preset_templates(preset);
@@ -43,7 +58,8 @@ ModelSpec description_for(Preset preset, bool crossing) {
   model.templates.clear(Section::kTagger);
   model.crossing = crossing;
   model.piece_length = 20;
-  model.beam = {4, 4 * kOne};
+  model.score_range = 64 * kOne;
+  model.stages = {{"pruner", pruner_settings({4, 4 * kOne})}, {"parser", Parser::settings_for(1024)}, {"labeller", {}}};
   model.labels = {{"root", 1, 0}, {"a", 0, 1}, {"b", 0, 1}};
   return model;
 }
@@ -61,28 +77,28 @@ std::vector<Token> random_tokens(size_t count, Random& random) {
 /// A model with random weights, which it also keeps as training would.
 struct Nonsense {
   Nonsense(Preset preset, bool crossing, Weight range, Random& random)
-      : pipeline(description_for(preset, crossing)) {
+      : pipeline(spec_for(preset, crossing)) {
     Arena arena;
     for (int i = 0; i < 30; ++i) {
       const Arena::Scope scope(arena);
       learn(random_tokens(12, random), range, random, arena);
     }
-    pipeline.set_weights(Stage::kPruner, pack(pruner));
-    pipeline.set_weights(Stage::kParser, pack(parser));
+    pipeline.stage("pruner").set_weights(pack(pruner));
+    pipeline.stage("parser").set_weights(pack(parser));
   }
 
   /// Moves the features of a random tree and of the one that the parser prefers.
   void learn(std::span<const Token> tokens, Weight range, Random& random, Arena& arena) {
-    const ParserInput input(pipeline.words_of(tokens, arena), arena);
+    const ParserInput input = input_of(pipeline, tokens, arena);
     const ConstTree gold = projectivise(random_tree(tokens.size(), random), arena);
     const auto scatter = [&](WeightTable& table, Key key) {
-      table.add(key, static_cast<Weight>(random.below(2 * range)) - range, kMaxWeight);
+      table.add(key, static_cast<Weight>(random.below(2 * range)) - range);
     };
-    for (const KeyWeight term : pipeline.pruner().study(input, pruner, gold, arena).terms) {
+    for (const KeyWeight term : pruner_terms(pipeline, input, pruner, gold, arena)) {
       scatter(pruner, term.key);
     }
-    const Mistake mistake = pipeline.parser().study(
-        input, pipeline.pruner().prune(input, pruner, gold, arena), parser, gold, {kOne}, arena);
+    const Mistake mistake = find_mistake(pipeline.stage<Parser>(), 
+        input, pipeline.stage<Pruner>().prune(input, pruner, arena, gold), parser, gold, {kOne}, arena);
     for (const Key key : mistake.wanted) scatter(parser, key);
     for (const Key key : mistake.chosen) scatter(parser, key);
   }
@@ -100,7 +116,7 @@ TEST(Pipeline, AlwaysGivesATreeWithOneRootWhateverTheWeights) {
       const Nonsense model(preset, crossing, crossing ? kOne : kMaxWeight, random);
       for (size_t length = 1; length < 70; length += 1 + length / 8) {
         std::vector<Token> tokens = random_tokens(length, random);
-        model.pipeline.parse(std::array{std::span(tokens)}, arena);
+        model.pipeline.annotate({}, std::array{std::span(tokens)}, arena);
         HeadList heads{0};
         for (const Token& token : tokens) {
           heads.push_back(token.head);
@@ -120,11 +136,11 @@ TEST(Pipeline, ParsesABatchAsItDoesEachSentenceAlone) {
   std::vector<std::vector<Token>> together;
   for (const size_t length : {5, 0, 300, 1, 21, 20})
     together.push_back(random_tokens(length, random));
-  for (std::vector<Token>& tokens : together) pipeline->tag(tokens, false, arena);
+  for (std::vector<Token>& tokens : together) pipeline->stage<Tagger>().tag(tokens, false, arena);
   std::vector<std::vector<Token>> alone = together;
-  pipeline->parse(std::vector<std::span<Token>>(together.begin(), together.end()), arena);
+  pipeline->annotate({}, std::vector<std::span<Token>>(together.begin(), together.end()), arena);
   for (size_t i = 0; i < alone.size(); ++i) {
-    pipeline->parse(std::array{std::span(alone[i])}, arena);
+    pipeline->annotate({}, std::array{std::span(alone[i])}, arena);
     EXPECT_TRUE(std::ranges::equal(alone[i], together[i], {}, &Token::head, &Token::head));
     EXPECT_TRUE(std::ranges::equal(alone[i], together[i], {}, &Token::label, &Token::label));
   }
@@ -142,7 +158,7 @@ TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
     for (uint32_t trial = 0; trial < 24; ++trial) {
       const Arena::Scope scope(arena);
       const std::vector<Token> tokens = random_tokens(5, random);
-      const ParserInput input(model.pipeline.words_of(tokens, arena), arena);
+      const ParserInput input = input_of(model.pipeline, tokens, arena);
       const ArcMatrix none(5, 0, arena);
       const std::vector<ConstTree> some{trees[random.below(trees.size())], trees[trial],
                                         trees[trial + 1]};
@@ -152,7 +168,7 @@ TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
       for (const ConstTree other : allowed) {
         const Arena::Scope inner(arena);
         const Mistake mistake =
-            model.pipeline.parser().study(input, candidates, weights, other, {}, arena);
+            find_mistake(model.pipeline.stage<Parser>(), input, candidates, weights, other, {}, arena);
         int64_t advantage = 0;
         for (const Key key : mistake.chosen) advantage += weights.find(key);
         for (const Key key : mistake.wanted) advantage -= weights.find(key);
@@ -165,32 +181,32 @@ TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
 }
 
 TEST(Parser, LearnsFromCrossedArcsWhatItScoresThemBy) {
-  ModelSpec model = description_for(Preset::kFast, true);
+  ModelSpec model = spec_for(Preset::kFast, true);
   model.templates = TemplateSet::parse("[arc]\nbias\n[crossed]\nh.form d.form", "f");
   const Pipeline pipeline(model);
   Arena arena;
   std::vector<Token> tokens;
   for (const char* form : {"a", "b", "c", "d"}) tokens.push_back({form, "", "", "X", "", ""});
-  const ParserInput input(pipeline.words_of(tokens, arena), arena);
+  const ParserInput input = input_of(pipeline, tokens, arena);
   const HeadList gold{0, 0, 1, 1, 2};
   const HeadList projective{0, 0, 1, 1, 3};
   const Candidates candidates = select_candidates(
       {4, 0, arena}, {0, 0}, std::array<ConstTree, 2>{gold, projective}, {4, {0, 0}, arena});
   WeightTable weights(100);
-  const Mistake mistake = pipeline.parser().study(input, candidates, weights, gold, {}, arena);
+  const Mistake mistake = find_mistake(pipeline.stage<Parser>(), input, candidates, weights, gold, {}, arena);
   const auto update = learn_from({&mistake, 1}, Learner::kPerceptron, weights, arena);
   EXPECT_EQ(update.size(), 2U);  // For a-c and b-d.
   for (const KeyWeight change : update) weights.add(change.key, change.weight);
-  EXPECT_TRUE(std::ranges::equal(pipeline.parser().parse(input, candidates, weights, arena), gold));
+  EXPECT_TRUE(std::ranges::equal(pipeline.stage<Parser>().parse(input, candidates, weights, arena), gold));
 }
 
 TEST(Pipeline, StaysInItsScratchMemoryWhenManyWordsCouldHeadAllOthers) {
   for (const size_t words : {40, 250}) {
     for (const size_t hubs : {1, 2, 5, 14}) {
-      ModelSpec model = description_for(Preset::kAccurate, false);
+      ModelSpec model = spec_for(Preset::kAccurate, false);
       model.templates.clear(Section::kPruner);
       model.templates.complete_from(TemplateSet::parse("[pruner]\nh.form", "f"));
-      model.beam = {14, 10 * kOne};
+      model.stages["pruner"] = pruner_settings({14, 10 * kOne});
       const Pipeline pipeline(model);
       std::vector<Token> tokens(words, Token{"item", "", "", "NN", "", ""});
       for (size_t i = 0; i < hubs; ++i) tokens[i].form = "hub";
@@ -199,14 +215,14 @@ TEST(Pipeline, StaysInItsScratchMemoryWhenManyWordsCouldHeadAllOthers) {
 
       Arena arena(Pipeline::scratch_bytes(words));
       const size_t planned = arena.reserved_bytes();
-      const ParserInput input(pipeline.words_of(tokens, arena), arena);
+      const ParserInput input = input_of(pipeline, tokens, arena);
       WeightTable weights(10);
       const KeyLayout layout(model.templates, Section::kPruner);
       const PartScorer scorer(layout, input, weights, {}, arena);
       weights.add(scorer.keys(std::array{input.arc(1, 2)}, arena).keys[0], kOne / 4);
-      const Candidates candidates = pipeline.pruner().prune(input, weights, gold, arena);
+      const Candidates candidates = pipeline.stage<Pruner>().prune(input, weights, arena, gold);
       const Mistake mistake =
-          pipeline.parser().study(input, candidates, weights, gold, {kOne}, arena);
+          find_mistake(pipeline.stage<Parser>(), input, candidates, weights, gold, {kOne}, arena);
       learn_from({&mistake, 1}, Learner::kPassiveAggressive, weights, arena);
       EXPECT_EQ(arena.reserved_bytes(), planned) << words << " words, " << hubs << " hubs";
     }
@@ -221,41 +237,20 @@ TEST(Pipeline, UsesNoHeapToParseOrToLearnFromASentence) {
   std::vector<Token> tokens = random_tokens(30, random);
   const HeadList gold = random_tree(30, random);
   const WeightTable parser;
-  annotate(*pipeline, {true, true}, std::array{std::span(tokens)}, arena);
+  const InputReader reader(pipeline->spec());
+  pipeline->annotate({true, true}, std::array{std::span(tokens)}, arena);
 
   const size_t before = heap_allocations;
-  annotate(*pipeline, {true, true}, std::array{std::span(tokens)}, arena);
-  const Words words = pipeline->words_of(tokens, arena);
-  const ParserInput input(words, arena);
-  const WeightView& pruner = pipeline->pruner_weights();
-  sum_by_key(pipeline->pruner().study(input, pruner, gold, arena).terms, arena);
-  const Mistake mistake = pipeline->parser().study(
-      input, pipeline->pruner().prune(input, pruner, gold, arena), parser, gold, {kOne}, arena);
+  pipeline->annotate({true, true}, std::array{std::span(tokens)}, arena);
+  const ParserInput input = reader.input(tokens, arena);
+  const WeightView& pruner = pipeline->stage<Pruner>().weights();
+  sum_by_key(pruner_terms(*pipeline, input, pruner, gold, arena), arena);
+  const Mistake mistake = find_mistake(pipeline->stage<Parser>(), 
+      input, pipeline->stage<Pruner>().prune(input, pruner, arena, gold), parser, gold, {kOne}, arena);
   const size_t changes =
       learn_from({&mistake, 1}, Learner::kPassiveAggressive, parser, arena).size();
   EXPECT_EQ(heap_allocations, before);
   EXPECT_GT(changes, 0U);
-}
-
-TEST(Stream, GivesTheSameTextInOrderOnAnyNumberOfThreads) {
-  const auto pipeline = stored_model();
-  const auto run = [&](unsigned threads) {
-    TextReader reader(std::vector<std::string>(40, source_path("data/sample/train.conllu")), {});
-    std::string text;
-    const TextSink sink = [&](std::string_view piece) { text += piece; };
-    annotate_stream(*pipeline, {true, true}, reader, threads, sink, sink);
-    return text;
-  };
-  const std::string alone = run(1);
-  EXPECT_THAT(alone, testing::StartsWith("# sent_id = train-1\n"));
-  EXPECT_TRUE(run(4) == alone);
-}
-
-TEST(Stream, StopsAllThreadsWhenWritingFails) {
-  const auto pipeline = stored_model();
-  TextReader reader(std::vector<std::string>(100, source_path("data/sample/train.conllu")), {});
-  const TextSink full = [](std::string_view) { fail("disk full"); };
-  EXPECT_EQ(error_of([&] { annotate_stream(*pipeline, {}, reader, 4, full, full); }), "disk full");
 }
 
 TEST(Tagger, KeepsGivenTagsAndFillsTheRestToMatch) {
@@ -265,30 +260,86 @@ TEST(Tagger, KeepsGivenTagsAndFillsTheRestToMatch) {
   tokens[0].form = "The";
   tokens[1].form = "baker";
   tokens[2] = {"boat", "", "", "VBZ", "", ""};
-  pipeline->tag(tokens, true, arena);
+  pipeline->stage<Tagger>().tag(tokens, true, arena);
   EXPECT_EQ(tokens[0].upos, "DET");
   EXPECT_EQ(tokens[2].xpos, "VBZ");
   EXPECT_THAT(tokens[2].feats, HasSubstr("Person=3"));
 }
 
-TEST(ColumnCheck, TellsAMissingColumnFromWordsThatRightlyLackIt) {
+TEST(TagSet, SharesComponentsAndKeepsTheirPlacesWhenTagsAreAdded) {
   ModelSpec model;
   model.schema = {ColumnSet().set(kUposColumn).set(kFeatsColumn), false};
-  model.templates = TemplateSet::parse("[arc]\nh.tag", "f");
-  model.analyses = {{"NOUN", "", "Case=Nom", 10, 0}, {"PUNCT", "", "", 10, 0}};
-  const ColumnCheck columns(model);
-  ColumnCheck::Evidence history;
-  const auto check = [&](std::string_view upos, std::string_view feats) {
-    const Token token{"a", "", upos, "", feats, ""};
-    return columns.check({&token, 1}, history, [] { return "f:1"; });
+  model.analyses = {{"ADJ", "", "Case=Nom", 1}, {"NOUN", "", "Case=Nom|Number=Plur", 5}, {"", "", "", 9}};
+  std::vector<std::string> components;
+  TagSet::extend_components(model, components);
+  const std::vector<std::string> first = components;
+  model.analyses.push_back({"NOUN", "", "Case=Acc", 100});
+  TagSet::extend_components(model, components);
+  EXPECT_TRUE(std::equal(first.begin(), first.end(), components.begin()));
+  EXPECT_EQ(components.back(), "feat Case=Acc");
+
+  const TagSet tags(model, components);
+  const auto names = [&](const std::vector<uint16_t>& ids) {
+    std::vector<std::string> found(ids.size());
+    std::ranges::transform(ids, found.begin(), [&](uint16_t id) { return components[id]; });
+    return found;
   };
-  EXPECT_THAT(check("PUNCT", ""), ElementsAre());
-  EXPECT_THAT(check("NOUN", ""), ElementsAre(HasSubstr("f:1: the input has no FEATS")));
-  EXPECT_THAT(check("NOUN", ""), ElementsAre());
-  EXPECT_THAT(error_of([&] { check("", ""); }), HasSubstr("train --tagger"));
-  history = {};
-  for (int i = 0; i < 4; ++i) check("NN", "Case=Nom");
-  EXPECT_THAT(check("NN", "Case=Nom"), ElementsAre(HasSubstr("not in the model's tag set")));
+  ASSERT_EQ(tags.category_count(), 2U);
+  const TagSet::Category& nouns = tags.category(tags.member(1).category);
+  EXPECT_THAT(names(nouns.components), ElementsAre("upos NOUN"));
+  EXPECT_THAT(nouns.members, ElementsAre(3, 1));
+  EXPECT_THAT(names(tags.member(0).components), ElementsAre("feat Case=Nom"));
+  EXPECT_THAT(names(tags.member(1).components), ElementsAre("feat Case=Nom", "feat Number=Plur"));
+  EXPECT_EQ(tags.member(2).category, TagSet::kUntagged);
+}
+
+TEST(ArcLengths, AllowMoreThanWasSeenButPassOverTheRarestInALargeCorpus) {
+  const TagSchema schema{ColumnSet().set(kUposColumn), false};
+  const auto sentence = [](size_t length) {
+    std::vector<Token> tokens(length + 1, Token{"x", "", "X", "", "", "", 0});
+    tokens.front().upos = "VERB";
+    tokens.back() = {"n", "", "NOUN", "", "", "", 1};
+    return tokens;
+  };
+  ArcLengths::Histogram histogram;
+  for (const size_t length : {3, 3, 4, 20}) histogram.add(sentence(length), schema);
+  const auto limit = [&](uint64_t corpus_words, bool rightwards) {
+    return histogram.limits(corpus_words)[ArcLengths::slot_of(
+        coarse_tag(sentence(1).front(), schema), coarse_tag(sentence(1).back(), schema), rightwards)];
+  };
+  EXPECT_EQ(limit(1'000, true), ArcLengths::kAnyLength);
+  EXPECT_EQ(limit(60'000, true), 64);
+  EXPECT_EQ(limit(100'000, true), 8);
+  EXPECT_EQ(limit(100'000, false), 2);
+}
+
+TEST(Labeller, SeesTheTreeAndKeepsTheRootsLabelForTheRoot) {
+  ModelSpec model = spec_for(Preset::kFast, false);
+  model.templates = TemplateSet::parse("[label]\ng.form s.form", "f");
+  Labeller labeller(model);
+  Arena arena;
+  std::vector<Token> tokens;
+  for (const auto& [form, head] : {std::pair("v", 0), {"n", 1}, {"x", 2}, {"y", 2}}) {
+    tokens.push_back({form, "", "", "X", "", "", head});
+  }
+  const Words words = InputReader(model).words(tokens, arena);
+  WeightTable weights(10);
+  labeller.score_each(words, tokens, weights, {}, arena, [&](size_t i, auto features, auto) {
+    if (i != 3) return;
+    weights.add(class_key(features[0], 0, labeller.row_size()), 2 * kOne);  // root
+    weights.add(class_key(features[0], 2, labeller.row_size()), kOne);      // b
+  });
+  labeller.set_weights(pack(weights, FrozenRows::kLargestValue));
+  labeller.label(words, tokens, arena);
+  EXPECT_THAT((std::array{tokens[0].label, tokens[1].label, tokens[2].label, tokens[3].label}),
+              ElementsAre("root", "a", "a", "b"));
+}
+
+TEST(ScoreScale, KeepsLargeScoresApartInTheLongestSentence) {
+  const ScoreScale scale(kLongestParse, 64 * kOne);
+  EXPECT_LT(scale.of_part(63 * kOne), scale.of_part(63 * kOne + kOne / 100));
+  EXPECT_EQ(scale.of_part(kMaxWeight), part_score_limit(kLongestParse));
+  EXPECT_EQ(ScoreScale(kLongestParse, 0).of_part(63 * kOne), part_score_limit(kLongestParse));
 }
 
 }  // namespace

@@ -1,0 +1,152 @@
+#include "train/planning.h"
+
+#include "base/byte_size.h"
+#include "support/files.h"
+#include "train/budget.h"
+#include "train/model_design.h"
+
+namespace arcmix {
+namespace {
+
+using testing::ElementsAre;
+
+/// A corpus as planning sees it, with sentences of 20 words and one of 200.
+struct Planned {
+  explicit Planned(uint64_t words) {
+    options.train = {"corpus"};
+    train.sentences = words / 20;
+    train.words = words + 180;
+    train.longest = 200;
+    train.sentences_by_length[20] = train.sentences - 1;
+    train.sentences_by_length[200] = 1;
+    train.analyses = {{"NOUN", "NN", "", words, words}};
+    train.labels = {{"dep", 1, 1}};
+  }
+
+  Workload work() const { return {options, train, nullptr, nullptr}; }
+
+  RunDefinition define() const {
+    Progress silent(nullptr);
+    RunDefinition run{{}, design_model(work(), {}, silent), {}};
+    run.plan = plan_within_budget(work(), run.spec);
+    return run;
+  }
+
+  std::string refusal(uint64_t resident_bytes, bool resumed = false) const {
+    const Machine machine{{options.memory.value_or(0), "--memory"}, {}, resident_bytes, 0};
+    return error_of([&] { require_fit(work(), define(), machine, resumed); });
+  }
+
+  TrainOptions options;
+  CorpusSummary train;
+};
+
+uint64_t number_after(const std::string& text, const std::string& start) {
+  const size_t place = text.find(start);
+  return place == std::string::npos ? 0 : std::stoull(text.substr(place + start.size()));
+}
+
+TEST(RunPlan, TrainsFoldsFirstAndTheParserLast) {
+  Planned planned(200'000);
+  planned.options.tagger = true;
+  const RunPlan plan = planned.define().plan;
+  std::vector<std::string> names(plan.runs.size());
+  std::ranges::transform(plan.runs, names.begin(), &StageRun::name);
+  EXPECT_THAT(names, ElementsAre("tagger fold 1", "tagger fold 2", "tagger fold 3", "tagger fold 4",
+                                 "tagger", "labeller", "pruner", "parser"));
+  for (uint64_t position = 0; position < planned.train.sentences; ++position) {
+    const auto holds_out = [&](const StageRun& run) { return run.held_out && run.held_out->has(position); };
+    ASSERT_EQ(std::ranges::count_if(plan.runs, holds_out), 1);
+  }
+  EXPECT_EQ(table_sizes(plan, false).size(), 2U);  // The tagger's and the pruner's.
+  EXPECT_EQ(table_sizes(plan, true).size(), 4U);
+
+  planned.options.tagger_only = true;
+  EXPECT_EQ(planned.define().plan.runs.size(), 1U);
+}
+
+TEST(RunPlan, GivesASmallCorpusMoreEpochsAndDropout) {
+  const StageRun small = Planned(20'000).define().plan.runs.back();
+  const StageRun large = Planned(700'000).define().plan.runs.back();
+  EXPECT_EQ(std::pair(small.epochs, small.feature_dropout), std::pair(18U, 30U));
+  EXPECT_EQ(std::pair(large.epochs, large.feature_dropout), std::pair(8U, 10U));
+}
+
+TEST(RunPlan, StaysInRangeFromAHundredWordsToABillion) {
+  for (uint64_t words = 100; words <= 1'000'000'000; words *= 10) {
+    for (const uint32_t shards : {1, 64, 512}) {
+      Planned planned(words);
+      planned.options.shards = shards;
+      const RunPlan plan = planned.define().plan;
+      const Schedule& schedule = plan.schedule;
+      EXPECT_GE(schedule.steps() * schedule.shards, planned.train.sentences);
+      EXPECT_LE(schedule.round_length(), std::max<uint64_t>(8, planned.train.sentences / 90));
+      for (const StageRun& run : plan.runs) {
+        uint64_t steps = 0;
+        for (uint64_t epoch = 0; epoch < run.epochs; ++epoch) {
+          steps += schedule.steps() * schedule.shards * run.averaging_weight(epoch);
+        }
+        // The sum of the largest weight over all steps is one that the ledger can hold.
+        LedgerEntry entry;
+        entry.update(static_cast<int64_t>(steps) * kMaxWeight, 0);
+        EXPECT_EQ(entry.surplus(), steps * kMaxWeight) << words << " words, " << run.name();
+        EXPECT_LE(run.saved_weights, plan.mixing.max_weights);
+      }
+    }
+  }
+}
+
+TEST(MemoryPlan, ShrinksWithRanksAndGrowsByAnArenaForEachThread) {
+  const Planned planned(200'000);
+  const RunDefinition run = planned.define();
+  const auto with = [&](uint32_t ranks, unsigned threads) {
+    return plan_memory(planned.work(), run.spec, run.plan, {ranks, threads, threads}, 0);
+  };
+  EXPECT_LT(with(8, 1).total(), with(1, 1).total() * 3 / 4);
+  EXPECT_EQ(with(1, 4).weights, with(1, 1).weights);
+  EXPECT_GE(with(1, 4).total(), with(1, 1).total() + 3 * Pipeline::scratch_bytes(200));
+}
+
+TEST(MemoryPlan, FitsTheCapToTheMemoryAndThenTheThreadsToTheRest) {
+  Planned planned(5'000'000);
+  const uint64_t unlimited = planned.define().plan.mixing.max_weights;
+  planned.options.memory = 300 * kMebibyte;
+  const RunDefinition run = planned.define();
+  EXPECT_LT(run.plan.mixing.max_weights, unlimited / 2);
+  planned.options.threads = 64;
+  EXPECT_EQ(planned.define().plan.mixing.max_weights, run.plan.mixing.max_weights);
+  const MemoryPlan memory =
+      fit_threads(planned.work(), run, {{300 * kMebibyte, ""}, {1, 64, 64}, 10 * kMebibyte, 0});
+  EXPECT_GT(memory.threads, 2U);
+  EXPECT_LE(memory.needed(), 300 * kMebibyte);
+}
+
+TEST(MemoryPlan, AdviceWorksWhenFollowed) {
+  for (const uint64_t resident : {10 * kMebibyte, 150 * kMebibyte}) {
+    Planned planned(5'000'000);
+    planned.options.memory = 20 * kMebibyte;
+    planned.options.memory = number_after(planned.refusal(resident), "least --memory ") * kMebibyte;
+    EXPECT_EQ(planned.refusal(resident), "no error");
+  }
+
+  Planned planned(5'000'000);
+  planned.options.max_weights = 2'000'000;
+  planned.options.mix_every = 4096;
+  planned.options.memory = kMebibyte;
+  planned.options.memory = (number_after(planned.refusal(0), "least --memory ") - 6) * kMebibyte;
+  const std::string refusal = planned.refusal(0);
+  const auto follow = [&](auto TrainOptions::*member, const std::string& option) {
+    Planned changed = planned;
+    changed.options.*member = number_after(refusal, "give " + option);
+    return changed.options.*member == 0U ? "not advised" : changed.refusal(0);
+  };
+  EXPECT_EQ(follow(&TrainOptions::max_weights, "--max-weights"), "no error");
+  EXPECT_EQ(follow(&TrainOptions::max_length, "--max-length"), "no error");
+  EXPECT_EQ(follow(&TrainOptions::mix_every, "--mix-every"), "no error");
+  EXPECT_THAT(planned.refusal(0, true), testing::Not(testing::HasSubstr("give")));
+}
+
+}  // namespace
+
+
+}  // namespace arcmix
