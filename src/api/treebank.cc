@@ -103,7 +103,7 @@ class TreebankWriter {
       rest.remove_prefix(length + 1);
     }
     std::vector<std::string> faults;
-    split_words(text, Heads::kIgnored, faults, arena_);
+    split_words(text, Heads::kIgnored, faults);
     if (!faults.empty() ||
         !std::ranges::equal(text.tokens, tokens, {}, &Token::form, &Token::form)) {
       return std::nullopt;
@@ -143,7 +143,6 @@ class TreebankWriter {
   bool has_tags_ = false;
   bool has_trees_ = false;
   bool started_ = false;
-  Arena arena_{size_t{1} << 16};
 };
 
 }  // namespace

@@ -164,7 +164,9 @@ std::string follow_links(const std::string& path) {
 }
 
 bool names_open_file(const std::string& path) {
-  return is_standard_stream(path) || is_descriptor(follow_links(path));
+  std::error_code error;
+  return is_standard_stream(path) ||
+         (std::filesystem::is_symlink(path, error) && is_descriptor(follow_links(path)));
 }
 
 void tell(std::string_view line) {

@@ -67,7 +67,9 @@ class MirroredFiles : public Documents {
     const std::string path = done_.output_of(members_[document]);
     try {
       std::error_code shown_on_opening;
-      std::filesystem::create_directories(path.substr(0, path.rfind('/')), shown_on_opening);
+      const std::string folder = path.substr(0, path.rfind('/'));
+      if (folder != last_folder_) std::filesystem::create_directories(folder, shown_on_opening);
+      last_folder_ = folder;
       output_.emplace(path);
     } catch (const Error&) {
       report(std::current_exception());
@@ -90,6 +92,7 @@ class MirroredFiles : public Documents {
   ParseProgress& progress_;
   std::vector<uint64_t> input_hashes_;
   uint64_t finished_ = 0;
+  std::string last_folder_;
 
   // Of the document that is being written.
   std::optional<TextOutput> output_;

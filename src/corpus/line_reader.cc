@@ -11,6 +11,8 @@
 namespace arcmix {
 namespace {
 
+/// Reads start small, since a collection may have many tiny files.
+constexpr size_t kFirstReadBytes = size_t{1} << 13;
 constexpr size_t kReadBytes = size_t{1} << 16;
 
 /// Names what a file is when its first bytes show that it is not UTF-8 text at all.
@@ -82,7 +84,8 @@ bool LineReader::fill() {
   if (start_ > 0) std::memmove(buffer_.data(), unread().data(), unread().size());
   end_ -= std::exchange(start_, 0);
   // Reading as much again as is held keeps the search through a very long line linear.
-  const size_t wanted = std::max(kReadBytes, end_);
+  const size_t wanted =
+      std::max(bytes_read_ < kFirstReadBytes ? kFirstReadBytes : kReadBytes, end_);
   buffer_.resize(std::max(buffer_.size(), end_ + wanted));
   char* space = buffer_.data() + end_;
   const size_t got =

@@ -61,7 +61,7 @@ bool TextReader::split(TextSentence& sentence) {
   sentence.layout = layout_;
   if (!sentence.from_one_line) quotes_.remove_from(sentence, options_.warn);
   faults_.clear();
-  split_words(sentence, options_.heads, faults_, arena_);
+  split_words(sentence, options_.heads, faults_);
   if (faults_.empty()) {
     if (options_.warn) watch_.observe(sentence, options_.warn);
     return true;

@@ -62,7 +62,6 @@ class TextReader {
   InputWatch watch_;
   std::vector<std::string> faults_;
   std::string scratch_line_;
-  Arena arena_{size_t{1} << 16};
 };
 
 }  // namespace arcmix

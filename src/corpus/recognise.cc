@@ -306,7 +306,8 @@ Layout recognise_layout(const TextSentence& first, const GivenFormat& given) {
   const size_t width =
       as_named ? plan->most_columns
                : std::clamp(usual_width(rows), plan->fewest_columns, plan->most_columns);
-  return {format, *plan, tab_separated, plan->is_open_ended() ? 0 : width, guessed};
+  const size_t columns = plan->is_open_ended() ? 0 : width;
+  return {format, std::move(*plan), tab_separated, columns, guessed};
 }
 
 }  // namespace arcmix

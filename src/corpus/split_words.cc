@@ -31,7 +31,7 @@ class LineSplitter {
     }
   }
 
-  void check_heads(Heads wanted, Arena& arena) {
+  void check_heads(Heads wanted) {
     const std::vector<Token>& tokens = sentence_.tokens;
     const auto headless = [](const Token& token) { return token.head == kNoHead; };
     if (wanted == Heads::kIgnored || tokens.empty() || words_lost_) return;
@@ -53,6 +53,7 @@ class LineSplitter {
       }
     }
     if (wanted == Heads::kInRange || !faults_.empty()) return;
+    thread_local Arena arena(size_t{1} << 16);  // Making one costs more than reading a small file.
     if (const size_t word = find_cycle(tokens, arena)) {
       const Token& token = tokens[word - 1];
       report(token.line,
@@ -163,12 +164,11 @@ class LineSplitter {
 
 }  // namespace
 
-void split_words(TextSentence& sentence, Heads heads, std::vector<std::string>& faults,
-                 Arena& arena) {
+void split_words(TextSentence& sentence, Heads heads, std::vector<std::string>& faults) {
   sentence.format = sentence.layout->format;
   LineSplitter splitter(sentence, faults);
   splitter.split_lines();
-  splitter.check_heads(heads, arena);
+  splitter.check_heads(heads);
 }
 
 }  // namespace arcmix

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "base/arena.h"
 #include "corpus/sentence.h"
 
 namespace arcmix {
@@ -18,7 +17,6 @@ enum class Heads : uint8_t {
 
 /// Turns the lines of `sentence` into its tokens, by its layout, adding a `file:line: cause` to
 /// `faults` for each thing that is wrong. The tokens mean nothing if any is added.
-void split_words(TextSentence& sentence, Heads heads, std::vector<std::string>& faults,
-                 Arena& arena);
+void split_words(TextSentence& sentence, Heads heads, std::vector<std::string>& faults);
 
 }  // namespace arcmix
