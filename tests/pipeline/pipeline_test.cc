@@ -1,4 +1,5 @@
 #include "pipeline/annotator.h"
+#include "pipeline/column_check.h"
 #include "support/models.h"
 
 namespace arcmix {
