@@ -82,7 +82,7 @@ test_ranks_share_the_files_and_give_the_same_bytes() {
   [[ $(grep -c '^wrote' err) == 1 ]] || fail "$(cat err)"
   mirrors out
   for rank in 0 1 2; do contains "out/.arcmix-done/$rank" .; done
-  [[ $(grep -h . out/.arcmix-done/* | wc -l) == 6 ]] || fail "a file was parsed twice"
+  [[ $(cat out/.arcmix-done/* | grep -c .) == 6 ]] || fail "a file was parsed twice"
   cp "$cases/refuse/latin1.conll" in
   refuses 1 '^wrote 0 files .* 6 done already, 1 failed' \
     ranks 2 parse --model "$stored/v1.model" --output-dir out in
