@@ -24,6 +24,8 @@ struct Comparison {
 struct Evaluation {
   Convention convention = Convention::kUd;
   Tally tally;
+  Conll18Table conll18;
+  bool split_alike = true;
   std::vector<Breakdown> breakdowns;
   std::vector<Comparison> comparisons;
 };
@@ -42,16 +44,14 @@ Evaluation evaluate(const Arguments& arguments) {
   const AlignedReader::Paths gold_files = list_inputs(arguments.required_list("gold"));
   std::vector<AlignedReader::Paths> systems{list_inputs(system)};
   if (arguments.has("compare")) systems.push_back(list_inputs(arguments.list("compare")));
-  AlignedReader reader(gold_files, systems, given, print_warning);
+  AlignedReader reader(gold_files, systems, given, convention, print_warning);
 
   Tally other;
   std::array<PairedBootstrap, kComparedMetrics.size()> tests;
   while (reader.next()) {
     const std::span<const Token> gold = reader.gold().tokens;
     const Tally before = result.tally;
-    if (before.sentences() == 0) {
-      result.convention = convention.value_or(usual_convention(reader.gold().format));
-    }
+    result.convention = reader.convention();
     result.tally.add(gold, reader.system().tokens, result.convention);
     for (Breakdown& breakdown : result.breakdowns) {
       breakdown.add(gold, reader.system().tokens, result.convention);
@@ -66,6 +66,8 @@ Evaluation evaluate(const Arguments& arguments) {
                    other.right(metric) - other_before.right(metric));
     }
   }
+  result.conll18 = reader.conll18();
+  result.split_alike = reader.is_split_alike();
   for (size_t i = 0; i < tests.size(); ++i) {
     const Metric metric = kComparedMetrics[i];
     const std::optional<double> percent = other.percent(metric);
@@ -78,6 +80,18 @@ Evaluation evaluate(const Arguments& arguments) {
   return result;
 }
 
+Json conll18_as_json(const Conll18Table& table) {
+  Json json;
+  for (size_t row = 0; row < Conll18Table::kRows; ++row) {
+    Json& entry = json[std::string(Conll18Table::kNames[row])];
+    const std::optional<Conll18Table::Scores> scores = table.scores(row);
+    if (!scores) continue;
+    entry = {{"precision", scores->precision}, {"recall", scores->recall}, {"f1", scores->f1}};
+    if (scores->aligned_accuracy) entry["aligned_accuracy"] = *scores->aligned_accuracy;
+  }
+  return json;
+}
+
 std::string as_json(const Evaluation& result) {
   const Tally& tally = result.tally;
   Json json{{"convention", kConventionNames[index_of(result.convention)]},
@@ -88,6 +102,8 @@ std::string as_json(const Evaluation& result) {
     const std::optional<double> percent = tally.percent(static_cast<Metric>(i));
     json[std::string(kMetricNames[i])] = percent ? Json(*percent) : Json();
   }
+  json["split_alike"] = result.split_alike;
+  if (result.convention == Convention::kUd) json["conll18"] = conll18_as_json(result.conll18);
   for (const Breakdown& breakdown : result.breakdowns) {
     Json& rows = json["by"][json_key(kGroupingNames[index_of(breakdown.grouping())])];
     rows = Json::array();
@@ -114,17 +130,49 @@ std::string padded(std::string_view text) {
   return std::string(text) + std::string(kWidth - std::min(kWidth - 1, display_width(text)), ' ');
 }
 
-std::string as_table(const Evaluation& result) {
+std::string conll18_as_table(const Conll18Table& table) {
+  std::string text = fmt::format("{}precision  recall      F1  aligned\n", padded("CoNLL 2018"));
+  for (size_t row = 0; row < Conll18Table::kRows; ++row) {
+    const std::optional<Conll18Table::Scores> scores = table.scores(row);
+    if (!scores) continue;
+    text += fmt::format("{}{:9.2f}{:8.2f}{:8.2f}", padded(Conll18Table::kTitles[row]),
+                        scores->precision, scores->recall, scores->f1);
+    text += scores->aligned_accuracy ? fmt::format("{:9.2f}\n", *scores->aligned_accuracy) : "\n";
+  }
+  return text;
+}
+
+std::string main_scores(const Evaluation& result) {
   const Tally& tally = result.tally;
-  std::string text =
-      fmt::format("Convention: {} ({})\nScored {} of {} words in {} sentences\n\n",
-                  kConventionNames[index_of(result.convention)], describe(result.convention),
-                  tally.scored_words(), tally.all_words(), tally.sentences());
+  if (!result.split_alike) {
+    const bool has_more = !result.breakdowns.empty() || !result.comparisons.empty();
+    return fmt::format(
+        "Aligned a different split with {} gold words in {} sentences\n\n{}{}", tally.all_words(),
+        tally.sentences(), conll18_as_table(result.conll18),
+        has_more ? "\nThe scores below are shares of the gold words, as recall is.\n" : "");
+  }
+  std::string text = fmt::format("Scored {} of {} words in {} sentences\n\n", tally.scored_words(),
+                                 tally.all_words(), tally.sentences());
   for (size_t i = 0; i < kMetricTitles.size(); ++i) {
     if (const std::optional<double> percent = tally.percent(static_cast<Metric>(i))) {
       text += fmt::format("{}{:7.2f}\n", padded(kMetricTitles[i]), *percent);
     }
   }
+  if (result.convention != Convention::kUd || !tally.percent(Metric::kLas)) return text;
+  using enum Conll18Table::Row;
+  for (const size_t row : {kLemmas, kClas, kMlas, kBlex}) {
+    if (const std::optional<Conll18Table::Scores> scores = result.conll18.scores(row)) {
+      text += fmt::format("{}{:7.2f}\n", padded(Conll18Table::kTitles[row]), scores->f1);
+    }
+  }
+  return text;
+}
+
+std::string as_table(const Evaluation& result) {
+  const Tally& tally = result.tally;
+  std::string text =
+      fmt::format("Convention: {} ({})\n{}", kConventionNames[index_of(result.convention)],
+                  describe(result.convention), main_scores(result));
   const bool labelled = tally.percent(Metric::kLas).has_value();
   for (const Breakdown& breakdown : result.breakdowns) {
     if (breakdown.rows().empty()) {
@@ -163,24 +211,26 @@ ExitStatus run_eval(const Command& command, const CommandLine& line) {
 }  // namespace
 
 Command eval_command() {
-  return {"eval",
-          "Score parses and tags against gold data",
-          "--gold PATH... --system PATH... [OPTIONS]",
-          "Both sides must have the same sentences and words, in any formats.",
-          "arcmix eval --gold test.conllu --system parsed.conllu --by label",
-          {{"gold", "PATH...", "the right answers"},
-           {"system", "PATH...", "the output to score"},
-           {"convention", "NAME", list_names(kConventionNames) + " (default: by the gold format)"},
-           format_option(),
-           columns_option(),
-           {"json", "", "print JSON instead of a table"},
-           {"by", "GROUP...", "break errors down by " + list_names(kGroupingNames)},
-           {"compare", "PATH...",
-            "the files of one other system, tested against the first by bootstrap"},
-           {"samples", "N", fmt::format("for the bootstrap (default: {})", kDefaultSamples)},
-           {"seed", "N", "for the bootstrap (default: 1)"}},
-          false,
-          run_eval};
+  return {
+      "eval",
+      "Score parses and tags against gold data",
+      "--gold PATH... --system PATH... [OPTIONS]",
+      "Both sides must have the same sentences and words, in any formats. With the ud convention "
+      "the system may split the same text differently, and gets the CoNLL 2018 table.",
+      "arcmix eval --gold test.conllu --system parsed.conllu --by label",
+      {{"gold", "PATH...", "the right answers"},
+       {"system", "PATH...", "the output to score"},
+       {"convention", "NAME", list_names(kConventionNames) + " (default: by the gold format)"},
+       format_option(),
+       columns_option(),
+       {"json", "", "print JSON instead of a table"},
+       {"by", "GROUP...", "break errors down by " + list_names(kGroupingNames)},
+       {"compare", "PATH...",
+        "the files of one other system, tested against the first by bootstrap"},
+       {"samples", "N", fmt::format("for the bootstrap (default: {})", kDefaultSamples)},
+       {"seed", "N", "for the bootstrap (default: 1)"}},
+      false,
+      run_eval};
 }
 
 }  // namespace arcmix

@@ -25,9 +25,9 @@ ExitStatus run_report(const Command& command, const CommandLine& line) {
   if (has_parses) {
     AlignedReader reader(list_inputs(arguments.required_list("gold")),
                          {list_inputs(arguments.required_list("system"))}, arguments.format(),
+                         arguments.choice<Convention>("convention", kConventionNames),
                          print_warning);
-    parses.emplace(reader, arguments.choice<Convention>("convention", kConventionNames),
-                   arguments.number("trees", 0, 100'000).value_or(kDefaultTrees));
+    parses.emplace(reader, arguments.number("trees", 0, 100'000).value_or(kDefaultTrees));
   }
   TextOutput page(output);
   write_report(curves, parses ? &*parses : nullptr, page);

@@ -2,30 +2,44 @@
 
 #include "base/error.h"
 #include "base/unicode.h"
+#include "eval/tally.h"
 
 namespace arcmix {
 namespace {
 
-std::string describe_word(const TextSentence& sentence, size_t index) {
-  if (index == sentence.tokens.size()) {
-    return fmt::format("the end of the sentence after {}",
-                       sentence.place(sentence.tokens.back().line));
-  }
-  const Token& token = sentence.tokens[index];
-  return fmt::format("{} at {}", quote(token.form, 100), sentence.place(token.line));
+std::string place_of_word(const Passage& side, size_t index) {
+  const PlacedWord& word = side.words[std::min(index, side.words.size() - 1)];
+  return side.sentence(word.sentence).place(word.token->line);
+}
+
+std::string describe_word(const Passage& side, size_t index) {
+  const std::string place = place_of_word(side, index);
+  if (index == side.words.size()) return "the end of the sentence after " + place;
+  return fmt::format("{} at {}", quote(side.words[index].token->form, 100), place);
+}
+
+/// The words at the start of both that are the same.
+size_t count_same_words(const Passage& a, const Passage& b) {
+  const auto form = [](const PlacedWord& word) { return word.token->form; };
+  return std::ranges::mismatch(a.words, b.words, same_text, form, form).in1 - a.words.begin();
+}
+
+size_t word_at_byte(const Passage& side, size_t byte) {
+  const auto is_before = [&](const PlacedWord& word) { return word.span.end <= byte; };
+  return std::ranges::partition_point(side.words, is_before) - side.words.begin();
 }
 
 }  // namespace
 
 AlignedReader::AlignedReader(const Paths& gold, const std::vector<Paths>& systems,
-                             const GivenFormat& given, const Warn& warn)
-    : sentences_(systems.size() + 1), has_trees_(systems.size() + 1) {
+                             const GivenFormat& given, std::optional<Convention> convention,
+                             const Warn& warn)
+    : convention_(convention) {
   ptrdiff_t from_standard_input = 0;
   const auto add = [&](const Paths& paths, Heads heads) {
     from_standard_input += std::ranges::count(paths, "-");
-    names_.push_back(paths.back() == "-" ? "<stdin>" : paths.back());
-    has_several_paths_.push_back(paths.size() > 1);
-    readers_.emplace_back(paths, ReadOptions{.given = given, .heads = heads, .warn = warn});
+    sides_.push_back({paths.back() == "-" ? "<stdin>" : paths.back(), paths.size() > 1,
+                      TextReader(paths, {.given = given, .heads = heads, .warn = warn})});
   };
   add(gold, Heads::kTreeIfAny);
   for (const Paths& system : systems) add(system, Heads::kInRange);
@@ -33,50 +47,103 @@ AlignedReader::AlignedReader(const Paths& gold, const std::vector<Paths>& system
 }
 
 bool AlignedReader::next() {
-  const bool more = readers_[0].next_with_words(sentences_[0]);
-  if (!more && count_ == 0) fail("{}: the gold data has no sentences", names_[0]);
-  for (size_t i = 1; i < readers_.size(); ++i) {
-    if (readers_[i].next_with_words(sentences_[i]) != more) fail_unequal(i, more);
-    if (more) check_words(sentences_[i]);
+  const Passage& gold = sides_[0].passage;
+  if (++current_ < gold.sentence_spans.size()) return true;
+  count_ += gold.sentence_spans.size();
+  current_ = 0;
+  if (!read_passage()) return false;
+  for (Side& system : std::span(sides_).subspan(1)) {
+    const WordAlignment alignment(gold, system.passage);
+    system.views = view_by_gold(gold, system.passage, alignment);
+    if (&system == &sides_[1] && convention_ == Convention::kUd) {
+      conll18_.add(gold, system.passage, alignment);
+    }
   }
-  if (!more) return false;
-  for (size_t i = 0; i < readers_.size(); ++i) check_trees(i);
-  ++count_;
   return true;
 }
 
-void AlignedReader::fail_unequal(size_t index, bool gold_has_more) const {
-  const bool may_be_two = !gold_has_more && has_several_paths_[index];
+bool AlignedReader::read_passage() {
+  for (Side& side : sides_) side.passage.clear();
+  const Passage& gold = sides_[0].passage;
+  const bool more = extend(sides_[0]);
+  if (!more && count_ == 0) fail("{}: the gold data has no sentences", sides_[0].name);
+  if (!convention_) convention_ = usual_convention(gold.sentence(0).format);
+  bool alike = true;
+  for (Side& system : std::span(sides_).subspan(1)) {
+    if (extend(system) != more) fail_unequal(system, more);
+    const size_t same = count_same_words(gold, system.passage);
+    if (same == gold.words.size() && same == system.passage.words.size()) continue;
+    if (convention_ != Convention::kUd) fail_at(system, same, same);
+    alike = false;
+  }
+  if (!alike) read_until_sides_meet();
+  split_alike_ = split_alike_ && alike;
+  if (more && sides_[0].has_trees == false && sides_[1].has_trees == true) {
+    fail("{}: HEAD is missing or _ in the gold data; are --gold and --system swapped?",
+         place_of_word(gold, 0));
+  }
+  return more;
+}
+
+void AlignedReader::read_until_sides_meet() {
+  const Passage& gold = sides_[0].passage;
+  const auto length = [](const Side& side) { return side.passage.text.size(); };
+  for (size_t checked = 0;;) {
+    Side& shortest = *std::ranges::min_element(sides_, {}, length);
+    const Side* apart = nullptr;
+    for (const Side& system : std::span(sides_).subspan(1)) {
+      const Passage& own = system.passage;
+      size_t byte = checked;
+      while (byte < length(shortest) && gold.text[byte] == own.text[byte]) ++byte;
+      if (byte < length(shortest))
+        fail_at(system, word_at_byte(gold, byte), word_at_byte(own, byte));
+      if (own.token_spans.back() != gold.token_spans.back()) apart = &system;
+    }
+    checked = length(shortest);
+    if (apart == nullptr) return;
+    if (extend(shortest)) continue;
+    const Side& longest = *std::ranges::max_element(sides_, {}, length);
+    if (length(longest) == checked) return;
+    const Side& system = &shortest == sides_.data() ? longest : shortest;
+    fail_at(system, word_at_byte(gold, checked), word_at_byte(system.passage, checked));
+  }
+}
+
+/// Data without trees is fine for scoring tags, but not in part.
+bool AlignedReader::extend(Side& side) {
+  if (!side.passage.extend(side.reader)) return false;
+  const TextSentence& sentence = side.passage.last_sentence();
+  const bool has_tree = sentence.tokens[0].head != kNoHead;
+  if (side.has_trees.value_or(has_tree) != has_tree) {
+    fail("{}: HEAD is {} here, unlike in the sentences before",
+         sentence.place(sentence.tokens[0].line), has_tree ? "given" : "missing or _");
+  }
+  side.has_trees = has_tree;
+  return true;
+}
+
+void AlignedReader::fail_unequal(const Side& system, bool gold_has_more) const {
+  const Side& longer = gold_has_more ? sides_[0] : system;
+  const Side& shorter = gold_has_more ? system : sides_[0];
+  const bool may_be_two = !gold_has_more && system.has_several_paths;
   fail("{}: gold and system do not line up: {} ends after {} sentences, and this is one more{}",
-       sentences_[gold_has_more ? 0 : index].place(), names_[gold_has_more ? index : 0], count_,
+       longer.passage.sentence(0).place(), shorter.name, count_,
        may_be_two ? "; the paths after one option are the parts of one system, so give --system "
                     "one system and --compare one other"
                   : "");
 }
 
-void AlignedReader::check_words(const TextSentence& output) const {
-  const auto [wanted, given] =
-      std::ranges::mismatch(gold().tokens, output.tokens, same_text, &Token::form, &Token::form);
-  if (wanted == gold().tokens.end() && given == output.tokens.end()) return;
-  const size_t index = given - output.tokens.begin();
-  fail("{}: gold and system do not line up in sentence {}, word {}: gold has {}, system has {}",
-       output.place(output.tokens[std::min(index, output.tokens.size() - 1)].line), count_ + 1,
-       index + 1, describe_word(gold(), index), describe_word(output, index));
-}
-
-/// Data without trees is fine for scoring tags, but not in part, and not as gold for a parser.
-void AlignedReader::check_trees(size_t index) {
-  const auto has_tree = [](const TextSentence& text) { return text.tokens[0].head != kNoHead; };
-  const TextSentence& sentence = sentences_[index];
-  const std::string place = sentence.place(sentence.tokens[0].line);
-  if (count_ == 0) has_trees_[index] = has_tree(sentence);
-  if (has_trees_[index] != has_tree(sentence)) {
-    fail("{}: HEAD is {} here, unlike in the sentences before", place,
-         has_tree(sentence) ? "given" : "missing or _");
-  }
-  if (index == 0 && !has_tree(sentence) && has_tree(system())) {
-    fail("{}: HEAD is missing or _ in the gold data; are --gold and --system swapped?", place);
-  }
+void AlignedReader::fail_at(const Side& system, size_t gold_word, size_t system_word) const {
+  const Passage& gold = sides_[0].passage;
+  const PlacedWord& near = gold.words[std::min(gold_word, gold.words.size() - 1)];
+  const auto word = near.token - gold.sentence(near.sentence).tokens.data();
+  fail("{}: gold and system do not line up in sentence {}, word {}: gold has {}, system has {}{}",
+       place_of_word(system.passage, system_word), count_ + near.sentence + 1,
+       word + (gold_word < gold.words.size() ? 1 : 2), describe_word(gold, gold_word),
+       describe_word(system.passage, system_word),
+       convention_ == Convention::kUd
+           ? ""
+           : "; only --convention ud scores a text that is split otherwise");
 }
 
 }  // namespace arcmix

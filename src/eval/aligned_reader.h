@@ -1,35 +1,56 @@
 #pragma once
 
-#include "corpus/reader.h"
+#include "eval/conll18.h"
+#include "eval/system_view.h"
 
 namespace arcmix {
 
-/// Reads gold data and the output of one or more systems in step. It throws at the first place
-/// where their sentences or words differ, naming the line on both sides.
+/// Reads gold data and the output of one or more systems in step, a gold sentence at a time. Under
+/// the `ud` convention a system may split the same text differently; under the others it must have
+/// the same words. It throws at the first place where they part, naming the line on both sides.
 class AlignedReader {
  public:
   using Paths = std::vector<std::string>;
 
+  /// Without `convention`, it takes the usual one for the gold data's format.
   AlignedReader(const Paths& gold, const std::vector<Paths>& systems, const GivenFormat& given,
-                const Warn& warn = {});
+                std::optional<Convention> convention = std::nullopt, const Warn& warn = {});
 
   /// Throws if the gold data has no sentence at all.
   bool next();
 
-  const TextSentence& gold() const { return sentences_[0]; }
-  const TextSentence& system(size_t index = 0) const { return sentences_[index + 1]; }
+  const TextSentence& gold() const { return sides_[0].passage.sentence(current_); }
+  const SystemView& system(size_t index = 0) const { return sides_[index + 1].views[current_]; }
+  Convention convention() const { return convention_.value_or(Convention::kUd); }
+
+  /// Of the first system so far, under the `ud` convention.
+  const Conll18Table& conll18() const { return conll18_; }
+  /// Whether every system has had the gold data's sentences and words so far.
+  bool is_split_alike() const { return split_alike_; }
 
  private:
-  [[noreturn]] void fail_unequal(size_t index, bool gold_has_more) const;
-  void check_words(const TextSentence& output) const;
-  void check_trees(size_t index);
+  struct Side {
+    std::string name;
+    bool has_several_paths;
+    TextReader reader;
+    Passage passage{};
+    std::vector<SystemView> views{};
+    std::optional<bool> has_trees{};
+  };
 
-  Paths names_;
-  std::vector<TextReader> readers_;
-  std::vector<TextSentence> sentences_;
-  std::vector<bool> has_trees_;
-  std::vector<bool> has_several_paths_;
-  uint64_t count_ = 0;
+  bool read_passage();
+  /// Until all sides end a sentence, and start its last token, at the same place in the text.
+  void read_until_sides_meet();
+  bool extend(Side& side);
+  [[noreturn]] void fail_unequal(const Side& system, bool gold_has_more) const;
+  [[noreturn]] void fail_at(const Side& system, size_t gold_word, size_t system_word) const;
+
+  std::vector<Side> sides_;  // Gold first.
+  std::optional<Convention> convention_;
+  Conll18Table conll18_;
+  bool split_alike_ = true;
+  size_t current_ = 0;  // Among the passage's gold sentences.
+  uint64_t count_ = 0;  // Of those before the passage.
 };
 
 }  // namespace arcmix

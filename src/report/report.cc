@@ -62,40 +62,60 @@ std::string breakdown_table(const Breakdown& breakdown, bool labelled) {
   return html + "</table>";
 }
 
-std::string sentence_picture(const AlignedReader& reader, uint64_t number, Convention convention) {
+std::string conll18_table(const Conll18Table& table) {
+  std::string html =
+      "<table><tr><th>CoNLL 2018</th><th>precision</th><th>recall</th><th>F1</th></tr>";
+  for (size_t row = 0; row < Conll18Table::kRows; ++row) {
+    if (const std::optional<Conll18Table::Scores> scores = table.scores(row)) {
+      html +=
+          fmt::format("<tr><td>{}</td><td>{:.2f}</td><td>{:.2f}</td><td>{:.2f}</td></tr>",
+                      Conll18Table::kTitles[row], scores->precision, scores->recall, scores->f1);
+    }
+  }
+  return html + "</table>";
+}
+
+std::string sentence_picture(const AlignedReader& reader, uint64_t number) {
   const TextSentence& gold = reader.gold();
+  const SystemView& system = reader.system();
   return fmt::format(
-      "<div class=\"note\">{} &middot; <bdi>{}</bdi></div><div class=\"sentence\">{}</div>\n",
+      "<div class=\"note\">{} &middot; <bdi>{}</bdi>{}</div><div class=\"sentence\">{}</div>\n",
       number, escape_html(printable(gold.place().substr(gold.file.rfind('/') + 1))),
+      system.own_split.empty()
+          ? ""
+          : fmt::format(R"( &middot; the system's split: <bdi class="wrong-head">{}</bdi>)",
+                        escape_html(system.own_split)),
       gold.tokens.size() > kLongestDrawn
           ? fmt::format("{} words: too long to draw.", gold.tokens.size())
-          : draw_trees(gold.tokens, reader.system().tokens, convention));
+          : draw_trees(gold.tokens, system.tokens, reader.convention()));
 }
 
 }  // namespace
 
-ParseReport::ParseReport(AlignedReader& reader, std::optional<Convention> convention,
-                         size_t trees) {
+ParseReport::ParseReport(AlignedReader& reader, size_t trees) {
   if (trees > 0) pictures_ = File::scratch();
   Tally tally;
   std::array breakdowns{Breakdown(Grouping::kLabel), Breakdown(Grouping::kTag),
                         Breakdown(Grouping::kArcLength)};
   Convention used = Convention::kUd;
   while (reader.next()) {
-    if (tally.sentences() == 0) used = convention.value_or(usual_convention(reader.gold().format));
+    used = reader.convention();
     tally.add(reader.gold().tokens, reader.system().tokens, used);
     for (Breakdown& breakdown : breakdowns) {
       breakdown.add(reader.gold().tokens, reader.system().tokens, used);
     }
-    if (tally.sentences() <= trees)
-      pictures_.write(sentence_picture(reader, tally.sentences(), used));
+    if (tally.sentences() <= trees) pictures_.write(sentence_picture(reader, tally.sentences()));
   }
 
   scores_ = fmt::format(
       R"(<h2>Scores</h2><p class="note">{} words scored in {} sentences, by the {} convention: {}. )"
-      R"(The labels and tags with the most errors come first.</p><div class="row">{})",
+      R"(The labels and tags with the most errors come first.{}</p><div class="row">{})",
       tally.scored_words(), tally.sentences(), kConventionNames[index_of(used)],
-      escape_html(describe(used)), score_table(tally));
+      escape_html(describe(used)),
+      reader.is_split_alike()
+          ? ""
+          : " The system split the text its own way, so the tables by group show recall.",
+      reader.is_split_alike() ? score_table(tally) : conll18_table(reader.conll18()));
   const bool labelled = tally.percent(Metric::kLas).has_value();
   for (const Breakdown& breakdown : std::span(breakdowns).subspan(labelled ? 0 : 1)) {
     if (tally.percent(Metric::kUas)) scores_ += breakdown_table(breakdown, labelled);
@@ -106,8 +126,12 @@ ParseReport::ParseReport(AlignedReader& reader, std::optional<Convention> conven
       R"(<h2>Trees</h2><p class="note">The first {} of {} sentences. Above the words, the )"
       R"(system's arcs, with each <b class="wrong-head">wrong head</b> and )"
       R"(<b class="wrong-label">wrong label</b>; below, the <b class="gold">gold arcs</b> )"
-      "that it missed.</p>\n",
-      std::min<uint64_t>(trees, tally.sentences()), tally.sentences());
+      "that it missed.{}</p>\n",
+      std::min<uint64_t>(trees, tally.sentences()), tally.sentences(),
+      reader.is_split_alike()
+          ? ""
+          : " The words are the gold ones. An upright red arrow marks one that the system lacks, "
+            "or whose head is no word here; ‖ ends a sentence of the system's.");
 }
 
 void ParseReport::write_to(TextOutput& output) const {

@@ -12,7 +12,7 @@ namespace arcmix {
 /// first on the page, so the pictures wait in a scratch file.
 class ParseReport {
  public:
-  ParseReport(AlignedReader& reader, std::optional<Convention> convention, size_t trees);
+  ParseReport(AlignedReader& reader, size_t trees);
 
   void write_to(TextOutput& output) const;
 

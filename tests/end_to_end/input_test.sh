@@ -65,6 +65,24 @@ test_eval_shows_where_the_sides_part() {
     arcmix eval --gold "$sample/dev.conllu" --system short.conllu
 }
 
+test_eval_and_report_align_a_text_that_was_split_differently() {
+  local gold=$cases/twins/plain.conllu
+  # "at dawn" as one word, and a sentence that ends after "Hungry".
+  printf '%s\n' 'The DT 2 det' 'ferry NN 3 nsubj' 'left VBD 0 root' 'atdawn NN 3 obl' '. . 3 punct' \
+    'Hungry JJ 3 amod' '' 'gulls NNS 2 nsubj' 'followed VBD 0 root' 'it PRP 2 obj' '. . 2 punct' >system
+  arcmix eval --gold "$gold" --system - --by label --compare "$gold" --json <system >out.json
+  holds '.conll18 | .words.precision == 90 and .las.precision == 80 and .sentences.f1 == 0' out.json
+  holds '.split_alike == false and (.las - .conll18.las.recall | fabs) < 1e-9' out.json
+  holds '.compare.las.score == 100 and ([.by.label[] | select(.las == 0).name] | sort) == ["amod", "case", "obl"]' out.json
+  arcmix eval --gold "$gold" --system system >out
+  contains out '^LAS +80.00 +72.73 +76.19 +88.89$'
+  arcmix report --gold "$gold" --system system >page.html
+  contains page.html '<td>LAS</td><td>80.00</td><td>72.73</td><td>76.19</td>'
+  contains page.html 'Hungry ‖ gulls followed'
+  refuses 1 'only --convention ud' arcmix eval --gold "$gold" --system system --convention conll07
+  arcmix eval --gold "$gold" --system "$gold" --json | holds '.split_alike and ([.conll18[].f1] | unique) == [100]'
+}
+
 test_eval_gives_no_score_for_a_column_that_one_side_lacks() {
   arcmix convert --to malt "$sample/dev.conllu" | cut -f1-3 >system.tab
   arcmix eval --gold "$sample/dev.conllu" --system system.tab --json |

@@ -1,5 +1,6 @@
 #include "eval/aligned_reader.h"
 #include "eval/bootstrap.h"
+#include "eval/tally.h"
 #include "report/html.h"
 #include "report/tree_picture.h"
 #include "support/files.h"

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "corpus/reader.h"
+
+namespace arcmix {
+
+/// Bytes of a passage's text.
+struct TextSpan {
+  bool operator==(const TextSpan&) const = default;
+
+  size_t start;
+  size_t end;
+};
+
+struct PlacedWord {
+  static constexpr size_t kOnRoot = SIZE_MAX;
+
+  const Token* token;
+  TextSpan span;  // Of its token, which the words of a multiword token share.
+  bool in_multiword;
+  size_t sentence;
+  size_t head;  // Among the passage's words, or kOnRoot. A word with none has itself.
+};
+
+/// A run of sentences, laid out over the text of their tokens with all spaces left out. Any two
+/// ways of splitting one text have the same `text`.
+class Passage {
+ public:
+  void clear();
+  /// Adds the next sentence, if there is one.
+  bool extend(TextReader& reader);
+
+  const TextSentence& sentence(size_t index) const { return sentences_[index]; }
+  const TextSentence& last_sentence() const { return sentences_[sentence_spans.size() - 1]; }
+
+  std::string text;
+  std::vector<TextSpan> sentence_spans;
+  std::vector<TextSpan> token_spans;
+  std::vector<PlacedWord> words;
+
+ private:
+  TextSpan add_token(std::string_view form);
+
+  std::vector<TextSentence> sentences_;  // Any past the last are kept for their memory.
+};
+
+/// `form` without any of Unicode's spaces, unless it has nothing else.
+std::string without_spaces(std::string_view form);
+
+}  // namespace arcmix
