@@ -99,7 +99,7 @@ TEST(FrozenWeights, TellsEveryKeyFromItsNeighbours) {
     std::vector<Key> keys{0, kNoKey - 1, kNoKey};
     for (size_t i = 0; i < size; ++i) {
       const Key key = i < 2 ? keys[i] : random.next();
-      table.add(key, static_cast<Weight>(random.below(2 * kMaxWeight)) - kMaxWeight, kMaxWeight);
+      table.add(key, static_cast<Weight>(random.below(2 * kMaxWeight)) - kMaxWeight);
       if (i < 20000) keys.insert(keys.end(), {key, key ^ (1U << i % 32)});
     }
     const PackedWeights packed = pack(table);
@@ -172,8 +172,8 @@ TEST(WeightTable, SumsRowsAlikeWithAndWithoutDenseCopies) {
 
 TEST(WeightTable, SaturatesAtItsBound) {
   WeightTable table(10);
-  table.add(1, INT32_MAX, kMaxWeight);
-  table.add(1, INT32_MAX, kMaxWeight);
+  table.add(1, INT32_MAX);
+  table.add(1, INT32_MAX);
   EXPECT_EQ(table.find(1), kMaxWeight);
 }
 
