@@ -1,6 +1,7 @@
 // A model that loads must also run.
 #include "input.h"
-#include "pipeline/annotator.h"
+#include "pipeline/column_check.h"
+#include "pipeline/pipeline.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace arcmix;
