@@ -20,7 +20,8 @@ Json as_object(const Record& record) {
     }
   };
   Json object = Json::object();
-  for (const auto& [name, value] : record.fields()) object[json_key(name)] = std::visit(as_value, value);
+  for (const auto& [name, value] : record.fields())
+    object[json_key(name)] = std::visit(as_value, value);
   return object;
 }
 
@@ -29,7 +30,8 @@ struct Needs {
       : input(names_of(model.tags() ? ColumnSet() : model.templates.columns_used(model.schema))) {
     input.insert(input.begin(), "FORM");
     for (const StageKind& kind : stage_kinds()) {
-      if (model.has(kind.name)) std::ranges::copy(kind.predicts(model), std::back_inserter(predicted));
+      if (model.has(kind.name))
+        std::ranges::copy(kind.predicts(model), std::back_inserter(predicted));
     }
   }
 
@@ -80,7 +82,8 @@ std::string as_text(const StoredModel& data, uint64_t bytes) {
   };
   Record sizes{{"file", format_bytes(bytes)}};
   for (const auto& [stage, weights] : data.weights) {
-    sizes.set(stage, fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), weights.size()));
+    sizes.set(stage,
+              fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), weights.size()));
   }
   const Record& scores = data.provenance.dev_scores;
   return section("Model", {{"needs", joined(needs.input)},

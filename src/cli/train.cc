@@ -15,7 +15,9 @@ StopToken stop_requested = false;
 /// The plan is all that a dry run has to show, so it goes to standard output.
 class DryRunObserver final : public ConsoleObserver {
  public:
-  void on_memory_plan(std::string_view text) override { write_text("-", fmt::format("{}\n", text)); }
+  void on_memory_plan(std::string_view text) override {
+    write_text("-", fmt::format("{}\n", text));
+  }
 };
 
 void read_run_options(const Arguments& arguments, TrainOptions& options) {

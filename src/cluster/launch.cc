@@ -39,7 +39,8 @@ std::optional<std::string> check_launch(const Communicator& ranks) {
   const uint64_t tasks = environment_number("SLURM_STEP_NUM_TASKS");
   if (tasks <= 1) return std::nullopt;
   return fmt::format(
-      "srun started {} tasks, but they are not one MPI job, so each works alone; to share the work, "
+      "srun started {} tasks, but they are not one MPI job, so each works alone; to share the "
+      "work, "
       "use mpirun or srun --mpi=pmix",
       tasks);
 }

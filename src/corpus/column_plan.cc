@@ -96,7 +96,8 @@ const ColumnPlan& column_plan(Format format) {
 void check_column_list(std::string_view list) {
   const ColumnPlan plan("", list);
   for (const std::string& name : plan.names) {
-    if (name == "_" || std::ranges::count(name, ':') > 0 || find_name<size_t>(kKnownColumns, name)) {
+    if (name == "_" || std::ranges::count(name, ':') > 0 ||
+        find_name<size_t>(kKnownColumns, name)) {
       continue;
     }
     fail<UsageError>("--columns takes {}, and _ for any other column, not '{}'{}",

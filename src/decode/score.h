@@ -27,9 +27,9 @@ constexpr Score part_score_limit(size_t words) {
   return static_cast<Score>((size_t{1} << 28) / (kMostPartsPerWord * (words + 1)));
 }
 
-/// How sums of weights become the part scores of one sentence. The longer it is, the lower the limit
-/// on a part, so its scores give up low bits until sums within `range` of zero fit. With a range of
-/// 0 they keep all their bits, and are cut off at the limit instead.
+/// How sums of weights become the part scores of one sentence. The longer it is, the lower the
+/// limit on a part, so its scores give up low bits until sums within `range` of zero fit. With a
+/// range of 0 they keep all their bits, and are cut off at the limit instead.
 class ScoreScale {
  public:
   ScoreScale(size_t words, Score range) : limit_(part_score_limit(words)) {

@@ -51,7 +51,8 @@ std::span<int32_t> characters_of(std::string_view text) {
   return to_characters(text, buffer);
 }
 
-void set_spelling(WordHashes& word, const Token& token, const TagSchema& schema, AttributeSet wanted) {
+void set_spelling(WordHashes& word, const Token& token, const TagSchema& schema,
+                  AttributeSet wanted) {
   const std::span<int32_t> form = characters_of(token.form);
   const auto prefix = [&](size_t length) { return form.first(std::min(length, form.size())); };
   if (wanted[index_of(kCased)]) word[kCased] = hash32(form);
@@ -101,7 +102,8 @@ uint32_t edge_mark(const WordHashes& word, std::string_view tag) {
   return links || word.word_class != WordClass::kOther ? word[kForm] : 0;
 }
 
-void set_edges(std::span<WordHashes> words, std::span<const Token> tokens, const TagSchema& schema) {
+void set_edges(std::span<WordHashes> words, std::span<const Token> tokens,
+               const TagSchema& schema) {
   uint32_t nearest = 0;
   for (size_t i = 0; i < words.size(); ++i) {
     words[i][kOpener] = nearest;
@@ -157,7 +159,8 @@ void WordHashes::copy_tags(const WordHashes& other) {
   feats = other.feats;
 }
 
-Words::Words(std::span<const Token> tokens, const TagSchema& schema, AttributeSet wanted, Arena& arena)
+Words::Words(std::span<const Token> tokens, const TagSchema& schema, AttributeSet wanted,
+             Arena& arena)
     : size_(tokens.size()), words_(arena.allocate<WordHashes>(absent() + size_t{2} * kReach + 1)) {
   static const std::array markers{marker("before"), marker("root"), marker("after"),
                                   marker("absent")};

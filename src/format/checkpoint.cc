@@ -32,9 +32,9 @@ void write_plan(ArchiveWriter& out, const RunPlan& plan) {
   for (const StageRun& run : plan.runs) {
     const Fold fold = run.held_out.value_or(Fold());
     out.text(run.stage);
-    write_numbers(out, {run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
-                        run.feature_dropout, run.word_dropout, run.most_averaging_weight,
-                        run.saved_weights});
+    write_numbers(
+        out, {run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
+              run.feature_dropout, run.word_dropout, run.most_averaging_weight, run.saved_weights});
     write_record(out, run.settings);
   }
 }
@@ -164,8 +164,8 @@ RunDefinition CheckpointReader::read_definition(const CorpusSummary& train) {
 
 uint64_t CheckpointReader::read_state(const RunPlan& plan, TrainingState& state,
                                       const VisitLiveWeight& visit) {
-  state = sections_ ? read_progress(sections_->open("progress"))
-                    : version_1::read_progress(archive_);
+  state =
+      sections_ ? read_progress(sections_->open("progress")) : version_1::read_progress(archive_);
   archive_.require(!state.best.empty() && state.run() < plan.runs.size() &&
                    state.round <= plan.schedule.rounds());
   uint64_t count = 0;

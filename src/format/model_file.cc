@@ -45,7 +45,8 @@ ModelSpec read_spec(SectionReader& in) {
   decoding.require(spec.piece_length > 0);
   for (const StageKind& kind : stage_kinds()) {
     const std::string section = settings_section(kind.name);
-    if (in.has(section)) spec.stages.emplace(kind.name, read_record(in.open(section, kind.version)));
+    if (in.has(section))
+      spec.stages.emplace(kind.name, read_record(in.open(section, kind.version)));
   }
   return spec;
 }

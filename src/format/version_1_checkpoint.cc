@@ -22,8 +22,9 @@ Record identity_of(const Record& settings) {
     if (option.ends_with(" data")) {
       const std::string part = option.substr(0, option.find(' '));
       const bool given =
-          std::sscanf(text.c_str(), "%" SCNu64 " sentences, %" SCNu64 " words, fingerprint %" SCNx64,
-                      &sentences, &words, &hash) == 3;
+          std::sscanf(text.c_str(),
+                      "%" SCNu64 " sentences, %" SCNu64 " words, fingerprint %" SCNx64, &sentences,
+                      &words, &hash) == 3;
       identity.set(part + ".sentences", sentences);
       identity.set(part + ".words", words);
       identity.set(part + ".fingerprint", given ? Record::Value(hash) : Record::Value());
@@ -77,10 +78,10 @@ std::vector<StageRun> runs_of(const Record& identity, const ModelSpec& spec,
   const auto scaled = [&](uint32_t base) { return base * tenths / 10; };
   const bool fast = identity.get<std::string>("preset") == "fast";
   const uint32_t dropout = scaled(10) - (fast ? 10 : 0);
-  const auto averaging = static_cast<uint32_t>(
-      identity.get<std::string>("learner") == "passive-aggressive"
-          ? std::clamp<uint64_t>((1 << 25) / train.sentences, 1, 256)
-          : 1);
+  const auto averaging =
+      static_cast<uint32_t>(identity.get<std::string>("learner") == "passive-aggressive"
+                                ? std::clamp<uint64_t>((1 << 25) / train.sentences, 1, 256)
+                                : 1);
   const auto saved = [&](uint64_t share) {
     if (identity.get<bool>("full-model")) return max_weights;
     return std::max(std::max(max_weights, std::min<uint64_t>(2 * max_weights, 3'000'000)) / share,
@@ -97,14 +98,33 @@ std::vector<StageRun> runs_of(const Record& identity, const ModelSpec& spec,
     runs.push_back({"tagger", scaled(8), {}, false, dropout, 10, averaging, saved(6)});
   }
   if (spec.has("labeller")) {
-    runs.push_back({"labeller", scaled(fast ? 2 : 3), {}, false, dropout, dropout / 2, averaging,
+    runs.push_back({"labeller",
+                    scaled(fast ? 2 : 3),
+                    {},
+                    false,
+                    dropout,
+                    dropout / 2,
+                    averaging,
                     saved(fast ? 32 : 16)});
   }
   if (spec.has("parser")) {
-    runs.push_back({"pruner", fast ? 1U : 2U, {}, true, 0, 0, 1, saved(fast ? 48 : 32),
-                    {{"step size", uint64_t{4096}}}});
-    runs.push_back({"parser", fast ? scaled(4) : std::max(scaled(6), 8U), {}, false, dropout, dropout,
-                    averaging, saved(fast ? 10 : 4)});
+    runs.push_back({"pruner",
+                    fast ? 1U : 2U,
+                    {},
+                    true,
+                    0,
+                    0,
+                    1,
+                    saved(fast ? 48 : 32),
+                    {{"step size", uint64_t{4096}}, {"balanced", false}}});
+    runs.push_back({"parser",
+                    fast ? scaled(4) : std::max(scaled(6), 8U),
+                    {},
+                    false,
+                    dropout,
+                    dropout,
+                    averaging,
+                    saved(fast ? 10 : 4)});
   }
   return runs;
 }

@@ -22,7 +22,8 @@ struct LedgerEntry {
   /// The surplus saturates, far beyond what any real run reaches.
   void update(int64_t more_surplus, Weight new_pending) {
     constexpr int64_t kLargest = int64_t{1} << 54;
-    bits = std::clamp(surplus() + more_surplus, -kLargest, kLargest) * (1 << kPendingBits) + new_pending;
+    bits = std::clamp(surplus() + more_surplus, -kLargest, kLargest) * (1 << kPendingBits) +
+           new_pending;
   }
 
   int64_t bits = 0;

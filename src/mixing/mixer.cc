@@ -138,7 +138,8 @@ std::span<const Change> Mixer::merge(size_t bin, const Outbox& outbox, Pass pass
 
 void Mixer::mix_own_bins(const Outbox& outbox, Pass pass, RoundSize round, SharedWeights& weights) {
   // Enters a mixed change in the ledger, and gives what is due to the weight itself.
-  const auto enter = [steps = static_cast<int64_t>(weights.steps()), threshold = settings_.threshold,
+  const auto enter = [steps = static_cast<int64_t>(weights.steps()),
+                      threshold = settings_.threshold,
                       round](const Change& change, LedgerEntry& entry) {
     const Weight due = entry.pending() + change.delta;
     const Weight passed_on = due * Weight{std::abs(due) >= threshold};

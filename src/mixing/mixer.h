@@ -11,8 +11,8 @@ namespace arcmix {
 ///
 /// The sum is a sparse allreduce in its two usual halves. Changes go to the rank that owns their
 /// key, which adds them up and keeps the averages; then all ranks gather the results. Threads share
-/// both halves by bins of keys. A large round goes in several passes over parts of the keys, so that
-/// the buffers are bounded.
+/// both halves by bins of keys. A large round goes in several passes over parts of the keys, so
+/// that the buffers are bounded.
 class Mixer {
  public:
   Mixer(Communicator& ranks, ThreadPool& pool, const MixingSettings& settings, KeyBins bins);

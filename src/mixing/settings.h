@@ -16,7 +16,8 @@ constexpr std::array<std::string_view, 2> kMixingNames{"per-feature", "uniform"}
 constexpr uint64_t kMostWeights = uint64_t{1} << 28;
 constexpr uint64_t kFewestWeights = 100;
 
-/// These shape the result, so they never depend on ranks, threads or a limit that was only detected.
+/// These shape the result, so they never depend on ranks, threads or a limit that was only
+/// detected.
 struct MixingSettings {
   Mixing rule;
   uint64_t max_weights;

@@ -66,7 +66,8 @@ size_t SharedWeights::bytes_for(const MixingSettings& settings, uint32_t ranks) 
 
 void SharedWeights::clear() {
   if (steps_ == 0 && table_.size() == 0) return;
-  pool_.run(2, [&](size_t task, Worker& /*worker*/) { task == 0 ? ledger_.clear() : table_.clear(); });
+  pool_.run(2,
+            [&](size_t task, Worker& /*worker*/) { task == 0 ? ledger_.clear() : table_.clear(); });
   steps_ = 0;
 }
 

@@ -71,8 +71,8 @@ bool ColumnCheck::is_foreign(std::string_view upos, std::string_view xpos) const
   return unknown(kUposColumn, upos) || unknown(kXposColumn, xpos);
 }
 
-void ColumnCheck::check_columns(std::span<const Token> tokens, Evidence& evidence, const Place& place,
-                                std::vector<std::string>& warnings) const {
+void ColumnCheck::check_columns(std::span<const Token> tokens, Evidence& evidence,
+                                const Place& place, std::vector<std::string>& warnings) const {
   ColumnSet present;
   ColumnSet gaps;
   std::array<size_t, kColumnNames.size()> expecting{};

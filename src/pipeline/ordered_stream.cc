@@ -44,7 +44,8 @@ class OrderedStream {
 
   bool wait_for_room() {
     std::unique_lock lock(output_mutex_);
-    room_.wait(lock, [&] { return failed_ || batches_read_ < batches_written_ + finished_.size(); });
+    room_.wait(lock,
+               [&] { return failed_ || batches_read_ < batches_written_ + finished_.size(); });
     return !failed_;
   }
 

@@ -9,8 +9,8 @@ namespace arcmix {
 
 /// Leaves out the features that dropout picks, and starts to fetch the others' weights.
 template <class Weights>
-std::span<const Key> drop_and_prefetch(std::span<Key> features, const Weights& weights, size_t row_size,
-                             const Regularisation& regularisation) {
+std::span<const Key> drop_and_prefetch(std::span<Key> features, const Weights& weights,
+                                       size_t row_size, const Regularisation& regularisation) {
   if (regularisation.dropped_count > 0) {
     regularisation.drop(features);
     features = {features.begin(), std::remove(features.begin(), features.end(), kNoKey)};
@@ -40,7 +40,8 @@ class RowsAhead {
 
   void advance() {
     const std::span<Key> keys = next_ < words_ ? features_of_(next_++) : std::span<Key>();
-    features_ = {features_[1], features_[2], drop_and_prefetch(keys, weights_, row_size_, regularisation_)};
+    features_ = {features_[1], features_[2],
+                 drop_and_prefetch(keys, weights_, row_size_, regularisation_)};
     rows_ = {rows_[1], weights_.find_rows(features_[1], row_size_, arena_)};
   }
 

@@ -1,4 +1,5 @@
-// Settings that the stages' recipes share. All were chosen on dev data, and follow the corpus's size.
+// Settings that the stages' recipes share. All were chosen on dev data, and follow the corpus's
+// size.
 #pragma once
 
 #include "stages/stage_training.h"
@@ -12,7 +13,8 @@ struct ByPreset {
 
 class RunDefaults {
  public:
-  RunDefaults(const Workload& work, uint64_t max_weights) : work_(work), max_weights_(max_weights) {}
+  RunDefaults(const Workload& work, uint64_t max_weights)
+      : work_(work), max_weights_(max_weights) {}
 
   template <class Value>
   Value pick(ByPreset<Value> values) const {
@@ -27,7 +29,9 @@ class RunDefaults {
   }
 
   /// In percent. It pays only over many epochs, so `fast` has less.
-  uint32_t dropout() const { return scaled(kDropout) - pick<uint32_t>({.fast = kDropout, .others = 0}); }
+  uint32_t dropout() const {
+    return scaled(kDropout) - pick<uint32_t>({.fast = kDropout, .others = 0});
+  }
 
   /// A run that saves one in `share` of the most weights, as fewer are faster to look up.
   StageRun run(std::string_view stage, uint32_t epochs, uint64_t share) const {

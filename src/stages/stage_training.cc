@@ -42,7 +42,8 @@ std::span<const std::pair<std::string_view, StageRecipe>> stage_recipes() {
     using Named = std::pair<std::string_view, StageRecipe>;
     std::vector<Named> ordered;
     const auto add = [&](std::string_view name, const StageRecipe& recipe) {
-      ordered.emplace(std::ranges::find(ordered, recipe.trains_before, &Named::first), name, recipe);
+      ordered.emplace(std::ranges::find(ordered, recipe.trains_before, &Named::first), name,
+                      recipe);
     };
 #define ARCMIX_ADD_RECIPE(name) add(#name, name##_recipe());
     ARCMIX_STAGES(ARCMIX_ADD_RECIPE)

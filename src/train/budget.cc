@@ -65,7 +65,9 @@ class Adviser {
     return kToSpare + std::max(plan_for(work, run_.spec, plan, machine_, 1).needed(),
                                machine_.peak_resident_bytes);
   }
-  uint64_t needed_with(const TrainOptions& options) const { return needed_with(options, work_.dev); }
+  uint64_t needed_with(const TrainOptions& options) const {
+    return needed_with(options, work_.dev);
+  }
 
   template <class Member>
   std::string advise(std::string_view option, Member TrainOptions::*member, uint64_t least,
@@ -76,7 +78,8 @@ class Adviser {
       return needed_with(options) <= machine_.limit.bytes;
     };
     if (!fits(least)) return "";
-    return fmt::format(", or give --{} {}", option, largest_that_fits(least, most, fits).value_or(least));
+    return fmt::format(", or give --{} {}", option,
+                       largest_that_fits(least, most, fits).value_or(least));
   }
 
   std::string advise_on_dev() const {
@@ -139,13 +142,13 @@ void require_fit(const Workload& work, const RunDefinition& run, const Machine& 
   const uint64_t least = adviser.least_memory();
   std::string advice = "raise --memory";
   if (!work.options.memory) {
-    advice = least <= limit.bytes
-                 ? fmt::format("give --memory {}M, which fits the weights to it", limit.bytes / kMebibyte)
-                 : "give the job more memory, or run fewer ranks on a node";
+    advice = least <= limit.bytes ? fmt::format("give --memory {}M, which fits the weights to it",
+                                                limit.bytes / kMebibyte)
+                                  : "give the job more memory, or run fewer ranks on a node";
   }
   if (machine.peak_resident_bytes > limit.bytes) advice += ", which reading the data has passed";
-  fail("this run needs at least --memory {}M for each rank, but has {} ({}); {}{}", least / kMebibyte,
-       format_bytes(limit.bytes), limit.source, advice, adviser.other_ways());
+  fail("this run needs at least --memory {}M for each rank, but has {} ({}); {}{}",
+       least / kMebibyte, format_bytes(limit.bytes), limit.source, advice, adviser.other_ways());
 }
 
 Resources claim_resources(const Workload& work, const RunDefinition& run, bool resumed,
@@ -165,7 +168,8 @@ Resources claim_resources(const Workload& work, const RunDefinition& run, bool r
     require_fit(work, run, machine, resumed);
   });
   if (memory.threads < threads) {
-    progress.warn(fmt::format("the memory has room for only {} of {} threads", memory.threads, threads));
+    progress.warn(
+        fmt::format("the memory has room for only {} of {} threads", memory.threads, threads));
   } else if (threads > ranks.cores()) {
     progress.warn(fmt::format("{} threads share {} core{}{}", threads, ranks.cores(),
                               ranks.cores() == 1 ? "" : "s",

@@ -22,7 +22,8 @@ MemoryPlan fit_threads(const Workload& work, const RunDefinition& run, const Mac
 
 /// Throws unless the run fits on one thread. Each change that the message advises has been planned,
 /// and fits. A run that is `resumed` can change nothing but its memory.
-void require_fit(const Workload& work, const RunDefinition& run, const Machine& machine, bool resumed);
+void require_fit(const Workload& work, const RunDefinition& run, const Machine& machine,
+                 bool resumed);
 
 struct Resources {
   MemoryPlan memory;

@@ -79,7 +79,8 @@ EpochLog::EpochLog(const std::string& path, bool resume) : file_(File::append(pa
 void EpochLog::write(const EpochReport& report, Progress& progress) {
   if (!file_.is_open()) return;
   const Json entry = entry_for(report);
-  if (is_same_epoch(Json::parse(std::exchange(last_line_found_, {}), nullptr, false), entry)) return;
+  if (is_same_epoch(Json::parse(std::exchange(last_line_found_, {}), nullptr, false), entry))
+    return;
   try {
     file_.write(entry.dump() + "\n");
   } catch (const Error& error) {

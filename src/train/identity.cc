@@ -36,27 +36,28 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
   const Record::Value round = options.mix_every == kMixEveryEpoch
                                   ? Record::Value("epoch")
                                   : plan_schedule(options, work.train.sentences).round_length();
-  return {{"train.sentences", work.train.sentences},
-          {"train.words", work.train.words},
-          {"train.fingerprint", work.train.fingerprint},
-          {"dev.sentences", dev ? dev->sentences : 0},
-          {"dev.words", dev ? dev->words : 0},
-          {"dev.fingerprint", value_if(dev, [&] { return dev->fingerprint; })},
-          {"dev.convention", value_if(dev, dev_convention)},
-          {"preset", std::string(kPresetNames[index_of(options.preset)])},
-          {"features.fingerprint",
-           own_templates ? Record::Value(hash64(own_templates->text())) : Record::Value()},
-          {"init-model.fingerprint", value_if(work.earlier, [&] { return work.earlier->checksum; })},
-          {"tagger", options.tagger},
-          {"tagger-only", options.tagger_only},
-          {"learner", std::string(kLearnerNames[index_of(options.learner)])},
-          {"seed", options.seed},
-          {"shards", uint64_t{options.shards}},
-          {"mix-every", round},
-          {"mixing", std::string(kMixingNames[index_of(options.mixing)])},
-          {"max-length", uint64_t{options.max_length}},
-          {"projective", options.projective},
-          {"full-model", options.full_model}};
+  return {
+      {"train.sentences", work.train.sentences},
+      {"train.words", work.train.words},
+      {"train.fingerprint", work.train.fingerprint},
+      {"dev.sentences", dev ? dev->sentences : 0},
+      {"dev.words", dev ? dev->words : 0},
+      {"dev.fingerprint", value_if(dev, [&] { return dev->fingerprint; })},
+      {"dev.convention", value_if(dev, dev_convention)},
+      {"preset", std::string(kPresetNames[index_of(options.preset)])},
+      {"features.fingerprint",
+       own_templates ? Record::Value(hash64(own_templates->text())) : Record::Value()},
+      {"init-model.fingerprint", value_if(work.earlier, [&] { return work.earlier->checksum; })},
+      {"tagger", options.tagger},
+      {"tagger-only", options.tagger_only},
+      {"learner", std::string(kLearnerNames[index_of(options.learner)])},
+      {"seed", options.seed},
+      {"shards", uint64_t{options.shards}},
+      {"mix-every", round},
+      {"mixing", std::string(kMixingNames[index_of(options.mixing)])},
+      {"max-length", uint64_t{options.max_length}},
+      {"projective", options.projective},
+      {"full-model", options.full_model}};
 }
 
 void require_same_run(const RunDefinition& saved, const Record& identity,
@@ -71,7 +72,8 @@ void require_same_run(const RunDefinition& saved, const Record& identity,
     // Where the user left a choice to the defaults, the checkpoint's plan stands.
     if (field == "mix-every" && !options.mix_every) continue;
     // An option that is newer than the checkpoint was off.
-    const Record::Value off = std::holds_alternative<bool>(now) ? Record::Value(false) : Record::Value();
+    const Record::Value off =
+        std::holds_alternative<bool>(now) ? Record::Value(false) : Record::Value();
     const Record::Value* then = saved.identity.find(field);
     require_equal(field, then != nullptr ? *then : off, now);
   }

@@ -39,7 +39,8 @@ uint64_t sentence_bytes(const Workload& work) {
   // A record, and the lemmas that are put together from it. Usual ones are in the scratch bytes.
   constexpr uint64_t kUsualRecord = 1 << 16;
   const uint64_t longest_dev = work.dev ? work.dev->longest : 0;
-  const uint64_t record = std::max(work.train.largest_record, work.dev ? work.dev->largest_record : 0);
+  const uint64_t record =
+      std::max(work.train.largest_record, work.dev ? work.dev->largest_record : 0);
   const uint64_t length =
       std::max<uint64_t>(work.train.longest_up_to(work.options.max_length),
                          std::min<uint64_t>(longest_dev, work.options.piece_length()));
@@ -77,18 +78,20 @@ MemoryPlan plan_memory(const Workload& work, const ModelSpec& model, const RunPl
   const size_t own_shards = (schedule.shards + parallelism.ranks - 1) / parallelism.ranks;
   // The pipeline has a copy of the tags, and its stages index them.
   constexpr uint64_t kTagCopies = 3;
-  return {program_bytes,
-          own_shards * ShardOrder::bytes_for(schedule) + kTagCopies * tag_list_bytes(model.analyses),
-          weight_bytes(work, plan, parallelism.ranks),
-          Rounds::buffer_bytes(schedule, plan.mixing, parallelism),
-          std::max<uint64_t>(sentence_bytes(work), Mixer::arena_bytes(plan.mixing, parallelism.bins())),
-          parallelism.threads};
+  return {
+      program_bytes,
+      own_shards * ShardOrder::bytes_for(schedule) + kTagCopies * tag_list_bytes(model.analyses),
+      weight_bytes(work, plan, parallelism.ranks),
+      Rounds::buffer_bytes(schedule, plan.mixing, parallelism),
+      std::max<uint64_t>(sentence_bytes(work), Mixer::arena_bytes(plan.mixing, parallelism.bins())),
+      parallelism.threads};
 }
 
 uint64_t program_allowance(const Workload& work, const ModelSpec& model) {
   constexpr uint64_t kCodeAndMpi = 36 * kMebibyte;
   // Twice, since the heap keeps the room that indexing them took.
-  uint64_t bytes = kCodeAndMpi + tag_list_bytes(work.train.analyses) + 2 * tag_list_bytes(model.analyses);
+  uint64_t bytes =
+      kCodeAndMpi + tag_list_bytes(work.train.analyses) + 2 * tag_list_bytes(model.analyses);
   if (work.dev != nullptr) bytes += 2 * tag_list_bytes(work.dev->analyses);
   if (work.earlier == nullptr) return bytes;
   for (const auto& [stage, weights] : work.earlier->weights) bytes += weights.file_bytes();
@@ -99,7 +102,8 @@ ByStage<uint64_t> table_sizes(const RunPlan& plan, bool has_dev) {
   ByStage<uint64_t> sizes;
   for (const StageRun& run : plan.runs) {
     if (!has_dev && !run.feeds_later_runs) continue;
-    sizes[run.stage] = std::max(sizes[run.stage], SharedWeights::largest_snapshot(run.saved_weights));
+    sizes[run.stage] =
+        std::max(sizes[run.stage], SharedWeights::largest_snapshot(run.saved_weights));
   }
   return sizes;
 }

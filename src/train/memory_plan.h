@@ -6,7 +6,8 @@
 
 namespace arcmix {
 
-/// The bytes of everything large that a rank holds. All of it is allocated and touched at the start.
+/// The bytes of everything large that a rank holds. All of it is allocated and touched at the
+/// start.
 struct MemoryPlan {
   uint64_t total() const { return program + corpus + weights + exchange + arenas(); }
   uint64_t arenas() const;

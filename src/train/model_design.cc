@@ -15,7 +15,7 @@ constexpr size_t kMostPlainTags = 100;
 constexpr uint64_t kArcsPerCrossing = 100;
 
 /// Far above the score of any part that matters; see ScoreScale.
-constexpr Score kScoreRange = 0 * kOne;
+constexpr Score kScoreRange = 64 * kOne;
 
 /// Third-order parts gain little on a large corpus, so `standard` has them only on a small one.
 TemplateSet default_templates(Preset preset, uint64_t words) {
@@ -48,17 +48,20 @@ void drop_unserved_templates(TemplateSet& templates, const TagSchema& schema,
         ++from_preset;
         continue;
       }
-      progress.warn(fmt::format("{}: the template '{}' in [{}] is left out, as the model has no column for it",
-                                own_name, feature.text(), kSectionNames[i]));
+      progress.warn(fmt::format(
+          "{}: the template '{}' in [{}] is left out, as the model has no column for it", own_name,
+          feature.text(), kSectionNames[i]));
     }
   }
   if (from_preset == 0) return;
-  progress.say(fmt::format("{} of the preset's templates are left out, as there is no {} to learn from",
-                           from_preset, list_names(names_of(~schema.columns))));
+  progress.say(
+      fmt::format("{} of the preset's templates are left out, as there is no {} to learn from",
+                  from_preset, list_names(names_of(~schema.columns))));
 }
 
 TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& corpus,
-                             const TagSchema& schema, const std::optional<TemplateSet>& own, Progress& progress) {
+                             const TagSchema& schema, const std::optional<TemplateSet>& own,
+                             Progress& progress) {
   TemplateSet templates = own.value_or(TemplateSet());
   templates.complete_from(default_templates(options.preset, corpus.words));
   if (templates[Section::kArc].empty()) {

@@ -19,11 +19,12 @@ std::string EpochReport::text() const {
       fmt::format("{} epoch {}/{}: {} words/s, {:.2f}% training errors", run.name(), epoch, epochs,
                   words_per_second(), percent_of(counts.errors, counts.words));
   for (const DevScore& score : dev) {
-    line += fmt::format(", {}{} {:.2f}", &score == dev.data() ? "dev " : "", score.title, score.value);
+    line +=
+        fmt::format(", {}{} {:.2f}", &score == dev.data() ? "dev " : "", score.title, score.value);
   }
   if (counts.evicted > 0) line += fmt::format(", {} weights evicted at the cap", counts.evicted);
-  return line +
-         fmt::format(", {}, {} left", format_bytes(resident_bytes), format_duration(seconds_left()));
+  return line + fmt::format(", {}, {} left", format_bytes(resident_bytes),
+                            format_duration(seconds_left()));
 }
 
 std::string format_duration(double seconds) {

@@ -21,9 +21,9 @@ uint64_t default_round(uint64_t sentences) {
   constexpr uint64_t kLongest = 2048;
   constexpr uint64_t kShortRoundsPerEpoch = 90;
   constexpr uint64_t kLongRoundsPerEpoch = 256;
-  return std::max(
-      std::clamp<uint64_t>(std::bit_floor(sentences / kShortRoundsPerEpoch), kShortest, kDefaultShards),
-      std::min(sentences / kLongRoundsPerEpoch, kLongest));
+  return std::max(std::clamp<uint64_t>(std::bit_floor(sentences / kShortRoundsPerEpoch), kShortest,
+                                       kDefaultShards),
+                  std::min(sentences / kLongRoundsPerEpoch, kLongest));
 }
 
 /// The distinct weights that a shard changes grow more slowly than the words that it sees. The
@@ -63,7 +63,8 @@ uint64_t room_for_inherited(const Workload& work) { return work.inherited_weight
 }  // namespace
 
 Schedule plan_schedule(const TrainOptions& options, uint64_t sentences) {
-  return Schedule::of(sentences, options.shards, options.mix_every.value_or(default_round(sentences)));
+  return Schedule::of(sentences, options.shards,
+                      options.mix_every.value_or(default_round(sentences)));
 }
 
 uint64_t smallest_default_cap(const Workload& work) {
@@ -77,8 +78,8 @@ uint64_t largest_default_cap(const Workload& work) {
   constexpr uint64_t kPerWord = 4;
   constexpr uint64_t kPerRootOfWords = 10000;
   const uint64_t words = work.train.words_up_to(work.options.max_length);
-  const uint64_t own =
-      std::clamp(kPerWord * words + kPerRootOfWords * square_root(words), kSmallestCap, kLargestCap);
+  const uint64_t own = std::clamp(kPerWord * words + kPerRootOfWords * square_root(words),
+                                  kSmallestCap, kLargestCap);
   return std::min(own + room_for_inherited(work), kMostWeights);
 }
 

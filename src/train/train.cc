@@ -69,7 +69,8 @@ TrainOutcome train(TrainOptions options, Communicator& ranks, TrainingObserver& 
   if (!resumed) survey_corpus(work, *examples, ranks, progress, run.spec);
 
   std::optional<Trainer> trainer;
-  ranks.together([&] { trainer.emplace(options, inputs, *examples, run, resources, ranks, progress); });
+  ranks.together(
+      [&] { trainer.emplace(options, inputs, *examples, run, resources, ranks, progress); });
   return trainer->run(stop) ? TrainOutcome::kFinished : TrainOutcome::kStopped;
 }
 

@@ -42,15 +42,15 @@ Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Exam
 
 void Trainer::resume() {
   CheckpointReader& checkpoint = *inputs_.checkpoint;
-  weights_.add_steps(
-      checkpoint.read_state(plan_, state_, [&](const LiveWeight& live) { weights_.restore(live); }));
+  weights_.add_steps(checkpoint.read_state(
+      plan_, state_, [&](const LiveWeight& live) { weights_.restore(live); }));
   const uint64_t begun = state_.epoch + (state_.round > 0 ? 1 : 0);
   if (begun > epochs()) {
     fail("{}: cannot resume with --epochs {}, as the checkpoint has reached epoch {}",
          checkpoint.name(), epochs(), begun);
   }
-  progress_.say(fmt::format("resuming from {}: {}, after {} epochs and {} rounds", checkpoint.name(),
-                            current().name(), state_.epoch, state_.round));
+  progress_.say(fmt::format("resuming from {}: {}, after {} epochs and {} rounds",
+                            checkpoint.name(), current().name(), state_.epoch, state_.round));
 }
 
 bool Trainer::run(const StopToken& stop) {
@@ -93,7 +93,8 @@ void Trainer::start_run() {
                                                row_size(earlier->spec), row_size(definition_.spec));
   if (dropped == 0) return;
   progress_.warn(fmt::format("--max-weights {} has no room for {} of the {}'s weights in {}",
-                             plan_.mixing.max_weights, dropped, current().stage, options_.init_model));
+                             plan_.mixing.max_weights, dropped, current().stage,
+                             options_.init_model));
 }
 
 bool Trainer::run_epoch(const StopToken& stop) {
@@ -132,8 +133,9 @@ bool Trainer::run_epoch(const StopToken& stop) {
     if (progress_.is_overdue()) {
       const double left = watch.seconds() * static_cast<double>(rounds - state_.round) /
                           static_cast<double>(costs.rounds);
-      progress_.say(fmt::format("{} epoch {}: {}% done, {} left in it", run.name(), state_.epoch + 1,
-                                100 * state_.round / rounds, format_duration(left)));
+      progress_.say(fmt::format("{} epoch {}: {}% done, {} left in it", run.name(),
+                                state_.epoch + 1, 100 * state_.round / rounds,
+                                format_duration(left)));
     }
   }
   finish_epoch(costs, watch.seconds());
@@ -166,9 +168,10 @@ void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
 
   std::array<uint64_t, 2> memory{resident_bytes(), peak_resident_bytes()};
   ranks_.max(memory);
-  const EpochReport report{current(),    state_.epoch,  epochs(),  plan_.schedule.shards,
-                           pool_.size(), state_.counts, costs,     seconds,
-                           watch.seconds(), dev.scores, weights_.count(), memory[0], memory[1]};
+  const EpochReport report{
+      current(),        state_.epoch, epochs(), plan_.schedule.shards, pool_.size(),
+      state_.counts,    costs,        seconds,  watch.seconds(),       dev.scores,
+      weights_.count(), memory[0],    memory[1]};
   progress_.report(report);
   log_.write(report, progress_);
   watch_for_divergence();
@@ -182,10 +185,11 @@ void Trainer::watch_for_divergence() {
   constexpr uint64_t kFewestWords = 10'000;
   const double errors = percent_of(state_.counts.errors, state_.counts.words);
   if (state_.counts.words >= kFewestWords && errors > kFactor * fewest_errors_ + kPoints) {
-    progress_.warn(fmt::format(
-        "the {} is getting worse: its training errors rose from {:.1f}% to {:.1f}%; try the default "
-        "--learner, --mixing, --mix-every and --max-weights",
-        current().name(), fewest_errors_, errors));
+    progress_.warn(
+        fmt::format("the {} is getting worse: its training errors rose from {:.1f}% to {:.1f}%; "
+                    "try the default "
+                    "--learner, --mixing, --mix-every and --max-weights",
+                    current().name(), fewest_errors_, errors));
     fewest_errors_ = errors;
   }
   fewest_errors_ = std::min(fewest_errors_, errors);
@@ -195,7 +199,9 @@ BestEpoch Trainer::snapshot() {
   const bool has_rows = find_stage_kind(current().stage)->chooses_classes();
   return {weights_.snapshot(options_.learner != Learner::kPerceptron, current().saved_weights,
                             has_rows ? FrozenRows::kLargestValue : INT16_MAX),
-          state_.epoch, 0, {}};
+          state_.epoch,
+          0,
+          {}};
 }
 
 void Trainer::install(size_t finished_run) {
@@ -237,7 +243,8 @@ void Trainer::write_model(const BestEpoch& last, const std::string& path) {
       const BestEpoch& best = i + 1 == plan_.runs.size() ? last : state_.best[i];
       weights[run.stage] = &best.weights;
       provenance.training.set(run.stage + "-epoch", best.epoch);
-      for (const auto& [name, score] : best.dev_scores.fields()) provenance.dev_scores.set(name, score);
+      for (const auto& [name, score] : best.dev_scores.fields())
+        provenance.dev_scores.set(name, score);
     }
     save_model(definition_.spec, provenance, weights, path);
     progress_.say(fmt::format("wrote {} from epoch {}, after {}; peak memory {}", path, last.epoch,

@@ -81,7 +81,8 @@ class OrderedTable {
     for_each_fetched(items, fence, [&](const Item& item) {
       while (fence > first && is_full(fence - 1)) --fence;
       if (home(item.key) >= fence) return deferred.push_back(item);
-      edit_counting(item.key, [&](Value& value) { return edit_item(item, value); }, growth);
+      edit_counting(
+          item.key, [&](Value& value) { return edit_item(item, value); }, growth);
     });
     std::atomic_ref(size_) += growth;
   }
@@ -112,7 +113,8 @@ class OrderedTable {
   template <class Visit>
   void for_each_in_slice(size_t slice, size_t slices, Visit visit) const {
     const size_t end = buckets_.size() * (slice + 1) / slices;
-    for (size_t i = buckets_.size() * slice / slices; i < end; ++i) visit_bucket(buckets_[i], visit);
+    for (size_t i = buckets_.size() * slice / slices; i < end; ++i)
+      visit_bucket(buckets_[i], visit);
   }
 
   template <class Test>
@@ -143,7 +145,9 @@ class OrderedTable {
  private:
   /// Room for overflow past the last home, where whole rows of classes may pile up. The very last
   /// bucket stays empty and ends any search.
-  static size_t spare_buckets(size_t slots) { return std::clamp<size_t>(slots / kLanes, 512, 4096); }
+  static size_t spare_buckets(size_t slots) {
+    return std::clamp<size_t>(slots / kLanes, 512, 4096);
+  }
 
   bool is_full(size_t index) const { return buckets_[index].keys.back() != kNoKey; }
 

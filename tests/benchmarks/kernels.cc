@@ -11,9 +11,9 @@
 #include "decode/higher_order.h"
 #include "decode/reattach.h"
 #include "features/presets.h"
+#include "mixing/rounds.h"
 #include "stages/part_scorer.h"
 #include "support/weights.h"
-#include "mixing/rounds.h"
 #include "weights/frozen_weights.h"
 
 namespace arcmix {
@@ -156,7 +156,7 @@ void decode_higher_order(benchmark::State& state) {
   const ArcMatrix arcs = likely_arcs(arena);
   const std::array<ConstTree, 1> always{best_projective_tree(arcs, arena)};
   const HeadAutomata automata(select_candidates(arcs, {4, 10000}, always, {kWords, {4, 0}, arena}),
-0, arena);
+                              0, arena);
   Random random({3});
   std::generate_n(automata.step_scores(0), automata.step_count() * automata.stride(),
                   [&] { return random.below(1000); });

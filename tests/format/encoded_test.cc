@@ -1,6 +1,6 @@
 #include "base/atomic_file.h"
-#include "format/encoded_corpus.h"
 #include "corpus/tree.h"
+#include "format/encoded_corpus.h"
 #include "support/files.h"
 #include "support/trees.h"
 

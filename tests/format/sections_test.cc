@@ -17,9 +17,12 @@ File file_with_sections(const std::function<void(SectionWriter&)>& write) {
 }
 
 TEST(Sections, AreFoundByNameAndKeepEveryTypeOfValue) {
-  const Record record{{"nothing", {}},      {"flag", true},
-                      {"number", UINT64_MAX}, {"real", 0.1},
-                      {"text", "none"},     {"names", std::vector<std::string>{"a", ""}},
+  const Record record{{"nothing", {}},
+                      {"flag", true},
+                      {"number", UINT64_MAX},
+                      {"real", 0.1},
+                      {"text", "none"},
+                      {"names", std::vector<std::string>{"a", ""}},
                       {"bytes", std::vector<uint8_t>{0, 255}}};
   const File file = file_with_sections([&](SectionWriter& out) {
     write_record(out.begin("first"), record);
@@ -66,6 +69,5 @@ TEST(ModelFile, HoldsAllOfAVersion1Model) {
 }
 
 }  // namespace
-
 
 }  // namespace arcmix

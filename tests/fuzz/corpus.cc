@@ -1,5 +1,5 @@
-#include "format/encoded_corpus.h"
 #include "corpus/tree.h"
+#include "format/encoded_corpus.h"
 #include "input.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

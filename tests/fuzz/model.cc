@@ -12,7 +12,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     std::vector<Token> tokens(6, {"word", "", "NOUN", "NN", "Case=Nom", ""});
     ColumnCheck::Evidence evidence;
     ColumnCheck(model).check(tokens, evidence, [] { return "input"; });
-    pipeline->annotate({model.parses(), model.tags()},
-             std::array{std::span<Token>(tokens)}, arena);
+    pipeline->annotate({model.parses(), model.tags()}, std::array{std::span<Token>(tokens)}, arena);
   });
 }

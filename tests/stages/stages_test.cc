@@ -46,7 +46,7 @@ ParserInput input_of(const Pipeline& pipeline, std::span<const Token> tokens, Ar
 std::span<KeyWeight> pruner_terms(const Pipeline& pipeline, const ParserInput& input,
                                   const WeightView& weights, ConstTree gold, Arena& arena) {
   return pruner_gradient(pipeline.stage<Pruner>(), pipeline.spec().crossing, input, weights, gold,
-                         kOne / 4, arena)
+                         {kOne / 4, true}, arena)
       .terms;
 }
 
@@ -59,7 +59,9 @@ ModelSpec spec_for(Preset preset, bool crossing) {
   model.crossing = crossing;
   model.piece_length = 20;
   model.score_range = 64 * kOne;
-  model.stages = {{"pruner", pruner_settings({4, 4 * kOne})}, {"parser", Parser::settings_for(1024)}, {"labeller", {}}};
+  model.stages = {{"pruner", pruner_settings({4, 4 * kOne})},
+                  {"parser", Parser::Settings{1024, 0}.record()},
+                  {"labeller", {}}};
   model.labels = {{"root", 1, 0}, {"a", 0, 1}, {"b", 0, 1}};
   return model;
 }
@@ -97,8 +99,9 @@ struct Nonsense {
     for (const KeyWeight term : pruner_terms(pipeline, input, pruner, gold, arena)) {
       scatter(pruner, term.key);
     }
-    const Mistake mistake = find_mistake(pipeline.stage<Parser>(), 
-        input, pipeline.stage<Pruner>().prune(input, pruner, arena, gold), parser, gold, {kOne}, arena);
+    const Mistake mistake = find_mistake(pipeline.stage<Parser>(), input,
+                                         pipeline.stage<Pruner>().prune(input, pruner, arena, gold),
+                                         parser, gold, {kOne}, arena);
     for (const Key key : mistake.wanted) scatter(parser, key);
     for (const Key key : mistake.chosen) scatter(parser, key);
   }
@@ -167,8 +170,8 @@ TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
       const Candidates candidates = select_candidates(none, {0, 0}, allowed, {5, {5, 0}, arena});
       for (const ConstTree other : allowed) {
         const Arena::Scope inner(arena);
-        const Mistake mistake =
-            find_mistake(model.pipeline.stage<Parser>(), input, candidates, weights, other, {}, arena);
+        const Mistake mistake = find_mistake(model.pipeline.stage<Parser>(), input, candidates,
+                                             weights, other, {}, arena);
         int64_t advantage = 0;
         for (const Key key : mistake.chosen) advantage += weights.find(key);
         for (const Key key : mistake.wanted) advantage -= weights.find(key);
@@ -193,11 +196,13 @@ TEST(Parser, LearnsFromCrossedArcsWhatItScoresThemBy) {
   const Candidates candidates = select_candidates(
       {4, 0, arena}, {0, 0}, std::array<ConstTree, 2>{gold, projective}, {4, {0, 0}, arena});
   WeightTable weights(100);
-  const Mistake mistake = find_mistake(pipeline.stage<Parser>(), input, candidates, weights, gold, {}, arena);
+  const Mistake mistake =
+      find_mistake(pipeline.stage<Parser>(), input, candidates, weights, gold, {}, arena);
   const auto update = learn_from({&mistake, 1}, Learner::kPerceptron, weights, arena);
   EXPECT_EQ(update.size(), 2U);  // For a-c and b-d.
   for (const KeyWeight change : update) weights.add(change.key, change.weight);
-  EXPECT_TRUE(std::ranges::equal(pipeline.stage<Parser>().parse(input, candidates, weights, arena), gold));
+  EXPECT_TRUE(
+      std::ranges::equal(pipeline.stage<Parser>().parse(input, candidates, weights, arena), gold));
 }
 
 TEST(Pipeline, StaysInItsScratchMemoryWhenManyWordsCouldHeadAllOthers) {
@@ -245,8 +250,9 @@ TEST(Pipeline, UsesNoHeapToParseOrToLearnFromASentence) {
   const ParserInput input = reader.input(tokens, arena);
   const WeightView& pruner = pipeline->stage<Pruner>().weights();
   sum_by_key(pruner_terms(*pipeline, input, pruner, gold, arena), arena);
-  const Mistake mistake = find_mistake(pipeline->stage<Parser>(), 
-      input, pipeline->stage<Pruner>().prune(input, pruner, arena, gold), parser, gold, {kOne}, arena);
+  const Mistake mistake = find_mistake(pipeline->stage<Parser>(), input,
+                                       pipeline->stage<Pruner>().prune(input, pruner, arena, gold),
+                                       parser, gold, {kOne}, arena);
   const size_t changes =
       learn_from({&mistake, 1}, Learner::kPassiveAggressive, parser, arena).size();
   EXPECT_EQ(heap_allocations, before);
@@ -269,7 +275,8 @@ TEST(Tagger, KeepsGivenTagsAndFillsTheRestToMatch) {
 TEST(TagSet, SharesComponentsAndKeepsTheirPlacesWhenTagsAreAdded) {
   ModelSpec model;
   model.schema = {ColumnSet().set(kUposColumn).set(kFeatsColumn), false};
-  model.analyses = {{"ADJ", "", "Case=Nom", 1}, {"NOUN", "", "Case=Nom|Number=Plur", 5}, {"", "", "", 9}};
+  model.analyses = {
+      {"ADJ", "", "Case=Nom", 1}, {"NOUN", "", "Case=Nom|Number=Plur", 5}, {"", "", "", 9}};
   std::vector<std::string> components;
   TagSet::extend_components(model, components);
   const std::vector<std::string> first = components;
@@ -304,8 +311,9 @@ TEST(ArcLengths, AllowMoreThanWasSeenButPassOverTheRarestInALargeCorpus) {
   ArcLengths::Histogram histogram;
   for (const size_t length : {3, 3, 4, 20}) histogram.add(sentence(length), schema);
   const auto limit = [&](uint64_t corpus_words, bool rightwards) {
-    return histogram.limits(corpus_words)[ArcLengths::slot_of(
-        coarse_tag(sentence(1).front(), schema), coarse_tag(sentence(1).back(), schema), rightwards)];
+    return histogram.limits(
+        corpus_words)[ArcLengths::slot_of(coarse_tag(sentence(1).front(), schema),
+                                          coarse_tag(sentence(1).back(), schema), rightwards)];
   };
   EXPECT_EQ(limit(1'000, true), ArcLengths::kAnyLength);
   EXPECT_EQ(limit(60'000, true), 64);

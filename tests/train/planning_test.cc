@@ -55,7 +55,9 @@ TEST(RunPlan, TrainsFoldsFirstAndTheParserLast) {
   EXPECT_THAT(names, ElementsAre("tagger fold 1", "tagger fold 2", "tagger fold 3", "tagger fold 4",
                                  "tagger", "labeller", "pruner", "parser"));
   for (uint64_t position = 0; position < planned.train.sentences; ++position) {
-    const auto holds_out = [&](const StageRun& run) { return run.held_out && run.held_out->has(position); };
+    const auto holds_out = [&](const StageRun& run) {
+      return run.held_out && run.held_out->has(position);
+    };
     ASSERT_EQ(std::ranges::count_if(plan.runs, holds_out), 1);
   }
   EXPECT_EQ(table_sizes(plan, false).size(), 2U);  // The tagger's and the pruner's.
@@ -147,6 +149,5 @@ TEST(MemoryPlan, AdviceWorksWhenFollowed) {
 }
 
 }  // namespace
-
 
 }  // namespace arcmix

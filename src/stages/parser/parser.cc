@@ -20,6 +20,16 @@ void attach(const Piece& piece, ConstTree heads, int32_t& root) {
 
 }  // namespace
 
+Parser::Settings Parser::Settings::from(const Record& record) {
+  return {static_cast<uint32_t>(record.number("triples per word", 0, UINT16_MAX)),
+          static_cast<Score>(record.number("arc margin", 0, kMaxWeight))};
+}
+
+Record Parser::Settings::record() const {
+  return {{"triples per word", uint64_t{triples_per_word}},
+          {"arc margin", static_cast<uint64_t>(arc_margin)}};
+}
+
 Parser::Parser(const ModelSpec& model)
     : layouts_{{{model.templates, Section::kArc},
                 {model.templates, Section::kSibling},
@@ -28,7 +38,7 @@ Parser::Parser(const ModelSpec& model)
                 {model.templates, Section::kTriSibling},
                 {model.crossing ? model.templates : TemplateSet(), Section::kCrossed}}},
       crossing_(model.crossing),
-      triples_per_word_(model.settings_of(kName).number("triples per word", 0, UINT16_MAX)) {
+      settings_(Settings::from(model.settings_of(kName))) {
   Record::require(model.has("pruner"), kName);
 }
 
@@ -42,11 +52,11 @@ void Parser::annotate(Batch& batch, Arena& arena) const {
   for (Rewrite& rewrite : batch.rewrites) rewrite.tree = batch.task.parse;
 }
 
-Tree Parser::parse(const ParserInput& input, const Candidates& candidates, const WeightView& weights,
-                   Arena& arena) const {
+Tree Parser::parse(const ParserInput& input, const Candidates& candidates,
+                   const WeightView& weights, Arena& arena) const {
   const PartScorers scorers = scorers_for(input, weights, {}, arena);
   return decode(scorers, input, candidates, score_arcs(scorers[kArcs], input, candidates, arena),
-                arena);
+                {}, arena);
 }
 
 PartScorers Parser::scorers_for(const ParserInput& input, const WeightView& weights,
@@ -59,17 +69,34 @@ PartScorers Parser::scorers_for(const ParserInput& input, const WeightView& weig
 }
 
 Tree Parser::decode(const PartScorers& scorers, const ParserInput& input,
-                    const Candidates& candidates, std::span<const Score> arc_scores,
+                    const Candidates& candidates, std::span<const Score> arc_scores, ConstTree keep,
                     Arena& arena) const {
   const auto unused = [](const PartScorer& scorer) { return scorer.empty(); };
-  if (!crossing_ && std::all_of(scorers.begin() + kSiblings, scorers.end(), unused)) {
-    const ArcMatrix arcs(candidates.words(), kImpossible, arena);
-    candidates.for_each_arc(
-        [&](size_t head, size_t word, size_t arc) { arcs.at(head, word) = arc_scores[arc]; });
-    return best_projective_tree(arcs, arena);
+  const bool first_order =
+      !crossing_ && std::all_of(scorers.begin() + kSiblings, scorers.end(), unused);
+  if (!first_order && settings_.arc_margin == 0) {
+    return decode_higher_order(scorers, input, candidates, arc_scores, arena);
   }
-  const HeadAutomata automata(candidates, scorers[kTriSiblings].empty() ? 0 : triples_per_word_,
-                              arena);
+  const ArcMatrix arcs(candidates.words(), kImpossible, arena);
+  candidates.for_each_arc(
+      [&](size_t head, size_t word, size_t arc) { arcs.at(head, word) = arc_scores[arc]; });
+  const Tree best = best_projective_tree(arcs, arena);
+  if (first_order) return best;
+
+  const Beam beam{kMostHeads, input.scale.of(settings_.arc_margin)};
+  const std::array<ConstTree, 2> always{best, keep.empty() ? best : keep};
+  const Candidates close = select_candidates(arcs, beam, always, {arcs.words(), beam, arena});
+  const std::span<Score> scores = arena.allocate<Score>(close.heads.size());
+  close.for_each_arc(
+      [&](size_t head, size_t word, size_t arc) { scores[arc] = arcs.at(head, word); });
+  return decode_higher_order(scorers, input, close, scores, arena);
+}
+
+Tree Parser::decode_higher_order(const PartScorers& scorers, const ParserInput& input,
+                                 const Candidates& candidates, std::span<const Score> arc_scores,
+                                 Arena& arena) const {
+  const HeadAutomata automata(
+      candidates, scorers[kTriSiblings].empty() ? 0 : settings_.triples_per_word, arena);
   score_automata(scorers, input, arc_scores, automata, crossing_, arena);
   const Tree heads = best_projective_tree(automata, arena);
   if (crossing_) {

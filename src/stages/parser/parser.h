@@ -10,13 +10,19 @@ class Parser final : public PartStage {
  public:
   static constexpr std::string_view kName = "parser";
 
-  explicit Parser(const ModelSpec& model);
+  struct Settings {
+    static Settings from(const Record& record);
+    Record record() const;
 
-  /// Tri-siblings grow with the cube of a head's candidate dependents, so a sentence that would
-  /// have more than `triples_per_word` is parsed without them.
-  static Record settings_for(uint64_t triples_per_word) {
-    return {{"triples per word", triples_per_word}};
-  }
+    /// Tri-siblings grow with the cube of a head's candidate dependents, so a sentence that would
+    /// have more than this is parsed without them.
+    uint32_t triples_per_word;
+    /// Higher-order parts are scored only among the arcs whose own score is within this of their
+    /// word's best, and those of the best tree by such scores. With 0, among all.
+    Score arc_margin;
+  };
+
+  explicit Parser(const ModelSpec& model);
 
   /// Sets heads. The roots of a sentence's later pieces hang from that of its first.
   void annotate(Batch& batch, Arena& arena) const override;
@@ -24,16 +30,21 @@ class Parser final : public PartStage {
   Tree parse(const ParserInput& input, const Candidates& candidates, const WeightView& weights,
              Arena& arena) const;
 
-  // The steps of `parse`, between which training adds its costs.
+  // The steps of `parse`, between which training adds its costs. The arcs of `keep`, which may be
+  // empty, stay among the candidates whatever their scores.
   PartScorers scorers_for(const ParserInput& input, const WeightView& weights,
                           const Regularisation& regularisation, Arena& arena) const;
   Tree decode(const PartScorers& scorers, const ParserInput& input, const Candidates& candidates,
-              std::span<const Score> arc_scores, Arena& arena) const;
+              std::span<const Score> arc_scores, ConstTree keep, Arena& arena) const;
 
  private:
+  Tree decode_higher_order(const PartScorers& scorers, const ParserInput& input,
+                           const Candidates& candidates, std::span<const Score> arc_scores,
+                           Arena& arena) const;
+
   std::array<KeyLayout, kPartKinds> layouts_;
   bool crossing_;
-  size_t triples_per_word_;
+  Settings settings_;
 };
 
 }  // namespace arcmix

@@ -74,9 +74,9 @@ class ParserTrainer final : public StageTrainer {
 };
 
 void configure_parser(const Workload& /*work*/, ModelSpec& model) {
-  constexpr uint64_t kTriplesPerWord = 1024;
   if (model.templates[Section::kArc].empty()) return;
-  model.stages.try_emplace(std::string(Parser::kName), Parser::settings_for(kTriplesPerWord));
+  constexpr Parser::Settings kSettings{.triples_per_word = 1024, .arc_margin = 3 * kOne};
+  model.stages.try_emplace(std::string(Parser::kName), kSettings.record());
 }
 
 std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& /*model*/,
@@ -101,7 +101,7 @@ Mistake find_mistake(const Parser& parser, const ParserInput& input, const Candi
   candidates.for_each_arc([&](size_t head, size_t word, size_t arc) {
     if (head != gold[word]) arc_scores[arc] += cost;
   });
-  const Tree heads = parser.decode(scorers, input, candidates, arc_scores, arena);
+  const Tree heads = parser.decode(scorers, input, candidates, arc_scores, gold, arena);
 
   int32_t wrong = 0;
   for (size_t word = 1; word < heads.size(); ++word) wrong += heads[word] == gold[word] ? 0 : 1;

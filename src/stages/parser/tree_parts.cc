@@ -113,7 +113,8 @@ class AutomataScorer {
     return &by_state_[(automaton.first_state + state) * automata_.stride()];
   }
 
-  void list_grandparents(const Automaton& automaton, size_t to, Part part, PendingParts& pending) const {
+  void list_grandparents(const Automaton& automaton, size_t to, Part part,
+                         PendingParts& pending) const {
     if (to == automaton.stop()) return;
     list_lanes(part, automaton.is_certain(to), lanes_at(automaton, to), pending);
   }

@@ -122,8 +122,9 @@ ArcMatrix Pruner::score_arcs(const PartScorer& scorer, const ParserInput& input,
       const size_t slot =
           ArcLengths::slot_of(input.words[head][Attribute::kCoarse], tag, head < word);
       parts[count] = input.arc(head, word);
-      count += (std::min<ptrdiff_t>(length, ArcLengths::kAnyLength) <= settings_.longest_arcs[slot]) |
-               (head == wanted);
+      count +=
+          (std::min<ptrdiff_t>(length, ArcLengths::kAnyLength) <= settings_.longest_arcs[slot]) |
+          (head == wanted);
     };
     for (ptrdiff_t head = 1; head < word; ++head) consider(head, word - head);
     for (ptrdiff_t head = word + 1; head <= words; ++head) consider(head, head - word);

@@ -33,10 +33,9 @@ class PrunerTrainer final : public StageTrainer {
       : pipeline_(pipeline), pruner_(pipeline.stage<Pruner>()), reader_(pipeline.spec()) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
-    const auto step_size = static_cast<Weight>(step.run.settings.number("step size", 1, kOne));
-    const Gradient gradient =
-        pruner_gradient(pruner_, pipeline_.spec().crossing, reader_.input(example.tokens, arena),
-                        step.weights, tree_of(example.tokens, arena), step_size, arena);
+    const Gradient gradient = pruner_gradient(
+        pruner_, pipeline_.spec().crossing, reader_.input(example.tokens, arena), step.weights,
+        tree_of(example.tokens, arena), GradientStep::from(step.run.settings), arena);
     return {sum_by_key(gradient.terms, arena), example.tokens.size(), gradient.wrong_heads};
   }
 
@@ -62,8 +61,9 @@ class PrunerTrainer final : public StageTrainer {
 
   void store_prediction(const Example& example, StageCounts& counts, Arena& arena) override {
     const ConstTree target = target_of(example.tokens, arena);
-    const Candidates candidates = pruner_.prune(reader_.input(example.tokens, arena),
-                                                pruner_.weights(), arena, target, &counts.own[kGoldKept]);
+    const Candidates candidates =
+        pruner_.prune(reader_.input(example.tokens, arena), pruner_.weights(), arena, target,
+                      &counts.own[kGoldKept]);
     counts.own[kWords] += example.tokens.size();
     const auto stored = arena.allocate<uint16_t>(target.size() + candidates.first_arc.size() +
                                                  candidates.heads.size());
@@ -112,7 +112,7 @@ class PrunerTrainer final : public StageTrainer {
 void configure_pruner(const Workload& work, ModelSpec& model) {
   if (model.templates[Section::kPruner].empty() || model.has(Pruner::kName)) return;
   constexpr std::array<Beam, kPresetNames.size()> kBeams{
-      {{10, 6 * kOne}, {10, 8 * kOne}, {14, 10 * kOne}}};
+      {{10, 6 * kOne}, {14, 13 * kOne / 2}, {14, 10 * kOne}}};
   // Until the survey, only neighbours are allowed.
   const Pruner::Settings settings{.beam = kBeams[index_of(work.options.preset)],
                                   .crossing_penalty = kOne,
@@ -131,24 +131,54 @@ void survey_arc_lengths(const Workload& work, const Survey& survey, ModelSpec& m
   model.stages[std::string(Pruner::kName)] = settings.record();
 }
 
+/// The noise of a fixed step adds up over a corpus until it drowns what was learnt, so a large one
+/// gets a smaller step. The floor keeps a step's shares from rounding to nothing.
+Weight step_size_for(uint64_t words) {
+  constexpr uint64_t kWordsAtLargestStep = 200'000;
+  constexpr uint64_t kLargest = kOne / 4;
+  constexpr uint64_t kSmallest = kOne / 64;
+  return static_cast<Weight>(
+      std::clamp(kLargest * kWordsAtLargestStep / words, kSmallest, kLargest));
+}
+
 /// It has no dropout, and averages all steps alike, which keeps more gold heads.
 std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& /*model*/,
                                   uint64_t max_weights) {
-  constexpr ByPreset<uint32_t> kEpochs{.fast = 1, .others = 2};
+  constexpr uint64_t kWordsForOneEpoch = 100'000;
+  const ByPreset<uint32_t> epochs{.fast = 1,
+                                  .others = work.train.words < kWordsForOneEpoch ? 2U : 1U};
   constexpr ByPreset<uint64_t> kSavedShare{.fast = 48, .others = 32};
   const RunDefaults defaults(work, max_weights);
-  StageRun run = defaults.run(Pruner::kName, defaults.pick(kEpochs), defaults.pick(kSavedShare));
+  StageRun run = defaults.run(Pruner::kName, defaults.pick(epochs), defaults.pick(kSavedShare));
   run.feeds_later_runs = true;
   run.feature_dropout = run.word_dropout = 0;
   run.most_averaging_weight = 1;
-  run.settings = {{"step size", uint64_t{kOne / 4}}};
+  run.settings = GradientStep{step_size_for(work.train.words), true}.record();
   return {run};
+}
+
+/// Rounds the smallest of `shares` to nothing, and gives what is left of their `total`.
+int64_t drop_small_shares(std::span<Score> shares, int64_t total) {
+  int64_t left = total;
+  for (Score& share : shares) {
+    if (share * kSmallestShare < total) left -= std::exchange(share, 0);
+  }
+  return left;
 }
 
 }  // namespace
 
+GradientStep GradientStep::from(const Record& record) {
+  return {static_cast<Weight>(record.number("step size", 1, kOne)), record.get<bool>("balanced")};
+}
+
+Record GradientStep::record() const {
+  return {{"step size", static_cast<uint64_t>(size)}, {"balanced", balanced}};
+}
+
 Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput& input,
-                         const WeightView& weights, ConstTree gold, Weight step_size, Arena& arena) {
+                         const WeightView& weights, ConstTree gold, GradientStep step,
+                         Arena& arena) {
   const size_t words = input.words.size();
   const PartScorer scorer(pruner.layout(), input, weights, {}, arena);
   const ArcMatrix own_scores = pruner.score_arcs(scorer, input, gold, arena);
@@ -161,20 +191,25 @@ Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput&
   size_t wrong_heads = 0;
   for (size_t word = 1; word <= words; ++word) {
     const std::span<Score> shares = arcs.heads_of(word);
-    const Score best = std::ranges::max(shares);
+    const auto likeliest = static_cast<size_t>(std::ranges::max_element(shares) - shares.begin());
+    const Score best = shares[likeliest];
     wrong_heads += shares[gold[word]] < best ? 1 : 0;
     int64_t total = 0;
     for (Score& share : shares) {
       total += share = static_cast<Score>(power_of_half(input.scale.in_weights(best - share)));
     }
 
-    const auto add = [&](size_t head, int64_t share) {
-      if (std::abs(share) * kSmallestShare < total) return;
-      parts.push_back(input.arc(head, word));
-      steps.push_back(static_cast<Weight>(step_size * share / total));
-    };
+    if (step.balanced) total = drop_small_shares(shares, total);
+    if (total == 0) {
+      // No head stands out, as in a long sentence at the start, so the likeliest takes all.
+      total = shares[likeliest] = kOne;
+    }
+
     for (size_t head = 0; head <= words; ++head) {
-      add(head, (head == gold[word] ? total : 0) - shares[head]);
+      const int64_t share = (head == gold[word] ? total : 0) - shares[head];
+      if (std::abs(share) * kSmallestShare < total) continue;
+      parts.push_back(input.arc(head, word));
+      steps.push_back(static_cast<Weight>(step.size * share / total));
     }
   }
 

@@ -9,8 +9,20 @@ struct Gradient {
   size_t wrong_heads;
 };
 
-/// A step of `step_size` up the log-likelihood of `gold`, worked out in integers.
+struct GradientStep {
+  static GradientStep from(const Record& record);
+  Record record() const;
+
+  Weight size;
+  /// Whether a word's gold head gains just what the others lose. If not, it also gains the shares
+  /// that are too small to take from them, and scores drift upwards. Only a run that resumes from
+  /// a checkpoint of version 1 learns that way.
+  bool balanced;
+};
+
+/// A step up the log-likelihood of `gold`, worked out in integers.
 Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput& input,
-                         const WeightView& weights, ConstTree gold, Weight step_size, Arena& arena);
+                         const WeightView& weights, ConstTree gold, GradientStep step,
+                         Arena& arena);
 
 }  // namespace arcmix

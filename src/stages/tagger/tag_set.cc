@@ -27,9 +27,8 @@ class ComponentNamer {
     const auto is_letter = [](const std::string& name) { return name.starts_with("letter"); };
     std::map<std::string_view, bool> tags;
     for (const Analysis& analysis : model.analyses) tags[analysis.xpos];
-    whole_xpos_ = components.empty()
-                      ? schema_.xpos_is_tag && tags.size() <= kMostWholeTags
-                      : std::ranges::none_of(components, is_letter);
+    whole_xpos_ = components.empty() ? schema_.xpos_is_tag && tags.size() <= kMostWholeTags
+                                     : std::ranges::none_of(components, is_letter);
   }
 
   ComponentNames category_of(const Analysis& analysis) const {
@@ -62,7 +61,8 @@ class ComponentNamer {
 
 }  // namespace
 
-TagSet::TagSet(const ModelSpec& model, const std::vector<std::string>& components) : members_(model.analyses.size()) {
+TagSet::TagSet(const ModelSpec& model, const std::vector<std::string>& components)
+    : members_(model.analyses.size()) {
   Record::require(components.size() <= kMostComponents, "components");
   std::map<std::string_view, uint16_t> component_ids;
   for (const std::string& name : components) {

@@ -44,8 +44,8 @@ class TagSet {
   /// `components` names a row's classes. Those of an analysis that are not among them have no say.
   TagSet(const ModelSpec& model, const std::vector<std::string>& components);
 
-  /// Adds the components of the model's analyses, categories first and then by frequency. Those already there keep
-  /// their places.
+  /// Adds the components of the model's analyses, categories first and then by frequency. Those
+  /// already there keep their places.
   static void extend_components(const ModelSpec& model, std::vector<std::string>& components);
 
   size_t category_count() const { return categories_.size(); }

@@ -53,7 +53,8 @@ void Tagger::tag(std::span<Token> tokens, bool keep_given, Arena& arena) const {
   assign(choose(tokens, keep_given, arena), tokens, keep_given);
 }
 
-std::span<uint16_t> Tagger::choose(std::span<const Token> tokens, bool keep_given, Arena& arena) const {
+std::span<uint16_t> Tagger::choose(std::span<const Token> tokens, bool keep_given,
+                                   Arena& arena) const {
   const std::span<uint16_t> chosen = arena.allocate<uint16_t>(tokens.size());
   const Arena::Scope scope(arena);
   score_each(tokens, weights(), {}, arena, [&](size_t i, auto, auto, auto scores) {

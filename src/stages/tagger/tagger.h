@@ -59,7 +59,8 @@ void Tagger::score_each(std::span<const Token> tokens, const Weights& weights,
                         const Regularisation& regularisation, Arena& arena, Decide decide) const {
   Words words(tokens, TagSchema(), attributes_, arena);
   words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
-  const std::span<Weight> scores = arena.filled<Weight>(row_size() + 1, 0);  // As TagSet wants them.
+  const std::span<Weight> scores =
+      arena.filled<Weight>(row_size() + 1, 0);  // As TagSet wants them.
   const std::span<Weight> row = scores.first(row_size());
   const auto spelling_of = [&](size_t i) {
     return spelling_keys_.of(words, {words, i + 1}, arena);
@@ -67,8 +68,8 @@ void Tagger::score_each(std::span<const Token> tokens, const Weights& weights,
   RowsAhead ahead(tokens.size(), spelling_of, weights, row_size(), regularisation, arena);
   for (size_t i = 0; i < tokens.size(); ++i) {
     // The history's keys wait for the last word's tag, so other work goes between their steps.
-    const std::span<const Key> history =
-        drop_and_prefetch(history_keys_.of(words, {words, i + 1}, arena), weights, row_size(), regularisation);
+    const std::span<const Key> history = drop_and_prefetch(
+        history_keys_.of(words, {words, i + 1}, arena), weights, row_size(), regularisation);
     std::ranges::fill(row, 0);
     weights.add_rows(ahead.rows(), row);
     const auto history_rows = weights.find_rows(history, row_size(), arena);
