@@ -1,11 +1,17 @@
 #!/usr/bin/env bash
-# Usage: scripts/stress.sh TREEBANK [TRAIN OPTION...]
-# Shows that memory and time stay bounded, on a CoNLL-U treebank with train and test parts: 10 and
-# 100 copies of it under a ceiling, then sentences of 7,000 and 70,000 words. It fails if a bound is
-# passed. scripts/kill-test.sh does the same for lost ranks.
+# Usage: scripts/stress.sh [--largest] TREEBANK [TRAIN OPTION...]
+# Shows that memory and time stay bounded and accuracy holds, on a CoNLL-U treebank with train and
+# test parts: 1, 10 and 100 copies of it under a ceiling, then sentences of 7,000 and 70,000 words.
+# --largest adds enough copies for 100 million words, in 1 GiB. It fails if a bound is passed.
+# scripts/kill-test.sh does the same for lost ranks.
 set -euo pipefail
 source "$(dirname "$0")/lib/common.sh"
 
+largest=
+if [[ ${1:-} == --largest ]]; then
+  largest=yes
+  shift
+fi
 [[ -d ${1:-} ]] || usage
 train=$(part_of "$1" train)
 test=$(part_of "$1" test)
@@ -31,17 +37,28 @@ timed() {
 # train_on_copies COPIES MIB
 train_on_copies() {
   "$root/scripts/lib/distinct-copies.sh" "$train" 1 "$1" | arcmix encode --output "$work/corpus" 2>/dev/null
-  timed arcmix train --preset fast --memory "$2M" --train "$work/corpus" --model "$work/model$1" "${options[@]}"
+  timed arcmix train --preset fast --memory "$2M" --train "$work/corpus" --model "$work/model" "${options[@]}"
   at_most "peak MiB, $1 copies (in $seconds s)" "$peak" "$2"
+  uas=$("$root/scripts/evaluate.sh" "$work/model" "$work/test.conllu" --json | jq .uas)
+  if (($1 == 1)); then
+    first_uas=$uas
+    echo "UAS from one copy: $uas"
+  else
+    at_most "points of UAS lost against one copy (now $uas)" "$first_uas - $uas" 2
+  fi
 }
 
+# Each copy has words of its own, so a larger corpus teaches no more about these, and its words
+# compete for the same room.
+"$root/scripts/lib/distinct-copies.sh" "$test" 1 1 >"$work/test.conllu"
+train_on_copies 1 256
 train_on_copies 10 256
 ten=$seconds
-"$root/scripts/lib/distinct-copies.sh" "$test" 1 1 >"$work/test.conllu"
-uas=$("$root/scripts/evaluate.sh" "$work/model10" "$work/test.conllu" --json | jq .uas)
-at_most "100 - UAS of that model, on test written like copy 1" "100 - $uas" 16
 train_on_copies 100 512
 at_most "time per word, 100 copies against 10" "$seconds / $ten / 10" 1.3
+if [[ -n $largest ]]; then
+  train_on_copies $((100000000 / $(grep -cE '^[0-9]+\s' "$train") + 1)) 1024
+fi
 
 arcmix train --train "$train" --model "$work/standard" --epochs 1 2>/dev/null
 for length in 7000 70000; do

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 #SBATCH --job-name=arcmix
-#SBATCH --ntasks=8
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
 #SBATCH --time=04:00:00
 #SBATCH --signal=B:USR1@300
 #SBATCH --requeue
@@ -12,8 +14,9 @@
 set -u
 
 model=${1:?give the model to write, and then the options for arcmix train}
-mpirun "${ARCMIX:-arcmix}" train --model "$model" --checkpoint "$model.checkpoint" --resume \
-  --log "$model.log" "${@:2}" &
+# Unbound, so that each rank's threads have the whole node.
+mpirun --bind-to none ${TMPDIR:+-x TMPDIR} "${ARCMIX:-arcmix}" train --model "$model" \
+  --checkpoint "$model.checkpoint" --resume --log "$model.log" "${@:2}" &
 job=$!
 
 # Slurm signals only this shell. mpirun passes the signal on to the ranks.

@@ -40,8 +40,7 @@ std::optional<std::string> check_launch(const Communicator& ranks) {
   if (tasks <= 1) return std::nullopt;
   return fmt::format(
       "srun started {} tasks, but they are not one MPI job, so each works alone; to share the "
-      "work, "
-      "use mpirun or srun --mpi=pmix",
+      "work, use mpirun or srun --mpi=pmix",
       tasks);
 }
 
