@@ -16,7 +16,7 @@ Gaps::Gaps(const Words& words, Arena& arena)
   for (size_t position = 1; position <= words.size(); ++position) {
     const WordHashes& word = words[static_cast<ptrdiff_t>(position)];
     running_counts_[position] =
-        running_counts_[position - 1] + (uint64_t{1} << 16 * index_of(word.word_class));
+        running_counts_[position - 1] + (uint64_t{1} << kCountBits * index_of(word.word_class));
 
     size_t tag = 0;
     while (tag < tag_count && tags_[tag] != word[Attribute::kCoarse]) ++tag;

@@ -1,6 +1,7 @@
 // What a template can ask about a pair of words.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdlib>
 
@@ -22,7 +23,23 @@ constexpr std::array<std::string_view, 12> kLinkNames{
 /// Links that are worked out together share one small number, the group's state. A part's key then
 /// takes one stored row per group, however many links the templates use.
 enum class LinkGroup : uint8_t { kPlace, kGrandparent, kCounts, kTwins, kAgreement };
-constexpr std::array<uint32_t, 5> kGroupStates{24, 4, 27, 9, 81};
+
+constexpr uint32_t kSides = 2;
+/// The longest distance in each class. Longer ones have a class of their own.
+constexpr std::array<uint8_t, 11> kDistanceClassEnds{0, 1, 2, 3, 4, 5, 7, 10, 15, 24, 40};
+constexpr uint32_t kPlaces = kSides * (kDistanceClassEnds.size() + 1);
+/// Before or after the head, and before or after the dependent.
+constexpr uint32_t kGrandparentPlaces = kSides * kSides;
+
+/// The other links have three answers each: none, one or more; or unknown, the same or different.
+constexpr uint32_t kAnswers = 3;
+constexpr uint32_t states_of(size_t links) {
+  return links == 0 ? 1 : kAnswers * states_of(links - 1);
+}
+
+/// By LinkGroup.
+constexpr std::array<uint32_t, 5> kGroupStates{kPlaces, kGrandparentPlaces, states_of(3),
+                                               states_of(2), states_of(kAgreeing.size())};
 
 /// A link's value is `state / divisor % values`.
 struct LinkDigit {
@@ -31,31 +48,43 @@ struct LinkDigit {
   uint32_t values;
 };
 constexpr std::array<LinkDigit, kLinkNames.size()> kLinkDigits{{
-    {LinkGroup::kPlace, 1, 2},
-    {LinkGroup::kPlace, 1, 24},
-    {LinkGroup::kGrandparent, 1, 4},
-    {LinkGroup::kCounts, 1, 3},
-    {LinkGroup::kCounts, 3, 3},
-    {LinkGroup::kCounts, 9, 3},
-    {LinkGroup::kTwins, 1, 3},
-    {LinkGroup::kTwins, 3, 3},
-    {LinkGroup::kAgreement, 1, 3},
-    {LinkGroup::kAgreement, 3, 3},
-    {LinkGroup::kAgreement, 9, 3},
-    {LinkGroup::kAgreement, 27, 3},
+    {LinkGroup::kPlace, 1, kSides},
+    {LinkGroup::kPlace, 1, kPlaces},
+    {LinkGroup::kGrandparent, 1, kGrandparentPlaces},
+    {LinkGroup::kCounts, states_of(0), kAnswers},
+    {LinkGroup::kCounts, states_of(1), kAnswers},
+    {LinkGroup::kCounts, states_of(2), kAnswers},
+    {LinkGroup::kTwins, states_of(0), kAnswers},
+    {LinkGroup::kTwins, states_of(1), kAnswers},
+    {LinkGroup::kAgreement, states_of(0), kAnswers},
+    {LinkGroup::kAgreement, states_of(1), kAnswers},
+    {LinkGroup::kAgreement, states_of(2), kAnswers},
+    {LinkGroup::kAgreement, states_of(3), kAnswers},
 }};
 
-/// The direction, and the distance in the classes 0 to 5, 6-7, 8-10, 11-15, 16-24, 25-40 and more.
+/// The direction, and the class of the distance.
 inline uint32_t place_state(bool rightwards, size_t distance) {
-  static constexpr std::string_view kClasses = "0123456677788888999999999::::::::::::::::;";
-  return 2 * (kClasses[std::min(distance, kClasses.size() - 1)] - '0') + (rightwards ? 1 : 0);
+  static constexpr auto kClasses = [] {
+    std::array<uint8_t, kDistanceClassEnds.back() + 2> classes{};
+    for (size_t length = 0; length < classes.size(); ++length) {
+      classes[length] =
+          std::ranges::lower_bound(kDistanceClassEnds, length) - kDistanceClassEnds.begin();
+    }
+    return classes;
+  }();
+  return kSides * kClasses[std::min(distance, kClasses.size() - 1)] + (rightwards ? 1 : 0);
 }
 
 /// For case, number, gender and person: unknown, the same or different.
 inline uint32_t agreement_state(const WordHashes& a, const WordHashes& b) {
-  // A set of the four, read as digits in base 3.
-  static constexpr std::array<uint8_t, 16> kDigits{0,  1,  3,  4,  9,  10, 12, 13,
-                                                   27, 28, 30, 31, 36, 37, 39, 40};
+  // For each set of the four, the state in which its members' digits are 1.
+  static constexpr auto kDigits = [] {
+    std::array<uint8_t, 1U << kAgreeing.size()> digits{};
+    for (unsigned set = 1; set < digits.size(); ++set) {
+      digits[set] = digits[set & (set - 1)] + states_of(std::countr_zero(set));
+    }
+    return digits;
+  }();
   uint32_t different = 0;
   for (size_t i = kAgreeing.size(); i-- > 0;) {
     different = 2 * different + uint32_t{a[kAgreeing[i]] != b[kAgreeing[i]]};
@@ -71,12 +100,17 @@ class Gaps {
 
   /// Verbs, punctuation and conjunctions, each as none, one or more.
   uint32_t counts_state(size_t left, size_t right) const {
-    // All four fields at once: adding 2^15 - k carries into the top bit of a count of k or more.
-    constexpr uint64_t kOnes = 0x0001'0001'0001'0001;
+    // All fields at once: adding k less than the top bit carries into it for a count of k or more.
+    constexpr uint64_t kOnes = UINT64_MAX / UINT16_MAX;
+    constexpr int kTopBit = kCountBits - 1;
     const uint64_t counts = running_counts_[right - 1] - running_counts_[left];
-    const auto at_least = [&](uint64_t k) { return (counts + (0x8000 - k) * kOnes) >> 15 & kOnes; };
-    // The product's top field is the sum of the upper three fields times 1, 3 and 9.
-    return static_cast<uint32_t>((at_least(1) + at_least(2)) * 0x0000'0001'0003'0009 >> 48);
+    const auto at_least = [&](uint64_t k) {
+      return (counts + ((1U << kTopBit) - k) * kOnes) >> kTopBit & kOnes;
+    };
+    // The product's top field is the sum of the upper three fields, each times its digit's worth.
+    constexpr uint64_t kWorths =
+        uint64_t{states_of(0)} << 2 * kCountBits | states_of(1) << kCountBits | states_of(2);
+    return static_cast<uint32_t>((at_least(1) + at_least(2)) * kWorths >> 3 * kCountBits);
   }
 
   /// Words with the coarse tag of the head, and of the dependent, each as none, one or more.
@@ -86,7 +120,7 @@ class Gaps {
     const uint32_t before = previous_twin_[right];
     const uint32_t of_left = uint32_t{after < right} + uint32_t{next_twin_[after] < right};
     const uint32_t of_right = uint32_t{before > left} + uint32_t{previous_twin_[before] > left};
-    return head < dependent ? of_left + 3 * of_right : of_right + 3 * of_left;
+    return head < dependent ? of_left + kAnswers * of_right : of_right + kAnswers * of_left;
   }
 
   /// Calls `visit` once with each coarse tag.
@@ -105,8 +139,10 @@ class Gaps {
   static constexpr size_t kMostTags = 64;
 
  private:
+  static constexpr int kCountBits = 16;
+
   size_t pitch_;
-  std::span<uint64_t> running_counts_;  // 16 bits for each WordClass, up to and with each word.
+  std::span<uint64_t> running_counts_;  // A field for each WordClass, up to and with each word.
   std::span<uint16_t> next_twin_;
   std::span<uint16_t> previous_twin_;
   std::span<uint32_t> tags_;

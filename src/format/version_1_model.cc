@@ -57,7 +57,9 @@ ModelSpec read_spec(ArchiveReader& in, Provenance& provenance) {
   if (!spec.templates[Section::kLabel].empty()) spec.stages["labeller"] = {};
   if (!spec.templates[Section::kPruner].empty()) {
     spec.stages["pruner"] = std::move(pruner);
-    spec.stages["parser"] = {{"triples per word", uint64_t{1024}}, {"arc margin", uint64_t{0}}};
+    spec.stages["parser"] = {{"triples per word", uint64_t{1024}},
+                             {"arc margin", uint64_t{0}},
+                             {"deficit worth", uint64_t{0}}};
   }
   return spec;
 }

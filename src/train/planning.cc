@@ -76,7 +76,7 @@ uint64_t largest_default_cap(const Workload& work) {
   constexpr uint64_t kLargestCap = uint64_t{1} << 24;
   // Fitted to the keys that the parser changes, on treebanks of several sizes.
   constexpr uint64_t kPerWord = 4;
-  constexpr uint64_t kPerRootOfWords = 10000;
+  constexpr uint64_t kPerRootOfWords = 7000;
   const uint64_t words = work.train.words_up_to(work.options.max_length);
   const uint64_t own = std::clamp(kPerWord * words + kPerRootOfWords * square_root(words),
                                   kSmallestCap, kLargestCap);

@@ -123,8 +123,8 @@ TEST(FrozenRows, AddRowsOfEveryLengthAsAPlainLoopDoes) {
     for (size_t row = 0; row < 40; ++row) {
       const size_t length = row % 4 == 1 ? row_size : random.below(row_size / (1 + row % 16) + 1);
       for (size_t i = 0; i < length; ++i) {
-        table.add(class_key(rows[row], random.below(row_size), row_size),
-                  static_cast<Weight>(random.below(255)) - 127, FrozenRows::kLargestValue);
+        const Key key = class_key(rows[row], random.below(row_size), row_size);
+        table.add(key, static_cast<Weight>(random.below(255)) - 127 - table.find(key));
       }
     }
     std::vector<Key> features(600, rows[1]);  // Enough to overflow 16 bits.

@@ -22,12 +22,14 @@ void attach(const Piece& piece, ConstTree heads, int32_t& root) {
 
 Parser::Settings Parser::Settings::from(const Record& record) {
   return {static_cast<uint32_t>(record.number("triples per word", 0, UINT16_MAX)),
-          static_cast<Score>(record.number("arc margin", 0, kMaxWeight))};
+          static_cast<Score>(record.number("arc margin", 0, kMaxWeight)),
+          static_cast<Score>(record.number("deficit worth", 0, kMaxWeight))};
 }
 
 Record Parser::Settings::record() const {
   return {{"triples per word", uint64_t{triples_per_word}},
-          {"arc margin", static_cast<uint64_t>(arc_margin)}};
+          {"arc margin", static_cast<uint64_t>(arc_margin)},
+          {"deficit worth", static_cast<uint64_t>(deficit_worth)}};
 }
 
 Parser::Parser(const ModelSpec& model)
@@ -72,24 +74,18 @@ Tree Parser::decode(const PartScorers& scorers, const ParserInput& input,
                     const Candidates& candidates, std::span<const Score> arc_scores, ConstTree keep,
                     Arena& arena) const {
   const auto unused = [](const PartScorer& scorer) { return scorer.empty(); };
-  const bool first_order =
-      !crossing_ && std::all_of(scorers.begin() + kSiblings, scorers.end(), unused);
-  if (!first_order && settings_.arc_margin == 0) {
+  if (!crossing_ && std::all_of(scorers.begin() + kSiblings, scorers.end(), unused)) {
+    const ArcMatrix arcs(candidates.words(), kImpossible, arena);
+    candidates.for_each_arc(
+        [&](size_t head, size_t word, size_t arc) { arcs.at(head, word) = arc_scores[arc]; });
+    return best_projective_tree(arcs, arena);
+  }
+  if (settings_.arc_margin == 0) {
     return decode_higher_order(scorers, input, candidates, arc_scores, arena);
   }
-  const ArcMatrix arcs(candidates.words(), kImpossible, arena);
-  candidates.for_each_arc(
-      [&](size_t head, size_t word, size_t arc) { arcs.at(head, word) = arc_scores[arc]; });
-  const Tree best = best_projective_tree(arcs, arena);
-  if (first_order) return best;
-
-  const Beam beam{kMostHeads, input.scale.of(settings_.arc_margin)};
-  const std::array<ConstTree, 2> always{best, keep.empty() ? best : keep};
-  const Candidates close = select_candidates(arcs, beam, always, {arcs.words(), beam, arena});
-  const std::span<Score> scores = arena.allocate<Score>(close.heads.size());
-  close.for_each_arc(
-      [&](size_t head, size_t word, size_t arc) { scores[arc] = arcs.at(head, word); });
-  return decode_higher_order(scorers, input, close, scores, arena);
+  const Shortlist close(candidates, arc_scores, input.scale.of(settings_.arc_margin),
+                        input.scale.of(settings_.deficit_worth), keep, arena);
+  return decode_higher_order(scorers, input, close.candidates, close.scores, arena);
 }
 
 Tree Parser::decode_higher_order(const PartScorers& scorers, const ParserInput& input,

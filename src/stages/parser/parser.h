@@ -17,9 +17,10 @@ class Parser final : public PartStage {
     /// Tri-siblings grow with the cube of a head's candidate dependents, so a sentence that would
     /// have more than this is parsed without them.
     uint32_t triples_per_word;
-    /// Higher-order parts are scored only among the arcs whose own score is within this of their
-    /// word's best, and those of the best tree by such scores. With 0, among all.
+    /// Higher-order parts are scored only among the arcs of a Shortlist with this margin. With 0,
+    /// among all.
     Score arc_margin;
+    Score deficit_worth;
   };
 
   explicit Parser(const ModelSpec& model);

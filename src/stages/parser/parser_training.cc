@@ -75,7 +75,8 @@ class ParserTrainer final : public StageTrainer {
 
 void configure_parser(const Workload& /*work*/, ModelSpec& model) {
   if (model.templates[Section::kArc].empty()) return;
-  constexpr Parser::Settings kSettings{.triples_per_word = 1024, .arc_margin = 3 * kOne};
+  constexpr Parser::Settings kSettings{
+      .triples_per_word = 1024, .arc_margin = 3 * kOne, .deficit_worth = 16};
   model.stages.try_emplace(std::string(Parser::kName), kSettings.record());
 }
 

@@ -28,6 +28,15 @@ void favour_likely_heads(const ArcMatrix& arcs, const ArcMatrix& best_with, Scor
   }
 }
 
+void set_deficits(const ArcMatrix& best_with, Score best, ScoreScale scale,
+                  std::span<uint16_t> room, Candidates& candidates) {
+  candidates.for_each_arc([&](size_t head, size_t word, size_t arc) {
+    const int64_t deficit = scale.in_weights(best - best_with.at(head, word)) / kDeficitUnit;
+    room[arc] = static_cast<uint16_t>(std::min<int64_t>(deficit, UINT16_MAX));
+  });
+  candidates.deficits = room.first(candidates.heads.size());
+}
+
 }  // namespace
 
 Pruner::Settings Pruner::Settings::from(const Record& record) {
@@ -85,6 +94,7 @@ Candidates Pruner::prune(const ParserInput& input, const WeightView& weights, Ar
                          ConstTree gold, uint64_t* gold_kept) const {
   const size_t words = input.words.size();
   const CandidateRoom room(words, settings_.beam, arena);
+  const std::span<uint16_t> deficits = arena.allocate<uint16_t>(room.heads.size());
   const Arena::Scope scope(arena);
   const ArcMatrix arcs = score_arcs({layout_, input, weights, {}, arena}, input, {}, arena);
   const auto [best_tree, best_with] = max_marginals(arcs, arena);
@@ -98,12 +108,13 @@ Candidates Pruner::prune(const ParserInput& input, const WeightView& weights, Ar
     *gold_kept += select_candidates(best_with, beam, always.first(1), room).count_arcs_of(gold);
   }
   const size_t most_pairs = words * words / 4 + settings_.sibling_pairs_per_word * words;
-  for (;; beam.most_heads /= 2) {
-    const Candidates candidates = select_candidates(best_with, beam, always, room);
-    if (beam.most_heads == 0 || HeadAutomata::steps_for(candidates, arena) <= most_pairs) {
-      return candidates;
-    }
+  Candidates candidates = select_candidates(best_with, beam, always, room);
+  while (beam.most_heads > 0 && HeadAutomata::steps_for(candidates, arena) > most_pairs) {
+    beam.most_heads /= 2;
+    candidates = select_candidates(best_with, beam, always, room);
   }
+  set_deficits(best_with, best_with.at(best_tree[1], 1), input.scale, deficits, candidates);
+  return candidates;
 }
 
 ArcMatrix Pruner::score_arcs(const PartScorer& scorer, const ParserInput& input, ConstTree gold,

@@ -66,9 +66,9 @@ class PrunerTrainer final : public StageTrainer {
                       &counts.own[kGoldKept]);
     counts.own[kWords] += example.tokens.size();
     const auto stored = arena.allocate<uint16_t>(target.size() + candidates.first_arc.size() +
-                                                 candidates.heads.size());
+                                                 2 * candidates.heads.size());
     auto next = stored.begin();
-    for (const auto list : {target, candidates.first_arc, candidates.heads}) {
+    for (const auto list : {target, candidates.first_arc, candidates.heads, candidates.deficits}) {
       next = std::ranges::copy(list, next).out;
     }
     candidates_.put(example.position, stored);
@@ -89,8 +89,9 @@ class PrunerTrainer final : public StageTrainer {
     const std::span<const uint16_t> stored = candidates_.get(example.position, arena);
     const size_t positions = example.tokens.size() + 1;
     example.target = stored.first(positions);
-    example.candidates = {stored.subspan(positions, positions + 1),
-                          stored.subspan(2 * positions + 1)};
+    const std::span<const uint16_t> by_arc = stored.subspan(2 * positions + 1);
+    example.candidates = {stored.subspan(positions, positions + 1), by_arc.first(by_arc.size() / 2),
+                          by_arc.last(by_arc.size() / 2)};
   }
 
  private:
@@ -106,7 +107,7 @@ class PrunerTrainer final : public StageTrainer {
   const Pipeline& pipeline_;
   const Pruner& pruner_;
   InputReader reader_;
-  SpillFile candidates_;  // The target, then where each word's arcs start, then their heads.
+  SpillFile candidates_;  // The target, and then each list of the Candidates.
 };
 
 void configure_pruner(const Workload& work, ModelSpec& model) {
