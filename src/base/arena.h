@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -69,6 +70,12 @@ class Arena {
   size_t block_ = 0;
   size_t used_ = 0;
 };
+
+inline std::string_view copy_text(std::string_view text, Arena& arena) {
+  const std::span<char> copy = arena.allocate<char>(text.size());
+  std::ranges::copy(text, copy.begin());
+  return {copy.data(), copy.size()};
+}
 
 /// A list in an arena whose greatest length is known in advance.
 template <class T>

@@ -58,7 +58,9 @@ TrainOptions read_options(const Arguments& arguments) {
   options.features = arguments.text("features");
   options.projective = arguments.has("projective");
   options.tagger_only = arguments.has("tagger-only");
-  options.tagger = arguments.has("tagger") || options.tagger_only;
+  options.raw_text = arguments.has("raw-text");
+  options.lemmas = arguments.has("lemmas");
+  options.tagger = arguments.has("tagger") || options.tagger_only || options.raw_text;
   options.init_model = arguments.text("init-model");
   options.full_model = arguments.has("full-model");
   if (arguments.has("init-model") && arguments.has("features")) {
@@ -125,6 +127,8 @@ Command train_command() {
        {"model", "FILE", "where to write the model"},
        {"preset", "NAME", list_names(kPresetNames) + " (default: standard)"},
        {"features", "FILE", "your own feature templates"},
+       {"raw-text", "", "add a tokeniser, a tagger and a lemmatiser, so that it parses plain text"},
+       {"lemmas", "", "add a lemmatiser"},
        {"tagger", "", "add a tagger, so that the model parses bare words"},
        {"tagger-only", "", "train a tagger alone; the data needs no trees"},
        {"projective", "", "never let arcs cross (default: they may if 1% do in the data)"},

@@ -47,6 +47,8 @@ struct CorpusSummary {
   uint64_t sentences_with_trees = 0;
   uint64_t crossing_arcs = 0;
   uint64_t untokenised_words = 0;
+  uint64_t sentences_with_spacing = 0;
+  uint64_t spacing_fingerprint = 0;  // 0 for an encoded corpus of version 1, which kept none.
   std::vector<uint64_t> sentences_by_length = std::vector<uint64_t>(kLongestParse + 1);
   std::vector<Analysis> analyses;  // In order of first use, like the labels.
   std::vector<Label> labels;       // The empty name stands for words with no label.

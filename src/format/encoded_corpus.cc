@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "corpus/tree.h"
+#include "format/passages.h"
+#include "format/record_coding.h"
 #include "format/sections.h"
 #include "format/version_1.h"
 
@@ -10,11 +12,6 @@ namespace arcmix {
 namespace {
 
 constexpr size_t kFlushBytes = size_t{1} << 16;
-
-void put_number(std::string& out, uint64_t number) {
-  for (; number >= 0x80; number >>= 7) out += static_cast<char>(number | 0x80);
-  out += static_cast<char>(number);
-}
 
 /// Per word: analysis, label, head + 1, the form's length and bytes, then the lemma as the length
 /// that it shares with the form, and the length and bytes of the rest.
@@ -25,46 +22,11 @@ void put_record(std::string& out, std::span<const Token> tokens, std::span<const
     put_number(out, ids[i].analysis);
     put_number(out, ids[i].label);
     put_number(out, token.head + 1);
-    put_number(out, token.form.size());
-    out += token.form;
+    put_text(out, token.form);
     put_number(out, shared);
-    put_number(out, token.lemma.size() - shared);
-    out += token.lemma.substr(shared);
+    put_text(out, token.lemma.substr(shared));
   }
 }
-
-/// Reads a record. Once anything is out of bounds it gives zeros, and `sound` is false.
-class RecordCursor {
- public:
-  explicit RecordCursor(std::string_view record) : rest_(record) {}
-
-  uint64_t number_below(uint64_t bound) {
-    uint64_t number = 0;
-    for (unsigned shift = 0; !rest_.empty() && shift < 64; shift += 7) {
-      const auto byte = static_cast<uint8_t>(rest_.front());
-      rest_.remove_prefix(1);
-      number |= uint64_t{byte & 0x7FU} << shift;
-      if (byte >= 0x80) continue;
-      if (number < bound) return number;
-      break;
-    }
-    sound_ = false;
-    return 0;
-  }
-
-  std::string_view text() {
-    const uint64_t length = number_below(rest_.size());
-    const std::string_view value = rest_.substr(0, length);
-    rest_.remove_prefix(value.size());
-    return value;
-  }
-
-  bool sound() const { return sound_; }
-
- private:
-  std::string_view rest_;
-  bool sound_ = true;
-};
 
 std::string_view join(std::string_view start, std::string_view rest, Arena& arena) {
   if (rest.empty()) return start;
@@ -79,7 +41,7 @@ uint64_t checksum_of(std::string_view record, uint64_t position, uint32_t words)
 }
 
 /// The summary's counts, by their names in the file.
-constexpr std::array<std::pair<std::string_view, uint64_t CorpusSummary::*>, 8> kSummaryCounts{{
+constexpr std::array<std::pair<std::string_view, uint64_t CorpusSummary::*>, 10> kSummaryCounts{{
     {"fingerprint", &CorpusSummary::fingerprint},
     {"sentences", &CorpusSummary::sentences},
     {"words", &CorpusSummary::words},
@@ -88,6 +50,8 @@ constexpr std::array<std::pair<std::string_view, uint64_t CorpusSummary::*>, 8> 
     {"sentences with trees", &CorpusSummary::sentences_with_trees},
     {"crossing arcs", &CorpusSummary::crossing_arcs},
     {"untokenised words", &CorpusSummary::untokenised_words},
+    {"spacing fingerprint", &CorpusSummary::spacing_fingerprint},
+    {"sentences with spacing", &CorpusSummary::sentences_with_spacing},
 }};
 
 void write_summary(SectionWriter& out, const CorpusSummary& summary) {
@@ -145,22 +109,29 @@ void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& op
   Arena arena(kFlushBytes);
   std::string record;
 
-  for (TextSentence sentence; reader.next_with_words(sentence);) {
-    const Arena::Scope scope(arena);
-    const uint64_t position = summary.sentences;
-    record.clear();
-    put_record(record, sentence.tokens, builder.add(sentence, arena));
-    const auto words = static_cast<uint32_t>(sentence.tokens.size());
-    EncodedCorpus::Entry entry{body.offset(), 0, words, checksum_of(record, position, words)};
-    summary.fingerprint = hash_number(entry.checksum, summary.fingerprint);
-    summary.largest_record = std::max(summary.largest_record, uint64_t{record.size()});
+  uint64_t stored = 0;
+  PassageQueue queue([&](std::string_view whole, size_t words_bytes, uint32_t words) {
+    const uint64_t position = stored++;
+    EncodedCorpus::Entry entry{body.offset(), 0, words, checksum_of(whole, position, words)};
+    // Checkpoints of version 1 hold a fingerprint of the words alone.
+    summary.fingerprint =
+        hash_number(checksum_of(whole.substr(0, words_bytes), position, words), summary.fingerprint);
+    summary.spacing_fingerprint = hash64(whole.substr(words_bytes), summary.spacing_fingerprint);
+    summary.largest_record = std::max(summary.largest_record, uint64_t{whole.size()});
     if (options.keep(position)) {
-      entry.bytes = static_cast<uint32_t>(record.size());
-      body.append(record.data(), record.size());
+      entry.bytes = static_cast<uint32_t>(whole.size());
+      body.append(whole.data(), whole.size());
     }
     index.append(&entry, sizeof entry);
+  });
+  for (TextSentence sentence; reader.next_with_words(sentence);) {
+    const Arena::Scope scope(arena);
+    record.clear();
+    put_record(record, sentence.tokens, builder.add(sentence, arena));
+    summary.sentences_with_spacing += queue.add(sentence, record) ? 1 : 0;
     options.on_progress(summary);
   }
+  queue.finish();
 
   index.flush();
   for (uint64_t copied = 0; copied < index.offset(); copied += record.size()) {
@@ -204,7 +175,7 @@ EncodedSentence EncodedCorpus::read(uint64_t position, Arena& arena) const {
   const std::string_view record(bytes.data(), bytes.size());
   if (checksum_of(record, position, place.words) != place.checksum) fail_damaged(position);
 
-  const EncodedSentence sentence{arena.allocate<Token>(place.words),
+  EncodedSentence sentence{arena.allocate<Token>(place.words),
                                  arena.allocate<WordIds>(place.words)};
   RecordCursor cursor(record);
   size_t heads = 0;
@@ -224,6 +195,7 @@ EncodedSentence EncodedCorpus::read(uint64_t position, Arena& arena) const {
   const bool sound_heads =
       heads == place.words ? find_cycle(sentence.tokens, arena) == 0 : heads == 0 && may_lack_tree;
   if (!cursor.sound() || !sound_heads) fail_damaged(position);
+  sentence.spacing = cursor.rest();
   return sentence;
 }
 

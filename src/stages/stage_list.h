@@ -6,7 +6,9 @@
 /// and, in its `*_training.cc`, `NAME_recipe()`. A macro lets this one list serve both, while a
 /// program that only parses links no recipe.
 #define ARCMIX_STAGES(STAGE) \
+  STAGE(tokeniser)           \
   STAGE(tagger)              \
+  STAGE(lemmatiser)          \
   STAGE(pruner)              \
   STAGE(parser)              \
   STAGE(labeller)

@@ -26,6 +26,7 @@ struct Example {
   uint64_t position;
   std::span<Token> tokens;  // A tree has one root.
   std::span<WordIds> ids;   // In the model's lists.
+  std::string_view spacing{};  // For `read_passage`.
   Candidates candidates{};
   ConstTree target{};  // The best tree that the candidates allow.
 };
@@ -48,7 +49,7 @@ struct StageCounts {
   void sum_over(Communicator& ranks);
 
   Tally tally;
-  std::array<uint64_t, 4> own{};
+  std::array<uint64_t, 8> own{};
 };
 
 struct DevScore {
@@ -73,8 +74,12 @@ class StageTrainer {
   virtual Update learn(const Example& example, const Step& step, Arena& arena) const = 0;
 
   /// Runs the pipeline as far as this stage on `tokens`, a copy of `gold`, and counts how it did.
-  virtual void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention convention,
-                         StageCounts& counts, Arena& arena) const = 0;
+  virtual void score_dev(std::span<Token> /*gold*/, std::span<Token> /*tokens*/,
+                         Convention /*convention*/, StageCounts& /*counts*/,
+                         Arena& /*arena*/) const {}
+  /// In place of that, for a stage that starts from the text.
+  virtual void score_dev_text(const EncodedSentence& /*gold*/, StageCounts& /*counts*/,
+                              Arena& /*arena*/) const {}
   virtual DevResult dev_result(const StageCounts& counts) const = 0;
 
   // A stage whose runs feed later ones has these too.
@@ -89,9 +94,22 @@ class StageTrainer {
 
 /// A pass over the training data before any run, for what a stage learns by counting.
 struct Survey {
+  using Visit = std::function<void(uint64_t position, const EncodedSentence&, Arena&)>;
+
+  /// `walk_records`, for those who need only the words.
+  void walk(const std::function<void(std::span<const Token>)>& visit) const {
+    walk_records([&](uint64_t, const EncodedSentence& sentence, Arena&) { visit(sentence.tokens); });
+  }
+
   /// A collective. Calls `visit` with each of this rank's sentences.
-  std::function<void(const std::function<void(std::span<const Token>)>& visit)> walk;
+  std::function<void(const Visit& visit)> walk_records;
   Communicator& ranks;
+  uint64_t max_weights;  // The run's cap, which bounds what a survey keeps too.
+};
+
+struct SurveyBytes {
+  uint64_t counting = 0;  // Given back before the weights take their memory.
+  uint64_t kept = 0;      // All copies of its result.
 };
 
 struct StageRecipe {
@@ -103,6 +121,8 @@ struct StageRecipe {
   void (*survey)(const Workload& work, const Survey& survey, ModelSpec& model) = nullptr;
   /// Stages train in the order in which they run, unless one names an earlier one here.
   std::string_view trains_before{};
+  /// Null if its survey takes next to no memory.
+  SurveyBytes (*survey_bytes)(const Workload& work, uint64_t max_weights) = nullptr;
 };
 
 template <class Concrete>

@@ -13,7 +13,9 @@ DevResult score_on_dev(const EncodedCorpus& dev, const ModelSpec& model, const S
   const Format format = dev.summary().format;
   const auto score = [&](uint64_t position, StageCounts& counts, Arena& arena) {
     if (!owns_dev_sentence(position, ranks)) return;
-    const std::span<Token> gold = dev.read(position, arena).tokens;
+    const EncodedSentence sentence = dev.read(position, arena);
+    stage.score_dev_text(sentence, counts, arena);
+    const std::span<Token> gold = sentence.tokens;
     offer_tags(model, {}, format, gold);
     const std::span<Token> tokens = arena.allocate<Token>(gold.size());
     std::ranges::copy(gold, tokens.begin());

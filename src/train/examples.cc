@@ -29,7 +29,7 @@ std::optional<Example> Examples::read(uint64_t position,
                                       Arena& arena) const {
   const std::optional<EncodedSentence> sentence = read_as_given(position, arena);
   if (!sentence) return std::nullopt;
-  Example example{position, sentence->tokens, sentence->ids};
+  Example example{position, sentence->tokens, sentence->ids, sentence->spacing};
   for (WordIds& word : example.ids) word = {analysis_ids_[word.analysis], label_ids_[word.label]};
   keep_one_root(example.tokens);
   for (const StageTrainer* stage : earlier) stage->recall_prediction(example, arena);

@@ -77,9 +77,15 @@ MemoryPlan plan_memory(const Workload& work, const ModelSpec& model, const RunPl
   const size_t own_shards = (schedule.shards + parallelism.ranks - 1) / parallelism.ranks;
   // The pipeline has a copy of the tags, and its stages index them.
   constexpr uint64_t kTagCopies = 3;
+  SurveyBytes surveys;
+  for (const auto& [stage, recipe] : stage_recipes()) {
+    if (!model.has(stage) || recipe.survey_bytes == nullptr) continue;
+    const SurveyBytes own = recipe.survey_bytes(work, plan.mixing.max_weights);
+    surveys = {std::max(surveys.counting, own.counting), surveys.kept + own.kept};
+  }
   return {program_bytes,
           own_shards * ShardOrder::bytes_for(schedule) + kTagCopies * tag_list_bytes(model.analyses),
-          weight_bytes(work, plan, parallelism.ranks),
+          std::max(weight_bytes(work, plan, parallelism.ranks), surveys.counting) + surveys.kept,
           Rounds::buffer_bytes(schedule, plan.mixing, parallelism),
           std::max<uint64_t>(sentence_bytes(work), Mixer::arena_bytes(plan.mixing, parallelism.bins())),
           parallelism.threads};

@@ -104,9 +104,20 @@ void check_fit(const ModelSpec& earlier, const TrainOptions& options, const TagS
 }  // namespace
 
 void inherit_options(const StoredModel& earlier, TrainOptions& options) {
+  const auto inherit = [&](bool& wanted, std::string_view stage, std::string_view option) {
+    if (wanted && !earlier.spec.has(stage)) {
+      fail<UsageError>("{}: --init-model keeps the stages of that model; leave out --{}",
+                       options.init_model, option);
+    }
+    wanted = earlier.spec.has(stage);
+  };
+  // --raw-text asks for a tagger, and says nothing of a parser.
+  const bool asks_for_tagger = options.tagger && (!options.raw_text || options.tagger_only);
+  inherit(options.raw_text, "tokeniser", "raw-text");
+  inherit(options.lemmas, "lemmatiser", "lemmas");
   const bool has_tagger = earlier.spec.tags();
   const bool tagger_only = !earlier.spec.parses();
-  if (options.tagger && (!has_tagger || options.tagger_only != tagger_only)) {
+  if (asks_for_tagger && (!has_tagger || options.tagger_only != tagger_only)) {
     fail<UsageError>("{}: --init-model keeps the stages of that model; leave out --tagger{}",
                      options.init_model, options.tagger_only ? "-only" : "");
   }
@@ -136,7 +147,7 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
       fail("{}: the training data has no tags for a tagger to learn", options.train.front());
     }
     // A parser that follows a tagger must not learn from what will be missing when it runs.
-    if (options.tagger) model.schema.columns.reset(kLemmaColumn);
+    if (options.tagger || options.lemmas) model.schema.columns.reset(kLemmaColumn);
     model.templates = choose_templates(options, corpus, model.schema, own_templates, progress);
   }
   model.analyses = merged(model.analyses, corpus.analyses, kMaxAnalyses, "different tags");

@@ -34,6 +34,8 @@ struct TrainOptions {
   bool projective = false;
   bool tagger = false;
   bool tagger_only = false;
+  bool lemmas = false;
+  bool raw_text = false;
   std::string init_model;
   bool full_model = false;
 

@@ -25,20 +25,21 @@ RunDefinition define_run(const Workload& work, TrainingInputs& inputs, Progress&
 }
 
 void survey_corpus(const Workload& work, const Examples& examples, Communicator& ranks,
-                   Progress& progress, ModelSpec& spec) {
-  const auto walk = [&](const std::function<void(std::span<const Token>)>& visit) {
+                   Progress& progress, RunDefinition& run) {
+  const auto walk = [&](const Survey::Visit& visit) {
     ranks.together([&] {
       ThreadPool alone(1, kWalkArenaBytes);
       walk_sentences(work.train.sentences, "surveyed", progress, alone,
                      [&](uint64_t position, Worker& worker) {
                        if (!examples.owns(position)) return;
                        const auto sentence = examples.read_as_given(position, worker.arena);
-                       if (sentence) visit(sentence->tokens);
+                       if (sentence) visit(position, *sentence, worker.arena);
                      });
     });
   };
   for (const auto& [stage, recipe] : stage_recipes()) {
-    if (spec.has(stage) && recipe.survey != nullptr) recipe.survey(work, {walk, ranks}, spec);
+    if (!run.spec.has(stage) || recipe.survey == nullptr) continue;
+    recipe.survey(work, {walk, ranks, run.plan.mixing.max_weights}, run.spec);
   }
 }
 
@@ -66,7 +67,7 @@ TrainOutcome train(TrainOptions options, Communicator& ranks, TrainingObserver& 
   const bool resumed = inputs.checkpoint != nullptr;
   const Resources resources = claim_resources(work, run, resumed, ranks, progress);
   if (options.dry_run) return TrainOutcome::kFinished;
-  if (!resumed) survey_corpus(work, *examples, ranks, progress, run.spec);
+  if (!resumed) survey_corpus(work, *examples, ranks, progress, run);
 
   std::optional<Trainer> trainer;
   ranks.together([&] { trainer.emplace(options, inputs, *examples, run, resources, ranks, progress); });

@@ -1,0 +1,179 @@
+#include "stages/lemmatiser/lemmatiser.h"
+
+#include "base/characters.h"
+#include "stages/class_choice.h"
+#include "stages/stage_list.h"
+
+namespace arcmix {
+namespace {
+
+/// Of the edits that cut the same ending, only so many of the commonest are tried.
+constexpr size_t kEditsPerEnding = 24;
+constexpr size_t kLongestEnding = 10;
+
+uint32_t hash_ending(Letters letters, size_t length) {
+  return hash32(letters.last(std::min(length, letters.size())));
+}
+
+/// What all of a word's candidates share.
+struct FormTraits {
+  FormTraits(const TaggedWord& word, bool starts_sentence) {
+    const Letters given = word.form.in(Casing::kAsGiven);
+    for (size_t i = 0; i < endings.size(); ++i) endings[i] = hash_ending(word.form.lower(), i + 1);
+    start = hash32(word.form.lower().first(std::min<size_t>(3, given.size())));
+    shape = combine(broad_shape_of(given.front()), broad_shape_of(given.back()),
+                    broad_shape_of(given[given.size() / 2]));
+    place = combine(shape, starts_sentence);
+  }
+
+  std::array<uint32_t, 5> endings{};
+  uint32_t start;
+  uint64_t shape;
+  uint64_t place;
+};
+
+/// `agreement` says which of the lemmas that the form had with other tags this one is.
+FeatureList lemma_features(const TaggedWord& word, const FormTraits& form, const Edit& edit,
+                           Casing casing, Letters lemma, int agreement, Lexicon::View lexicon) {
+  const uint64_t front = combine(hash32(edit.cut_front), hash32(edit.add_front));
+  const uint64_t change = combine(front, hash32(edit.cut_back), hash32(edit.add_back));
+  const uint32_t hash = hash32(lemma);
+  const int known = lexicon.has(word.lemma_in_category_key(hash)) ? 2 : int{lexicon.has(TaggedWord::lemma_key(hash))};
+  FeatureList features(0);
+  features.add(change);
+  features.add(change, word.category);
+  features.add(change, word.tags);
+  features.add(change, word.tags, form.endings[1]);
+  features.add(change, word.category, form.shape);
+  for (const uint32_t ending : form.endings) {
+    features.add(change, ending);
+    features.add(change, ending, word.category);
+  }
+  features.add(front, form.start);
+  features.add(front, word.tags);
+  features.add(hash32(edit.cut_back), word.tags);
+  features.add(hash32(edit.add_back), word.tags);
+  for (size_t length = 1; length <= 4; ++length) features.add(hash_ending(lemma, length), word.category);
+  features.add(hash_ending(lemma, 2), word.tags);
+  features.add(casing, form.place, word.category);
+  features.add(casing, form.shape, word.tags);
+  features.add(casing, form.shape, form.endings[2]);
+  features.add(known);
+  features.add(known, word.category);
+  features.add(known, std::min<size_t>(lemma.size(), 7));
+  features.add(known, change);
+  features.add(known, casing, form.place);
+  features.add(agreement);
+  features.add(agreement, word.category, known);
+  return features;
+}
+
+}  // namespace
+
+TaggedWord::TaggedWord(const Token& token, ColumnSet columns, Arena& arena)
+    : form(token.form, arena), lower(hash32(form.lower())) {
+  const uint32_t xpos = columns[kXposColumn] ? hash32(token.xpos) : 0;
+  category = columns[kUposColumn] ? hash32(token.upos) : xpos;
+  tags = combine(category, xpos, columns[kFeatsColumn] ? hash32(token.feats) : 0);
+}
+
+Lemmatiser::Lemmatiser(const ModelSpec& model)
+    : columns_(model.schema.columns),
+      lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX) {
+  const auto& texts = model.settings_of(kName).get<std::vector<std::string>>(kEdits);
+  Record::require(texts.size() * kCasings.size() <= UINT16_MAX, kEdits);
+  for (const std::string& text : texts) {
+    const Edit& edit = edits_.emplace_back(Edit::parse(text));
+    if (text == no_edit_.text() || edit.cut_back.size() > kLongestEnding) continue;
+    std::vector<uint16_t>& alike = edits_by_ending_[hash32(edit.cut_back)];
+    if (alike.size() < kEditsPerEnding) alike.push_back(static_cast<uint16_t>(edits_.size() - 1));
+  }
+}
+
+void Lemmatiser::annotate(Batch& batch, Arena& arena) const {
+  for (size_t i = 0; i < batch.sentences.size(); ++i) {
+    for (Token& token : batch.sentences[i]) {
+      if (!batch.task.retag && !token.lemma.empty()) continue;
+      token.lemma = lemma_of(token, &token == batch.sentences[i].data(), arena);
+      batch.rewrites[i].lemmas = true;
+    }
+  }
+}
+
+std::string_view Lemmatiser::lemma_of(const Token& token, bool starts_sentence, Arena& arena) const {
+  std::string lemma;
+  {
+    const Arena::Scope scope(arena);
+    const TaggedWord word(token, columns_, arena);
+    if (word.form.size() == 0) return token.form;
+    std::optional<Letters> best = look_up(word, lexicon_.whole(), arena);
+    if (!best) {
+      const std::span<const Candidate> all = candidates(word, starts_sentence, lexicon_.whole(), arena);
+      best = all[best_index(all.size(), [&](size_t i) { return score_of(all[i].features, weights()); })].lemma;
+    }
+    lemma = to_utf8(*best);
+  }
+  // An edit can leave a space at an end of a word that holds one, or `_`, which means no lemma.
+  if (lemma == token.form || lemma == "_" || trim(lemma) != lemma) return token.form;
+  return copy_text(lemma, arena);
+}
+
+std::optional<Letters> Lemmatiser::apply(std::optional<uint16_t> rule, const Spelling& form,
+                                         Arena& arena) const {
+  if (!rule) return std::nullopt;
+  const size_t index = *rule / kCasings.size();
+  if (index >= edits_.size() || !edits_[index].fits(form)) return std::nullopt;
+  return edits_[index].apply(form.in(kCasings[*rule % kCasings.size()]), arena);
+}
+
+std::span<const Edit*> Lemmatiser::edits_for(const TaggedWord& word, Lexicon::View lexicon,
+                                             Arena& arena) const {
+  BoundedList<const Edit*> edits(arena, (kLongestEnding + 1) * kEditsPerEnding + 3);
+  edits.push_back(&no_edit_);
+  for (size_t length = 0; length <= std::min(word.form.size(), kLongestEnding); ++length) {
+    const auto alike = edits_by_ending_.find(hash_ending(word.form.lower(), length));
+    if (alike == edits_by_ending_.end()) continue;
+    for (const uint16_t index : alike->second) {
+      if (edits_[index].fits(word.form) && lexicon.has(edit_key(index))) edits.push_back(&edits_[index]);
+    }
+  }
+  for (const uint64_t key : {word.category_key(), word.form_key()}) {
+    const size_t index = lexicon.find(key).value_or(UINT16_MAX) / kCasings.size();
+    if (index < edits_.size() && edits_[index].fits(word.form) &&
+        std::ranges::count(edits.items(), &edits_[index]) == 0) {
+      edits.push_back(&edits_[index]);
+    }
+  }
+  return edits.items();
+}
+
+std::span<Lemmatiser::Candidate> Lemmatiser::candidates(const TaggedWord& word, bool starts_sentence,
+                                                        Lexicon::View lexicon, Arena& arena) const {
+  const FormTraits form(word, starts_sentence);
+  const std::array hints{apply(lexicon.find(word.category_key()), word.form, arena),
+                         apply(lexicon.find(word.form_key()), word.form, arena)};
+  const std::span<const Edit*> edits = edits_for(word, lexicon, arena);
+  BoundedList<Candidate> all(arena, edits.size() * kCasings.size());
+  for (const Casing casing : kCasings) {
+    if (word.form.repeats(casing)) continue;
+    for (const Edit* edit : edits) {
+      const Letters lemma = edit->apply(word.form.in(casing), arena);
+      int agreement = 0;
+      for (const std::optional<Letters>& hint : hints) {
+        agreement = 3 * agreement + (hint ? 1 + int{std::ranges::equal(*hint, lemma)} : 0);
+      }
+      FeatureList features = lemma_features(word, form, *edit, casing, lemma, agreement, lexicon);
+      const std::span<Key> keys = arena.allocate<Key>(features.keys().size());
+      std::ranges::copy(features.keys(), keys.begin());
+      all.push_back({lemma, keys});
+    }
+  }
+  return all.items();
+}
+
+StageKind lemmatiser_kind() {
+  return {Lemmatiser::kName, 1, make_stage<Lemmatiser>,
+          [](const ModelSpec& /*model*/) { return std::vector<std::string_view>{"LEMMA"}; }};
+}
+
+}  // namespace arcmix

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace arcmix {
+
+/// What the training data showed of its words: a small value for each hash.
+///
+/// A stage that learnt with all of it would trust it too far, as no training word would ever be
+/// missing. So an entry knows if it comes from a single stretch of sentences, and is hidden while
+/// the stage learns from that stretch.
+class Lexicon {
+ public:
+  /// Stretches are numbered from 1.
+  static constexpr uint16_t kNoStretch = 0;
+
+  struct Entry {
+    uint32_t key;
+    uint16_t value;
+    uint16_t only_in;
+  };
+
+  /// From `pack`. Throws if the bytes are damaged, or a value is above `largest_value`.
+  Lexicon(std::span<const uint8_t> packed, size_t largest_value);
+
+  /// The entries must be in order of key.
+  static std::vector<uint8_t> pack(std::span<const Entry> entries);
+  static std::vector<Entry> unpack(std::span<const uint8_t> packed);
+
+  /// The lexicon less one stretch, or all of it.
+  class View {
+   public:
+    std::optional<uint16_t> find(uint64_t hash) const {
+      const auto key = static_cast<uint32_t>(hash);
+      const uint32_t* starts = &lexicon_.starts_[lexicon_.bucket_of(key)];
+      for (uint32_t i = starts[0]; i < starts[1]; ++i) {
+        const Entry& entry = lexicon_.entries_[i];
+        if (entry.key != key) continue;
+        if (hidden_ != kNoStretch && entry.only_in == hidden_) break;
+        return entry.value;
+      }
+      return std::nullopt;
+    }
+    bool has(uint64_t hash) const { return find(hash).has_value(); }
+
+   private:
+    friend Lexicon;
+    View(const Lexicon& lexicon, uint16_t hidden) : lexicon_(lexicon), hidden_(hidden) {}
+
+    const Lexicon& lexicon_;
+    uint16_t hidden_;
+  };
+
+  View whole() const { return {*this, kNoStretch}; }
+  View without(uint16_t stretch) const { return {*this, stretch}; }
+
+ private:
+  size_t bucket_of(uint32_t key) const { return uint64_t{key} * (starts_.size() - 1) >> 32; }
+
+  std::vector<Entry> entries_;
+  std::vector<uint32_t> starts_;  // Of each bucket, in the entries.
+};
+
+}  // namespace arcmix

@@ -1,0 +1,219 @@
+#include "stages/lexicon_training.h"
+
+#include <set>
+
+#include "base/hash.h"
+#include "stages/feature_list.h"
+
+namespace arcmix {
+namespace {
+
+struct ShortText {
+  std::string_view view() const { return {bytes.data(), size}; }
+
+  std::array<char, 71> bytes;
+  uint8_t size;
+};
+
+struct NoText {};
+
+template <class Text>
+struct Counted {
+  uint64_t id;
+  uint64_t count;
+  uint32_t estimate;  // Of its count on all ranks together, and never too low.
+  uint16_t only_in;
+  [[no_unique_address]] Text text;
+};
+
+constexpr size_t kCountersPerItem = 2;
+
+/// Keeps the items with the highest estimates. An estimate depends on nothing but the item, so one
+/// that belongs in the result is never dropped on the way, and its count is exact.
+template <class Item>
+class Commonest {
+ public:
+  explicit Commonest(size_t capacity) : capacity_(capacity) { items_.reserve(2 * capacity); }
+
+  void add(const Item& item) {
+    if (items_.size() == 2 * capacity_) compact();
+    items_.push_back(item);
+  }
+
+  std::vector<Item> take() {
+    compact();
+    items_.shrink_to_fit();
+    return std::move(items_);
+  }
+
+ private:
+  void compact() {
+    std::ranges::sort(items_, [](const Item& a, const Item& b) {
+      return std::tie(b.estimate, a.id) < std::tie(a.estimate, b.id);
+    });
+    size_t kept = 0;
+    for (const Item& item : items_) {
+      if (kept > 0 && items_[kept - 1].id == item.id) {
+        Item& same = items_[kept - 1];
+        same.count += item.count;
+        if (same.only_in != item.only_in) same.only_in = Lexicon::kNoStretch;
+      } else if (kept < capacity_) {
+        items_[kept++] = item;
+      }
+    }
+    items_.resize(kept);
+  }
+
+  size_t capacity_;
+  std::vector<Item> items_;
+};
+
+/// `walk(add)` calls `add` with each occurrence on this rank. It is called twice: to fill a table of
+/// counters that items share by their hashes, and then to count those with the highest counters.
+template <class Item, class Walk>
+std::vector<Item> count_commonest(size_t capacity, Communicator& ranks, Walk walk) {
+  std::vector<uint64_t> counters(kCountersPerItem * capacity);
+  const auto counter_of = [&](const Item& item) -> uint64_t& {
+    return counters[combine(0, item.id) % counters.size()];
+  };
+  walk([&](const Item& item) { ++counter_of(item); });
+  ranks.sum(counters);
+  Commonest<Item> own(capacity);
+  walk([&](Item item) {
+    item.estimate = static_cast<uint32_t>(std::min<uint64_t>(counter_of(item), UINT32_MAX));
+    own.add(item);
+  });
+  const std::vector<Item> own_items = own.take();
+  Commonest<Item> all(capacity);
+  ranks.relay<Item>([&](auto emit) { std::ranges::for_each(own_items, emit); },
+                    [&](const Item& item) { all.add(item); });
+  return all.take();
+}
+
+size_t most_entries(const Workload& work, uint64_t max_weights) {
+  constexpr uint64_t kWeightsPerEntry = 24;
+  constexpr uint64_t kFewest = 4096;
+  constexpr uint64_t kMost = uint64_t{1} << 21;
+  constexpr uint64_t kMostPerWord = 6;
+  return std::clamp(std::min(max_weights / kWeightsPerEntry, kMostPerWord * work.train.words),
+                    kFewest, kMost);
+}
+
+size_t most_texts(uint64_t max_weights) {
+  constexpr uint64_t kWeightsPerText = 512;
+  constexpr uint64_t kFewest = 256;
+  return std::clamp<uint64_t>(max_weights / kWeightsPerText, kFewest, kMostTexts);
+}
+
+/// An item's id is its key and then its value.
+std::vector<Lexicon::Entry> commonest_values(std::vector<Counted<NoText>> items) {
+  std::ranges::sort(items, {}, &Counted<NoText>::id);
+  std::vector<Lexicon::Entry> entries;
+  uint64_t best_count = 0;
+  for (const Counted<NoText>& item : items) {
+    const Lexicon::Entry entry{static_cast<uint32_t>(item.id >> 16), static_cast<uint16_t>(item.id),
+                               item.only_in};
+    if (entries.empty() || entries.back().key != entry.key) {
+      entries.push_back(entry);
+    } else if (item.count > best_count) {
+      entries.back() = entry;
+    } else {
+      continue;
+    }
+    best_count = item.count;
+  }
+  return entries;
+}
+
+}  // namespace
+
+Stretches Stretches::for_corpus(const CorpusSummary& corpus) {
+  constexpr uint64_t kFewestStretches = 32;
+  constexpr uint64_t kLongest = 100;
+  return {std::clamp<uint64_t>(corpus.sentences / kFewestStretches, 1, kLongest)};
+}
+
+void survey_texts(const Survey& survey, const Noter<std::string_view>& noter, std::string_view name,
+                  Record& settings) {
+  using Item = Counted<ShortText>;
+  std::vector<Item> items =
+      count_commonest<Item>(most_texts(survey.max_weights), survey.ranks, [&](auto add) {
+        survey.walk_records([&](uint64_t, const EncodedSentence& sentence, Arena& arena) {
+          noter(sentence, arena, [&](std::string_view text) {
+            Item item{hash64(text), 1, 0, 0, {{}, static_cast<uint8_t>(text.size())}};
+            if (text.size() > item.text.bytes.size()) return;
+            std::ranges::copy(text, item.text.bytes.begin());
+            add(item);
+          });
+        });
+      });
+  std::ranges::sort(items, [](const Item& a, const Item& b) {
+    return std::tie(b.count, a.id) < std::tie(a.count, b.id);
+  });
+  const auto& earlier = settings.get<std::vector<std::string>>(name);
+  const std::set<std::string_view> known(earlier.begin(), earlier.end());
+  std::vector<std::string> texts = earlier;
+  for (const Item& item : items) {
+    const std::string_view text = item.text.view();
+    if (texts.size() < kMostTexts && !known.contains(text)) texts.emplace_back(text);
+  }
+  settings.set(name, std::move(texts));
+}
+
+void survey_lexicon(const Workload& work, const Survey& survey,
+                    const Noter<uint64_t, uint16_t>& noter, Record& settings) {
+  using Item = Counted<NoText>;
+  const Stretches stretches = Stretches::for_corpus(work.train);
+  const auto walk = [&](auto add) {
+    survey.walk_records([&](uint64_t position, const EncodedSentence& sentence, Arena& arena) {
+      const uint16_t stretch = stretches.number_of(position);
+      noter(sentence, arena, [&](uint64_t hash, uint16_t value) {
+        add(Item{(hash & UINT32_MAX) << 16 | value, 1, 0, stretch, {}});
+      });
+    });
+  };
+  std::vector<Lexicon::Entry> entries = commonest_values(
+      count_commonest<Item>(most_entries(work, survey.max_weights), survey.ranks, walk));
+
+  // What a model from --init-model knew stays, unless the new data says otherwise.
+  const auto fresh = std::ssize(entries);
+  for (Lexicon::Entry earlier : Lexicon::unpack(settings.get<std::vector<uint8_t>>("lexicon"))) {
+    earlier.only_in = Lexicon::kNoStretch;
+    const auto end = entries.begin() + fresh;
+    const auto same = std::ranges::lower_bound(entries.begin(), end, earlier.key, {}, &Lexicon::Entry::key);
+    if (same == end || same->key != earlier.key) {
+      entries.push_back(earlier);
+    } else if (same->value == earlier.value) {
+      *same = earlier;
+    }
+  }
+  std::ranges::inplace_merge(entries, entries.begin() + fresh, {}, &Lexicon::Entry::key);
+  settings.set("lexicon", Lexicon::pack(entries));
+}
+
+SurveyBytes lexicon_bytes(const Workload& work, std::string_view stage, uint64_t max_weights) {
+  // The run and its pipeline each have the settings, and the stage indexes them.
+  constexpr uint64_t kKeptPerEntry = 3 * sizeof(Lexicon::Entry) + sizeof(uint32_t);
+  constexpr uint64_t kKeptPerText = 512;
+  // A rank's own items, and twice as many while those of all ranks come in and are cut down.
+  constexpr uint64_t kCopies = 4;
+  constexpr uint64_t kCounters = kCountersPerItem * sizeof(uint64_t);
+  uint64_t entries = most_entries(work, max_weights);
+  uint64_t texts = std::min<uint64_t>(most_texts(max_weights), work.train.words);
+  const uint64_t counting =
+      std::max(entries * (kCopies * sizeof(Counted<NoText>) + kCounters),
+               most_texts(max_weights) * (kCopies * sizeof(Counted<ShortText>) + kCounters));
+  if (work.earlier != nullptr) {
+    for (const auto& [name, value] : work.earlier->spec.settings_of(stage).fields()) {
+      // Twice, since the earlier model stays in memory too.
+      if (const auto* packed = std::get_if<std::vector<uint8_t>>(&value)) {
+        entries += 2 * packed->size() / sizeof(Lexicon::Entry);
+      } else if (const auto* list = std::get_if<std::vector<std::string>>(&value)) {
+        texts += 2 * list->size();
+      }
+    }
+  }
+  return {counting, entries * kKeptPerEntry + texts * kKeptPerText};
+}
+
+}  // namespace arcmix

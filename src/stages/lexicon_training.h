@@ -1,0 +1,44 @@
+// Counting words in bounded memory, to the same result on any number of ranks.
+#pragma once
+
+#include "stages/lexicon.h"
+#include "stages/stage_training.h"
+
+namespace arcmix {
+
+/// Cuts a corpus into the stretches that a lexicon can hide. Neighbours share rare words that new
+/// text will not, so a stretch is more than a sentence.
+struct Stretches {
+  static Stretches for_corpus(const CorpusSummary& corpus);
+  static Stretches of(const StageRun& run) { return {run.settings.number("stretch", 1, UINT32_MAX)}; }
+  Record record() const { return {{"stretch", sentences}}; }
+
+  uint16_t number_of(uint64_t position) const {
+    return static_cast<uint16_t>(position / sentences % UINT16_MAX + 1);
+  }
+
+  uint64_t sentences;
+};
+
+/// Goes through a sentence, and calls `note` with whatever is to be counted.
+template <class... Noted>
+using Noter = std::function<void(const EncodedSentence& sentence, Arena& arena,
+                                 const std::function<void(Noted...)>& note)>;
+
+/// The most texts that a lexicon's values can stand for.
+constexpr size_t kMostTexts = 16'000;
+
+/// A collective. Adds the commonest texts to the list in `settings` that has this `name`, commonest
+/// first, unless they are long.
+void survey_texts(const Survey& survey, const Noter<std::string_view>& noter, std::string_view name,
+                  Record& settings);
+
+/// A collective. Adds the commonest hashes to the "lexicon" in `settings`, each with the value that
+/// it most often had.
+void survey_lexicon(const Workload& work, const Survey& survey,
+                    const Noter<uint64_t, uint16_t>& noter, Record& settings);
+
+/// For a `stage` that makes both surveys.
+SurveyBytes lexicon_bytes(const Workload& work, std::string_view stage, uint64_t max_weights);
+
+}  // namespace arcmix

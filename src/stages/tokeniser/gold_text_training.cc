@@ -1,0 +1,94 @@
+#include "stages/tokeniser/gold_text_training.h"
+
+#include "format/passages.h"
+
+namespace arcmix {
+namespace {
+
+/// Leaves out the neighbours in other paragraphs.
+Passage within_paragraph(Passage passage) {
+  if (passage.tokens.empty()) return passage;
+  size_t begin = passage.first;
+  while (begin > 0 && passage.tokens[begin - 1].gap != Gap::kParagraph) --begin;
+  size_t end = passage.end;
+  while (end < passage.tokens.size() && passage.tokens[end - 1].gap != Gap::kParagraph) ++end;
+  return {passage.tokens.subspan(begin, end - begin), passage.first - begin, passage.end - begin};
+}
+
+size_t bytes_with_gap(const SurfaceToken& token) {
+  return token.form.size() + (token.gap == Gap::kNone ? 0 : 1);
+}
+
+std::string_view text_of_passage(const Passage& passage, Arena& arena) {
+  size_t bytes = 0;
+  for (const SurfaceToken& token : passage.tokens) bytes += bytes_with_gap(token);
+  const std::span<char> text = arena.filled(bytes, ' ');
+  char* next = text.data();
+  for (const SurfaceToken& token : passage.tokens) {
+    std::ranges::copy(token.form, next);
+    next += bytes_with_gap(token);
+  }
+  return {text.data(), bytes};
+}
+
+}  // namespace
+
+GoldText::GoldText(std::string_view spacing, std::span<const Token> words, Arena& arena)
+    : GoldText(within_paragraph(read_passage(spacing, words, arena)), words, arena) {}
+
+GoldText::GoldText(const Passage& passage, std::span<const Token> words, Arena& arena)
+    : text_(text_of_passage(passage, arena), arena),
+      words_(arena.filled<std::span<const Token>>(passage.tokens.size(), {})),
+      token_ends_(arena.filled(text_.size() + 1, false)) {
+  BoundedList<Range> tokens(arena, passage.tokens.size());
+  size_t offset = 0;
+  int place = 0;
+  for (size_t i = 0; i < passage.tokens.size(); ++i) {
+    const SurfaceToken& token = passage.tokens[i];
+    while (place < text_.size() && text_[place].is_space()) ++place;
+    Range range{place, place};
+    for (; place < text_.size() && text_[place].begin < offset + token.form.size(); ++place) {
+      if (!text_[place].is_space()) range.end = place + 1;
+    }
+    offset += bytes_with_gap(token);
+    if (i == passage.first) own_.begin = static_cast<int>(tokens.size());
+    if (i >= passage.first && i < passage.end) {
+      words_[tokens.size()] = words.first(token.words);
+      words = words.subspan(token.words);
+    }
+    // A token that is invisible, or inside another's cluster, cannot be found.
+    if (range.size() > 0) tokens.push_back(range);
+    token_ends_[range.end] = token_ends_[range.end] || range.size() > 0;
+    if (i + 1 == passage.end) own_.end = static_cast<int>(tokens.size());
+  }
+  tokens_ = tokens.items();
+}
+
+Range GoldText::own_clusters() const {
+  if (own_.size() == 0) return {0, 0};
+  const int end = tokens_[own_.end - 1].end;
+  return {tokens_[own_.begin].begin, text_[end].is_space() ? end : end + 1};
+}
+
+WordPlaces::WordPlaces(const Clusters& text, Range token, std::span<const Token> words, Arena& arena) {
+  if (words.size() < 2) return;
+  BoundedList<int> places(arena, words.size());
+  Range rest = token;
+  const auto take = [&](const Token& word, bool from_start) {
+    const Clusters spelling(word.form, arena);
+    const int length = spelling.size();
+    if (length == 0 || length > rest.size()) return false;
+    const Range part = from_start ? Range{rest.begin, rest.begin + length} : Range{rest.end - length, rest.end};
+    if (text.hash(part) != spelling.hash({0, length})) return false;
+    rest = from_start ? Range{part.end, rest.end} : Range{rest.begin, part.begin};
+    if (rest.size() > 0) places.push_back(from_start ? part.end : part.begin);
+    return true;
+  };
+  while (!words.empty() && take(words.front(), true)) words = words.subspan(1);
+  while (!words.empty() && take(words.back(), false)) words = words.first(words.size() - 1);
+  is_contraction = !words.empty() || rest.size() > 0;
+  cuts = places.items();
+  std::ranges::sort(cuts);
+}
+
+}  // namespace arcmix

@@ -1,0 +1,67 @@
+// The tokeniser works by asking questions of yes or no, each with its own features. Running and
+// learning differ only in who answers.
+#pragma once
+
+#include <functional>
+
+#include "stages/feature_list.h"
+#include "stages/lexicon.h"
+#include "stages/tokeniser/clusters.h"
+
+namespace arcmix {
+
+/// Answers a question about a place in the text.
+using Answer = std::function<bool(int place, std::span<Key> features)>;
+
+/// The kinds of feature list. Stored models depend on their numbers.
+enum Question : uint8_t {
+  kCutInWord,
+  kCutInUnspacedScript,
+  kCutAtMark,
+  kCutAtSpace,
+  kSentenceEnd,
+  kWordCut,
+  kExpansion,
+};
+
+/// What the tokeniser's lexicon can know of a spelling. Stored models depend on their numbers.
+enum class Seen : uint8_t {
+  kAsToken,
+  kAsWord,           // Also as part of a multiword token.
+  kSmall,            // Without a capital.
+  kCapitalInside,    // With one, though not first in its sentence.
+  kAsLeadingWord,    // Of a multiword token.
+  kAsLastWord,       // Of a multiword token.
+  kAsContraction,    // Its value is the index of its words, whose letters are not just its own.
+  kBeforeInnerSpace  // Of a token.
+};
+
+inline uint64_t lexicon_key(Seen seen, uint64_t spelling) {
+  return combine(static_cast<uint64_t>(seen), spelling);
+}
+
+/// A text with what is known of its words.
+struct KnownText {
+  bool was(Seen seen, Range range) const { return lexicon.has(lexicon_key(seen, text.hash(range))); }
+
+  const Clusters& text;
+  Lexicon::View lexicon;
+};
+
+/// Cuts `part` of the text into tokens. The question at a place is whether a token ends before it.
+std::span<Range> find_tokens(const KnownText& known, Range part, const Answer& answer, Arena& arena);
+
+/// Asks of each token in `part` but the text's last whether it ends a sentence. One starts with `part`.
+void find_sentence_ends(const KnownText& known, std::span<const Range> tokens, Range part,
+                        const Answer& answer, Arena& arena);
+
+/// Asks whether a word ends before a place in one of the tokens, wherever that leaves a word that
+/// multiword tokens have had.
+void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int token,
+                    const Answer& answer);
+
+/// Asks whether a token that has been a contraction, like French `des`, is one here.
+bool is_contraction(const KnownText& known, std::span<const Range> tokens, int token,
+                    const Answer& answer);
+
+}  // namespace arcmix

@@ -1,0 +1,122 @@
+#include <bit>
+
+#include "stages/tokeniser/questions.h"
+
+namespace arcmix {
+namespace {
+
+/// A token as the question about sentences sees it. Beyond the paragraph, all is 0.
+struct TokenTraits {
+  uint64_t word = 0;
+  uint64_t cased = 0;
+  uint64_t pattern = 0;
+  uint64_t ending = 0;
+  uint64_t kind = 0;  // Punctuation as it is, and of a word the shape of its start.
+  uint8_t usual_case = 0;
+  uint8_t length = 0;
+  char shape = 0;
+  bool is_word = false;
+  bool spaced = false;  // From the next.
+};
+
+TokenTraits traits_of(const KnownText& known, Range token) {
+  const Clusters& text = known.text;
+  const Cluster& first = text[token.begin];
+  const bool is_word = first.is_alphanumeric();
+  const uint64_t word = text.hash(token);
+  const int usual_case = first.shape != 'A' ? 0
+                                            : 1 + int{known.was(Seen::kSmall, token)} +
+                                                  2 * int{known.was(Seen::kCapitalInside, token)};
+  return {word,
+          word + first.shape,
+          text.pattern(token),
+          text.hash({std::max(token.begin, token.end - 2), token.end}),
+          is_word ? combine(first.shape, text[token.end - 1].is_alphanumeric() ? 0 : text[token.end - 1].symbol)
+          : first.shape == '"' ? '"'
+                               : text.pattern(token),
+          static_cast<uint8_t>(usual_case),
+          static_cast<uint8_t>(std::min(token.size(), 5)),
+          first.shape,
+          is_word,
+          text[token.end].is_space()};
+}
+
+/// What has come since the sentence started.
+struct SentenceSoFar {
+  void add(const TokenTraits& token) {
+    if (tokens++ == 0) first = token;
+    has_small_word = has_small_word || token.shape == 'a';
+    if (token.shape == '"') in_quotes = !in_quotes;
+    if (token.shape == '(' && token.length == 1) in_brackets = true;
+    if (token.shape == ')') in_brackets = false;
+  }
+
+  TokenTraits first{};
+  unsigned tokens = 0;
+  bool has_small_word = false;
+  bool in_quotes = false;
+  bool in_brackets = false;
+};
+
+/// `at[0]` is the token that may be the last, and three more lie on either side.
+FeatureList sentence_end(const TokenTraits* at, const SentenceSoFar& sentence) {
+  const TokenTraits& last = at[0];
+  const TokenTraits& next = at[1];
+  const uint64_t kinds = combine(last.kind, last.spaced, next.kind);
+  const uint64_t length = sentence.tokens < 4 ? sentence.tokens : std::bit_width(sentence.tokens) + 1;
+  const int tokens_left = at[2].shape == 0 ? 1 : at[3].shape == 0 ? 2 : 3;
+  FeatureList features(kSentenceEnd);
+  features.add(last.spaced, next.shape);
+  features.add(last.kind);
+  features.add(last.kind, last.spaced);
+  features.add(last.shape, last.spaced, next.shape);
+  features.add(kinds);
+  features.add(kinds, next.spaced);
+  features.add(kinds, at[-1].kind, at[-1].spaced);
+  features.add(kinds, at[2].kind, next.spaced);
+  features.add(last.cased);
+  features.add(next.cased);
+  features.add(last.cased, next.kind);
+  features.add(last.is_word, next.cased);
+  features.add(last.kind, next.cased);
+  features.add(last.word, next.word);
+  features.add(at[-1].cased, last.kind);
+  features.add(at[-1].word, last.word, next.shape);
+  features.add(next.cased, at[2].cased);
+  features.add(last.is_word, next.kind, at[2].cased);
+  features.add(last.pattern, next.pattern);
+  features.add(at[-1].pattern, last.pattern, next.shape);
+  features.add(last.is_word, next.pattern, at[2].pattern, at[3].pattern);
+  features.add(at[-2].kind, at[-1].kind, kinds);
+  features.add(at[-1].kind, at[-1].length, kinds);
+  features.add(last.ending, last.shape, next.shape);
+  features.add(last.is_word, next.usual_case);
+  features.add(last.kind, last.usual_case, next.usual_case, at[2].shape);
+  features.add(length, last.kind, next.shape);
+  features.add(length, sentence.has_small_word, last.is_word, next.usual_case);
+  features.add(sentence.first.cased, length, last.kind, next.shape);
+  features.add(sentence.first.cased, last.kind);
+  features.add(sentence.first.pattern, last.kind, next.shape);
+  features.add(sentence.in_quotes, kinds);
+  features.add(sentence.in_brackets, last.is_word, next.is_word);
+  features.add(tokens_left, kinds);
+  features.add(tokens_left, last.is_word, next.usual_case);
+  return features;
+}
+
+}  // namespace
+
+void find_sentence_ends(const KnownText& known, std::span<const Range> tokens, Range part,
+                        const Answer& answer, Arena& arena) {
+  constexpr size_t kReach = 3;
+  const std::span<TokenTraits> traits = arena.filled<TokenTraits>(tokens.size() + 2 * kReach, {});
+  for (size_t i = 0; i < tokens.size(); ++i) traits[i + kReach] = traits_of(known, tokens[i]);
+  SentenceSoFar sentence;
+  for (int i = part.begin; i < part.end && i + 1 < std::ssize(tokens); ++i) {
+    const TokenTraits* token = &traits[i + kReach];
+    sentence.add(*token);
+    if (answer(i, sentence_end(token, sentence).keys())) sentence = {};
+  }
+}
+
+}  // namespace arcmix

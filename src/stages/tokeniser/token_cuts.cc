@@ -1,0 +1,228 @@
+#include "base/characters.h"
+#include "stages/tokeniser/addresses.h"
+#include "stages/tokeniser/questions.h"
+
+namespace arcmix {
+namespace {
+
+/// Well below the limit on a form, since a lemma may be longer.
+constexpr uint32_t kMostTokenBytes = 2048;
+
+/// Where the clusters from `place` on that are alike end: letters and digits, or one mark repeated.
+int end_of_run(const Clusters& text, int place) {
+  constexpr int kLongest = 32;
+  const Cluster& first = text[place];
+  if (first.is_space()) return place;
+  int end = place + 1;
+  while (end < place + kLongest &&
+         (first.is_alphanumeric() ? text[end].is_alphanumeric() : text[end].symbol == first.symbol)) {
+    ++end;
+  }
+  return end;
+}
+
+/// A place where a token may end.
+struct CutPlace {
+  Range left() const { return {token_begin, at}; }
+  Range right() const { return {at, chunk.end}; }
+
+  int at;
+  int token_begin;
+  Range chunk;  // Between spaces.
+};
+
+FeatureList cut_in_word(const KnownText& known, const CutPlace& place) {
+  const Clusters& text = known.text;
+  const int at = place.at;
+  const Range right{at, end_of_run(text, at)};
+  FeatureList features(kCutInWord);
+  features.add(text[at - 2].shape, text[at - 1].shape, text[at].shape, text[at + 1].shape);
+  features.add(text.hash({at - 1, at + 2}));
+  features.add(text.hash({at - 2, at + 2}));
+  features.add(text.hash(place.left()));
+  features.add(text.hash(place.right()));
+  features.add(text.hash(place.left()), text.hash(right));
+  features.add(known.was(Seen::kAsToken, {place.token_begin, right.end}), text[at].shape);
+  return features;
+}
+
+/// The length of the longest known word that starts at `at`, that ends there, and that spans it.
+std::array<int, 3> known_lengths(const KnownText& known, const CutPlace& place) {
+  constexpr int kLongest = 4;
+  std::array<int, 3> lengths{};
+  for (int length = 1; length <= kLongest; ++length) {
+    const int last = std::min(place.at, place.chunk.end - length);
+    for (int begin = std::max(place.chunk.begin, place.at - length); begin <= last; ++begin) {
+      if (!known.was(Seen::kAsToken, {begin, begin + length})) continue;
+      lengths[begin == place.at ? 0 : begin + length == place.at ? 1 : 2] = length;
+    }
+  }
+  return lengths;
+}
+
+FeatureList cut_in_unspaced_script(const KnownText& known, const CutPlace& place) {
+  const Clusters& text = known.text;
+  const int at = place.at;
+  const auto [starting, ending, spanning] = known_lengths(known, place);
+  const int length = std::min(place.left().size(), 5);
+  const bool left_known = known.was(Seen::kAsToken, place.left());
+  FeatureList features(kCutInUnspacedScript);
+  features.add(text[at - 2].shape, text[at - 1].shape, text[at].shape, text[at + 1].shape);
+  for (int begin = at - 2; begin <= at + 1; ++begin) features.add(text[begin].symbol);
+  for (int begin = at - 2; begin <= at; ++begin) features.add(text.hash({begin, begin + 2}));
+  features.add(text.hash({at - 2, at + 1}));
+  features.add(text.hash({at - 1, at + 2}));
+  features.add(text.hash(place.left()));
+  features.add(length);
+  features.add(length, text[at].symbol);
+  features.add(length, text[at - 1].symbol);
+  features.add(length, left_known, starting);
+  features.add(length, spanning > 0, text[at + 1].is_letter());
+  features.add(starting);
+  features.add(spanning);
+  features.add(starting, ending, spanning);
+  features.add(starting > 1, text[at - 1].symbol);
+  features.add(left_known, text[at].symbol);
+  features.add(length, left_known, starting, spanning > 0,
+               known.was(Seen::kAsToken, {at + 1, at + 3}));
+  return features;
+}
+
+FeatureList cut_at_mark(const KnownText& known, const CutPlace& place) {
+  const Clusters& text = known.text;
+  const int at = place.at;
+  const int first_end = end_of_run(text, at);
+  const int second_end = end_of_run(text, first_end);
+  const uint64_t left = text.hash(place.left());
+  const uint64_t left_pattern = text.pattern(place.left());
+  const uint64_t right_pattern = text.pattern(place.right());
+  const uint64_t pair = combine(text[at - 1].mark(), text[at].mark());
+  const uint64_t sequel = combine(text[first_end].shape, text[first_end + 1].shape);
+  const int length = std::min(place.left().size(), 6);
+  const bool left_known = known.was(Seen::kAsToken, place.left());
+  const bool joined_known = known.was(Seen::kAsToken, {place.token_begin, first_end});
+  const bool further_known = known.was(Seen::kAsToken, {place.token_begin, second_end});
+  FeatureList features(kCutAtMark);
+  features.add(text[at - 1].is_alphanumeric(), text[at].is_alphanumeric());
+  features.add(text[at - 1].shape, text[at].shape);
+  features.add(text[at - 1].shape, text[at].shape, text[at + 1].shape);
+  features.add(text[at - 2].shape, text[at - 1].shape, text[at].shape);
+  features.add(text[at - 1].symbol == text[at].symbol, length == 1);
+  features.add(text[at - 1].mark(), length == 1);
+  features.add(text[at].mark(), text[at + 1].is_space());
+  features.add(pair);
+  features.add(pair, text[at + 1].mark());
+  features.add(pair, text[at - 2].mark());
+  features.add(pair, text[at - 2].mark(), text[at + 1].mark());
+  features.add(text.hash({at - 2, at + 1}));
+  features.add(text.hash({at - 3, at + 1}));
+  features.add(text.hash({at - 1, at + 2}));
+  features.add(left, text[at].mark());
+  features.add(left, text[at].mark(), sequel);
+  features.add(left, text.hash({at, second_end}));
+  features.add(text[at - 1].mark(), text.hash({at, first_end}));
+  features.add(text[at - 1].mark(), text.hash({at, second_end}));
+  features.add(text[at - 1].mark(), text.hash(place.right()));
+  features.add(left_pattern, text[at].mark());
+  features.add(text[at - 1].mark(), right_pattern);
+  features.add(left_pattern, right_pattern);
+  features.add(left_pattern, length, text[at].mark(), sequel);
+  features.add(pair, sequel, left_known);
+  features.add(pair, left_known, joined_known, further_known);
+  features.add(joined_known, further_known, known.was(Seen::kAsToken, place.chunk));
+  features.add(pair, text[place.token_begin].shape, length, left_known);
+  features.add(pair, length == 1, text[place.token_begin - 1].mark());
+  features.add(pair, second_end - first_end, first_end - at, length);
+  return features;
+}
+
+/// `place.at` is the space.
+FeatureList cut_at_space(const KnownText& known, const CutPlace& place) {
+  const Clusters& text = known.text;
+  const Range next{place.at + 1, end_of_run(text, place.at + 1)};
+  const bool has_third = next.end < text.size() && text[next.end].is_space();
+  const Range third{next.end + 1, has_third ? end_of_run(text, next.end + 1) : next.end + 1};
+  const uint64_t patterns = combine(text.pattern(place.left()), text.pattern(next));
+  const bool joined_known = known.was(Seen::kAsToken, {place.token_begin, next.end});
+  FeatureList features(kCutAtSpace);
+  features.add(patterns);
+  features.add(patterns, place.left().size(), next.size());
+  features.add(text.hash(place.left()));
+  features.add(text.hash(next));
+  features.add(text.hash(place.left()), text.hash(next));
+  features.add(text.hash(next), text.hash(third));
+  features.add(joined_known, known.was(Seen::kAsToken, {next.begin, third.end}),
+               known.was(Seen::kBeforeInnerSpace, {place.token_begin, next.end}));
+  features.add(joined_known, known.was(Seen::kAsToken, place.left()),
+               known.was(Seen::kAsToken, next));
+  return features;
+}
+
+class TokenFinder {
+ public:
+  TokenFinder(const KnownText& known, const Answer& answer)
+      : known_(known), text_(known.text), answer_(answer) {}
+
+  bool ends_token(int token_begin, int at) {
+    const bool at_space = text_[at].is_space();
+    if (text_[at_space ? at + 1 : at].end - text_[token_begin].begin > kMostTokenBytes) return true;
+    const CutPlace place{at, token_begin, chunk_};
+    if (at_space) return !may_span_space(place) || answer_(at, cut_at_space(known_, place).keys());
+    if (at >= address_.end) {
+      const bool ends_address = at == address_.end;
+      address_ = find_address(text_, {at, chunk_.end});
+      if (ends_address) return true;
+    }
+    if (at > address_.begin) return false;
+    const Cluster& before = text_[at - 1];
+    const Cluster& after = text_[at];
+    const auto features_of = !before.is_letter() || !after.is_letter()     ? cut_at_mark
+                             : before.shape == 'x' || after.shape == 'x' ? cut_in_unspaced_script
+                                                                         : cut_in_word;
+    return answer_(at, features_of(known_, place).keys());
+  }
+
+  void enter_chunk(int at) {
+    chunk_ = {at, at};
+    while (!text_[chunk_.begin - 1].is_space()) --chunk_.begin;
+    while (!text_[chunk_.end].is_space()) ++chunk_.end;
+    address_ = find_address(text_, {at, chunk_.end});
+  }
+
+ private:
+  /// A token may hold single spaces, but no tab or line break, which a form cannot.
+  bool may_span_space(const CutPlace& place) const {
+    const Cluster& space = text_[place.at];
+    const bool stands_alone =
+        text_[place.at - 1].end == space.begin && space.end == text_[place.at + 1].begin;
+    return stands_alone && known_.was(Seen::kBeforeInnerSpace, place.left()) &&
+           visibility_of(decode(text_.text({place.at, place.at + 1})).character) == Visibility::kSpace;
+  }
+
+  const KnownText& known_;
+  const Clusters& text_;
+  const Answer& answer_;
+  Range chunk_{};
+  Range address_{};
+};
+
+}  // namespace
+
+std::span<Range> find_tokens(const KnownText& known, Range part, const Answer& answer,
+                             Arena& arena) {
+  BoundedList<Range> tokens(arena, part.size());
+  if (part.size() == 0) return {};
+  TokenFinder finder(known, answer);
+  finder.enter_chunk(part.begin);
+  int begin = part.begin;
+  for (int at = begin + 1; at < part.end; ++at) {
+    const bool is_cut = finder.ends_token(begin, at);
+    if (is_cut) tokens.push_back({begin, at});
+    if (known.text[at].is_space()) finder.enter_chunk(++at);
+    if (is_cut) begin = at;
+  }
+  if (begin < part.end) tokens.push_back({begin, part.end});
+  return tokens.items();
+}
+
+}  // namespace arcmix

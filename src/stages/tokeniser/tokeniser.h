@@ -1,0 +1,43 @@
+#pragma once
+
+#include "corpus/text_splitter.h"
+#include "stages/stage.h"
+#include "stages/tokeniser/questions.h"
+
+namespace arcmix {
+
+/// Splits text into sentences, tokens and words, as the training data did.
+class Tokeniser final : public PartStage, public TextSplitter {
+ public:
+  static constexpr std::string_view kName = "tokeniser";
+  /// The setting that lists the words of contractions, in lower case and with tabs between them.
+  static constexpr std::string_view kExpansions = "expansions";
+  /// A sentence that shows no sign of ending is ended after so many tokens.
+  static constexpr int kLongestSentence = 1000;
+
+  explicit Tokeniser(const ModelSpec& model);
+
+  std::span<TokenSpan> split(std::string_view text, bool find_sentences,
+                             Arena& arena) const override;
+
+  /// The sentences are split already. It only calls `use_plain_forms`.
+  void annotate(Batch& batch, Arena& arena) const override;
+
+  /// Lets later stages see one kind of apostrophe, and no invisible characters.
+  static void use_plain_forms(std::span<Token> tokens, Arena& arena);
+
+  /// The words of one of the tokens, or none if it is a word itself.
+  std::span<const std::string_view> words_of(const KnownText& known, std::span<const Range> tokens,
+                                             int token, Arena& arena) const;
+
+  /// The model's own answers.
+  const Answer& answer() const { return answer_; }
+  const Lexicon& lexicon() const { return lexicon_; }
+
+ private:
+  const std::vector<std::string>& expansions_;
+  Lexicon lexicon_;
+  Answer answer_;
+};
+
+}  // namespace arcmix

@@ -1,0 +1,70 @@
+#include "stages/tokeniser/questions.h"
+
+namespace arcmix {
+namespace {
+
+/// The empty range beyond either end.
+Range token_at(std::span<const Range> tokens, int index) {
+  return index >= 0 && index < std::ssize(tokens) ? tokens[index] : Range{0, 0};
+}
+
+}  // namespace
+
+void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int token,
+                    const Answer& answer) {
+  constexpr int kLongestToken = 64;
+  const Clusters& text = known.text;
+  const Range whole = tokens[token];
+  if (whole.size() > kLongestToken) return;
+  for (int begin = whole.begin, at = begin + 1; at < whole.end; ++at) {
+    const Range left{begin, at};
+    const Range right{at, whole.end};
+    const bool leads = known.was(Seen::kAsLeadingWord, left);
+    const bool closes = known.was(Seen::kAsLastWord, right);
+    if ((!leads && !closes) || text[at - 1].is_space() || text[at].is_space()) continue;
+    const uint64_t before = text.hash({whole.begin, at});
+    const uint64_t after = text.hash(right);
+    const uint64_t words = combine(known.was(Seen::kAsWord, left), known.was(Seen::kAsWord, right),
+                                   known.was(Seen::kAsWord, {begin, whole.end}));
+    FeatureList features(kWordCut);
+    features.add(leads, closes);
+    features.add(leads, closes, words);
+    features.add(before);
+    features.add(text.hash(left));
+    features.add(after);
+    features.add(before, after);
+    features.add(text.hash(left), after);
+    features.add(text.hash(left), words);
+    features.add(after, words);
+    features.add(text.hash(left), std::min(right.size(), 7));
+    features.add(text.hash(left), text[at].symbol);
+    features.add(text.hash(left), text.hash({at, at + 2}));
+    features.add(text.hash(left), text.hash({whole.end - 2, whole.end}), std::min(right.size(), 7));
+    features.add(text.hash(left), known.was(Seen::kAsWord, {at + 1, whole.end}), text[at].symbol);
+    features.add(after, text[at - 1].symbol);
+    features.add(after, text.hash({at - 2, at}));
+    features.add(after, text.pattern(left));
+    features.add(text[at - 1].mark(), text[at].mark(), text[at + 1].mark());
+    features.add(text.hash(left), text.hash(token_at(tokens, token - 1)));
+    features.add(after, text.hash(token_at(tokens, token + 1)));
+    if (answer(at, features.keys())) begin = at;
+  }
+}
+
+bool is_contraction(const KnownText& known, std::span<const Range> tokens, int token,
+                    const Answer& answer) {
+  const Clusters& text = known.text;
+  const uint64_t word = text.hash(tokens[token]);
+  FeatureList features(kExpansion);
+  features.add(known.was(Seen::kAsWord, tokens[token]));
+  features.add(word);
+  features.add(word, text[tokens[token].begin].shape);
+  for (const int offset : {-2, -1, 1}) {
+    const Range other = token_at(tokens, token + offset);
+    features.add(word, text.hash(other));
+    features.add(word, text.hash({std::max(other.begin, other.end - 2), other.end}));
+  }
+  return answer(token, features.keys());
+}
+
+}  // namespace arcmix
