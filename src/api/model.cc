@@ -29,6 +29,7 @@ struct Model::State {
       Word& word = sentence.words[i];
       word.head = result.head;
       word.label = std::move(result.label);
+      if (rewrite.lemmas) word.lemma = std::move(result.lemma);
       if (!rewrite.tags) continue;
       word.upos = std::move(result.upos);
       word.xpos = std::move(result.xpos);

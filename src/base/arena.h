@@ -54,6 +54,9 @@ class Arena {
     return items;
   }
 
+  /// Forgets every allocation. The memory stays.
+  void clear() { rewind(0, 0); }
+
   /// Forgets every allocation and gives back all memory beyond the planned bytes.
   void reset();
 

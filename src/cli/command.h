@@ -95,6 +95,7 @@ ExitStatus report_failure();
 Command train_command();
 Command parse_command();
 Command tag_command();
+Command tokenise_command();
 Command eval_command();
 Command encode_command();
 Command check_command();

@@ -14,7 +14,7 @@ std::string overview(const std::vector<Command>& commands) {
       "Usage: arcmix COMMAND [OPTIONS]\n\nTrains and runs dependency parsers, on one node or under "
       "mpirun.\n\nCommands:\n";
   for (const Command& command : commands) {
-    text += fmt::format("  {:<9}{}\n", command.name, command.summary);
+    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
   }
   return text +
          "\nA PATH is a file, a folder or - for standard input; a name that ends in .gz is gzip.\n"
@@ -24,7 +24,7 @@ std::string overview(const std::vector<Command>& commands) {
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
 ExitStatus run(CommandLine line) {
-  const std::vector<Command> commands{train_command(),   parse_command(),  tag_command(),
+  const std::vector<Command> commands{train_command(),   parse_command(),  tag_command(), tokenise_command(),
                                       eval_command(),    encode_command(), check_command(),
                                       convert_command(), info_command(),   report_command()};
   if (line.empty()) {
@@ -32,7 +32,7 @@ ExitStatus run(CommandLine line) {
     return kUsageFailure;
   }
   if (line.size() == 2 && line[0] == "help") line = {line[1], "--help"};
-  const std::string name = line[0];
+  const std::string name = line[0] == "tokenize" ? "tokenise" : line[0];
   line.erase(line.begin());
   if (name == "--version" || name == "help" || asks_for_help(name)) {
     write_text("-", name == "--version" ? "arcmix " ARCMIX_VERSION "\n" : overview(commands));

@@ -1,4 +1,4 @@
-// `parse`, and `tag`, which is the same command stopping earlier.
+// `parse`, and `tag` and `tokenise`, which are the same command stopping earlier.
 #include <filesystem>
 
 #include "base/resources.h"
@@ -35,7 +35,7 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
 
   const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
   ParseProgress progress(total_bytes(files), "");
-  TextReader reader(files, request.read_options(progress));
+  TextReader reader(files, request.read_options(*pipeline, progress));
   TextOutput text(output);
   annotate_stream(
       *pipeline, request.task, reader, request.threads.value_or(usable_cores()),
@@ -47,16 +47,36 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   return kSuccess;
 }
 
+Task task_of(const Command& command, const Arguments& arguments) {
+  if (command.name == "tokenise") return {.parse = false, .retag = true, .only_split = true};
+  return {command.name == "parse", command.name != "parse" || arguments.has("retag")};
+}
+
+/// `tokenise` reads nothing but raw text.
+GivenFormat input_format(const Arguments& arguments, Task task) {
+  if (!task.only_split) return arguments.format();
+  return arguments.choice<RawText>("format", kRawTextNames).value_or(RawText::kParagraphs);
+}
+
+constexpr std::string_view kRawTextHelp = "text (in paragraphs) or lines (a sentence on each)";
+
 std::vector<Option> common_options() {
   return {{"model", "FILE", "a model from `arcmix train`"},
           output_option(),
           {"output-dir", "DIR",
            "write an output for each file there, passing over those that are done; under mpirun "
            "the ranks share the files"},
-          format_option(),
-          columns_option(),
-          {"skip-invalid", "", "report bad sentences and pass them through as they are"},
+          {"offsets", "", "for raw text, add each token's TokenRange=START:END in characters"},
           {"threads", "N", "the output is the same for any number (default: the cores given)"}};
+}
+
+std::vector<Option> annotating_options() {
+  std::vector<Option> options = common_options();
+  Option& format = options.emplace_back(format_option());
+  format.help += fmt::format("; for a model from --raw-text also {}", kRawTextHelp);
+  options.push_back(columns_option());
+  options.push_back({"skip-invalid", "", "report bad sentences and pass them through as they are"});
+  return options;
 }
 
 }  // namespace
@@ -64,20 +84,28 @@ std::vector<Option> common_options() {
 ParseRequest::ParseRequest(const Command& command, const Arguments& arguments)
     : model(arguments.required("model")),
       paths(arguments.paths()),
-      task{command.name == "parse", command.name != "parse" || arguments.has("retag")},
-      given(arguments.format()),
+      task(task_of(command, arguments)),
+      given(input_format(arguments, task)),
       skip_invalid(arguments.has("skip-invalid")),
+      offsets(arguments.has("offsets")),
       threads(arguments.number("threads", 1, kMostThreads)) {}
 
 std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) const {
   std::unique_ptr<const Pipeline> pipeline = Pipeline::load(file);
+  if ((given.raw || offsets) && pipeline->splitter() == nullptr) {
+    fail("{}: this model has no tokeniser, which {} needs; train one with `arcmix train --raw-text`, "
+         "or split the text into words and use --format tokens", model, given.raw ? "raw text" : "--offsets");
+  }
   require_stages(pipeline->spec(), task, model);
   return pipeline;
 }
 
-ReadOptions ParseRequest::read_options(ParseProgress& progress) const {
+ReadOptions ParseRequest::read_options(const Pipeline& pipeline, ParseProgress& progress) const {
   ReadOptions options{.given = given, .keep_bad_sentences = true};
   options.warn = progress.warner();
+  options.splitter = pipeline.splitter();
+  options.offsets = offsets;
+  options.comment_token_lines = true;
   if (skip_invalid) {
     options.on_bad_sentence = [&progress](const auto& faults) { progress.skip(faults.front()); };
   }
@@ -89,15 +117,15 @@ void report_skipped(uint64_t sentences) {
 }
 
 Command parse_command() {
-  std::vector<Option> options = common_options();
+  std::vector<Option> options = annotating_options();
   options.push_back(
       {"retag", "", "replace the input's tags with the model's own; those that it lacks become _"});
   return {"parse",
           "Parse sentences with a model",
           "--model FILE [OPTIONS] [PATH...]",
           "The output has the input's format, with heads and labels filled in and all else "
-          "untouched. A model with a tagger tags words that have no tags. `--format tokens` reads "
-          "a sentence a line and writes CoNLL-U. With no PATH it reads standard input.",
+          "untouched. A model with a tagger tags words that have no tags. Raw text, and "
+          "`--format tokens` (split words, a sentence a line), give CoNLL-U. With no PATH it reads standard input.",
           "echo 'The ferry left at dawn .' | arcmix parse --model my.model --format tokens",
           options,
           true,
@@ -111,7 +139,21 @@ Command tag_command() {
           "The model needs a tagger. Its tags and features replace all that the input has; all "
           "else stays untouched. With no PATH it reads standard input.",
           "arcmix tag --model my.model --output tagged.conllu words.conllu",
-          common_options(),
+          annotating_options(),
+          true,
+          run_parse};
+}
+
+Command tokenise_command() {
+  std::vector<Option> options = common_options();
+  options.push_back({"format", "NAME", fmt::format("{} (default: text)", kRawTextHelp)});
+  return {"tokenise",
+          "Split raw text into sentences and words",
+          "--model FILE [OPTIONS] [PATH...]",
+          "The model must come from `arcmix train --raw-text`. The output is CoNLL-U without tags "
+          "or trees. With no PATH it reads standard input. `tokenize` works too.",
+          "arcmix tokenise --model my.model --offsets novel.txt",
+          options,
           true,
           run_parse};
 }

@@ -27,6 +27,7 @@ class MirroredFiles : public Documents {
 
   TextReader open(size_t document) override {
     ReadOptions options = options_;
+    options.id_prefix = as_identifier(members_[document].name) + "-";
     options.open = [this, document](const std::string& path) {
       File file = File::open(path);
       input_hashes_[document] = hash_contents(file);
@@ -103,9 +104,11 @@ class MirroredFiles : public Documents {
 /// Of all that decides the bytes of an output, apart from its input.
 uint64_t hash_settings(const ParseRequest& request, const File& model) {
   const std::optional<Format> format = request.given.format;
-  return hash64(fmt::format("{} {} {} {} {} {}", ARCMIX_VERSION, request.task.parse,
+  const std::optional<RawText> raw = request.given.raw;
+  return hash64(fmt::format("{} {} {} {} {} {} {} {}", ARCMIX_VERSION, request.task.parse,
                             request.task.retag, request.skip_invalid,
-                            format ? kFormatNames[index_of(*format)] : "", request.given.columns),
+                            format ? kFormatNames[index_of(*format)] : "", request.given.columns,
+ raw ? kRawTextNames[index_of(*raw)] : "", request.offsets),
                 hash_contents(model));
 }
 
@@ -148,7 +151,7 @@ ShareCounts parse_share(const ParseRequest& request, const Pipeline& pipeline,
   if (ranks.is_first())
     prefix = ranks.size() > 1 ? fmt::format("rank 0 of {}: ", ranks.size()) : "";
   ParseProgress progress(bytes, prefix);
-  MirroredFiles files(members, done, request.read_options(progress), progress);
+  MirroredFiles files(members, done, request.read_options(pipeline, progress), progress);
   try {
     annotate_documents(pipeline, request.task, files, request.threads.value_or(ranks.cores()),
                        progress.warner());

@@ -5,19 +5,20 @@
 
 namespace arcmix {
 
-/// The options of `parse` and `tag`, but for where the output goes.
+/// The options of `parse`, `tag` and `tokenise`, but for where the output goes.
 struct ParseRequest {
   ParseRequest(const Command& command, const Arguments& arguments);
 
   /// Throws if the model cannot do the task.
   std::unique_ptr<const Pipeline> load_pipeline(const File& file) const;
-  ReadOptions read_options(ParseProgress& progress) const;
+  ReadOptions read_options(const Pipeline& pipeline, ParseProgress& progress) const;
 
   std::string model;
   std::vector<std::string> paths;
   Task task;
   GivenFormat given;
   bool skip_invalid;
+  bool offsets;
   std::optional<uint64_t> threads;
 };
 

@@ -14,15 +14,23 @@ namespace arcmix {
 constexpr std::array<std::string_view, 6> kFormatNames{"malt",    "conllx", "conllu",
                                                        "conll08", "tokens", "conll09"};
 
+/// Input that a tokeniser has to split.
+enum class RawText : uint8_t { kParagraphs, kLines };
+constexpr std::array<std::string_view, 2> kRawTextNames{"text", "lines"};
+
 /// What the user says of the input. Whatever is left open is recognised file by file.
 struct GivenFormat {
   GivenFormat(std::optional<Format> named = std::nullopt, std::string list = "")
       : format(named), columns(std::move(list)) {}
   GivenFormat(Format named) : format(named) {}
   GivenFormat(std::nullopt_t) {}
+  GivenFormat(RawText kind) : raw(kind) {}
+
+  bool is_open() const { return !format && columns.empty() && !raw; }
 
   std::optional<Format> format;
   std::string columns;  // A list that has passed `check_column_list`, or empty.
+  std::optional<RawText> raw;
 };
 
 }  // namespace arcmix

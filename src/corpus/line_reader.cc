@@ -1,5 +1,7 @@
 #include "corpus/line_reader.h"
 
+#include <poll.h>
+
 #include <cstring>
 #include <utility>
 
@@ -15,7 +17,8 @@ namespace {
 constexpr size_t kFirstReadBytes = size_t{1} << 13;
 constexpr size_t kReadBytes = size_t{1} << 16;
 
-/// Names what a file is when its first bytes show that it is not UTF-8 text at all.
+}  // namespace
+
 std::string_view foreign_content(std::string_view start) {
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
     return "invalid UTF-8: the file is UTF-16; save it as UTF-8";
@@ -29,8 +32,6 @@ std::string_view foreign_content(std::string_view start) {
   }
   return {};
 }
-
-}  // namespace
 
 LineReader::LineReader(File file) : file_(std::move(file)), may_block_(!file_.is_regular()) {
   if (name().ends_with(".gz")) gzip_ = std::make_unique<GzipInput>();
@@ -56,6 +57,11 @@ bool LineReader::has_ready(bool whole_block) const {
     return unread().find(end, content) != std::string_view::npos;
   };
   return whole_block ? has("\n\n") || has("\n\r\n") : has("\n");
+}
+
+bool LineReader::has_input(int milliseconds) const {
+  pollfd request{file_.descriptor(), POLLIN, 0};
+  return !may_block_ || finished_ || poll(&request, 1, milliseconds) != 0;
 }
 
 size_t LineReader::find_line_end() {

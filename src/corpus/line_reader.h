@@ -10,6 +10,9 @@
 
 namespace arcmix {
 
+/// Names what a file is when its first bytes show that it is not UTF-8 text at all; else empty.
+std::string_view foreign_content(std::string_view start);
+
 /// The lines of a file, without their ends (LF, CRLF or CR) or a byte order mark. A name that ends
 /// in `.gz` is gzip. It never waits for more input than the next line needs.
 class LineReader {
@@ -27,11 +30,20 @@ class LineReader {
   uint64_t bytes_read() const { return gzip_ ? gzip_->bytes_read() : bytes_read_; }
   const std::string& name() const { return file_.name(); }
 
- private:
+  // For those who read bytes in place of lines.
+
+  /// The view lasts until the next `fill`.
+  std::string_view unread() const { return {buffer_.data() + start_, end_ - start_}; }
+  void skip(size_t bytes) { start_ += bytes; }
+  /// Waits for more bytes. False at the end.
   bool fill();
+  bool may_block() const { return may_block_; }
+  /// Whether `fill` would return at once, after waiting at most so long.
+  bool has_input(int milliseconds) const;
+
+ private:
   size_t find_line_end();
   std::string_view accept(std::string_view line);
-  std::string_view unread() const { return {buffer_.data() + start_, end_ - start_}; }
 
   File file_;
   bool may_block_;

@@ -3,6 +3,7 @@
 #include "base/byte_size.h"
 #include "base/error.h"
 #include "corpus/recognise.h"
+#include "corpus/text_or_table.h"
 
 namespace arcmix {
 namespace {
@@ -10,6 +11,11 @@ namespace {
 /// For a line that starts with `#`: a comment has a space before any tab.
 bool looks_like_word(std::string_view line) {
   return line == "#" || line.find('\t') < line.find(' ');
+}
+
+std::shared_ptr<const Layout> conllu_layout() {
+  const ColumnPlan& plan = column_plan(Format::kConllU);
+  return std::make_shared<Layout>(Layout{Format::kConllU, plan, true, plan.most_columns});
 }
 
 }  // namespace
@@ -22,8 +28,12 @@ bool TextReader::next(TextSentence& sentence) {
     if (!lines_) open_next_file();
     sentence.clear();
     sentence.file = lines_->name();
-    sentence.from_one_line = options_.given.format == Format::kTokens;
-    if (!(sentence.from_one_line ? read_token_line(sentence) : read_block(sentence))) {
+    sentence.from_one_line = raw_text_ || options_.given.format == Format::kTokens;
+    const bool more = raw_text_                ? raw_text_->next(sentence, sentences_made_ + 1)
+                      : sentence.from_one_line ? read_token_line(sentence)
+                                               : read_block(sentence);
+    sentences_made_ += more ? 1 : 0;
+    if (!more) {
       close_file();
     } else if (split(sentence)) {
       return true;
@@ -40,19 +50,41 @@ bool TextReader::next_with_words(TextSentence& sentence) {
 }
 
 bool TextReader::has_ready() const {
+  if (raw_text_) return raw_text_->has_ready();
   return lines_ && lines_->has_ready(options_.given.format != Format::kTokens);
 }
 
 void TextReader::open_next_file() {
-  lines_.emplace(options_.open(files_[next_file_++]));
+  lines_ = std::make_unique<LineReader>(options_.open(files_[next_file_++]));
   layout_.reset();
   quotes_ = {};
   watch_ = InputWatch(options_.heads == Heads::kTree || options_.heads == Heads::kTreeIfAny);
+  const GivenFormat& given = options_.given;
+  if (given.raw || (options_.splitter != nullptr && given.is_open() && is_raw_text(*lines_))) {
+    open_raw_text(given.raw.value_or(RawText::kParagraphs));
+  } else if (options_.offsets) {
+    fail("{}: --offsets needs raw text, and this is split into words already; if it is not, use "
+         "--format text", lines_->name());
+  } else if (given.format == Format::kTokens) {
+    layout_ = conllu_layout();
+  }
+}
+
+void TextReader::open_raw_text(RawText kind) {
+  if (options_.splitter == nullptr) {
+    fail("{}: only `parse`, `tag` and `tokenise` read raw text, with a model from `arcmix train --raw-text`", lines_->name());
+  }
+  const std::string document = files_.size() > 1 ? as_identifier(lines_->name()) : "";
+  raw_text_ = std::make_unique<RawTextReader>(
+      *lines_, *options_.splitter,
+      RawTextOptions{kind, options_.offsets, document, options_.id_prefix, next_file_ == files_.size()});
+  layout_ = conllu_layout();
 }
 
 void TextReader::close_file() {
   if (options_.warn) watch_.finish(options_.warn);
   bytes_done_ += lines_->bytes_read();
+  raw_text_.reset();
   lines_.reset();
 }
 
@@ -63,7 +95,7 @@ bool TextReader::split(TextSentence& sentence) {
   faults_.clear();
   split_words(sentence, options_.heads, faults_);
   if (faults_.empty()) {
-    if (options_.warn) watch_.observe(sentence, options_.warn);
+    if (options_.warn && !raw_text_) watch_.observe(sentence, options_.warn);
     return true;
   }
   if (!options_.on_bad_sentence) throw Error(faults_.front());
@@ -102,16 +134,19 @@ bool TextReader::may_be_comment(std::string_view line) const {
 }
 
 bool TextReader::read_token_line(TextSentence& sentence) {
-  if (!layout_) {
-    const ColumnPlan& plan = column_plan(Format::kConllU);
-    layout_ = std::make_shared<Layout>(Layout{Format::kConllU, plan, true, plan.most_columns});
-  }
   while (sentence.line_count() == 0) {
     const std::optional<std::string_view> line = lines_->next();
     if (!line) return false;
     sentence.first_line = lines_->line_number();
+    if (options_.comment_token_lines && !trim(*line).empty()) {
+      sentence.add_line(fmt::format("# sent_id = {}", sentences_made_ + 1));
+      scratch_line_ = "# text =";
+      for_each_word(*line, [&](std::string_view word) { (scratch_line_ += ' ') += word; });
+      sentence.add_line(scratch_line_);
+    }
+    size_t words = 0;
     for_each_word(*line, [&](std::string_view word) {
-      scratch_line_.assign(std::to_string(sentence.line_count() + 1)).append("\t").append(word);
+      scratch_line_.assign(std::to_string(++words)).append("\t").append(word);
       scratch_line_.append("\t_\t_\t_\t_\t_\t_\t_\t_");
       sentence.add_line(scratch_line_);
       check_size(sentence);

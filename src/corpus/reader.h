@@ -7,6 +7,7 @@
 
 #include "corpus/input_files.h"
 #include "corpus/line_reader.h"
+#include "corpus/raw_text_reader.h"
 #include "corpus/split_words.h"
 #include "corpus/spreadsheet_quotes.h"
 
@@ -23,6 +24,15 @@ struct ReadOptions {
   Warn warn{};
   /// With `on_bad_sentence`, a bad sentence comes all the same, with its lines but no tokens.
   bool keep_bad_sentences = false;
+
+  /// If set, raw text is read too, as CoNLL-U. It must outlive the reader.
+  const TextSplitter* splitter = nullptr;
+  /// Adds TokenRange to raw text, and refuses any other input.
+  bool offsets = false;
+  /// Goes before the numbers in the `sent_id`s of raw text.
+  std::string id_prefix{};
+  /// Gives each line of the `tokens` format a `sent_id` and a `text`, as UD demands.
+  bool comment_token_lines = false;
 };
 
 /// Streams the sentences of any number of files, in memory bounded by the longest.
@@ -44,6 +54,7 @@ class TextReader {
 
  private:
   void open_next_file();
+  void open_raw_text(RawText kind);
   void close_file();
   /// False if the sentence is to be passed over.
   bool split(TextSentence& sentence);
@@ -55,7 +66,9 @@ class TextReader {
   std::vector<std::string> files_;
   size_t next_file_ = 0;
   ReadOptions options_;
-  std::optional<LineReader> lines_;
+  std::unique_ptr<LineReader> lines_;
+  std::unique_ptr<RawTextReader> raw_text_;  // Reads from `lines_`.
+  uint64_t sentences_made_ = 0;
   uint64_t bytes_done_ = 0;
   std::shared_ptr<const Layout> layout_;
   SpreadsheetQuotes quotes_;

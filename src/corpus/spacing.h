@@ -30,7 +30,7 @@ struct Surface {
 };
 
 /// A sentence's tokens, between the last few before it and the first few after it.
-struct Passage {
+struct Excerpt {
   std::span<const SurfaceToken> tokens;
   size_t first = 0;  // The sentence's own are from here up to `end`.
   size_t end = 0;

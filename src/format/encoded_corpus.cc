@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "corpus/tree.h"
-#include "format/passages.h"
+#include "format/excerpts.h"
 #include "format/record_coding.h"
 #include "format/sections.h"
 #include "format/version_1.h"
@@ -110,7 +110,7 @@ void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& op
   std::string record;
 
   uint64_t stored = 0;
-  PassageQueue queue([&](std::string_view whole, size_t words_bytes, uint32_t words) {
+  ExcerptQueue queue([&](std::string_view whole, size_t words_bytes, uint32_t words) {
     const uint64_t position = stored++;
     EncodedCorpus::Entry entry{body.offset(), 0, words, checksum_of(whole, position, words)};
     // Checkpoints of version 1 hold a fingerprint of the words alone.

@@ -24,7 +24,7 @@ void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& op
 struct EncodedSentence {
   std::span<Token> tokens;
   std::span<WordIds> ids;
-  std::string_view spacing{};  // For `read_passage`; empty if the treebank does not show it.
+  std::string_view spacing{};  // For `read_excerpt`; empty if the treebank does not show it.
 };
 
 /// Reads single sentences by position. It holds nothing in memory but the summary.

@@ -24,11 +24,18 @@ std::unique_ptr<Pipeline> Pipeline::load(const File& file) {
   return pipeline;
 }
 
+const TextSplitter* Pipeline::splitter() const {
+  for (const auto& stage : stages_) {
+    if (stage && stage->splitter() != nullptr) return stage->splitter();
+  }
+  return nullptr;
+}
+
 std::span<Rewrite> Pipeline::annotate(Task task, std::span<const std::span<Token>> sentences,
                                       Arena& arena) const {
   Batch batch{task, sentences, arena.filled<Rewrite>(sentences.size(), {})};
   for (const auto& stage : stages_) {
-    if (stage) stage->annotate(batch, arena);
+    if (stage && !task.only_split) stage->annotate(batch, arena);
   }
   return batch.rewrites;
 }

@@ -34,6 +34,9 @@ class Pipeline {
     return kChartsPerPair * words * words + kKeysAndPartsPerWord * words + kBatchesOfKeys;
   }
 
+  /// Null if the model cannot read raw text.
+  const TextSplitter* splitter() const;
+
   const ModelSpec& spec() const { return spec_; }
 
   /// The model must have the stage.

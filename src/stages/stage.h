@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "corpus/text_splitter.h"
 #include "corpus/writer.h"
 #include "decode/candidates.h"
 #include "stages/model_spec.h"
@@ -14,7 +15,8 @@ namespace arcmix {
 
 struct Task {
   bool parse = true;   // Otherwise only tag.
-  bool retag = false;  // Replace the tags that the input has.
+  bool retag = false;  // Replace the tags that the input has, and any lemmas that it predicts.
+  bool only_split = false;  // Leave the words as the reader gives them.
 };
 
 /// A sentence, or a stretch of one that is too long, with the heads that its words may take.
@@ -42,6 +44,9 @@ class Stage {
 
   /// Does its part of the batch's task, if it has one. What it leaves in the batch is in `arena`.
   virtual void annotate(Batch& batch, Arena& arena) const = 0;
+
+  /// Null unless it splits raw text, which happens before there is a batch.
+  virtual const TextSplitter* splitter() const { return nullptr; }
 
   /// Takes the memory for so many weights now, so that `set_weights` need not.
   virtual void reserve(size_t weights) = 0;

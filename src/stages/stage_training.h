@@ -26,7 +26,7 @@ struct Example {
   uint64_t position;
   std::span<Token> tokens;  // A tree has one root.
   std::span<WordIds> ids;   // In the model's lists.
-  std::string_view spacing{};  // For `read_passage`.
+  std::string_view spacing{};  // For `read_excerpt`.
   Candidates candidates{};
   ConstTree target{};  // The best tree that the candidates allow.
 };

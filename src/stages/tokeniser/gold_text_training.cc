@@ -1,30 +1,38 @@
 #include "stages/tokeniser/gold_text_training.h"
 
-#include "format/passages.h"
+#include "format/excerpts.h"
 
 namespace arcmix {
 namespace {
 
 /// Leaves out the neighbours in other paragraphs.
-Passage within_paragraph(Passage passage) {
-  if (passage.tokens.empty()) return passage;
-  size_t begin = passage.first;
-  while (begin > 0 && passage.tokens[begin - 1].gap != Gap::kParagraph) --begin;
-  size_t end = passage.end;
-  while (end < passage.tokens.size() && passage.tokens[end - 1].gap != Gap::kParagraph) ++end;
-  return {passage.tokens.subspan(begin, end - begin), passage.first - begin, passage.end - begin};
+Excerpt within_paragraph(Excerpt excerpt) {
+  if (excerpt.tokens.empty()) return excerpt;
+  size_t begin = excerpt.first;
+  while (begin > 0 && excerpt.tokens[begin - 1].gap != Gap::kParagraph) --begin;
+  size_t end = excerpt.end;
+  while (end < excerpt.tokens.size() && excerpt.tokens[end - 1].gap != Gap::kParagraph) ++end;
+  return {excerpt.tokens.subspan(begin, end - begin), excerpt.first - begin, excerpt.end - begin};
 }
 
 size_t bytes_with_gap(const SurfaceToken& token) {
   return token.form.size() + (token.gap == Gap::kNone ? 0 : 1);
 }
 
-std::string_view text_of_passage(const Passage& passage, Arena& arena) {
+/// Tokens that are this long on the whole are no words, and would outgrow the planned memory.
+Excerpt unless_outsized(const Excerpt& excerpt) {
+  constexpr size_t kMostMeanBytes = 256;
   size_t bytes = 0;
-  for (const SurfaceToken& token : passage.tokens) bytes += bytes_with_gap(token);
+  for (const SurfaceToken& token : excerpt.tokens) bytes += token.form.size();
+  return bytes <= kMostMeanBytes * excerpt.tokens.size() ? excerpt : Excerpt();
+}
+
+std::string_view text_of_excerpt(const Excerpt& excerpt, Arena& arena) {
+  size_t bytes = 0;
+  for (const SurfaceToken& token : excerpt.tokens) bytes += bytes_with_gap(token);
   const std::span<char> text = arena.filled(bytes, ' ');
   char* next = text.data();
-  for (const SurfaceToken& token : passage.tokens) {
+  for (const SurfaceToken& token : excerpt.tokens) {
     std::ranges::copy(token.form, next);
     next += bytes_with_gap(token);
   }
@@ -34,32 +42,32 @@ std::string_view text_of_passage(const Passage& passage, Arena& arena) {
 }  // namespace
 
 GoldText::GoldText(std::string_view spacing, std::span<const Token> words, Arena& arena)
-    : GoldText(within_paragraph(read_passage(spacing, words, arena)), words, arena) {}
+    : GoldText(unless_outsized(within_paragraph(read_excerpt(spacing, words, arena))), words, arena) {}
 
-GoldText::GoldText(const Passage& passage, std::span<const Token> words, Arena& arena)
-    : text_(text_of_passage(passage, arena), arena),
-      words_(arena.filled<std::span<const Token>>(passage.tokens.size(), {})),
+GoldText::GoldText(const Excerpt& excerpt, std::span<const Token> words, Arena& arena)
+    : text_(text_of_excerpt(excerpt, arena), arena),
+      words_(arena.filled<std::span<const Token>>(excerpt.tokens.size(), {})),
       token_ends_(arena.filled(text_.size() + 1, false)) {
-  BoundedList<Range> tokens(arena, passage.tokens.size());
+  BoundedList<Range> tokens(arena, excerpt.tokens.size());
   size_t offset = 0;
   int place = 0;
-  for (size_t i = 0; i < passage.tokens.size(); ++i) {
-    const SurfaceToken& token = passage.tokens[i];
+  for (size_t i = 0; i < excerpt.tokens.size(); ++i) {
+    const SurfaceToken& token = excerpt.tokens[i];
     while (place < text_.size() && text_[place].is_space()) ++place;
     Range range{place, place};
     for (; place < text_.size() && text_[place].begin < offset + token.form.size(); ++place) {
       if (!text_[place].is_space()) range.end = place + 1;
     }
     offset += bytes_with_gap(token);
-    if (i == passage.first) own_.begin = static_cast<int>(tokens.size());
-    if (i >= passage.first && i < passage.end) {
+    if (i == excerpt.first) own_.begin = static_cast<int>(tokens.size());
+    if (i >= excerpt.first && i < excerpt.end) {
       words_[tokens.size()] = words.first(token.words);
       words = words.subspan(token.words);
     }
     // A token that is invisible, or inside another's cluster, cannot be found.
     if (range.size() > 0) tokens.push_back(range);
     token_ends_[range.end] = token_ends_[range.end] || range.size() > 0;
-    if (i + 1 == passage.end) own_.end = static_cast<int>(tokens.size());
+    if (i + 1 == excerpt.end) own_.end = static_cast<int>(tokens.size());
   }
   tokens_ = tokens.items();
 }

@@ -23,7 +23,7 @@ class GoldText {
   std::span<const Token> words_of(int token) const { return words_[token]; }
 
  private:
-  GoldText(const Passage& passage, std::span<const Token> words, Arena& arena);
+  GoldText(const Excerpt& excerpt, std::span<const Token> words, Arena& arena);
 
   Clusters text_;
   std::span<Range> tokens_;

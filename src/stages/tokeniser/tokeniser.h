@@ -20,6 +20,8 @@ class Tokeniser final : public PartStage, public TextSplitter {
   std::span<TokenSpan> split(std::string_view text, bool find_sentences,
                              Arena& arena) const override;
 
+  const TextSplitter* splitter() const override { return this; }
+
   /// The sentences are split already. It only calls `use_plain_forms`.
   void annotate(Batch& batch, Arena& arena) const override;
 

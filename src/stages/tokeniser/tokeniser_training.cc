@@ -11,15 +11,15 @@ namespace {
 /// Answers questions with the weights so far, and learns from each answer that is wrong or unsure.
 class Pupil {
  public:
-  Pupil(const Step& step, size_t most_questions, Arena& arena)
-      : step_(step), regularisation_(step.regularisation()), mistakes_(arena, most_questions), arena_(arena) {}
+  Pupil(const Step& step, size_t words, Arena& arena)
+      : step_(step), words_(words), regularisation_(step.regularisation()), mistakes_(arena, most_mistakes()), arena_(arena) {}
 
   /// Returns its own answer.
   bool ask(std::span<Key> features, bool right_answer) {
     regularisation_.drop(features);
     const Weight score = score_of(features, step_.weights);
     errors_ += (score > 0) == right_answer ? 0 : 1;
-    if ((right_answer ? score : -int64_t{score}) <= regularisation_.cost) {
+    if ((right_answer ? score : -int64_t{score}) <= regularisation_.cost && mistakes_.size() < most_mistakes()) {
       const std::span<Key> keys = arena_.allocate<Key>(features.size());
       std::ranges::copy(features, keys.begin());
       mistakes_.push_back(right_answer ? Mistake{keys, {}, 1} : Mistake{{}, keys, 1});
@@ -27,13 +27,17 @@ class Pupil {
     return score > 0;
   }
 
-  Update update(size_t words) const {
-    return {learn_from(mistakes_.items(), step_.learner, step_.weights, arena_), words,
-            std::min(errors_, words)};
+  Update update() const {
+    return {learn_from(mistakes_.items(), step_.learner, step_.weights, arena_), words_,
+            std::min(errors_, words_)};
   }
 
  private:
+  /// So that the memory goes by the words, however long they are.
+  size_t most_mistakes() const { return 16 * words_; }
+
   const Step& step_;
+  size_t words_;
   Regularisation regularisation_;
   BoundedList<Mistake> mistakes_;
   Arena& arena_;
@@ -49,7 +53,7 @@ class TokeniserTrainer final : public StageTrainer {
     const uint16_t stretch = Stretches::of(step.run).number_of(example.position);
     const KnownText known{gold.text(), tokeniser_.lexicon().without(stretch)};
     const Range own = gold.own();
-    Pupil pupil(step, 2 * static_cast<size_t>(gold.own_clusters().size() + own.size()), arena);
+    Pupil pupil(step, example.tokens.size(), arena);
     // Later cuts see its own earlier ones, as they will when it runs.
     const auto cut = [&](int place, std::span<Key> features) {
       return pupil.ask(features, gold.token_ends_before(place));
@@ -61,7 +65,7 @@ class TokeniserTrainer final : public StageTrainer {
     };
     find_sentence_ends(known, gold.tokens(), own, end, arena);
     for (int token = own.begin; token < own.end; ++token) learn_words(gold, known, token, pupil, arena);
-    return pupil.update(example.tokens.size());
+    return pupil.update();
   }
 
   /// Each sentence starts in the right place, and its end is looked for among the right tokens.

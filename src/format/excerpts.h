@@ -11,12 +11,12 @@
 namespace arcmix {
 
 /// Holds records back until enough of what follows them is known, and then adds their spacing.
-class PassageQueue {
+class ExcerptQueue {
  public:
   /// Gets each record in order, with how many of its bytes it had when it was added.
   using Store = std::function<void(std::string_view record, size_t words_bytes, uint32_t words)>;
 
-  explicit PassageQueue(Store store) : store_(std::move(store)) {}
+  explicit ExcerptQueue(Store store) : store_(std::move(store)) {}
 
   /// Returns whether the sentence shows its spacing.
   bool add(const TextSentence& sentence, std::string_view record);
@@ -46,6 +46,6 @@ class PassageQueue {
 
 /// From what a record has after its `words`. It has no tokens if that is empty. Throws if it is
 /// damaged.
-Passage read_passage(std::string_view spacing, std::span<const Token> words, Arena& arena);
+Excerpt read_excerpt(std::string_view spacing, std::span<const Token> words, Arena& arena);
 
 }  // namespace arcmix

@@ -2,7 +2,7 @@
 // then tokens after it, up to the record's end. A neighbour is the gap that lies between it and the
 // sentence's side, and its form. An own token is its words and its gap in one number, and its form
 // if it has several words.
-#include "format/passages.h"
+#include "format/excerpts.h"
 
 #include "base/error.h"
 #include "base/names.h"
@@ -16,7 +16,7 @@ constexpr uint64_t kGaps = 3;
 
 }  // namespace
 
-bool PassageQueue::add(const TextSentence& sentence, std::string_view record) {
+bool ExcerptQueue::add(const TextSentence& sentence, std::string_view record) {
   if (sentence.file != file_) {
     finish();
     file_ = sentence.file;
@@ -59,18 +59,18 @@ bool PassageQueue::add(const TextSentence& sentence, std::string_view record) {
   return true;
 }
 
-void PassageQueue::finish() {
+void ExcerptQueue::finish() {
   while (!waiting_.empty()) store_first();
   latest_.clear();
 }
 
-void PassageQueue::store_first() {
+void ExcerptQueue::store_first() {
   const Waiting& first = waiting_.front();
   store_(first.record, first.words_bytes, first.words);
   waiting_.pop_front();
 }
 
-Passage read_passage(std::string_view spacing, std::span<const Token> words, Arena& arena) {
+Excerpt read_excerpt(std::string_view spacing, std::span<const Token> words, Arena& arena) {
   if (spacing.empty()) return {};
   RecordCursor cursor(spacing);
   BoundedList<SurfaceToken> tokens(arena, words.size() + 2 * kNeighbours);
