@@ -3,11 +3,19 @@
 
 _arcmix() {
   local program=$1 current=$2 previous=$3 words=
+  local tables="malt conllx conllu conll08 conll09 tokens"
   if ((COMP_CWORD == 1)); then
     words="$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p') --help --version"
   else
     case $previous in
-      --format | --to) words="malt conllx conllu conll08 conll09 tokens" ;;
+      --to) words="$tables text" ;;
+      --format)
+        case ${COMP_WORDS[1]} in
+          tokeni[sz]e) words="text lines" ;;
+          parse | tag) words="$tables text lines" ;;
+          *) words=$tables ;;
+        esac
+        ;;
       --preset) words="fast standard accurate" ;;
       --learner) words="passive-aggressive averaged perceptron" ;;
       --mixing) words="per-feature uniform" ;;

@@ -55,8 +55,8 @@ constexpr int32_t plain_apostrophe(int32_t character) {
   return is_one ? '\'' : character;
 }
 
-/// Like `shape_of`, but any other character is `"` (a quote), `(`, `)`, `-`, `.` (other punctuation)
-/// or `$` (a symbol).
+/// Like `shape_of`, but any other character is `"` (a quote), `(`, `)`, `-`, `.` (other
+/// punctuation) or `$` (a symbol).
 char broad_shape_of(int32_t character);
 
 int32_t to_upper(int32_t character);

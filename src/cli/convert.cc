@@ -78,18 +78,19 @@ ExitStatus run_convert(const Command& command, const CommandLine& line) {
 }  // namespace
 
 Command convert_command() {
-  return {"convert",
-          "Convert a treebank to another format",
-          "--to NAME [OPTIONS] [PATH...]",
-          "It says what the target format cannot hold. `text` is the text that the treebank came from, "
-          "with a blank line between paragraphs. With no PATH it reads standard input.",
-          "arcmix convert --to malt --output train.tab train.conllu",
-          {{"to", "NAME", list_names(target_names())},
-           output_option(),
-           format_option(),
-           columns_option()},
-          true,
-          run_convert};
+  return {
+      "convert",
+      "Convert a treebank to another format",
+      "--to NAME [OPTIONS] [PATH...]",
+      "It says what the target format cannot hold. `text` is the text that the treebank came from, "
+      "with a blank line between paragraphs. With no PATH it reads standard input.",
+      "arcmix convert --to malt --output train.tab train.conllu",
+      {{"to", "NAME", list_names(target_names())},
+       output_option(),
+       format_option(),
+       columns_option()},
+      true,
+      run_convert};
 }
 
 }  // namespace arcmix

@@ -93,8 +93,11 @@ ParseRequest::ParseRequest(const Command& command, const Arguments& arguments)
 std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) const {
   std::unique_ptr<const Pipeline> pipeline = Pipeline::load(file);
   if ((given.raw || offsets) && pipeline->splitter() == nullptr) {
-    fail("{}: this model has no tokeniser, which {} needs; train one with `arcmix train --raw-text`, "
-         "or split the text into words and use --format tokens", model, given.raw ? "raw text" : "--offsets");
+    fail(
+        "{}: this model has no tokeniser, which {} needs; train one with `arcmix train "
+        "--raw-text`, "
+        "or split the text into words and use --format tokens",
+        model, given.raw ? "raw text" : "--offsets");
   }
   require_stages(pipeline->spec(), task, model);
   return pipeline;
@@ -125,7 +128,8 @@ Command parse_command() {
           "--model FILE [OPTIONS] [PATH...]",
           "The output has the input's format, with heads and labels filled in and all else "
           "untouched. A model with a tagger tags words that have no tags. Raw text, and "
-          "`--format tokens` (split words, a sentence a line), give CoNLL-U. With no PATH it reads standard input.",
+          "`--format tokens` (split words, a sentence a line), give CoNLL-U. With no PATH it reads "
+          "standard input.",
           "echo 'The ferry left at dawn .' | arcmix parse --model my.model --format tokens",
           options,
           true,

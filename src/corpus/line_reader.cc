@@ -37,6 +37,15 @@ LineReader::LineReader(File file) : file_(std::move(file)), may_block_(!file_.is
   if (name().ends_with(".gz")) gzip_ = std::make_unique<GzipInput>();
 }
 
+LineReader::LineReader(const TextInMemory& input)
+    : file_(-1, input.name),
+      may_block_(false),
+      buffer_(input.text.begin(), input.text.end()),
+      end_(buffer_.size()),
+      has_returns_(input.text.find('\r') != std::string_view::npos),
+      finished_(true),
+      bytes_read_(end_) {}
+
 std::optional<std::string_view> LineReader::next() {
   size_t length = 0;
   while ((length = find_line_end()) == std::string_view::npos) {

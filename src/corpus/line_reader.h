@@ -13,11 +13,18 @@ namespace arcmix {
 /// Names what a file is when its first bytes show that it is not UTF-8 text at all; else empty.
 std::string_view foreign_content(std::string_view start);
 
+/// Stands in for a file. A reader takes a copy of the text.
+struct TextInMemory {
+  std::string name;  // What messages call it.
+  std::string_view text;
+};
+
 /// The lines of a file, without their ends (LF, CRLF or CR) or a byte order mark. A name that ends
 /// in `.gz` is gzip. It never waits for more input than the next line needs.
 class LineReader {
  public:
   explicit LineReader(File file);
+  explicit LineReader(const TextInMemory& input);
 
   /// The view lasts until the next call.
   std::optional<std::string_view> next();

@@ -9,7 +9,8 @@ namespace arcmix {
 /// What to do with input that turns out to be running text.
 constexpr std::string_view kProseAdvice =
     "this is running text, which needs a model from `arcmix train --raw-text` (and --format text); "
-    "or split it into words, put a sentence on each line, and use --format tokens. If it is a table, remove any title above it, or give its --format or --columns";
+    "or split it into words, put a sentence on each line, and use --format tokens. If it is a "
+    "table, remove any title above it, or give its --format or --columns";
 
 /// Whether the first lines of a file are running text.
 bool is_prose(std::span<const std::string_view> lines);

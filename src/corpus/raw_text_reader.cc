@@ -11,7 +11,8 @@ namespace {
 constexpr std::string_view kEmptyColumns = "\t_\t_\t_\t_\t_\t_\t_\t";
 
 /// The tokens to keep of a window whose paragraph goes on. Those near its end were split without
-/// knowing what follows, so they are left for the next, with the rest of their sentence if it can be.
+/// knowing what follows, so they are left for the next, with the rest of their sentence if it can
+/// be.
 size_t settled_tokens(std::span<TokenSpan> tokens, size_t window_bytes) {
   size_t count = tokens.size();
   while (count > 1 && tokens[count - 1].end + kMaxWordBytes > window_bytes) --count;
@@ -24,18 +25,21 @@ size_t settled_tokens(std::span<TokenSpan> tokens, size_t window_bytes) {
 
 }  // namespace
 
-RawTextReader::RawTextReader(LineReader& input, const TextSplitter& splitter, RawTextOptions options)
+RawTextReader::RawTextReader(LineReader& input, const TextSplitter& splitter,
+                             RawTextOptions options)
     : splitter_(splitter), options_(std::move(options)), windows_(input, options_.kind) {}
 
 bool RawTextReader::next(TextSentence& sentence, uint64_t number) {
   if (tokens_.empty() && !split_next_window()) return false;
-  const size_t count = std::ranges::find_if(tokens_, &TokenSpan::ends_sentence) - tokens_.begin() + 1;
+  const size_t count =
+      std::ranges::find_if(tokens_, &TokenSpan::ends_sentence) - tokens_.begin() + 1;
   const size_t start = done_;
   sentence.first_line = line_number_ + count_line_breaks(text(start, tokens_[0].begin));
   add_comments(tokens_.first(count), number, sentence);
   uint32_t words = 0;
   for (size_t i = 0; i < count; ++i) {
-    add_token(tokens_[i], i + 1 < tokens_.size() ? tokens_[i + 1].begin : text_.size(), words, sentence);
+    add_token(tokens_[i], i + 1 < tokens_.size() ? tokens_[i + 1].begin : text_.size(), words,
+              sentence);
   }
   line_number_ += count_line_breaks(text(start, done_));
   line_breaks_ = count_line_breaks(text(tokens_[count - 1].end, done_));
@@ -48,7 +52,8 @@ bool RawTextReader::split_next_window() {
   const std::optional<TextWindows::Window> window = windows_.next();
   if (!window) return false;
   arena_.clear();
-  const std::span<TokenSpan> all = splitter_.split(window->text, options_.kind == RawText::kParagraphs, arena_);
+  const std::span<TokenSpan> all =
+      splitter_.split(window->text, options_.kind == RawText::kParagraphs, arena_);
   const size_t kept = window->is_cut ? settled_tokens(all, window->text.size()) : all.size();
   tokens_ = all.first(kept);
   text_ = window->text.substr(0, kept < all.size() ? all[kept].begin : window->text.size());
@@ -57,11 +62,14 @@ bool RawTextReader::split_next_window() {
   return true;
 }
 
-void RawTextReader::add_comments(std::span<const TokenSpan> tokens, uint64_t number, TextSentence& sentence) {
+void RawTextReader::add_comments(std::span<const TokenSpan> tokens, uint64_t number,
+                                 TextSentence& sentence) {
   if (is_first_) {
-    sentence.add_line(options_.document_id.empty() ? "# newdoc" : "# newdoc id = " + options_.document_id);
+    sentence.add_line(options_.document_id.empty() ? "# newdoc"
+                                                   : "# newdoc id = " + options_.document_id);
   }
-  if (std::exchange(is_first_, false) || line_breaks_ + count_line_breaks(text(done_, tokens[0].begin)) > 1) {
+  if (std::exchange(is_first_, false) ||
+      line_breaks_ + count_line_breaks(text(done_, tokens[0].begin)) > 1) {
     sentence.add_line("# newpar");
   }
   sentence.add_line(fmt::format("# sent_id = {}{}", options_.id_prefix, number));
@@ -74,7 +82,8 @@ void RawTextReader::add_comments(std::span<const TokenSpan> tokens, uint64_t num
   sentence.add_line(line_);
 }
 
-void RawTextReader::add_token(const TokenSpan& token, size_t gap_end, uint32_t& words, TextSentence& sentence) {
+void RawTextReader::add_token(const TokenSpan& token, size_t gap_end, uint32_t& words,
+                              TextSentence& sentence) {
   line_ = fmt::format_int(words + 1).c_str();
   if (!token.words.empty()) line_ += fmt::format("-{}", words + token.words.size());
   (line_ += '\t').append(text(token.begin, token.end)).append(kEmptyColumns);
@@ -89,7 +98,9 @@ void RawTextReader::add_token(const TokenSpan& token, size_t gap_end, uint32_t& 
 
 void RawTextReader::append_misc(const TokenSpan& token, size_t gap_end) {
   const size_t start = line_.size();
-  const auto begin_item = [&](std::string_view name) { line_.append(line_.size() > start ? "|" : "") += name; };
+  const auto begin_item = [&](std::string_view name) {
+    line_.append(line_.size() > start ? "|" : "") += name;
+  };
   const std::string_view before = text(done_, token.begin);
   const std::string_view after = text(token.end, gap_end);
   // A file's end is spelt out, or it would read as a treebank's, which stands for a line break. And
@@ -118,7 +129,8 @@ std::string as_identifier(std::string_view name) {
   std::string identifier;
   for (const char byte : name) {
     const bool is_plain = byte > ' ' && byte < 0x7F && byte != '%' && byte != '/';
-    identifier += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<uint8_t>(byte));
+    identifier +=
+        is_plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<uint8_t>(byte));
   }
   return identifier;
 }

@@ -23,9 +23,14 @@ std::shared_ptr<const Layout> conllu_layout() {
 TextReader::TextReader(const std::vector<std::string>& paths, ReadOptions options)
     : files_(list_files(paths)), options_(std::move(options)) {}
 
+TextReader::TextReader(const TextInMemory& input, ReadOptions options)
+    : options_(std::move(options)) {
+  start_file(LineReader(input));
+}
+
 bool TextReader::next(TextSentence& sentence) {
   while (lines_ || next_file_ < files_.size()) {
-    if (!lines_) open_next_file();
+    if (!lines_) start_file(LineReader(options_.open(files_[next_file_++])));
     sentence.clear();
     sentence.file = lines_->name();
     sentence.from_one_line = raw_text_ || options_.given.format == Format::kTokens;
@@ -54,8 +59,8 @@ bool TextReader::has_ready() const {
   return lines_ && lines_->has_ready(options_.given.format != Format::kTokens);
 }
 
-void TextReader::open_next_file() {
-  lines_ = std::make_unique<LineReader>(options_.open(files_[next_file_++]));
+void TextReader::start_file(LineReader lines) {
+  lines_ = std::make_unique<LineReader>(std::move(lines));
   layout_.reset();
   quotes_ = {};
   watch_ = InputWatch(options_.heads == Heads::kTree || options_.heads == Heads::kTreeIfAny);
@@ -63,8 +68,10 @@ void TextReader::open_next_file() {
   if (given.raw || (options_.splitter != nullptr && given.is_open() && is_raw_text(*lines_))) {
     open_raw_text(given.raw.value_or(RawText::kParagraphs));
   } else if (options_.offsets) {
-    fail("{}: --offsets needs raw text, and this is split into words already; if it is not, use "
-         "--format text", lines_->name());
+    fail(
+        "{}: --offsets needs raw text, and this is split into words already; if it is not, use "
+        "--format text",
+        lines_->name());
   } else if (given.format == Format::kTokens) {
     layout_ = conllu_layout();
   }
@@ -72,12 +79,16 @@ void TextReader::open_next_file() {
 
 void TextReader::open_raw_text(RawText kind) {
   if (options_.splitter == nullptr) {
-    fail("{}: only `parse`, `tag` and `tokenise` read raw text, with a model from `arcmix train --raw-text`", lines_->name());
+    fail(
+        "{}: only `parse`, `tag` and `tokenise` read raw text, with a model from `arcmix train "
+        "--raw-text`",
+        lines_->name());
   }
   const std::string document = files_.size() > 1 ? as_identifier(lines_->name()) : "";
   raw_text_ = std::make_unique<RawTextReader>(
       *lines_, *options_.splitter,
-      RawTextOptions{kind, options_.offsets, document, options_.id_prefix, next_file_ == files_.size()});
+      RawTextOptions{kind, options_.offsets, document, options_.id_prefix,
+                     next_file_ == files_.size()});
   layout_ = conllu_layout();
 }
 
@@ -139,7 +150,7 @@ bool TextReader::read_token_line(TextSentence& sentence) {
     if (!line) return false;
     sentence.first_line = lines_->line_number();
     if (options_.comment_token_lines && !trim(*line).empty()) {
-      sentence.add_line(fmt::format("# sent_id = {}", sentences_made_ + 1));
+      sentence.add_line(fmt::format("# sent_id = {}{}", options_.id_prefix, sentences_made_ + 1));
       scratch_line_ = "# text =";
       for_each_word(*line, [&](std::string_view word) { (scratch_line_ += ' ') += word; });
       sentence.add_line(scratch_line_);

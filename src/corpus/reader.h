@@ -29,7 +29,7 @@ struct ReadOptions {
   const TextSplitter* splitter = nullptr;
   /// Adds TokenRange to raw text, and refuses any other input.
   bool offsets = false;
-  /// Goes before the numbers in the `sent_id`s of raw text.
+  /// Goes before the numbers in the `sent_id`s that it makes.
   std::string id_prefix{};
   /// Gives each line of the `tokens` format a `sent_id` and a `text`, as UD demands.
   bool comment_token_lines = false;
@@ -39,6 +39,7 @@ struct ReadOptions {
 class TextReader {
  public:
   TextReader(const std::vector<std::string>& paths, ReadOptions options);
+  TextReader(const TextInMemory& input, ReadOptions options);
 
   /// Reuses the memory of `sentence`. Comments that end a file come as a sentence with no tokens.
   bool next(TextSentence& sentence);
@@ -53,7 +54,7 @@ class TextReader {
   uint64_t bytes_read() const { return bytes_done_ + (lines_ ? lines_->bytes_read() : 0); }
 
  private:
-  void open_next_file();
+  void start_file(LineReader lines);
   void open_raw_text(RawText kind);
   void close_file();
   /// False if the sentence is to be passed over.

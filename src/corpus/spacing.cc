@@ -56,7 +56,8 @@ uint32_t words_in_range(std::string_view id) {
 
 std::string_view cell_in(std::string_view line, const Layout& layout, size_t wanted) {
   std::string_view found;
-  if (line.find("Space") == std::string_view::npos && line.find("NewPar") == line.npos) return found;
+  if (line.find("Space") == std::string_view::npos && line.find("NewPar") == line.npos)
+    return found;
   split_columns(line, layout.tab_separated, [&](size_t column, std::string_view cell) {
     if (column == wanted) found = cell;
   });
@@ -78,7 +79,8 @@ void Surface::read(const TextSentence& sentence) {
   const size_t misc_column = misc == names.end() ? ColumnPlan::kNone : misc - names.begin();
   const auto add = [&](std::string_view form, uint32_t words, std::string_view line) {
     const std::string_view cell = cell_in(line, layout, misc_column);
-    if (!tokens.empty() && find_in_misc(cell, "NewPar") == "Yes") tokens.back().gap = Gap::kParagraph;
+    if (!tokens.empty() && find_in_misc(cell, "NewPar") == "Yes")
+      tokens.back().gap = Gap::kParagraph;
     tokens.push_back({form, words, gap_in(cell), cell});
     shows_spacing = shows_spacing || tokens.back().gap == Gap::kNone;
   };
@@ -116,6 +118,20 @@ std::optional<std::string_view> find_in_misc(std::string_view misc, std::string_
     }
   });
   return value;
+}
+
+std::optional<CharacterRange> token_range(std::string_view misc) {
+  const std::string_view value = find_in_misc(misc, "TokenRange").value_or("");
+  const auto read = [](std::string_view digits, uint64_t& number) {
+    const char* end = digits.data() + digits.size();
+    const std::from_chars_result result = std::from_chars(digits.data(), end, number);
+    return result.ec == std::errc() && result.ptr == end;
+  };
+  const size_t colon = value.find(':');
+  CharacterRange range{};
+  const bool sound = colon != std::string_view::npos && read(value.substr(0, colon), range.start) &&
+                     read(value.substr(colon + 1), range.end) && range.start <= range.end;
+  return sound ? std::optional(range) : std::nullopt;
 }
 
 void append_escaped(std::string_view spaces, std::string& out) {

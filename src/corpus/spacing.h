@@ -39,6 +39,15 @@ struct Excerpt {
 /// The value of `name=value` in a MISC column.
 std::optional<std::string_view> find_in_misc(std::string_view misc, std::string_view name);
 
+/// A token's place in its file, in Unicode characters.
+struct CharacterRange {
+  uint64_t start;
+  uint64_t end;
+};
+
+/// From the TokenRange in a MISC column.
+std::optional<CharacterRange> token_range(std::string_view misc);
+
 /// As in SpacesAfter: `\s`, `\t`, `\r`, `\n`, `\p` for a bar and `\\`, and `\u00A0` or the like for
 /// other spaces and control characters.
 void append_escaped(std::string_view spaces, std::string& out);

@@ -21,9 +21,12 @@ Looks looks_of(std::span<const std::string_view> lines) {
   constexpr size_t kLongWordBytes = 45;
   if (lines.empty()) return Looks::kLikeEither;
   if (is_prose(lines)) return Looks::kLikeText;
-  const auto mostly = [&](auto test) { return 2 * std::ranges::count_if(lines, test) > std::ssize(lines); };
+  const auto mostly = [&](auto test) {
+    return 2 * std::ranges::count_if(lines, test) > std::ssize(lines);
+  };
   const auto is_row = [](std::string_view line) {
-    const bool has_cells = line.find('\t') != line.npos && !is_whole_sentence(line.substr(line.rfind('\t')));
+    const bool has_cells =
+        line.find('\t') != line.npos && !is_whole_sentence(line.substr(line.rfind('\t')));
     return has_cells || line.find(" _ _") != line.npos;
   };
   if (mostly(is_row)) return Looks::kLikeTable;
@@ -31,8 +34,11 @@ Looks looks_of(std::span<const std::string_view> lines) {
   if (bare_words && mostly([](std::string_view line) { return line.size() > kLongWordBytes; })) {
     return Looks::kLikeText;  // In a script without spaces.
   }
-  if (lines.size() <= 2) return bare_words && lines.size() == 2 ? Looks::kLikeFewWords : Looks::kLikeEither;
-  const auto as_wide = [&](std::string_view line) { return words_in_line(line) == words_in_line(lines[0]); };
+  if (lines.size() <= 2)
+    return bare_words && lines.size() == 2 ? Looks::kLikeFewWords : Looks::kLikeEither;
+  const auto as_wide = [&](std::string_view line) {
+    return words_in_line(line) == words_in_line(lines[0]);
+  };
   return bare_words || std::ranges::all_of(lines, as_wide) ? Looks::kLikeTable : Looks::kLikeText;
 }
 
@@ -59,10 +65,13 @@ bool is_raw_text(LineReader& input) {
     const bool is_last = end == std::string_view::npos;
     if (end == start && start > 0 && text.substr(start - 1, 2) == "\r\n") continue;
     const std::string_view line = trim(without_byte_order_mark(text.substr(start, end - start)));
-    has_sentence_ids = has_sentence_ids || line.starts_with("# sent_id =") || declared_columns(line);
+    has_sentence_ids =
+        has_sentence_ids || line.starts_with("# sent_id =") || declared_columns(line);
     if (!line.empty() && !line.starts_with('#')) block.emplace_back(line);
     if (!line.empty() && !is_last) continue;
-    const Looks looks = has_sentence_ids ? Looks::kLikeTable : looks_of(std::vector<std::string_view>(block.begin(), block.end()));
+    const Looks looks = has_sentence_ids
+                            ? Looks::kLikeTable
+                            : looks_of(std::vector<std::string_view>(block.begin(), block.end()));
     if (looks == Looks::kLikeText || looks == Looks::kLikeTable) return looks == Looks::kLikeText;
     has_few_words = has_few_words || looks == Looks::kLikeFewWords;
     if (is_last) return !has_few_words;

@@ -22,7 +22,10 @@ void TextRebuilder::add(const TextSentence& sentence, std::string& out) {
     out += inner ? unescape_spaces(*inner) : token.form;
     const std::optional<std::string_view> after = find_in_misc(token.misc, "SpacesAfter");
     gap_is_spelt_out_ = after.has_value();
-    gap_ = after ? unescape_spaces(*after) : token.gap == Gap::kNone ? "" : token.gap == Gap::kSpace ? " " : "\n\n";
+    gap_ = after                      ? unescape_spaces(*after)
+           : token.gap == Gap::kNone  ? ""
+           : token.gap == Gap::kSpace ? " "
+                                      : "\n\n";
   }
 }
 

@@ -7,7 +7,8 @@
 namespace arcmix {
 
 std::optional<TextWindows::Window> TextWindows::next() {
-  // White space at the end of a file has to go with the last token, so a pipe gets a moment to close.
+  // White space at the end of a file has to go with the last token, so a pipe gets a moment to
+  // close.
   constexpr int kMomentMilliseconds = 5;
   for (scan(); !scan_.is_whole && fault_.empty() && !input_ended_; scan()) {
     if (scan_.end && !input_.has_input(kMomentMilliseconds)) break;
@@ -32,10 +33,13 @@ bool TextWindows::scan() {
   while (!scan_.is_whole && fault_.empty() && scan_.at < text.size()) {
     const std::string_view rest = text.substr(scan_.at);
     const auto [character, bytes] = decode(rest);
-    const bool may_go_on = character == kMalformed ? rest.size() < kMostCharacterBytes : rest == "\r";
+    const bool may_go_on =
+        character == kMalformed ? rest.size() < kMostCharacterBytes : rest == "\r";
     if (may_go_on && !input_ended_) break;
-    if (character == kMalformed || character == 0) {
+    if (character == kMalformed) {
       fault_ = "invalid UTF-8 text; save the file as UTF-8";
+    } else if (character == 0) {
+      fault_ = "a NUL byte, which is no text; remove it, or save the file as UTF-8";
     } else if (visibility_of(character) != Visibility::kVisible) {
       scan_blank(character, rest.starts_with("\r\n") ? 2 : bytes);
     } else if (scan_.end || scan_.at - scan_.first_visible.value_or(scan_.at) >= kWindowBytes) {

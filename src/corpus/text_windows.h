@@ -5,8 +5,8 @@
 
 namespace arcmix {
 
-/// Cuts raw text into paragraphs or lines, and a long one into parts of bounded size. It checks that
-/// the text is UTF-8, and reads no further ahead than it must.
+/// Cuts raw text into paragraphs or lines, and a long one into parts of bounded size. It checks
+/// that the text is UTF-8, and reads no further ahead than it must.
 class TextWindows {
  public:
   /// From a window's first visible character to its last.
@@ -22,8 +22,8 @@ class TextWindows {
 
   TextWindows(LineReader& input, RawText kind) : input_(input), kind_(kind) {}
 
-  /// The text from the first byte that was not consumed. It has a visible character; nothing is left
-  /// once there is none.
+  /// The text from the first byte that was not consumed. It has a visible character; nothing is
+  /// left once there is none.
   std::optional<Window> next();
   /// Of the last window.
   void consume(size_t bytes);
@@ -37,9 +37,9 @@ class TextWindows {
     size_t at = 0;
     std::optional<size_t> first_visible{};
     size_t gap_start = 0;
-    size_t line_breaks = 0;     // Since the last visible character.
+    size_t line_breaks = 0;       // Since the last visible character.
     std::optional<size_t> end{};  // Of the paragraph, with the line breaks that end it.
-    bool is_whole = false;      // A visible character follows the window.
+    bool is_whole = false;        // A visible character follows the window.
   };
 
   /// Goes on through the bytes at hand. True once the window's end is known.

@@ -114,8 +114,8 @@ void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& op
     const uint64_t position = stored++;
     EncodedCorpus::Entry entry{body.offset(), 0, words, checksum_of(whole, position, words)};
     // Checkpoints of version 1 hold a fingerprint of the words alone.
-    summary.fingerprint =
-        hash_number(checksum_of(whole.substr(0, words_bytes), position, words), summary.fingerprint);
+    summary.fingerprint = hash_number(checksum_of(whole.substr(0, words_bytes), position, words),
+                                      summary.fingerprint);
     summary.spacing_fingerprint = hash64(whole.substr(words_bytes), summary.spacing_fingerprint);
     summary.largest_record = std::max(summary.largest_record, uint64_t{whole.size()});
     if (options.keep(position)) {
@@ -176,7 +176,7 @@ EncodedSentence EncodedCorpus::read(uint64_t position, Arena& arena) const {
   if (checksum_of(record, position, place.words) != place.checksum) fail_damaged(position);
 
   EncodedSentence sentence{arena.allocate<Token>(place.words),
-                                 arena.allocate<WordIds>(place.words)};
+                           arena.allocate<WordIds>(place.words)};
   RecordCursor cursor(record);
   size_t heads = 0;
   for (uint32_t i = 0; i < place.words; ++i) {

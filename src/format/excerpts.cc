@@ -42,7 +42,8 @@ bool ExcerptQueue::add(const TextSentence& sentence, std::string_view record) {
     if (waiting_.front().tokens_after == kNeighbours) store_first();
   }
 
-  std::string& own = waiting_.emplace_back(Waiting{std::string(record), record.size(), words}).record;
+  std::string& own =
+      waiting_.emplace_back(Waiting{std::string(record), record.size(), words}).record;
   put_number(own, latest_.size());
   for (const Neighbour& before : latest_) {
     put_number(own, index_of(before.gap));

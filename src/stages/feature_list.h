@@ -12,7 +12,8 @@ namespace arcmix {
 template <class... Values>
 constexpr uint64_t combine(uint64_t hash, Values... values) {
   constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
-  ((hash = (hash + 1) * kOdd, hash = (hash ^ (hash >> 29) ^ static_cast<uint64_t>(values)) * kOdd), ...);
+  ((hash = (hash + 1) * kOdd, hash = (hash ^ (hash >> 29) ^ static_cast<uint64_t>(values)) * kOdd),
+   ...);
   return hash ^ (hash >> 32);
 }
 

@@ -68,8 +68,8 @@ class Commonest {
   std::vector<Item> items_;
 };
 
-/// `walk(add)` calls `add` with each occurrence on this rank. It is called twice: to fill a table of
-/// counters that items share by their hashes, and then to count those with the highest counters.
+/// `walk(add)` calls `add` with each occurrence on this rank. It is called twice: to fill a table
+/// of counters that items share by their hashes, and then to count those with the highest counters.
 template <class Item, class Walk>
 std::vector<Item> count_commonest(size_t capacity, Communicator& ranks, Walk walk) {
   std::vector<uint64_t> counters(kCountersPerItem * capacity);
@@ -180,7 +180,8 @@ void survey_lexicon(const Workload& work, const Survey& survey,
   for (Lexicon::Entry earlier : Lexicon::unpack(settings.get<std::vector<uint8_t>>("lexicon"))) {
     earlier.only_in = Lexicon::kNoStretch;
     const auto end = entries.begin() + fresh;
-    const auto same = std::ranges::lower_bound(entries.begin(), end, earlier.key, {}, &Lexicon::Entry::key);
+    const auto same =
+        std::ranges::lower_bound(entries.begin(), end, earlier.key, {}, &Lexicon::Entry::key);
     if (same == end || same->key != earlier.key) {
       entries.push_back(earlier);
     } else if (same->value == earlier.value) {

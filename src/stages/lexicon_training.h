@@ -10,7 +10,9 @@ namespace arcmix {
 /// text will not, so a stretch is more than a sentence.
 struct Stretches {
   static Stretches for_corpus(const CorpusSummary& corpus);
-  static Stretches of(const StageRun& run) { return {run.settings.number("stretch", 1, UINT32_MAX)}; }
+  static Stretches of(const StageRun& run) {
+    return {run.settings.number("stretch", 1, UINT32_MAX)};
+  }
   Record record() const { return {{"stretch", sentences}}; }
 
   uint16_t number_of(uint64_t position) const {

@@ -14,8 +14,8 @@
 namespace arcmix {
 
 struct Task {
-  bool parse = true;   // Otherwise only tag.
-  bool retag = false;  // Replace the tags that the input has, and any lemmas that it predicts.
+  bool parse = true;        // Otherwise only tag.
+  bool retag = false;       // Replace the tags that the input has, and any lemmas that it predicts.
   bool only_split = false;  // Leave the words as the reader gives them.
 };
 

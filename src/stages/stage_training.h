@@ -24,8 +24,8 @@ struct Workload {
 /// A training sentence, with the predictions of earlier runs in place of what they predict.
 struct Example {
   uint64_t position;
-  std::span<Token> tokens;  // A tree has one root.
-  std::span<WordIds> ids;   // In the model's lists.
+  std::span<Token> tokens;     // A tree has one root.
+  std::span<WordIds> ids;      // In the model's lists.
   std::string_view spacing{};  // For `read_excerpt`.
   Candidates candidates{};
   ConstTree target{};  // The best tree that the candidates allow.
@@ -98,7 +98,8 @@ struct Survey {
 
   /// `walk_records`, for those who need only the words.
   void walk(const std::function<void(std::span<const Token>)>& visit) const {
-    walk_records([&](uint64_t, const EncodedSentence& sentence, Arena&) { visit(sentence.tokens); });
+    walk_records(
+        [&](uint64_t, const EncodedSentence& sentence, Arena&) { visit(sentence.tokens); });
   }
 
   /// A collective. Calls `visit` with each of this rank's sentences.

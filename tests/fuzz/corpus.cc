@@ -1,6 +1,7 @@
 #include "corpus/tree.h"
 #include "format/encoded_corpus.h"
 #include "input.h"
+#include "stages/tokeniser/gold_text_training.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace arcmix;
@@ -18,7 +19,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       file.write_at(index_end - (sentences - position) * sizeof entry, &entry, sizeof entry);
 
       const Arena::Scope scope(arena);
-      const std::span<const Token> tokens = corpus.read(position, arena).tokens;
+      const EncodedSentence sentence = corpus.read(position, arena);
+      const std::span<const Token> tokens = sentence.tokens;
+      const GoldText text(sentence.spacing, tokens, arena);
       if (tokens[0].head != kNoHead) count_crossing_arcs(tokens, arena);
     }
   });

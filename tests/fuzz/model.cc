@@ -13,5 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     ColumnCheck::Evidence evidence;
     ColumnCheck(model).check(tokens, evidence, [] { return "input"; });
     pipeline->annotate({model.parses(), model.tags()}, std::array{std::span<Token>(tokens)}, arena);
+    if (pipeline->splitter() != nullptr)
+      pipeline->splitter()->split("It's du 大海. Yes", true, arena);
   });
 }

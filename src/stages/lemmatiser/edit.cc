@@ -48,7 +48,8 @@ Spelling::Spelling(std::string_view form, Arena& arena) {
   for (size_t i = 0; i < length; ++i) {
     const int32_t letter = plain_apostrophe(given[i]);
     letters_[length + i] = letter;
-    letters_[i] = letters_[2 * length + i] = letter >= 'a' && letter <= 'z' ? letter : to_lower(letter);
+    letters_[i] = letters_[2 * length + i] =
+        letter >= 'a' && letter <= 'z' ? letter : to_lower(letter);
   }
   letters_[2 * length] = to_upper(letters_[0]);
 }
@@ -77,7 +78,8 @@ Edit Edit::parse(std::string_view text) {
 }
 
 std::string Edit::text() const {
-  return to_utf8(cut_front) + '\t' + to_utf8(add_front) + '\t' + to_utf8(cut_back) + '\t' + to_utf8(add_back);
+  return to_utf8(cut_front) + '\t' + to_utf8(add_front) + '\t' + to_utf8(cut_back) + '\t' +
+         to_utf8(add_back);
 }
 
 bool Edit::fits(const Spelling& form) const {
@@ -89,8 +91,10 @@ bool Edit::fits(const Spelling& form) const {
 
 Letters Edit::apply(Letters form, Arena& arena) const {
   const Letters kept = form.first(form.size() - cut_back.size()).subspan(cut_front.size());
-  const std::span<int32_t> lemma = arena.allocate<int32_t>(add_front.size() + kept.size() + add_back.size());
-  std::ranges::copy(add_back, std::ranges::copy(kept, std::ranges::copy(add_front, lemma.begin()).out).out);
+  const std::span<int32_t> lemma =
+      arena.allocate<int32_t>(add_front.size() + kept.size() + add_back.size());
+  std::ranges::copy(add_back,
+                    std::ranges::copy(kept, std::ranges::copy(add_front, lemma.begin()).out).out);
   return lemma;
 }
 

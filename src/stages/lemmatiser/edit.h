@@ -26,7 +26,9 @@ class Spelling {
   /// It has no letters if the form is too long.
   Spelling(std::string_view form, Arena& arena);
 
-  Letters in(Casing casing) const { return letters_.subspan(size() * static_cast<size_t>(casing), size()); }
+  Letters in(Casing casing) const {
+    return letters_.subspan(size() * static_cast<size_t>(casing), size());
+  }
   Letters lower() const { return in(Casing::kLower); }
   size_t size() const { return letters_.size() / kCasings.size(); }
   /// Whether an earlier casing gives the same letters.

@@ -38,7 +38,9 @@ FeatureList lemma_features(const TaggedWord& word, const FormTraits& form, const
   const uint64_t front = combine(hash32(edit.cut_front), hash32(edit.add_front));
   const uint64_t change = combine(front, hash32(edit.cut_back), hash32(edit.add_back));
   const uint32_t hash = hash32(lemma);
-  const int known = lexicon.has(word.lemma_in_category_key(hash)) ? 2 : int{lexicon.has(TaggedWord::lemma_key(hash))};
+  const int known = lexicon.has(word.lemma_in_category_key(hash))
+                        ? 2
+                        : int{lexicon.has(TaggedWord::lemma_key(hash))};
   FeatureList features(0);
   features.add(change);
   features.add(change, word.category);
@@ -53,7 +55,8 @@ FeatureList lemma_features(const TaggedWord& word, const FormTraits& form, const
   features.add(front, word.tags);
   features.add(hash32(edit.cut_back), word.tags);
   features.add(hash32(edit.add_back), word.tags);
-  for (size_t length = 1; length <= 4; ++length) features.add(hash_ending(lemma, length), word.category);
+  for (size_t length = 1; length <= 4; ++length)
+    features.add(hash_ending(lemma, length), word.category);
   features.add(hash_ending(lemma, 2), word.tags);
   features.add(casing, form.place, word.category);
   features.add(casing, form.shape, word.tags);
@@ -100,7 +103,8 @@ void Lemmatiser::annotate(Batch& batch, Arena& arena) const {
   }
 }
 
-std::string_view Lemmatiser::lemma_of(const Token& token, bool starts_sentence, Arena& arena) const {
+std::string_view Lemmatiser::lemma_of(const Token& token, bool starts_sentence,
+                                      Arena& arena) const {
   std::string lemma;
   {
     const Arena::Scope scope(arena);
@@ -108,8 +112,11 @@ std::string_view Lemmatiser::lemma_of(const Token& token, bool starts_sentence, 
     if (word.form.size() == 0) return token.form;
     std::optional<Letters> best = look_up(word, lexicon_.whole(), arena);
     if (!best) {
-      const std::span<const Candidate> all = candidates(word, starts_sentence, lexicon_.whole(), arena);
-      best = all[best_index(all.size(), [&](size_t i) { return score_of(all[i].features, weights()); })].lemma;
+      const std::span<const Candidate> all =
+          candidates(word, starts_sentence, lexicon_.whole(), arena);
+      best = all[best_index(all.size(), [&](size_t i) {
+               return score_of(all[i].features, weights());
+             })].lemma;
     }
     lemma = to_utf8(*best);
   }
@@ -134,7 +141,8 @@ std::span<const Edit*> Lemmatiser::edits_for(const TaggedWord& word, Lexicon::Vi
     const auto alike = edits_by_ending_.find(hash_ending(word.form.lower(), length));
     if (alike == edits_by_ending_.end()) continue;
     for (const uint16_t index : alike->second) {
-      if (edits_[index].fits(word.form) && lexicon.has(edit_key(index))) edits.push_back(&edits_[index]);
+      if (edits_[index].fits(word.form) && lexicon.has(edit_key(index)))
+        edits.push_back(&edits_[index]);
     }
   }
   for (const uint64_t key : {word.category_key(), word.form_key()}) {
@@ -147,8 +155,9 @@ std::span<const Edit*> Lemmatiser::edits_for(const TaggedWord& word, Lexicon::Vi
   return edits.items();
 }
 
-std::span<Lemmatiser::Candidate> Lemmatiser::candidates(const TaggedWord& word, bool starts_sentence,
-                                                        Lexicon::View lexicon, Arena& arena) const {
+std::span<Lemmatiser::Candidate> Lemmatiser::candidates(const TaggedWord& word,
+                                                        bool starts_sentence, Lexicon::View lexicon,
+                                                        Arena& arena) const {
   const FormTraits form(word, starts_sentence);
   const std::array hints{apply(lexicon.find(word.category_key()), word.form, arena),
                          apply(lexicon.find(word.form_key()), word.form, arena)};

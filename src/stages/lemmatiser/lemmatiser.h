@@ -56,25 +56,29 @@ class Lemmatiser final : public PartStage {
   void annotate(Batch& batch, Arena& arena) const override;
 
   /// Nothing unless the lexicon has the form with these tags.
-  std::optional<Letters> look_up(const TaggedWord& word, Lexicon::View lexicon, Arena& arena) const {
+  std::optional<Letters> look_up(const TaggedWord& word, Lexicon::View lexicon,
+                                 Arena& arena) const {
     return apply(lexicon.find(word.exact_key()), word.form, arena);
   }
   /// The first is the form in lower case.
-  std::span<Candidate> candidates(const TaggedWord& word, bool starts_sentence, Lexicon::View lexicon,
-                                  Arena& arena) const;
+  std::span<Candidate> candidates(const TaggedWord& word, bool starts_sentence,
+                                  Lexicon::View lexicon, Arena& arena) const;
 
   const Lexicon& lexicon() const { return lexicon_; }
   ColumnSet columns() const { return columns_; }
 
  private:
   std::string_view lemma_of(const Token& token, bool starts_sentence, Arena& arena) const;
-  std::optional<Letters> apply(std::optional<uint16_t> rule, const Spelling& form, Arena& arena) const;
-  std::span<const Edit*> edits_for(const TaggedWord& word, Lexicon::View lexicon, Arena& arena) const;
+  std::optional<Letters> apply(std::optional<uint16_t> rule, const Spelling& form,
+                               Arena& arena) const;
+  std::span<const Edit*> edits_for(const TaggedWord& word, Lexicon::View lexicon,
+                                   Arena& arena) const;
 
   ColumnSet columns_;
   std::vector<Edit> edits_;
   Edit no_edit_;
-  tsl::robin_map<uint32_t, std::vector<uint16_t>> edits_by_ending_;  // By the hash of what they cut.
+  tsl::robin_map<uint32_t, std::vector<uint16_t>>
+      edits_by_ending_;  // By the hash of what they cut.
   Lexicon lexicon_;
 };
 

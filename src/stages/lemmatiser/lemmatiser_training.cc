@@ -21,12 +21,14 @@ class LemmatiserTrainer final : public StageTrainer {
       const std::span<Key> keys = arena.allocate<Key>(2 * FeatureList::kMost);
       const Arena::Scope scope(arena);
       const TaggedWord word(token, lemmatiser_.columns(), arena);
-      if (token.lemma.empty() || word.form.size() == 0 || lemmatiser_.look_up(word, lexicon, arena)) continue;
+      if (token.lemma.empty() || word.form.size() == 0 || lemmatiser_.look_up(word, lexicon, arena))
+        continue;
       const auto [right, wrong] = best_of_each(
           lemmatiser_.candidates(word, &token == example.tokens.data(), lexicon, arena),
           letters_of(token.lemma, arena), step);
       wrong_words += wrong.score >= right.score ? 1 : 0;
-      if (right.features.empty() || wrong.score + step.regularisation().cost < right.score) continue;
+      if (right.features.empty() || wrong.score + step.regularisation().cost < right.score)
+        continue;
       std::ranges::copy(wrong.features, std::ranges::copy(right.features, keys.begin()).out);
       mistakes.push_back({keys.first(right.features.size()),
                           keys.subspan(right.features.size(), wrong.features.size()), 1});
@@ -46,8 +48,9 @@ class LemmatiserTrainer final : public StageTrainer {
 
   DevResult dev_result(const StageCounts& counts) const override {
     if (counts.own[kLemmas] == 0) return {};
-    return {{{"lemma_accuracy", "lemmas", percent_of(counts.own[kRightLemmas], counts.own[kLemmas])}},
-            counts.own[kRightLemmas]};
+    return {
+        {{"lemma_accuracy", "lemmas", percent_of(counts.own[kRightLemmas], counts.own[kLemmas])}},
+        counts.own[kRightLemmas]};
   }
 
  private:
@@ -92,8 +95,9 @@ void survey_lemmas(const Workload& work, const Survey& survey, ModelSpec& model)
   Record& settings = model.stages.find(Lemmatiser::kName)->second;
   const ColumnSet columns = model.schema.columns;
   const auto note_edits = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
-    for_each_lemma(sentence, columns, arena,
-                   [&](const TaggedWord&, Letters, const CasedEdit& rule) { note(rule.edit.text()); });
+    for_each_lemma(
+        sentence, columns, arena,
+        [&](const TaggedWord&, Letters, const CasedEdit& rule) { note(rule.edit.text()); });
   };
   survey_texts(survey, note_edits, Lemmatiser::kEdits, settings);
 
@@ -102,16 +106,18 @@ void survey_lemmas(const Workload& work, const Survey& survey, ModelSpec& model)
     indices.emplace(edit, indices.size());
   }
   const auto note_words = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
-    for_each_lemma(sentence, columns, arena, [&](const TaggedWord& word, Letters lemma, const CasedEdit& rule) {
-      note(TaggedWord::lemma_key(hash32(lemma)), 0);
-      note(word.lemma_in_category_key(hash32(lemma)), 0);
-      const auto index = indices.find(rule.edit.text());
-      if (index == indices.end()) return;
-      note(Lemmatiser::edit_key(index->second), 0);
-      for (const uint64_t key : {word.exact_key(), word.category_key(), word.form_key()}) {
-        note(key, Lemmatiser::rule_of(index->second, rule.casing));
-      }
-    });
+    for_each_lemma(
+        sentence, columns, arena,
+        [&](const TaggedWord& word, Letters lemma, const CasedEdit& rule) {
+          note(TaggedWord::lemma_key(hash32(lemma)), 0);
+          note(word.lemma_in_category_key(hash32(lemma)), 0);
+          const auto index = indices.find(rule.edit.text());
+          if (index == indices.end()) return;
+          note(Lemmatiser::edit_key(index->second), 0);
+          for (const uint64_t key : {word.exact_key(), word.category_key(), word.form_key()}) {
+            note(key, Lemmatiser::rule_of(index->second, rule.casing));
+          }
+        });
   };
   survey_lexicon(work, survey, note_words, settings);
 }
@@ -119,16 +125,19 @@ void survey_lemmas(const Workload& work, const Survey& survey, ModelSpec& model)
 /// --raw-text asks for it only where there are lemmas to learn.
 void configure_lemmatiser(const Workload& work, ModelSpec& model) {
   const bool has_lemmas = ColumnUsage(work.train.analyses).having[kLemmaColumn] > 0;
-  if (work.earlier != nullptr || !(work.options.lemmas || (work.options.raw_text && has_lemmas))) return;
+  if (work.earlier != nullptr || !(work.options.lemmas || (work.options.raw_text && has_lemmas)))
+    return;
   if (!has_lemmas) {
-    fail("{}: the training data has no lemmas to learn; leave out --lemmas", work.options.train.front());
+    fail("{}: the training data has no lemmas to learn; leave out --lemmas",
+         work.options.train.front());
   }
   model.stages.emplace(Lemmatiser::kName,
                        Record{{std::string(Lemmatiser::kEdits), std::vector<std::string>()},
                               {"lexicon", std::vector<uint8_t>()}});
 }
 
-std::vector<StageRun> plan_lemmatiser(const Workload& work, const ModelSpec& /*model*/, uint64_t max_weights) {
+std::vector<StageRun> plan_lemmatiser(const Workload& work, const ModelSpec& /*model*/,
+                                      uint64_t max_weights) {
   constexpr uint32_t kEpochs = 4;
   constexpr uint64_t kSavedShare = 32;
   const RunDefaults defaults(work, max_weights);

@@ -8,7 +8,9 @@ bool is_one_of(const Cluster& cluster, std::string_view marks) {
 }
 
 /// Letters without case are left out, as their scripts may put no space after an address.
-bool is_in_name(const Cluster& cluster) { return cluster.is_alphanumeric() && cluster.shape != 'x'; }
+bool is_in_name(const Cluster& cluster) {
+  return cluster.is_alphanumeric() && cluster.shape != 'x';
+}
 
 bool has_at(const Clusters& text, int place, std::string_view symbols) {
   return std::ranges::all_of(

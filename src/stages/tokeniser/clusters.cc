@@ -56,8 +56,9 @@ Clusters::Clusters(std::string_view text, Arena& arena) : text_(text) {
   for (uint32_t begin = 0, end = 0; begin < text.size(); begin = end) {
     end = begin + static_cast<uint32_t>(cluster_bytes(text.substr(begin), kMostBytes));
     const auto first = static_cast<uint8_t>(text[begin]);
-    Cluster cluster =
-        first < ascii.size() && end == begin + 1 ? ascii[first] : classify_cluster(text.substr(begin, end - begin));
+    Cluster cluster = first < ascii.size() && end == begin + 1
+                          ? ascii[first]
+                          : classify_cluster(text.substr(begin, end - begin));
     if (cluster.shape == 0 || (cluster.is_space() && next[-1].is_space())) continue;
     cluster.begin = begin;
     cluster.end = end;

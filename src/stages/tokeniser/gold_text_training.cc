@@ -42,7 +42,8 @@ std::string_view text_of_excerpt(const Excerpt& excerpt, Arena& arena) {
 }  // namespace
 
 GoldText::GoldText(std::string_view spacing, std::span<const Token> words, Arena& arena)
-    : GoldText(unless_outsized(within_paragraph(read_excerpt(spacing, words, arena))), words, arena) {}
+    : GoldText(unless_outsized(within_paragraph(read_excerpt(spacing, words, arena))), words,
+               arena) {}
 
 GoldText::GoldText(const Excerpt& excerpt, std::span<const Token> words, Arena& arena)
     : text_(text_of_excerpt(excerpt, arena), arena),
@@ -78,7 +79,8 @@ Range GoldText::own_clusters() const {
   return {tokens_[own_.begin].begin, text_[end].is_space() ? end : end + 1};
 }
 
-WordPlaces::WordPlaces(const Clusters& text, Range token, std::span<const Token> words, Arena& arena) {
+WordPlaces::WordPlaces(const Clusters& text, Range token, std::span<const Token> words,
+                       Arena& arena) {
   if (words.size() < 2) return;
   BoundedList<int> places(arena, words.size());
   Range rest = token;
@@ -86,7 +88,8 @@ WordPlaces::WordPlaces(const Clusters& text, Range token, std::span<const Token>
     const Clusters spelling(word.form, arena);
     const int length = spelling.size();
     if (length == 0 || length > rest.size()) return false;
-    const Range part = from_start ? Range{rest.begin, rest.begin + length} : Range{rest.end - length, rest.end};
+    const Range part =
+        from_start ? Range{rest.begin, rest.begin + length} : Range{rest.end - length, rest.end};
     if (text.hash(part) != spelling.hash({0, length})) return false;
     rest = from_start ? Range{part.end, rest.end} : Range{rest.begin, part.begin};
     if (rest.size() > 0) places.push_back(from_start ? part.end : part.begin);

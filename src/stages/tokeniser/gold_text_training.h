@@ -5,7 +5,8 @@
 
 namespace arcmix {
 
-/// A treebank's sentence as text, among its neighbours in the paragraph, and how it should be split.
+/// A treebank's sentence as text, among its neighbours in the paragraph, and how it should be
+/// split.
 class GoldText {
  public:
   /// It has no tokens if the treebank does not show the sentence's spacing.

@@ -42,16 +42,20 @@ inline uint64_t lexicon_key(Seen seen, uint64_t spelling) {
 
 /// A text with what is known of its words.
 struct KnownText {
-  bool was(Seen seen, Range range) const { return lexicon.has(lexicon_key(seen, text.hash(range))); }
+  bool was(Seen seen, Range range) const {
+    return lexicon.has(lexicon_key(seen, text.hash(range)));
+  }
 
   const Clusters& text;
   Lexicon::View lexicon;
 };
 
 /// Cuts `part` of the text into tokens. The question at a place is whether a token ends before it.
-std::span<Range> find_tokens(const KnownText& known, Range part, const Answer& answer, Arena& arena);
+std::span<Range> find_tokens(const KnownText& known, Range part, const Answer& answer,
+                             Arena& arena);
 
-/// Asks of each token in `part` but the text's last whether it ends a sentence. One starts with `part`.
+/// Asks of each token in `part` but the text's last whether it ends a sentence. One starts with
+/// `part`.
 void find_sentence_ends(const KnownText& known, std::span<const Range> tokens, Range part,
                         const Answer& answer, Arena& arena);
 

@@ -31,7 +31,8 @@ TokenTraits traits_of(const KnownText& known, Range token) {
           word + first.shape,
           text.pattern(token),
           text.hash({std::max(token.begin, token.end - 2), token.end}),
-          is_word ? combine(first.shape, text[token.end - 1].is_alphanumeric() ? 0 : text[token.end - 1].symbol)
+          is_word              ? combine(first.shape,
+                            text[token.end - 1].is_alphanumeric() ? 0 : text[token.end - 1].symbol)
           : first.shape == '"' ? '"'
                                : text.pattern(token),
           static_cast<uint8_t>(usual_case),
@@ -63,7 +64,8 @@ FeatureList sentence_end(const TokenTraits* at, const SentenceSoFar& sentence) {
   const TokenTraits& last = at[0];
   const TokenTraits& next = at[1];
   const uint64_t kinds = combine(last.kind, last.spaced, next.kind);
-  const uint64_t length = sentence.tokens < 4 ? sentence.tokens : std::bit_width(sentence.tokens) + 1;
+  const uint64_t length =
+      sentence.tokens < 4 ? sentence.tokens : std::bit_width(sentence.tokens) + 1;
   const int tokens_left = at[2].shape == 0 ? 1 : at[3].shape == 0 ? 2 : 3;
   FeatureList features(kSentenceEnd);
   features.add(last.spaced, next.shape);

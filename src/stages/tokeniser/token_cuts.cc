@@ -14,8 +14,8 @@ int end_of_run(const Clusters& text, int place) {
   const Cluster& first = text[place];
   if (first.is_space()) return place;
   int end = place + 1;
-  while (end < place + kLongest &&
-         (first.is_alphanumeric() ? text[end].is_alphanumeric() : text[end].symbol == first.symbol)) {
+  while (end < place + kLongest && (first.is_alphanumeric() ? text[end].is_alphanumeric()
+                                                            : text[end].symbol == first.symbol)) {
     ++end;
   }
   return end;
@@ -176,7 +176,7 @@ class TokenFinder {
     if (at > address_.begin) return false;
     const Cluster& before = text_[at - 1];
     const Cluster& after = text_[at];
-    const auto features_of = !before.is_letter() || !after.is_letter()     ? cut_at_mark
+    const auto features_of = !before.is_letter() || !after.is_letter()   ? cut_at_mark
                              : before.shape == 'x' || after.shape == 'x' ? cut_in_unspaced_script
                                                                          : cut_in_word;
     return answer_(at, features_of(known_, place).keys());
@@ -196,7 +196,8 @@ class TokenFinder {
     const bool stands_alone =
         text_[place.at - 1].end == space.begin && space.end == text_[place.at + 1].begin;
     return stands_alone && known_.was(Seen::kBeforeInnerSpace, place.left()) &&
-           visibility_of(decode(text_.text({place.at, place.at + 1})).character) == Visibility::kSpace;
+           visibility_of(decode(text_.text({place.at, place.at + 1})).character) ==
+               Visibility::kSpace;
   }
 
   const KnownText& known_;

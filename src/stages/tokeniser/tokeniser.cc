@@ -8,7 +8,8 @@ namespace arcmix {
 namespace {
 
 bool is_expansion(std::string_view words) {
-  bool sound = is_utf8(words) && words.find('\t') != words.npos && words.size() <= kMaxWordBytes / 2 &&
+  bool sound = is_utf8(words) && words.find('\t') != words.npos &&
+               words.size() <= kMaxWordBytes / 2 &&
                words.find_first_of(std::string_view("\0\r\n", 3)) == words.npos;
   for_each_piece(words, '\t', [&](std::string_view word) { sound = sound && !trim(word).empty(); });
   return sound;
@@ -25,7 +26,8 @@ std::span<const std::string_view> expand(std::string_view expansion, const Clust
     append_utf8(all_big || (starts_big && cased.empty()) ? to_upper(character) : character, cased);
   }
   BoundedList<std::string_view> words(arena, std::ranges::count(cased, '\t') + 1);
-  for_each_piece(copy_text(cased, arena), '\t', [&](std::string_view word) { words.push_back(word); });
+  for_each_piece(copy_text(cased, arena), '\t',
+                 [&](std::string_view word) { words.push_back(word); });
   return words.items();
 }
 
@@ -34,11 +36,14 @@ std::span<const std::string_view> expand(std::string_view expansion, const Clust
 Tokeniser::Tokeniser(const ModelSpec& model)
     : expansions_(model.settings_of(kName).get<std::vector<std::string>>(kExpansions)),
       lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), expansions_.size()),
-      answer_([this](int /*place*/, std::span<Key> features) { return score_of(features, weights()) > 0; }) {
+      answer_([this](int /*place*/, std::span<Key> features) {
+        return score_of(features, weights()) > 0;
+      }) {
   Record::require(std::ranges::all_of(expansions_, is_expansion), kExpansions);
 }
 
-std::span<TokenSpan> Tokeniser::split(std::string_view text, bool find_sentences, Arena& arena) const {
+std::span<TokenSpan> Tokeniser::split(std::string_view text, bool find_sentences,
+                                      Arena& arena) const {
   const Clusters clusters(text, arena);
   const KnownText known{clusters, lexicon_.whole()};
   const std::span<const Range> tokens = find_tokens(known, {0, clusters.size()}, answer_, arena);
@@ -63,7 +68,8 @@ std::span<const std::string_view> Tokeniser::words_of(const KnownText& known,
                                                       std::span<const Range> tokens, int token,
                                                       Arena& arena) const {
   const Range whole = tokens[token];
-  const uint16_t number = known.lexicon.find(lexicon_key(Seen::kAsContraction, known.text.hash(whole))).value_or(0);
+  const uint16_t number =
+      known.lexicon.find(lexicon_key(Seen::kAsContraction, known.text.hash(whole))).value_or(0);
   if (number > 0 && is_contraction(known, tokens, token, answer_)) {
     return expand(expansions_[number - 1], known.text, whole, arena);
   }
@@ -90,7 +96,8 @@ void Tokeniser::use_plain_forms(std::span<Token> tokens, Arena& arena) {
   for (Token& token : tokens) {
     if (is_ascii(token.form)) continue;
     plain.clear();
-    for (std::string_view rest = token.form; !rest.empty(); rest.remove_prefix(decode(rest).bytes)) {
+    for (std::string_view rest = token.form; !rest.empty();
+         rest.remove_prefix(decode(rest).bytes)) {
       const int32_t character = decode(rest).character;
       // A joiner is part of a word's spelling in some scripts, and of many an emoji.
       const bool is_joiner = character == 0x200C || character == 0x200D;

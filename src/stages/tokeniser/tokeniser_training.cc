@@ -12,14 +12,19 @@ namespace {
 class Pupil {
  public:
   Pupil(const Step& step, size_t words, Arena& arena)
-      : step_(step), words_(words), regularisation_(step.regularisation()), mistakes_(arena, most_mistakes()), arena_(arena) {}
+      : step_(step),
+        words_(words),
+        regularisation_(step.regularisation()),
+        mistakes_(arena, most_mistakes()),
+        arena_(arena) {}
 
   /// Returns its own answer.
   bool ask(std::span<Key> features, bool right_answer) {
     regularisation_.drop(features);
     const Weight score = score_of(features, step_.weights);
     errors_ += (score > 0) == right_answer ? 0 : 1;
-    if ((right_answer ? score : -int64_t{score}) <= regularisation_.cost && mistakes_.size() < most_mistakes()) {
+    if ((right_answer ? score : -int64_t{score}) <= regularisation_.cost &&
+        mistakes_.size() < most_mistakes()) {
       const std::span<Key> keys = arena_.allocate<Key>(features.size());
       std::ranges::copy(features, keys.begin());
       mistakes_.push_back(right_answer ? Mistake{keys, {}, 1} : Mistake{{}, keys, 1});
@@ -64,17 +69,20 @@ class TokeniserTrainer final : public StageTrainer {
       return token + 1 == own.end;
     };
     find_sentence_ends(known, gold.tokens(), own, end, arena);
-    for (int token = own.begin; token < own.end; ++token) learn_words(gold, known, token, pupil, arena);
+    for (int token = own.begin; token < own.end; ++token)
+      learn_words(gold, known, token, pupil, arena);
     return pupil.update();
   }
 
   /// Each sentence starts in the right place, and its end is looked for among the right tokens.
-  void score_dev_text(const EncodedSentence& sentence, StageCounts& counts, Arena& arena) const override {
+  void score_dev_text(const EncodedSentence& sentence, StageCounts& counts,
+                      Arena& arena) const override {
     const GoldText gold(sentence.spacing, sentence.tokens, arena);
     const Range own = gold.own();
     if (own.size() == 0) return;
     const KnownText known{gold.text(), tokeniser_.lexicon().whole()};
-    const std::span<const Range> found = find_tokens(known, gold.own_clusters(), tokeniser_.answer(), arena);
+    const std::span<const Range> found =
+        find_tokens(known, gold.own_clusters(), tokeniser_.answer(), arena);
     int wanted = own.begin;
     for (int i = 0; i < std::ssize(found) && found[i].begin < gold.tokens()[own.end - 1].end; ++i) {
       const std::span<const std::string_view> words = tokeniser_.words_of(known, found, i, arena);
@@ -98,7 +106,8 @@ class TokeniserTrainer final : public StageTrainer {
   DevResult dev_result(const StageCounts& counts) const override {
     constexpr uint64_t kParts = 1'000'000;
     DevResult result;
-    const auto add = [&](std::string_view name, std::string_view title, uint64_t right, uint64_t both) {
+    const auto add = [&](std::string_view name, std::string_view title, uint64_t right,
+                         uint64_t both) {
       if (both == 0) return;
       result.scores.push_back({name, title, percent_of(2 * right, both)});
       result.total += 2 * right * kParts / both;
@@ -124,15 +133,19 @@ class TokeniserTrainer final : public StageTrainer {
         return pupil.ask(features, places.is_contraction);
       });
     }
-    find_word_cuts(known, gold.tokens(), token, [&pupil, &places](int place, std::span<Key> features) {
-      const bool is_cut = std::ranges::binary_search(places.cuts, place);
-      pupil.ask(features, is_cut);
-      return is_cut;
-    });
+    find_word_cuts(known, gold.tokens(), token,
+                   [&pupil, &places](int place, std::span<Key> features) {
+                     const bool is_cut = std::ranges::binary_search(places.cuts, place);
+                     pupil.ask(features, is_cut);
+                     return is_cut;
+                   });
   }
 
-  static uint64_t words_in_common(std::span<const std::string_view> found, std::span<const Token> wanted) {
-    const auto is_found = [&](const Token& word) { return std::ranges::count(found, word.form) > 0; };
+  static uint64_t words_in_common(std::span<const std::string_view> found,
+                                  std::span<const Token> wanted) {
+    const auto is_found = [&](const Token& word) {
+      return std::ranges::count(found, word.form) > 0;
+    };
     return std::min<uint64_t>(std::ranges::count_if(wanted, is_found), found.size());
   }
 
@@ -144,7 +157,8 @@ std::string expansion_of(std::span<const Token> words) {
   std::vector<int32_t> buffer;
   for (const Token& word : words) {
     if (!expansion.empty()) expansion += '\t';
-    for (const int32_t character : to_characters(word.form, buffer)) append_utf8(to_lower(character), expansion);
+    for (const int32_t character : to_characters(word.form, buffer))
+      append_utf8(to_lower(character), expansion);
   }
   return expansion;
 }
@@ -154,7 +168,8 @@ void note_expansions(const EncodedSentence& sentence, Arena& arena,
   const GoldText gold(sentence.spacing, sentence.tokens, arena);
   for (int token = gold.own().begin; token < gold.own().end; ++token) {
     const std::span<const Token> words = gold.words_of(token);
-    if (WordPlaces(gold.text(), gold.tokens()[token], words, arena).is_contraction) note(expansion_of(words));
+    if (WordPlaces(gold.text(), gold.tokens()[token], words, arena).is_contraction)
+      note(expansion_of(words));
   }
 }
 
@@ -168,7 +183,8 @@ void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers
   const auto see = [&](Seen seen, Range range) { note(lexicon_key(seen, text.hash(range)), 0); };
   see(Seen::kAsToken, whole);
   const char shape = text[whole.begin].shape;
-  const bool is_inside = token > gold.own().begin && text[gold.tokens()[token - 1].begin].shape != '"';
+  const bool is_inside =
+      token > gold.own().begin && text[gold.tokens()[token - 1].begin].shape != '"';
   if (shape == 'a') see(Seen::kSmall, whole);
   if (shape == 'A' && is_inside) see(Seen::kCapitalInside, whole);
   for (int place = whole.begin; place < whole.end; ++place) {
@@ -185,14 +201,16 @@ void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers
   if (begin > whole.begin) see(Seen::kAsLastWord, {begin, whole.end});
   if (begin > whole.begin || words.size() == 1) see(Seen::kAsWord, {begin, whole.end});
   const auto number = places.is_contraction ? numbers.find(expansion_of(words)) : numbers.end();
-  if (number != numbers.end()) note(lexicon_key(Seen::kAsContraction, text.hash(whole)), number->second);
+  if (number != numbers.end())
+    note(lexicon_key(Seen::kAsContraction, text.hash(whole)), number->second);
 }
 
 void survey_tokens(const Workload& work, const Survey& survey, ModelSpec& model) {
   Record& settings = model.stages.find(Tokeniser::kName)->second;
   survey_texts(survey, note_expansions, Tokeniser::kExpansions, settings);
   ExpansionNumbers numbers;
-  for (const std::string& expansion : settings.get<std::vector<std::string>>(Tokeniser::kExpansions)) {
+  for (const std::string& expansion :
+       settings.get<std::vector<std::string>>(Tokeniser::kExpansions)) {
     numbers.emplace(expansion, numbers.size() + 1);
   }
   const auto note_tokens = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
@@ -208,20 +226,25 @@ void configure_tokeniser(const Workload& work, ModelSpec& model) {
   if (!work.options.raw_text) return;
   const std::string& name = work.options.train.front();
   if (work.train.spacing_fingerprint == 0) {
-    fail("{}: this corpus was encoded without its spacing, which a tokeniser (--raw-text) learns "
-         "from; run `arcmix encode` on the treebank again", name);
+    fail(
+        "{}: this corpus was encoded without its spacing, which a tokeniser (--raw-text) learns "
+        "from; run `arcmix encode` on the treebank again",
+        name);
   }
   if (work.train.sentences_with_spacing == 0) {
-    fail("{}: the training data does not show its spacing (`# text` or SpaceAfter=No in CoNLL-U), "
-         "which a tokeniser (--raw-text) learns from; train with --tagger, and parse split words "
-         "with --format tokens", name);
+    fail(
+        "{}: the training data does not show its spacing (`# text` or SpaceAfter=No in CoNLL-U), "
+        "which a tokeniser (--raw-text) learns from; train with --tagger, and parse split words "
+        "with --format tokens",
+        name);
   }
   model.stages.emplace(Tokeniser::kName,
                        Record{{std::string(Tokeniser::kExpansions), std::vector<std::string>()},
                               {"lexicon", std::vector<uint8_t>()}});
 }
 
-std::vector<StageRun> plan_tokeniser(const Workload& work, const ModelSpec& /*model*/, uint64_t max_weights) {
+std::vector<StageRun> plan_tokeniser(const Workload& work, const ModelSpec& /*model*/,
+                                     uint64_t max_weights) {
   constexpr uint32_t kEpochs = 6;
   constexpr uint64_t kSavedShare = 32;
   const RunDefaults defaults(work, max_weights);

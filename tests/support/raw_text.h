@@ -1,0 +1,144 @@
+// Small tokenisers, and the rules that their output keeps for any text. The fuzzer uses this too.
+#pragma once
+
+#include <unistd.h>
+
+#include <fstream>
+
+#include "base/characters.h"
+#include "base/unicode.h"
+#include "cluster/lone_process.h"
+#include "corpus/columns.h"
+#include "corpus/reader.h"
+#include "corpus/text_rebuilder.h"
+#include "train/train.h"
+
+namespace arcmix {
+
+/// CoNLL-U for a sentence like `Vu/voir du=de+le 10~000|.`, where `|` parts tokens that touch, `~`
+/// is a space inside one, `=` gives a token's words, and `/` a lemma.
+inline std::string conllu_of(std::string_view sentence) {
+  std::string out;
+  int id = 0;
+  const auto add_token = [&](std::string_view token, std::string_view misc) {
+    const size_t mark = std::min(token.find_first_of("=/"), token.size());
+    std::string form(token.substr(0, mark));
+    std::ranges::replace(form, '~', ' ');
+    const std::string_view rest = token.substr(mark);
+    if (!rest.starts_with('=')) {
+      out += fmt::format("{}\t{}\t{}\tX\t_\t_\t_\t_\t_\t{}\n", ++id, form,
+                         rest.empty() ? form : rest.substr(1), misc);
+      return;
+    }
+    out += fmt::format("{}-{}\t{}\t_\t_\t_\t_\t_\t_\t_\t{}\n", id + 1,
+                       id + 1 + std::ranges::count(rest, '+'), form, misc);
+    for_each_piece(rest.substr(1), '+', [&](std::string_view word) {
+      out += fmt::format("{}\t{}\t_\tX\t_\t_\t_\t_\t_\t_\n", ++id, word);
+    });
+  };
+  for_each_piece(sentence, ' ', [&](std::string_view chunk) {
+    for_each_piece(chunk, '|', [&](std::string_view token) {
+      add_token(token, token.end() == chunk.end() ? "_" : "SpaceAfter=No");
+    });
+  });
+  return out + "\n";
+}
+
+/// Trains with --raw-text and --tagger-only on sentences for `conllu_of`.
+inline std::unique_ptr<Pipeline> train_on_text(const std::vector<std::string>& sentences) {
+  struct Silent : TrainingObserver {
+    void on_note(std::string_view /*line*/) override {}
+    void on_warning(std::string_view /*line*/) override {}
+  } observer;
+  const std::string base =
+      std::filesystem::temp_directory_path() / fmt::format("arcmix-raw-text-{}", getpid());
+  TrainOptions options;
+  options.train = {base + ".conllu"};
+  options.model = base + ".model";
+  options.raw_text = options.tagger = options.tagger_only = true;
+  options.epochs = options.threads = 1;
+  {
+    std::ofstream file(options.train[0]);
+    for (const std::string& sentence : sentences) file << conllu_of(sentence);
+  }
+  LoneProcess alone;
+  train(options, alone, observer, StopToken());
+  std::unique_ptr<Pipeline> pipeline = Pipeline::load(File::open(options.model));
+  for (const std::string& path : {options.train[0], options.model}) std::filesystem::remove(path);
+  return pipeline;
+}
+
+/// It has seen clitics, a contraction, words that hold a space, and a script without spaces.
+inline const Pipeline& mixed_model() {
+  static const std::unique_ptr<Pipeline> model = [] {
+    std::vector<std::string> sentences;
+    int number = 0;
+    for (const char* noun : {"boat", "gull", "pier", "rope", "mast", "wave", "sail", "deck", "oar",
+                             "net", "cabin", "anchor", "café", "ferry", "tide", "cloud"}) {
+      sentences.push_back(fmt::format("The {0}'s={0}+'s crew walked/walk|, and left|.", noun));
+      sentences.push_back(fmt::format("We/we saw {0}s/{0} du=de+le Mr. Lee|!", noun));
+      sentences.push_back(fmt::format("A {} in New~York cost {}.50 (|net|)|.", noun, ++number));
+      sentences.push_back(fmt::format("{0}ed/{0} it|, we say|.", noun));
+      sentences.emplace_back(number % 2 == 0 ? "我们|喜欢|大海|。" : "大海|是|我们|的|。");
+    }
+    return train_on_text(sentences);
+  }();
+  return *model;
+}
+
+inline std::vector<TextSentence> split_text(std::string_view text, const Pipeline& model,
+                                            RawText kind = RawText::kParagraphs) {
+  TextReader reader(TextInMemory{"in", text},
+                    {.given = kind, .splitter = model.splitter(), .offsets = true});
+  std::vector<TextSentence> sentences;
+  for (TextSentence sentence; reader.next(sentence);) {
+    sentences.push_back(std::exchange(sentence, {}));
+  }
+  return sentences;
+}
+
+inline bool shows_anything(std::string_view text) {
+  for (; !text.empty(); text.remove_prefix(decode(text).bytes)) {
+    if (visibility_of(decode(text).character) == Visibility::kVisible) return true;
+  }
+  return false;
+}
+
+/// Splits the text, reads the CoNLL-U back, and names the first rule that it breaks, if any.
+inline std::string broken_rule(std::string_view text, const Pipeline& model, RawText kind) {
+  std::string conllu;
+  for (const TextSentence& sentence : split_text(text, model, kind)) {
+    write_back(sentence, {}, conllu);
+  }
+  std::vector<size_t> starts;  // Of each character, and then the end.
+  for (size_t at = 0; at < text.size(); at += decode(text.substr(at)).bytes) starts.push_back(at);
+  starts.push_back(text.size());
+
+  std::vector<std::string> faults;
+  ReadOptions options{.given = Format::kConllU};
+  options.on_bad_sentence = [&](const std::vector<std::string>& found) { faults = found; };
+  TextReader reader(TextInMemory{"out", conllu}, options);
+  TextRebuilder rebuilder;
+  std::string rebuilt;
+  Surface surface;
+  for (TextSentence sentence; reader.next(sentence);) {
+    rebuilder.add(sentence, rebuilt);
+    surface.read(sentence);
+    for (const SurfaceToken& token : surface.tokens) {
+      const std::optional<CharacterRange> range = token_range(token.misc);
+      if (!range || range->end >= starts.size()) return "a token has no offsets in the text";
+      const size_t begin = starts[range->start];
+      if (text.substr(begin, starts[range->end] - begin) != token.form) {
+        return "the offsets select another form";
+      }
+    }
+    for (const Token& word : sentence.tokens) {
+      if (!shows_anything(word.form)) return "a word is blank";
+    }
+  }
+  rebuilder.finish(rebuilt);
+  if (!faults.empty()) return faults.front();
+  return rebuilt == (shows_anything(text) ? text : "") ? "" : "the text is not rebuilt";
+}
+
+}  // namespace arcmix
