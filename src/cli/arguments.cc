@@ -135,9 +135,9 @@ size_t Arguments::index_in(Names names, const std::string& option, const std::st
 }
 
 GivenFormat Arguments::format() const {
-  const std::optional<RawText> raw = find_name<RawText>(kRawTextNames, text("format"));
-  if (raw && has("columns")) fail<UsageError>("--format {} has no --columns", text("format"));
-  if (raw) return *raw;
+  if (find_name<RawText>(kRawTextNames, text("format"))) {
+    fail<UsageError>("only `parse`, `tag` and `tokenise` read raw text; leave out --format {}", text("format"));
+  }
   const auto named = choice<Format>("format", kFormatNames);
   if (!has("columns")) return named;
   if (named == Format::kTokens) fail<UsageError>("--format tokens has no --columns");

@@ -52,10 +52,17 @@ Task task_of(const Command& command, const Arguments& arguments) {
   return {command.name == "parse", command.name != "parse" || arguments.has("retag")};
 }
 
-/// `tokenise` reads nothing but raw text.
+/// `tokenise` reads nothing but raw text, and the others may.
 GivenFormat input_format(const Arguments& arguments, Task task) {
-  if (!task.only_split) return arguments.format();
-  return arguments.choice<RawText>("format", kRawTextNames).value_or(RawText::kParagraphs);
+  if (task.only_split) {
+    return arguments.choice<RawText>("format", kRawTextNames).value_or(RawText::kParagraphs);
+  }
+  std::vector<std::string_view> names(kRawTextNames.begin(), kRawTextNames.end());
+  names.insert(names.begin(), kFormatNames.begin(), kFormatNames.end());
+  const size_t number = arguments.choice<size_t>("format", names).value_or(0);
+  if (number < kFormatNames.size()) return arguments.format();
+  if (arguments.has("columns")) fail<UsageError>("--format {} has no --columns", names[number]);
+  return static_cast<RawText>(number - kFormatNames.size());
 }
 
 constexpr std::string_view kRawTextHelp = "text (in paragraphs) or lines (a sentence on each)";

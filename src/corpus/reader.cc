@@ -23,9 +23,9 @@ std::shared_ptr<const Layout> conllu_layout() {
 TextReader::TextReader(const std::vector<std::string>& paths, ReadOptions options)
     : files_(list_files(paths)), options_(std::move(options)) {}
 
-TextReader::TextReader(const TextInMemory& input, ReadOptions options)
+TextReader::TextReader(LineReader input, ReadOptions options)
     : options_(std::move(options)) {
-  start_file(LineReader(input));
+  start_file(std::move(input));
 }
 
 bool TextReader::next(TextSentence& sentence) {
@@ -79,10 +79,7 @@ void TextReader::start_file(LineReader lines) {
 
 void TextReader::open_raw_text(RawText kind) {
   if (options_.splitter == nullptr) {
-    fail(
-        "{}: only `parse`, `tag` and `tokenise` read raw text, with a model from `arcmix train "
-        "--raw-text`",
-        lines_->name());
+    fail("{}: raw text needs a model from `arcmix train --raw-text`", lines_->name());
   }
   const std::string document = files_.size() > 1 ? as_identifier(lines_->name()) : "";
   raw_text_ = std::make_unique<RawTextReader>(

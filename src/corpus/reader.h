@@ -39,7 +39,8 @@ struct ReadOptions {
 class TextReader {
  public:
   TextReader(const std::vector<std::string>& paths, ReadOptions options);
-  TextReader(const TextInMemory& input, ReadOptions options);
+  /// For one input that is open already, such as a text in memory.
+  TextReader(LineReader input, ReadOptions options);
 
   /// Reuses the memory of `sentence`. Comments that end a file come as a sentence with no tokens.
   bool next(TextSentence& sentence);

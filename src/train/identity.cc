@@ -51,7 +51,7 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
       {"tagger", options.tagger},
       {"tagger-only", options.tagger_only},
       {"raw-text", options.raw_text},
-      {"lemmas", options.lemmas},
+      {"lemmas", options.lemmas || options.raw_text},
       {"train.spacing.fingerprint",
        value_if(options.raw_text, [&] { return work.train.spacing_fingerprint; })},
       {"dev.spacing.fingerprint",

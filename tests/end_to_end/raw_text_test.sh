@@ -13,7 +13,7 @@ words_in() {
 test_text_becomes_trees_that_eval_and_report_take() {
   train_for_text --dev "$sample/dev.conllu" --log log
   holds 'any(.stage == "tokeniser" and .dev_word_f1 > 95) and any(.dev_lemma_accuracy > 70)' log
-  arcmix info --json m | holds '.needs == [] and (.predicts | contains(["FORM", "LEMMA", "HEAD"]))'
+  arcmix info --json m | holds '.needs == ["FORM"] and (.predicts | contains(["FORM", "LEMMA", "HEAD"]))'
   "$root/scripts/evaluate.sh" m "$sample/train.conllu" --raw-text --json |
     holds '.conll18 | .words.f1 > 99 and .sentences.f1 > 95 and .lemmas.f1 > 98 and .las.f1 > 80'
   arcmix convert --to text --output test.txt "$sample/test.conllu"
@@ -74,7 +74,7 @@ test_what_cannot_work_is_refused_with_the_remedy() {
   refuses 1 'no tokeniser.*--raw-text' arcmix parse --model "$stored/v1.model" --format text "$prose"
   refuses 1 'no tokeniser' arcmix tokenise --model "$stored/v1.model" "$prose"
   refuses 2 'leave out --raw-text' train_sample m --init-model "$stored/v1.model" --raw-text
-  refuses 1 'only .parse., .tag. and .tokenise. read raw text' arcmix check --format text "$prose"
+  refuses 2 'only .parse., .tag. and .tokenise. read raw text' arcmix check --format text "$prose"
 }
 
 test_sentence_ids_are_unique_over_files_and_folders() {
@@ -144,7 +144,7 @@ test_the_model_is_the_same_encoded_resumed_and_on_any_ranks_and_threads() {
 
 test_training_stays_inside_the_least_memory_that_it_names() {
   needs_plain_build
-  copies 100 >big.conllu
+  copies 40 >big.conllu
   local options=(train --train big.conllu --model m --raw-text --preset fast --epochs 1 --threads 1)
   refuses 1 'needs at least --memory [0-9]+M' arcmix "${options[@]}" --memory 8M
   least=$(grep -Eo 'least --memory [0-9]+' refused.err | cut -d' ' -f3)

@@ -88,7 +88,7 @@ inline const Pipeline& mixed_model() {
 
 inline std::vector<TextSentence> split_text(std::string_view text, const Pipeline& model,
                                             RawText kind = RawText::kParagraphs) {
-  TextReader reader(TextInMemory{"in", text},
+  TextReader reader(LineReader(TextInMemory{"in", text}),
                     {.given = kind, .splitter = model.splitter(), .offsets = true});
   std::vector<TextSentence> sentences;
   for (TextSentence sentence; reader.next(sentence);) {
@@ -117,7 +117,7 @@ inline std::string broken_rule(std::string_view text, const Pipeline& model, Raw
   std::vector<std::string> faults;
   ReadOptions options{.given = Format::kConllU};
   options.on_bad_sentence = [&](const std::vector<std::string>& found) { faults = found; };
-  TextReader reader(TextInMemory{"out", conllu}, options);
+  TextReader reader(LineReader(TextInMemory{"out", conllu}), options);
   TextRebuilder rebuilder;
   std::string rebuilt;
   Surface surface;
