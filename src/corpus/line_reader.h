@@ -10,11 +10,21 @@
 
 namespace arcmix {
 
+/// Names what a file is when its first bytes show that it is not UTF-8 text at all; else empty.
+std::string_view foreign_content(std::string_view start);
+
+/// Stands in for a file. A reader takes a copy of the text.
+struct TextInMemory {
+  std::string name;  // What messages call it.
+  std::string_view text;
+};
+
 /// The lines of a file, without their ends (LF, CRLF or CR) or a byte order mark. A name that ends
 /// in `.gz` is gzip. It never waits for more input than the next line needs.
 class LineReader {
  public:
   explicit LineReader(File file);
+  explicit LineReader(const TextInMemory& input);
 
   /// The view lasts until the next call.
   std::optional<std::string_view> next();
@@ -27,11 +37,20 @@ class LineReader {
   uint64_t bytes_read() const { return gzip_ ? gzip_->bytes_read() : bytes_read_; }
   const std::string& name() const { return file_.name(); }
 
- private:
+  // For those who read bytes in place of lines.
+
+  /// The view lasts until the next `fill`.
+  std::string_view unread() const { return {buffer_.data() + start_, end_ - start_}; }
+  void skip(size_t bytes) { start_ += bytes; }
+  /// Waits for more bytes. False at the end.
   bool fill();
+  bool may_block() const { return may_block_; }
+  /// Whether `fill` would return at once, after waiting at most so long.
+  bool has_input(int milliseconds) const;
+
+ private:
   size_t find_line_end();
   std::string_view accept(std::string_view line);
-  std::string_view unread() const { return {buffer_.data() + start_, end_ - start_}; }
 
   File file_;
   bool may_block_;
