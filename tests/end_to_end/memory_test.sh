@@ -4,9 +4,9 @@
 test_plan_is_near_the_real_peak_and_memory_is_flat() {
   needs_plain_build
   copies 100 >big.conllu
-  arcmix train --train big.conllu --dev "$sample/dev.conllu" --dry-run >plan
+  arcmix train --train big.conllu --dev "$sample/dev.conllu" --threads 1 --dry-run >plan
   planned=$(awk '$1 == "total" { print $2 * 1048576 }' plan)
-  arcmix train --train big.conllu --dev "$sample/dev.conllu" --model m --log log
+  arcmix train --train big.conllu --dev "$sample/dev.conllu" --threads 1 --model m --log log
   holds ".[-1].peak_rss_bytes / $planned | . > 0.87 and . < 1.15" log
   holds 'map(select(.stage == "parser").rss_bytes) | .[-1] <= 1.1 * .[1]' log
 }

@@ -62,7 +62,7 @@ holds() {
 # without_trees PATH: a CoNLL-U or Malt-TAB treebank with no heads or labels to copy.
 without_trees() {
   find "$1" -type f -print0 | sort -z | xargs -0 awk -F'\t' -v OFS='\t' \
-    'NF > 4 { $7 = $8 = "_" } NF == 3 || NF == 4 { $0 = $1 OFS $2 } 1'
+    'FNR == 1 && NR > 1 { print "" } NF > 4 { $7 = $8 = "_" } NF == 3 || NF == 4 { $0 = $1 OFS $2 } 1'
 }
 
 # scores_hold MODEL GOLD FILTER [PARSE OPTIONS...]

@@ -109,7 +109,7 @@ test_tagger_model_parses_bare_words() {
   train_sample m --tagger
   arcmix convert --to tokens "$sample/test.conllu" | arcmix parse --model m --format tokens >bare
   arcmix eval --gold "$sample/test.conllu" --system bare --json | holds '.upos_accuracy > 75 and .uas > 60'
-  arcmix parse --model m --retag "$sample/test.conllu" | grep -v '^#' | cut -f4-8 | cmp - <(cut -f4-8 bare)
+  arcmix parse --model m --retag "$sample/test.conllu" | grep -v '^#' | cut -f4-8 | cmp - <(grep -v '^#' bare | cut -f4-8)
   arcmix tag --model m "$sample/test.conllu" | cut -f7- | cmp - <(cut -f7- "$sample/test.conllu")
 }
 

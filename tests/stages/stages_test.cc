@@ -60,7 +60,7 @@ ModelSpec spec_for(Preset preset, bool crossing) {
   model.piece_length = 20;
   model.score_range = 64 * kOne;
   model.stages = {{"pruner", pruner_settings({4, 4 * kOne})},
-                  {"parser", Parser::Settings{1024, 0}.record()},
+                  {"parser", Parser::Settings{1024, 0, 0}.record()},
                   {"labeller", {}}};
   model.labels = {{"root", 1, 0}, {"a", 0, 1}, {"b", 0, 1}};
   return model;
