@@ -9,20 +9,22 @@
 
 namespace arcmix {
 
-/// Numbered lists of 16-bit numbers kept on disk, so that what training remembers about each
+/// Numbered lists of plain items kept on disk, so that what training remembers about each
 /// sentence costs no resident memory. Threads may put different lists at once.
 class SpillFile {
  public:
-  void put(uint64_t number, std::span<const uint16_t> items) {
+  template <class Item>
+  void put(uint64_t number, std::span<Item> items) {
     const Extent extent{end_.fetch_add(items.size_bytes()), items.size()};
     data_.write_at(extent.offset, items.data(), items.size_bytes());
     index_.write_at(number * sizeof extent, &extent, sizeof extent);
   }
 
-  std::span<uint16_t> get(uint64_t number, Arena& arena) const {
+  template <class Item>
+  std::span<Item> get(uint64_t number, Arena& arena) const {
     Extent extent{};
     index_.read_at(number * sizeof extent, &extent, sizeof extent);
-    const std::span<uint16_t> items = arena.allocate<uint16_t>(extent.count);
+    const std::span<Item> items = arena.allocate<Item>(extent.count);
     data_.read_at(extent.offset, items.data(), items.size_bytes());
     return items;
   }

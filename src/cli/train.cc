@@ -63,10 +63,14 @@ TrainOptions read_options(const Arguments& arguments) {
   options.raw_text = arguments.has("raw-text");
   options.lemmas = arguments.has("lemmas");
   options.tagger = arguments.has("tagger") || options.tagger_only || options.raw_text;
+  options.vectors = arguments.text("vectors");
   options.init_model = arguments.text("init-model");
   options.full_model = arguments.has("full-model");
   if (arguments.has("init-model") && arguments.has("features")) {
     fail<UsageError>("--init-model keeps the templates of that model; leave out --features");
+  }
+  if (arguments.has("init-model") && arguments.has("vectors")) {
+    fail<UsageError>("--init-model keeps what that model has of vectors; leave out --vectors");
   }
 
   options.epochs = arguments.number("epochs", 1, 100'000);
@@ -133,6 +137,7 @@ Command train_command() {
        {"lemmas", "", "add a lemmatiser"},
        {"tagger", "", "add a tagger, so that the model parses bare words"},
        {"tagger-only", "", "train a tagger alone; the data needs no trees"},
+       {"vectors", "FILE", "learn from word vectors, in the text format of word2vec or GloVe"},
        {"projective", "", "never let arcs cross (default: they may if 1% do in the data)"},
        {"init-model", "FILE", "start from an earlier model's templates and weights"},
        {"full-model", "", "keep the smallest weights too, unless they round to 0"},

@@ -18,11 +18,31 @@ constexpr size_t kMaxSentenceBytes = size_t{32} << 20;
 constexpr size_t kMaxSentenceLines = 250'000;
 constexpr size_t kMaxWordBytes = 4096;  // Of a form, and of a lemma.
 
+/// What a model's stages tell its later ones about a word, beyond the columns. All are 0 for
+/// nothing.
+struct Hints {
+  static constexpr size_t kBranches = 32;
+  static constexpr size_t kGuessedTags = 64;
+
+  /// Of its vector, as digits in base kBranches: 1 more than the broad cluster, and the narrow one.
+  uint16_t cluster = 0;
+  /// From its vector, as digits in base kGuessedTags: how sure the guess is, from 1 to 3, the
+  /// likeliest tag and the next.
+  uint16_t guesses = 0;
+  /// 1 more than the index of the tagger's best analysis with another coarse tag.
+  uint16_t runner_up = 0;
+  /// How far that was behind, as a Weight of at most UINT16_MAX.
+  uint16_t lead = 0;
+  /// The value of the attribute `rival`.
+  uint32_t rival = 0;
+};
+
 /// A word. Fields that the input lacks or gives as `_` are empty; the form never is.
 struct Token {
   std::string_view form, lemma, upos, xpos, feats, label;
   int32_t head = kNoHead;  // 0 is the root and 1 the first word.
   uint32_t line = 0;       // Its index among the sentence's lines.
+  Hints hints{};
 };
 
 /// A sentence with all the text that it came from. Tokens point into `text`, so it is not copied.

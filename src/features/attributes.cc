@@ -21,6 +21,7 @@ std::optional<ColumnSet> TagSchema::sources_of(Attribute attribute) const {
     case Attribute::kCoarse:
     case Attribute::kOpener:
     case Attribute::kCloser:
+    case Attribute::kRival:
       return only(columns[kUposColumn] ? kUposColumn : kXposColumn);
     case Attribute::kUpos:
       return only(kUposColumn);

@@ -20,20 +20,32 @@ constexpr uint64_t kHashingVersion = 1;
 enum class Attribute : uint8_t {
   kForm, kCased, kShape, kPrefix1, kPrefix2, kPrefix3, kPrefix4,
   kSuffix1, kSuffix2, kSuffix3, kSuffix4, kSuffix5, kLemma, kStem,
+  kSeen, kStemSeen, kBase, kCluster1, kCluster2, kGuess1, kGuess2, kGuessed,
   kTag, kCoarse, kUpos, kXpos, kFeats, kCase, kNumber, kGender, kPerson, kVerbForm, kFeat,
-  kOpener, kCloser,
+  kOpener, kCloser, kRival,
 };
-constexpr std::array<std::string_view, 27> kAttributeNames{
+constexpr std::array<std::string_view, 36> kAttributeNames{
   "form", "cased", "shape", "prefix1", "prefix2", "prefix3", "prefix4",
   "suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "lemma", "stem",
+  "seen", "stemseen", "base", "cluster1", "cluster2", "guess1", "guess2", "guessed",
   "tag", "coarse", "upos", "xpos", "feats", "case", "number", "gender", "person", "verbform", "feat",
-  "opener", "closer",
+  "opener", "closer", "rival",
 };
 // clang-format on
 
 using AttributeSet = std::bitset<kAttributeNames.size()>;
 
 constexpr bool comes_from_tags(Attribute attribute) { return attribute >= Attribute::kTag; }
+constexpr bool comes_from_lexicon(Attribute attribute) {
+  return attribute >= Attribute::kSeen && attribute <= Attribute::kBase;
+}
+constexpr bool comes_from_vectors(Attribute attribute) {
+  return attribute >= Attribute::kCluster1 && attribute <= Attribute::kGuessed;
+}
+constexpr bool needs_tagger(Attribute attribute) {
+  return attribute == Attribute::kRival ||
+         (attribute >= Attribute::kGuess1 && attribute <= Attribute::kGuessed);
+}
 
 enum Column : uint8_t { kLemmaColumn, kUposColumn, kXposColumn, kFeatsColumn };
 constexpr std::array<std::string_view, 4> kColumnNames{"LEMMA", "UPOS", "XPOS", "FEATS"};

@@ -49,7 +49,10 @@ void check_atom(const Atom& atom, Section section) {
     fail("'{}' would repeat twice over; use child.feats", atom.text());
   }
   if (atom.repeats() && atom.offset != 0) fail("'{}' cannot take an offset", atom.text());
-  if (section != Section::kTagger) return;
+  if (section != Section::kTagger) {
+    if (comes_from_lexicon(atom.attribute)) fail("'{}' can only be used in [tagger]", atom.text());
+    return;
+  }
   if (atom.attribute == Attribute::kLemma || atom.attribute >= Attribute::kFeat ||
       (comes_from_tags(atom.attribute) && atom.offset >= 0)) {
     fail("'{}' is not known when the tagger reaches the word", atom.text());

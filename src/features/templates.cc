@@ -70,10 +70,13 @@ bool TemplateSet::shares_a_section_with(const TemplateSet& other) const {
 }
 
 void TemplateSet::restrict_to(const TagSchema& schema) {
-  const auto lacking = [&](Attribute attribute) { return !schema.sources_of(attribute); };
+  drop_those_with([&](Attribute attribute) { return !schema.sources_of(attribute); });
+}
+
+void TemplateSet::drop_those_with(const std::function<bool(Attribute)>& is_lacking) {
   for (std::vector<Template>& section : sections_) {
     std::erase_if(section, [&](const Template& feature) {
-      return std::ranges::any_of(attributes_of(feature), lacking);
+      return std::ranges::any_of(attributes_of(feature), is_lacking);
     });
   }
 }

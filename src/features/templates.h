@@ -1,6 +1,7 @@
 // Feature templates as data. docs/features.md describes the notation.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -72,6 +73,9 @@ class TemplateSet {
 
   /// Drops the templates that need what the data lacks.
   void restrict_to(const TagSchema& schema);
+
+  /// Drops those with an attribute of which `is_lacking` is true.
+  void drop_those_with(const std::function<bool(Attribute)>& is_lacking);
 
   /// What the stages after the tagger read from their input.
   ColumnSet columns_used(const TagSchema& schema) const;

@@ -75,6 +75,18 @@ void set_spelling(WordHashes& word, const Token& token, const TagSchema& schema,
   }
 }
 
+void set_hints(WordHashes& word, const Hints& hints) {
+  word[kRival] = hints.rival;
+  if (hints.cluster == 0) return;
+  // A key takes its values as they are, so small numbers have to be spread out.
+  const auto spread = [](size_t number) { return static_cast<uint32_t>(hash_number(number, 0)); };
+  word[kCluster1] = spread(hints.cluster / Hints::kBranches);
+  word[kCluster2] = spread(hints.cluster);
+  word[kGuessed] = spread(hints.guesses / Hints::kGuessedTags);
+  word[kGuess1] = spread(hints.guesses / Hints::kGuessedTags % Hints::kGuessedTags);
+  word[kGuess2] = spread(hints.guesses % Hints::kGuessedTags);
+}
+
 WordClass class_of_upos(std::string_view upos) {
   if (upos == "VERB" || upos == "AUX" || upos == "V") return WordClass::kVerb;
   if (upos == "CCONJ" || upos == "CONJ" || upos == "CC") return WordClass::kConjunction;
@@ -119,9 +131,22 @@ void set_edges(std::span<WordHashes> words, std::span<const Token> tokens,
 
 }  // namespace
 
+std::span<const int32_t> folded(std::string_view form) {
+  const std::span<int32_t> characters = characters_of(form);
+  fold(characters);
+  return characters;
+}
+
+uint32_t cased_hash(std::string_view form) { return hash32(characters_of(form)); }
+
+std::string_view coarse_name(std::string_view upos, std::string_view xpos,
+                             const TagSchema& schema) {
+  if (schema.columns[kUposColumn]) return upos;
+  return schema.columns[kXposColumn] ? xpos.substr(0, 2) : "";
+}
+
 uint32_t coarse_tag(const Token& token, const TagSchema& schema) {
-  if (!schema.has_tags()) return 0;
-  return hash32(schema.columns[kUposColumn] ? token.upos : token.xpos.substr(0, 2));
+  return schema.has_tags() ? hash32(coarse_name(token.upos, token.xpos, schema)) : 0;
 }
 
 void WordHashes::set_tags(const Token& token, const TagSchema& schema,
@@ -170,6 +195,7 @@ Words::Words(std::span<const Token> tokens, const TagSchema& schema, AttributeSe
   for (const Token& token : tokens) {
     *word = {};
     set_spelling(*word, token, schema, wanted);
+    set_hints(*word, token.hints);
     if (schema.has_tags()) word->set_tags(token, schema, arena.allocate<uint32_t>(feats_per_word));
     ++word;
   }

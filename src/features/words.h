@@ -29,7 +29,13 @@ struct WordHashes {
   std::span<const uint32_t> feats;  // A hash for each `Name=Value`.
 };
 
-/// The value of the attribute `coarse`.
+/// The characters that `form` is a hash of. They last until the thread next looks at a word.
+std::span<const int32_t> folded(std::string_view form);
+/// The value of the attribute `cased`.
+uint32_t cased_hash(std::string_view form);
+
+/// The attribute `coarse`, and its value.
+std::string_view coarse_name(std::string_view upos, std::string_view xpos, const TagSchema& schema);
 uint32_t coarse_tag(const Token& token, const TagSchema& schema);
 
 /// The most features of one word that are looked at.

@@ -32,9 +32,9 @@ void write_plan(ArchiveWriter& out, const RunPlan& plan) {
   for (const StageRun& run : plan.runs) {
     const Fold fold = run.held_out.value_or(Fold());
     out.text(run.stage);
-    write_numbers(
-        out, {run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
-              run.feature_dropout, run.word_dropout, run.most_averaging_weight, run.saved_weights});
+    write_numbers(out, {run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
+                        run.feature_dropout, run.word_dropout, run.most_averaging_weight,
+                        run.saved_weights, run.earlier_share});
     write_record(out, run.settings);
   }
 }
@@ -53,7 +53,7 @@ RunPlan read_plan(ArchiveReader& in) {
     run.stage = in.text();
     read_numbers(in, run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
                  run.feature_dropout, run.word_dropout, run.most_averaging_weight,
-                 run.saved_weights);
+                 run.saved_weights, run.earlier_share);
     if (fold.count > 0) run.held_out = fold;
     run.settings = read_record(in);
   }

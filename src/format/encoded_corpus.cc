@@ -113,9 +113,6 @@ void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& op
   ExcerptQueue queue([&](std::string_view whole, size_t words_bytes, uint32_t words) {
     const uint64_t position = stored++;
     EncodedCorpus::Entry entry{body.offset(), 0, words, checksum_of(whole, position, words)};
-    // Checkpoints of version 1 hold a fingerprint of the words alone.
-    summary.fingerprint = hash_number(checksum_of(whole.substr(0, words_bytes), position, words),
-                                      summary.fingerprint);
     summary.spacing_fingerprint = hash64(whole.substr(words_bytes), summary.spacing_fingerprint);
     summary.largest_record = std::max(summary.largest_record, uint64_t{whole.size()});
     if (options.keep(position)) {
@@ -128,6 +125,9 @@ void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& op
     const Arena::Scope scope(arena);
     record.clear();
     put_record(record, sentence.tokens, builder.add(sentence, arena));
+    // Checkpoints of version 1 hold it, so it takes the words alone, right after their new tags.
+    summary.fingerprint = hash_number(
+        checksum_of(record, summary.sentences - 1, sentence.tokens.size()), summary.fingerprint);
     summary.sentences_with_spacing += queue.add(sentence, record) ? 1 : 0;
     options.on_progress(summary);
   }

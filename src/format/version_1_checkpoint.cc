@@ -116,6 +116,7 @@ std::vector<StageRun> runs_of(const Record& identity, const ModelSpec& spec,
                     0,
                     1,
                     saved(fast ? 48 : 32),
+                    0,
                     {{"step size", uint64_t{4096}}, {"balanced", false}}});
     runs.push_back({"parser",
                     fast ? scaled(4) : std::max(scaled(6), 8U),

@@ -52,7 +52,9 @@ ModelSpec read_spec(ArchiveReader& in, Provenance& provenance) {
   provenance = {read_settings(in), read_settings(in)};
 
   if (!spec.templates[Section::kTagger].empty()) {
-    spec.stages["tagger"] = {{"components", std::move(components)}};
+    spec.stages["tagger"] = {{"components", std::move(components)},
+                             {"lexicon", std::vector<uint8_t>()},
+                             {"close", uint64_t{0}}};
   }
   if (!spec.templates[Section::kLabel].empty()) spec.stages["labeller"] = {};
   if (!spec.templates[Section::kPruner].empty()) {

@@ -15,7 +15,13 @@ class Selection {
   using Histogram = std::vector<uint64_t>;
 
   static Histogram empty_histogram() { return Histogram(kLargestSize + 1); }
-  static size_t size_of(Weight weight) { return std::min(std::abs(weight), kLargestSize); }
+  /// Large weights are few, so they are told apart only roughly.
+  static size_t size_of(Weight weight) {
+    const Weight size = std::abs(weight);
+    return size < kExactSizes
+               ? size
+               : std::min(kExactSizes + (size - kExactSizes) / kRoughStep, kLargestSize);
+  }
 
   /// `seed` must be new each time: the survivors of one draw would otherwise win every later one.
   Selection(const Histogram& histogram, uint64_t most, uint64_t seed) : seed_(seed) {
@@ -33,7 +39,9 @@ class Selection {
   }
 
  private:
-  static constexpr Weight kLargestSize = 8191;
+  static constexpr Weight kExactSizes = 8191;
+  static constexpr Weight kRoughStep = 256;
+  static constexpr Weight kLargestSize = kExactSizes + 1024;
 
   uint64_t seed_;
   size_t threshold_ = kLargestSize;

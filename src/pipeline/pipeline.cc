@@ -34,7 +34,8 @@ const TextSplitter* Pipeline::splitter() const {
 std::span<Rewrite> Pipeline::annotate(Task task, std::span<const std::span<Token>> sentences,
                                       Arena& arena) const {
   Batch batch{task, sentences, arena.filled<Rewrite>(sentences.size(), {})};
-  for (const auto& stage : stages_) {
+  const size_t end = task.last_stage.empty() ? stages_.size() : place_of(task.last_stage) + 1;
+  for (const auto& stage : std::span(stages_).first(end)) {
     if (stage && !task.only_split) stage->annotate(batch, arena);
   }
   return batch.rewrites;

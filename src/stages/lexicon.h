@@ -7,7 +7,7 @@
 
 namespace arcmix {
 
-/// What the training data showed of its words: a small value for each hash.
+/// What the training data showed of its words: small values by hash.
 ///
 /// A stage that learnt with all of it would trust it too far, as no training word would ever be
 /// missing. So an entry knows if it comes from a single stretch of sentences, and is hidden while
@@ -33,16 +33,22 @@ class Lexicon {
   /// The lexicon less one stretch, or all of it.
   class View {
    public:
-    std::optional<uint16_t> find(uint64_t hash) const {
+    /// Calls `visit` with each of the hash's values.
+    template <class Visit>
+    void for_each(uint64_t hash, Visit visit) const {
       const auto key = static_cast<uint32_t>(hash);
       const uint32_t* starts = &lexicon_.starts_[lexicon_.bucket_of(key)];
       for (uint32_t i = starts[0]; i < starts[1]; ++i) {
         const Entry& entry = lexicon_.entries_[i];
-        if (entry.key != key) continue;
-        if (hidden_ != kNoStretch && entry.only_in == hidden_) break;
-        return entry.value;
+        if (entry.key == key && (hidden_ == kNoStretch || entry.only_in != hidden_))
+          visit(entry.value);
       }
-      return std::nullopt;
+    }
+    /// For a lexicon with one value to a hash.
+    std::optional<uint16_t> find(uint64_t hash) const {
+      std::optional<uint16_t> found;
+      for_each(hash, [&](uint16_t value) { found = value; });
+      return found;
     }
     bool has(uint64_t hash) const { return find(hash).has_value(); }
 
@@ -54,6 +60,7 @@ class Lexicon {
     uint16_t hidden_;
   };
 
+  bool empty() const { return entries_.empty(); }
   View whole() const { return {*this, kNoStretch}; }
   View without(uint16_t stretch) const { return {*this, stretch}; }
 

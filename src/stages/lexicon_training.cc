@@ -90,30 +90,26 @@ std::vector<Item> count_commonest(size_t capacity, Communicator& ranks, Walk wal
   return all.take();
 }
 
-size_t most_entries(const Workload& work, uint64_t max_weights) {
-  constexpr uint64_t kWeightsPerEntry = 24;
-  constexpr uint64_t kFewest = 4096;
-  constexpr uint64_t kMost = uint64_t{1} << 21;
-  constexpr uint64_t kMostPerWord = 6;
-  return std::clamp(std::min(max_weights / kWeightsPerEntry, kMostPerWord * work.train.words),
-                    kFewest, kMost);
-}
-
 size_t most_texts(uint64_t max_weights) {
   constexpr uint64_t kWeightsPerText = 512;
   constexpr uint64_t kFewest = 256;
   return std::clamp<uint64_t>(max_weights / kWeightsPerText, kFewest, kMostTexts);
 }
 
+/// Of the entries that share this, a lexicon keeps one.
+uint64_t place_of(const Lexicon::Entry& entry, Values values) {
+  return uint64_t{entry.key} << 16 | (values == Values::kAll ? entry.value : 0);
+}
+
 /// An item's id is its key and then its value.
-std::vector<Lexicon::Entry> commonest_values(std::vector<Counted<NoText>> items) {
+std::vector<Lexicon::Entry> entries_of(std::vector<Counted<NoText>> items, Values values) {
   std::ranges::sort(items, {}, &Counted<NoText>::id);
   std::vector<Lexicon::Entry> entries;
   uint64_t best_count = 0;
   for (const Counted<NoText>& item : items) {
     const Lexicon::Entry entry{static_cast<uint32_t>(item.id >> 16), static_cast<uint16_t>(item.id),
                                item.only_in};
-    if (entries.empty() || entries.back().key != entry.key) {
+    if (entries.empty() || place_of(entries.back(), values) != place_of(entry, values)) {
       entries.push_back(entry);
     } else if (item.count > best_count) {
       entries.back() = entry;
@@ -126,6 +122,15 @@ std::vector<Lexicon::Entry> commonest_values(std::vector<Counted<NoText>> items)
 }
 
 }  // namespace
+
+size_t most_lexicon_entries(const Workload& work, uint64_t max_weights) {
+  constexpr uint64_t kWeightsPerEntry = 24;
+  constexpr uint64_t kFewest = 4096;
+  constexpr uint64_t kMost = uint64_t{1} << 21;
+  constexpr uint64_t kMostPerWord = 6;
+  return std::clamp(std::min(max_weights / kWeightsPerEntry, kMostPerWord * work.train.words),
+                    kFewest, kMost);
+}
 
 Stretches Stretches::for_corpus(const CorpusSummary& corpus) {
   constexpr uint64_t kFewestStretches = 32;
@@ -161,7 +166,7 @@ void survey_texts(const Survey& survey, const Noter<std::string_view>& noter, st
 }
 
 void survey_lexicon(const Workload& work, const Survey& survey,
-                    const Noter<uint64_t, uint16_t>& noter, Record& settings) {
+                    const Noter<uint64_t, uint16_t>& noter, Values values, Record& settings) {
   using Item = Counted<NoText>;
   const Stretches stretches = Stretches::for_corpus(work.train);
   const auto walk = [&](auto add) {
@@ -172,34 +177,33 @@ void survey_lexicon(const Workload& work, const Survey& survey,
       });
     });
   };
-  std::vector<Lexicon::Entry> entries = commonest_values(
-      count_commonest<Item>(most_entries(work, survey.max_weights), survey.ranks, walk));
+  std::vector<Lexicon::Entry> entries = entries_of(
+      count_commonest<Item>(most_lexicon_entries(work, survey.max_weights), survey.ranks, walk),
+      values);
 
   // What a model from --init-model knew stays, unless the new data says otherwise.
+  const auto place = [&](const Lexicon::Entry& entry) { return place_of(entry, values); };
   const auto fresh = std::ssize(entries);
   for (Lexicon::Entry earlier : Lexicon::unpack(settings.get<std::vector<uint8_t>>("lexicon"))) {
     earlier.only_in = Lexicon::kNoStretch;
     const auto end = entries.begin() + fresh;
-    const auto same =
-        std::ranges::lower_bound(entries.begin(), end, earlier.key, {}, &Lexicon::Entry::key);
-    if (same == end || same->key != earlier.key) {
+    const auto same = std::ranges::lower_bound(entries.begin(), end, place(earlier), {}, place);
+    if (same == end || place(*same) != place(earlier)) {
       entries.push_back(earlier);
     } else if (same->value == earlier.value) {
       *same = earlier;
     }
   }
-  std::ranges::inplace_merge(entries, entries.begin() + fresh, {}, &Lexicon::Entry::key);
+  std::ranges::inplace_merge(entries, entries.begin() + fresh, {}, place);
   settings.set("lexicon", Lexicon::pack(entries));
 }
 
 SurveyBytes lexicon_bytes(const Workload& work, std::string_view stage, uint64_t max_weights) {
-  // The run and its pipeline each have the settings, and the stage indexes them.
-  constexpr uint64_t kKeptPerEntry = 3 * sizeof(Lexicon::Entry) + sizeof(uint32_t);
   constexpr uint64_t kKeptPerText = 512;
   // A rank's own items, and twice as many while those of all ranks come in and are cut down.
   constexpr uint64_t kCopies = 4;
   constexpr uint64_t kCounters = kCountersPerItem * sizeof(uint64_t);
-  uint64_t entries = most_entries(work, max_weights);
+  uint64_t entries = most_lexicon_entries(work, max_weights);
   uint64_t texts = std::min<uint64_t>(most_texts(max_weights), work.train.words);
   const uint64_t counting =
       std::max(entries * (kCopies * sizeof(Counted<NoText>) + kCounters),
@@ -214,7 +218,7 @@ SurveyBytes lexicon_bytes(const Workload& work, std::string_view stage, uint64_t
       }
     }
   }
-  return {counting, entries * kKeptPerEntry + texts * kKeptPerText};
+  return {counting, entries * kBytesPerLexiconEntry + texts * kKeptPerText};
 }
 
 }  // namespace arcmix

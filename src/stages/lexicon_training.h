@@ -35,10 +35,18 @@ constexpr size_t kMostTexts = 16'000;
 void survey_texts(const Survey& survey, const Noter<std::string_view>& noter, std::string_view name,
                   Record& settings);
 
-/// A collective. Adds the commonest hashes to the "lexicon" in `settings`, each with the value that
-/// it most often had.
+/// Which of the values that a hash has had a lexicon keeps.
+enum class Values : uint8_t { kCommonest, kAll };
+
+/// A collective. Adds the commonest hashes to the "lexicon" in `settings`.
 void survey_lexicon(const Workload& work, const Survey& survey,
-                    const Noter<uint64_t, uint16_t>& noter, Record& settings);
+                    const Noter<uint64_t, uint16_t>& noter, Values values, Record& settings);
+
+/// That one survey adds.
+size_t most_lexicon_entries(const Workload& work, uint64_t max_weights);
+
+/// The run and its pipeline each have the settings, and the stage indexes them.
+constexpr uint64_t kBytesPerLexiconEntry = 3 * sizeof(Lexicon::Entry) + sizeof(uint32_t);
 
 /// For a `stage` that makes both surveys.
 SurveyBytes lexicon_bytes(const Workload& work, std::string_view stage, uint64_t max_weights);

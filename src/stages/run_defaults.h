@@ -21,8 +21,10 @@ class RunDefaults {
     return work_.options.preset == Preset::kFast ? values.fast : values.others;
   }
 
-  /// A small corpus gets up to three times the epochs and the dropout that a large one gets.
+  /// A small corpus gets up to three times the epochs and the dropout that a large one gets, unless
+  /// it adds to an earlier model.
   uint32_t scaled(uint32_t for_large_corpus) const {
+    if (work_.earlier != nullptr) return for_large_corpus;
     constexpr uint64_t kLargeCorpus = 200'000;
     const uint64_t tenths = std::clamp<uint64_t>(10 * kLargeCorpus / work_.train.words, 10, 30);
     return static_cast<uint32_t>(for_large_corpus * tenths / 10);
@@ -40,11 +42,20 @@ class RunDefaults {
             .feature_dropout = dropout(),
             .word_dropout = dropout(),
             .most_averaging_weight = most_averaging_weight(),
-            .saved_weights = saved_weights(stage, share)};
+            .saved_weights = saved_weights(stage, share),
+            .earlier_share = earlier_share()};
   }
 
  private:
   static constexpr uint32_t kDropout = 10;
+
+  /// The fewer the new words, the more a model would lose by following them all the way.
+  uint32_t earlier_share() const {
+    constexpr uint64_t kWordsForAnEqualShare = 10'000;
+    constexpr uint64_t kMost = 200;
+    if (work_.earlier == nullptr) return 0;
+    return std::min(100 * kWordsForAnEqualShare / work_.train.words, kMost);
+  }
 
   uint32_t most_averaging_weight() const {
     // An epoch counts for at most this many steps, which keeps a large corpus's sums in range.

@@ -17,6 +17,7 @@ struct Task {
   bool parse = true;        // Otherwise only tag.
   bool retag = false;       // Replace the tags that the input has, and any lemmas that it predicts.
   bool only_split = false;  // Leave the words as the reader gives them.
+  std::string_view last_stage{};  // If it names one, those after it do not run.
 };
 
 /// A sentence, or a stretch of one that is too long, with the heads that its words may take.
@@ -59,13 +60,19 @@ class ClassStage : public Stage {
   explicit ClassStage(size_t row_size) : row_size_(row_size) {}
 
   void reserve(size_t weights) final { weights_ = FrozenRows(weights); }
-  void set_weights(const PackedWeights& packed) final { weights_.assign(packed, row_size_); }
+  void set_weights(const PackedWeights& packed) final {
+    weights_.assign(packed, row_size_);
+    unit_ = packed.unit();
+  }
   const FrozenRows& weights() const { return weights_; }
   size_t row_size() const { return row_size_; }
+  /// The Weight that 1 stands for in its scores.
+  Weight unit() const { return unit_; }
 
  private:
   size_t row_size_;
   FrozenRows weights_;
+  Weight unit_ = 1;
 };
 
 /// A stage that scores parts, with one weight for each feature.

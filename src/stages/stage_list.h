@@ -7,6 +7,7 @@
 /// program that only parses links no recipe.
 #define ARCMIX_STAGES(STAGE) \
   STAGE(tokeniser)           \
+  STAGE(vectors)             \
   STAGE(tagger)              \
   STAGE(lemmatiser)          \
   STAGE(pruner)              \

@@ -46,6 +46,9 @@ struct StageRun {
   uint32_t most_averaging_weight = 1;
   /// The most weights that it keeps.
   uint64_t saved_weights = 0;
+  /// With --init-model, the earlier weights count in the average as if they had stood for this
+  /// percentage of the run's own steps.
+  uint32_t earlier_share = 0;
   /// What only its own stage reads.
   Record settings{};
 };

@@ -9,6 +9,11 @@ uint64_t Workload::inherited_weights() const {
   return most;
 }
 
+uint64_t Workload::words_learnt() const {
+  constexpr uint64_t kMost = uint64_t{1} << 48;
+  return train.words + (earlier ? earlier->provenance.training.number("words", 0, kMost) : 0);
+}
+
 Regularisation Step::regularisation() const {
   if (learner != Learner::kPassiveAggressive) return {};
   return {kOne, draw, run.feature_dropout * (UINT32_MAX / 100), run.word_dropout};

@@ -14,6 +14,8 @@ namespace arcmix {
 struct Workload {
   /// The most that any stage of the earlier model has.
   uint64_t inherited_weights() const;
+  /// Those of the training data, and those that the earlier model was last trained on.
+  uint64_t words_learnt() const;
 
   const TrainOptions& options;
   const CorpusSummary& train;
@@ -85,8 +87,8 @@ class StageTrainer {
   // A stage whose runs feed later ones has these too.
 
   /// Applies the finished run, whose weights are in the pipeline, and keeps the result on disk.
-  virtual void store_prediction(const Example& /*example*/, StageCounts& /*counts*/,
-                                Arena& /*arena*/) {}
+  virtual void store_prediction(const Example& /*example*/, const StageRun& /*run*/,
+                                StageCounts& /*counts*/, Arena& /*arena*/) {}
   /// What the user should know, from the counts of all stored predictions.
   virtual std::optional<std::string> warning(const StageCounts& /*counts*/) const { return {}; }
   virtual void recall_prediction(Example& /*example*/, Arena& /*arena*/) const {}
@@ -117,6 +119,7 @@ struct StageRecipe {
   /// Adds the stage to `model` if it is to have it, with its settings. A model from --init-model
   /// may have it already.
   void (*configure)(const Workload& work, ModelSpec& model);
+  /// These two are null for a stage that learns by its survey alone.
   std::vector<StageRun> (*plan)(const Workload& work, const ModelSpec& model, uint64_t max_weights);
   std::unique_ptr<StageTrainer> (*make_trainer)(const Pipeline& pipeline);
   void (*survey)(const Workload& work, const Survey& survey, ModelSpec& model) = nullptr;

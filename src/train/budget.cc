@@ -115,8 +115,9 @@ RunPlan plan_within_budget(const Workload& work, const ModelSpec& model) {
   }
   // The cap may not depend on the threads, so a share is left for them, however many there are.
   constexpr uint64_t kShareForThreads = 8;
-  const uint64_t memory = *options.memory - *options.memory / kShareForThreads;
   const uint64_t program = program_allowance(work, model);
+  const uint64_t memory =
+      *options.memory - (*options.memory - std::min(*options.memory, program)) / kShareForThreads;
   const auto fits = [&](uint64_t cap) {
     return plan_memory(work, model, plan_run(work, model, cap), {}, program).needed() <= memory;
   };
@@ -140,12 +141,16 @@ void require_fit(const Workload& work, const RunDefinition& run, const Machine& 
   if (std::max(needed, machine.peak_resident_bytes) <= limit.bytes) return;
   const Adviser adviser(work, run, machine, resumed);
   const uint64_t least = adviser.least_memory();
-  std::string advice = "raise --memory";
-  if (!work.options.memory) {
-    advice = least <= limit.bytes ? fmt::format("give --memory {}M, which fits the weights to it",
-                                                limit.bytes / kMebibyte)
-                                  : "give the job more memory, or run fewer ranks on a node";
+  if (!work.options.memory && least <= limit.bytes) {
+    fail(
+        "this run needs {} for each rank, but has {} ({}); give the job more memory{}, or give "
+        "--memory {}M, which fits the weights to it",
+        format_bytes(needed), format_bytes(limit.bytes), limit.source, adviser.other_ways(),
+        limit.bytes / kMebibyte);
   }
+  std::string advice = work.options.memory
+                           ? "raise --memory"
+                           : "give the job more memory, or run fewer ranks on a node";
   if (machine.peak_resident_bytes > limit.bytes) advice += ", which reading the data has passed";
   fail("this run needs at least --memory {}M for each rank, but has {} ({}); {}{}",
        least / kMebibyte, format_bytes(limit.bytes), limit.source, advice, adviser.other_ways());
@@ -167,6 +172,12 @@ Resources claim_resources(const Workload& work, const RunDefinition& run, bool r
     progress.show_memory_plan(memory.text(machine.limit, run.plan.mixing.max_weights));
     require_fit(work, run, machine, resumed);
   });
+  const uint64_t cap = run.plan.mixing.max_weights;
+  if (!resumed && !work.options.max_weights && 2 * cap < largest_default_cap(work)) {
+    progress.warn(fmt::format(
+        "--memory has room for {} weights, where this corpus would get {}; fewer cost accuracy",
+        cap, largest_default_cap(work)));
+  }
   if (memory.threads < threads) {
     progress.warn(
         fmt::format("the memory has room for only {} of {} threads", memory.threads, threads));

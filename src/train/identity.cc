@@ -56,6 +56,7 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
        value_if(options.raw_text, [&] { return work.train.spacing_fingerprint; })},
       {"dev.spacing.fingerprint",
        value_if(options.raw_text && dev, [&] { return dev->spacing_fingerprint; })},
+      {"vectors", !options.vectors.empty()},
       {"learner", std::string(kLearnerNames[index_of(options.learner)])},
       {"seed", options.seed},
       {"shards", uint64_t{options.shards}},
@@ -82,6 +83,12 @@ void require_same_run(const RunDefinition& saved, const Record& identity,
         std::holds_alternative<bool>(now) ? Record::Value(false) : Record::Value();
     const Record::Value* then = saved.identity.find(field);
     require_equal(field, then != nullptr ? *then : off, now);
+  }
+  for (const auto& [field, then] : saved.identity.fields()) {
+    if (identity.find(field) != nullptr || then == Record::Value() || then == Record::Value(false))
+      continue;
+    fail("{}: the checkpoint is from a newer release, as it was made with {}", checkpoint_name,
+         title_of(field));
   }
   if (options.max_weights) {
     require_equal("max-weights", saved.plan.mixing.max_weights, *options.max_weights);

@@ -33,7 +33,7 @@ uint64_t weight_bytes(const Workload& work, const RunPlan& plan, uint32_t ranks)
   return bytes + largest / ranks + (work.dev != nullptr ? largest : 0);
 }
 
-uint64_t sentence_bytes(const Workload& work) {
+uint64_t sentence_bytes(const Workload& work, const ModelSpec& model) {
   // A dev sentence that is parsed in pieces is still tagged and labelled whole.
   constexpr uint64_t kPerDevWord = 2048;
   // A record, and the lemmas that are put together from it. Usual ones are in the scratch bytes.
@@ -41,9 +41,8 @@ uint64_t sentence_bytes(const Workload& work) {
   const uint64_t longest_dev = work.dev ? work.dev->longest : 0;
   const uint64_t record =
       std::max(work.train.largest_record, work.dev ? work.dev->largest_record : 0);
-  const uint64_t length =
-      std::max<uint64_t>(work.train.longest_up_to(work.options.max_length),
-                         std::min<uint64_t>(longest_dev, work.options.piece_length()));
+  const uint64_t length = std::max<uint64_t>(work.train.longest_up_to(work.options.max_length),
+                                             std::min<uint64_t>(longest_dev, model.piece_length));
   return Pipeline::scratch_bytes(length) + kPerDevWord * longest_dev +
          (record > kUsualRecord ? 2 * record : 0);
 }
@@ -89,7 +88,8 @@ MemoryPlan plan_memory(const Workload& work, const ModelSpec& model, const RunPl
       own_shards * ShardOrder::bytes_for(schedule) + kTagCopies * tag_list_bytes(model.analyses),
       std::max(weight_bytes(work, plan, parallelism.ranks), surveys.counting) + surveys.kept,
       Rounds::buffer_bytes(schedule, plan.mixing, parallelism),
-      std::max<uint64_t>(sentence_bytes(work), Mixer::arena_bytes(plan.mixing, parallelism.bins())),
+      std::max<uint64_t>(sentence_bytes(work, model),
+                         Mixer::arena_bytes(plan.mixing, parallelism.bins())),
       parallelism.threads};
 }
 

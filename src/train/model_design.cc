@@ -33,12 +33,21 @@ TagSchema schema_of(const CorpusSummary& corpus) {
   return schema;
 }
 
+/// The presets have templates for stages that a model may lack.
+void drop_unfed_templates(TemplateSet& templates, const TrainOptions& options) {
+  templates.drop_those_with([&](Attribute attribute) {
+    return (needs_tagger(attribute) && !options.tagger) ||
+           (comes_from_vectors(attribute) && options.vectors.empty());
+  });
+}
+
 /// A preset is meant for any data, so what it loses is only noted. The user's own are named.
 void drop_unserved_templates(TemplateSet& templates, const TagSchema& schema,
-                             const std::optional<TemplateSet>& own, const std::string& own_name,
+                             const std::optional<TemplateSet>& own, const TrainOptions& options,
                              Progress& progress) {
   const TemplateSet wanted = templates;
   templates.restrict_to(schema);
+  drop_unfed_templates(templates, options);
   size_t from_preset = 0;
   for (size_t i = 0; i < kSectionNames.size(); ++i) {
     const auto section = static_cast<Section>(i);
@@ -48,9 +57,10 @@ void drop_unserved_templates(TemplateSet& templates, const TagSchema& schema,
         ++from_preset;
         continue;
       }
-      progress.warn(fmt::format(
-          "{}: the template '{}' in [{}] is left out, as the model has no column for it", own_name,
-          feature.text(), kSectionNames[i]));
+      progress.warn(
+          fmt::format("{}: the template '{}' in [{}] is left out, as the model has no column for "
+                      "it, or needs --tagger or --vectors",
+                      options.features, feature.text(), kSectionNames[i]));
     }
   }
   if (from_preset == 0) return;
@@ -63,7 +73,9 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
                              const TagSchema& schema, const std::optional<TemplateSet>& own,
                              Progress& progress) {
   TemplateSet templates = own.value_or(TemplateSet());
-  templates.complete_from(default_templates(options.preset, corpus.words));
+  TemplateSet preset = default_templates(options.preset, corpus.words);
+  drop_unfed_templates(preset, options);
+  templates.complete_from(preset);
   if (templates[Section::kArc].empty()) {
     fail("{}: a file with any of the parser's sections needs an [arc] section", options.features);
   }
@@ -74,7 +86,7 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
   for (size_t i = index_of(Section::kLabel); options.tagger_only && i < kSectionNames.size(); ++i) {
     templates.clear(static_cast<Section>(i));
   }
-  drop_unserved_templates(templates, schema, own, options.features, progress);
+  drop_unserved_templates(templates, schema, own, options, progress);
 
   const auto require = [&](Section section, bool needed) {
     if (!needed || !templates[section].empty()) return;
@@ -159,9 +171,10 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
     // `root` inside a tree is a slip in the data, which a model must not repeat.
     if (label.on_root > 0 && is_root_label(label.name)) label.on_others = 0;
   }
-  model.crossing = !options.projective &&
-                   (model.crossing || corpus.crossing_arcs * kArcsPerCrossing >= corpus.words);
-  model.piece_length = options.piece_length();
+  model.crossing =
+      !options.projective &&
+      (model.crossing || corpus.crossing_arcs * kArcsPerCrossing >= work.words_learnt());
+  model.piece_length = std::max(model.piece_length, options.piece_length());
   model.score_range = kScoreRange;
   for (const auto& [stage, recipe] : stage_recipes()) recipe.configure(work, model);
   return model;

@@ -36,6 +36,7 @@ struct TrainOptions {
   bool tagger_only = false;
   bool lemmas = false;
   bool raw_text = false;
+  std::string vectors;
   std::string init_model;
   bool full_model = false;
 

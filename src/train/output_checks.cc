@@ -9,19 +9,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A resumed run would take it for data.
-void require_outside_data(const std::string& checkpoint, const std::vector<std::string>& paths) {
+/// The data folder in which a later run would find `output` and take it for data; null if none.
+const std::string* folder_with(const std::string& output, const TrainOptions& options) {
   std::error_code unknown;
-  const fs::path place = fs::weakly_canonical(fs::absolute(checkpoint), unknown);
-  for (const std::string& path : paths) {
-    if (!fs::is_directory(path, unknown)) continue;
-    const fs::path below = place.lexically_relative(fs::canonical(path, unknown));
-    // `..` is outside the folder, and hidden names inside it are passed over.
-    if (std::ranges::none_of(below, [](const fs::path& part) { return part.native()[0] == '.'; })) {
-      fail<UsageError>("{}: the checkpoint is inside the data folder {}; put it elsewhere",
-                       checkpoint, path);
+  const fs::path place = fs::weakly_canonical(fs::absolute(output), unknown);
+  const auto is_hidden = [](const fs::path& part) { return part.native()[0] == '.'; };  // `..` too.
+  for (const std::vector<std::string>* paths : {&options.train, &options.dev}) {
+    for (const std::string& path : *paths) {
+      if (!fs::is_directory(path, unknown)) continue;
+      if (std::ranges::none_of(place.lexically_relative(fs::canonical(path, unknown)), is_hidden))
+        return &path;
     }
   }
+  return nullptr;
 }
 
 void check_checkpoint_path(const TrainOptions& options, Progress& progress) {
@@ -29,8 +29,14 @@ void check_checkpoint_path(const TrainOptions& options, Progress& progress) {
     fail<UsageError>("{}: a checkpoint is replaced again and again, so it needs a file's name",
                      options.checkpoint);
   }
-  require_outside_data(options.checkpoint, options.train);
-  require_outside_data(options.checkpoint, options.dev);
+  if (const std::string* folder = folder_with(options.checkpoint, options)) {
+    fail<UsageError>("{}: the checkpoint is inside the data folder {}; put it elsewhere",
+                     options.checkpoint, *folder);
+  }
+  for (const std::string& output : {options.model, options.log}) {
+    if (output.empty() || names_open_file(output) || !folder_with(output, options)) continue;
+    progress.warn(output + " is inside a data folder, where it would stop a resumed run");
+  }
   std::error_code absent;
   const uintmax_t bytes = fs::file_size(options.checkpoint, absent);
   if (options.resume || absent || bytes == 0) return;
@@ -65,7 +71,7 @@ void check_saved_epochs(const TrainOptions& options, const std::vector<std::stri
 void check_outputs(const TrainOptions& options, Progress& progress) {
   std::vector<std::string> used = list_files(options.train);
   for (std::string& path : list_files(options.dev)) used.push_back(std::move(path));
-  used.insert(used.end(), {options.features, options.config});
+  used.insert(used.end(), {options.features, options.vectors, options.config});
   require_distinct(options.model, used);  // It may replace the model that it started from.
   used.insert(used.end(), {options.model, options.init_model});
   for (const std::string& output : {options.checkpoint, options.log}) {

@@ -30,13 +30,16 @@ uint64_t default_round(uint64_t sentences) {
 /// factors leave several times what the presets use.
 uint64_t shard_quota(const Workload& work, const Schedule& schedule, uint64_t max_weights) {
   constexpr uint64_t kForOneSentence = 16384;
+  constexpr uint64_t kPerWordOfTheLongest = 100;
   constexpr uint64_t kPerRootOfWords = 1024;
   constexpr uint64_t kPerWord = 16;
   constexpr uint64_t kSmallestQuota = 4096;
   const uint64_t mean_length =
       work.train.words_up_to(work.options.max_length) / work.train.sentences + 1;
   const uint64_t words = schedule.round_steps * mean_length;
-  return std::min(kForOneSentence + kPerRootOfWords * square_root(words) + kPerWord * words,
+  const uint64_t longest = std::max(
+      kForOneSentence, kPerWordOfTheLongest * work.train.longest_up_to(work.options.max_length));
+  return std::min(longest + kPerRootOfWords * square_root(words) + kPerWord * words,
                   std::max(max_weights, kSmallestQuota));
 }
 
@@ -91,7 +94,7 @@ RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weig
                {work.options.mixing, max_weights, quota,
                 pass_size(max_weights, quota * schedule.round_shards), mixing_threshold(work)}};
   for (const auto& [stage, recipe] : stage_recipes()) {
-    if (!model.has(stage)) continue;
+    if (!model.has(stage) || recipe.plan == nullptr) continue;
     std::ranges::move(recipe.plan(work, model, max_weights), std::back_inserter(plan.runs));
   }
   return plan;

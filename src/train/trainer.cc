@@ -31,7 +31,12 @@ Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Exam
                               resources.memory.threads));
   }
   for (const auto& [stage, recipe] : stage_recipes()) {
-    if (definition.spec.has(stage)) stages_.emplace(stage, recipe.make_trainer(pipeline_));
+    if (!definition.spec.has(stage)) continue;
+    if (recipe.make_trainer == nullptr) {
+      surveyed_stages_.push_back(&pipeline_.stage(stage));
+    } else {
+      stages_.emplace(stage, recipe.make_trainer(pipeline_));
+    }
   }
   for (const auto& [stage, size] : table_sizes(plan_, inputs.dev != nullptr)) {
     pipeline_.stage(stage).reserve(size);
@@ -83,6 +88,16 @@ std::vector<const StageTrainer*> Trainer::stages_before(size_t run) const {
   return stages;
 }
 
+std::optional<Example> Trainer::read_example(uint64_t position,
+                                             std::span<const StageTrainer* const> earlier,
+                                             Arena& arena) const {
+  std::optional<Example> example = examples_.read(position, earlier, arena);
+  if (!example) return std::nullopt;
+  Batch batch{{}, {&example->tokens, 1}, arena.filled<Rewrite>(1, {})};
+  for (const Stage* stage : surveyed_stages_) stage->annotate(batch, arena);
+  return example;
+}
+
 void Trainer::start_run() {
   state_.epoch = 0;
   fewest_errors_ = 100;
@@ -91,6 +106,11 @@ void Trainer::start_run() {
   if (earlier == nullptr) return;
   const uint64_t dropped = weights_.start_from(earlier->weights.at(current().stage),
                                                row_size(earlier->spec), row_size(definition_.spec));
+  uint64_t own_steps = 0;
+  for (uint64_t epoch = 0; epoch < current().epochs; ++epoch) {
+    own_steps += plan_.schedule.sentences * current().averaging_weight(epoch);
+  }
+  weights_.add_steps(own_steps * current().earlier_share / 100);
   if (dropped == 0) return;
   progress_.warn(fmt::format("--max-weights {} has no room for {} of the {}'s weights in {}",
                              plan_.mixing.max_weights, dropped, current().stage,
@@ -105,7 +125,7 @@ bool Trainer::run_epoch(const StopToken& stop) {
   const uint64_t epoch_key = state_.run() << 32 | state_.epoch;
   const Rounds::Learn learn = [&](uint64_t position, const ShardView& weights, Arena& arena) {
     if (run.held_out && run.held_out->has(position)) return Update();
-    const std::optional<Example> example = examples_.read(position, earlier, arena);
+    const std::optional<Example> example = read_example(position, earlier, arena);
     if (!example) return Update();
     constexpr uint64_t kDropoutStream = 2;  // Those before it shuffle.
     const uint32_t draw = Random({options_.seed, epoch_key, position, kDropoutStream}).next();
@@ -214,8 +234,8 @@ void Trainer::install(size_t finished_run) {
   const std::vector<const StageTrainer*> earlier = stages_before(finished_run);
   const auto predict = [&](uint64_t position, StageCounts& counts, Arena& arena) {
     if (!examples_.owns(position) || (run.held_out && !run.held_out->has(position))) return;
-    const std::optional<Example> example = examples_.read(position, earlier, arena);
-    if (example) stage.store_prediction(*example, counts, arena);
+    const std::optional<Example> example = read_example(position, earlier, arena);
+    if (example) stage.store_prediction(*example, run, counts, arena);
   };
   const StageCounts counts = count_over_sentences(
       plan_.schedule.sentences, run.name() + " applied to", progress_, pool_, ranks_, predict);
@@ -235,7 +255,9 @@ void Trainer::write_checkpoint() {
 void Trainer::write_model(const BestEpoch& last, const std::string& path) {
   ranks_.together([&] {
     if (!ranks_.is_first()) return;
+    const PackedWeights none;
     ByStage<const PackedWeights*> weights;
+    for (const auto& [stage, settings] : definition_.spec.stages) weights[stage] = &none;
     Provenance provenance{training_record(definition_.identity), {}};
     for (size_t i = 0; i < plan_.runs.size(); ++i) {
       const StageRun& run = plan_.runs[i];

@@ -34,6 +34,9 @@ class Trainer {
   std::vector<const StageTrainer*> stages_before(size_t run) const;
 
   void resume();
+  std::optional<Example> read_example(uint64_t position,
+                                      std::span<const StageTrainer* const> earlier,
+                                      Arena& arena) const;
   void start_run();
   bool run_epoch(const StopToken& stop);
   void finish_epoch(const RoundCosts& costs, double seconds);
@@ -55,6 +58,8 @@ class Trainer {
   ThreadPool pool_;
   Pipeline pipeline_;
   ByStage<std::unique_ptr<StageTrainer>> stages_;
+  std::vector<const Stage*>
+      surveyed_stages_;  // Those with no runs, which are ready from the start.
   SharedWeights weights_;
   Rounds rounds_;
   TrainingState state_;

@@ -2,6 +2,7 @@
 
 #include "stages/class_choice.h"
 #include "stages/labeller/families.h"
+#include "stages/labeller/label_rules.h"
 #include "stages/stage.h"
 
 namespace arcmix {
@@ -15,7 +16,8 @@ class Labeller final : public ClassStage {
 
   void annotate(Batch& batch, Arena& arena) const override;
 
-  /// Reads the tokens' heads and sets their labels.
+  /// Reads the tokens' heads and sets their labels, within the model's LabelRules. A word whose
+  /// label does not go with its tag may get the tagger's runner-up instead.
   void label(const Words& words, std::span<Token> tokens, Arena& arena) const;
 
   /// Calls `decide(index, features, scores)` for each word.
@@ -29,7 +31,17 @@ class Labeller final : public ClassStage {
   }
 
  private:
+  bool breaks_a_rule(std::span<const Token> tokens, std::span<const uint16_t> labels,
+                     Arena& arena) const;
+  void obey_rules(const Words& words, std::span<Token> tokens, std::span<uint16_t> labels,
+                  Arena& arena) const;
+  /// The tags must be a token's own, or an analysis.
+  template <class Tags>
+  const LabelRules::Ranks& banned_by_tags(const Tags& tags) const;
+
+  const ModelSpec& model_;
   const std::vector<Label>& labels_;
+  LabelRules rules_;
   WordKeys keys_;
   std::vector<uint16_t> root_labels_;  // As seen in training, so `root` stays with the root.
   std::vector<uint16_t> other_labels_;

@@ -1,3 +1,4 @@
+#include "stages/labeller/label_rules_training.h"
 #include "stages/labeller/labeller.h"
 #include "stages/run_defaults.h"
 
@@ -49,7 +50,9 @@ class LabellerTrainer final : public StageTrainer {
 };
 
 void configure_labeller(const Workload& /*work*/, ModelSpec& model) {
-  if (!model.templates[Section::kLabel].empty()) model.stages[std::string(Labeller::kName)] = {};
+  if (!model.templates[Section::kLabel].empty()) {
+    model.stages.try_emplace(std::string(Labeller::kName), LabelRules::ranks_for(model));
+  }
 }
 
 std::vector<StageRun> plan_labeller(const Workload& work, const ModelSpec& /*model*/,
@@ -69,6 +72,7 @@ StageRecipe labeller_recipe() {
   return {.configure = configure_labeller,
           .plan = plan_labeller,
           .make_trainer = make_trainer<LabellerTrainer>,
+          .survey = survey_label_rules,
           .trains_before = "pruner"};  // So that each epoch of the parser has a whole model.
 }
 

@@ -119,7 +119,7 @@ void survey_lemmas(const Workload& work, const Survey& survey, ModelSpec& model)
           }
         });
   };
-  survey_lexicon(work, survey, note_words, settings);
+  survey_lexicon(work, survey, note_words, Values::kCommonest, settings);
 }
 
 /// --raw-text asks for it only where there are lemmas to learn.

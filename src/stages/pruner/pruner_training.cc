@@ -1,5 +1,7 @@
 #include "stages/pruner/pruner_training.h"
 
+#include <numeric>
+
 #include "base/spill_file.h"
 #include "corpus/tree.h"
 #include "decode/eisner.h"
@@ -59,7 +61,8 @@ class PrunerTrainer final : public StageTrainer {
              {"heads_per_word", "heads a word", per_100_words(kAllKept) / 100}}};
   }
 
-  void store_prediction(const Example& example, StageCounts& counts, Arena& arena) override {
+  void store_prediction(const Example& example, const StageRun& /*run*/, StageCounts& counts,
+                        Arena& arena) override {
     const ConstTree target = target_of(example.tokens, arena);
     const Candidates candidates =
         pruner_.prune(reader_.input(example.tokens, arena), pruner_.weights(), arena, target,
@@ -86,7 +89,7 @@ class PrunerTrainer final : public StageTrainer {
   }
 
   void recall_prediction(Example& example, Arena& arena) const override {
-    const std::span<const uint16_t> stored = candidates_.get(example.position, arena);
+    const std::span<const uint16_t> stored = candidates_.get<uint16_t>(example.position, arena);
     const size_t positions = example.tokens.size() + 1;
     example.target = stored.first(positions);
     const std::span<const uint16_t> by_arc = stored.subspan(2 * positions + 1);
@@ -147,14 +150,14 @@ std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& /*model
                                   uint64_t max_weights) {
   constexpr uint64_t kWordsForOneEpoch = 100'000;
   const ByPreset<uint32_t> epochs{.fast = 1,
-                                  .others = work.train.words < kWordsForOneEpoch ? 2U : 1U};
+                                  .others = work.words_learnt() < kWordsForOneEpoch ? 2U : 1U};
   constexpr ByPreset<uint64_t> kSavedShare{.fast = 48, .others = 32};
   const RunDefaults defaults(work, max_weights);
   StageRun run = defaults.run(Pruner::kName, defaults.pick(epochs), defaults.pick(kSavedShare));
   run.feeds_later_runs = true;
   run.feature_dropout = run.word_dropout = 0;
   run.most_averaging_weight = 1;
-  run.settings = GradientStep{step_size_for(work.train.words), true}.record();
+  run.settings = GradientStep{step_size_for(work.words_learnt()), true}.record();
   return {run};
 }
 
@@ -206,12 +209,17 @@ Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput&
       total = shares[likeliest] = kOne;
     }
 
+    const size_t first = steps.size();
+    Weight* gold_step = nullptr;
     for (size_t head = 0; head <= words; ++head) {
       const int64_t share = (head == gold[word] ? total : 0) - shares[head];
       if (std::abs(share) * kSmallestShare < total) continue;
       parts.push_back(input.arc(head, word));
       steps.push_back(static_cast<Weight>(step.size * share / total));
+      if (head == gold[word]) gold_step = &steps.items().back();
     }
+    if (!step.balanced || gold_step == nullptr) continue;
+    *gold_step -= std::reduce(steps.items().begin() + first, steps.items().end());  // Rounding.
   }
 
   const KeyGroups groups = scorer.keys(parts.items(), arena);

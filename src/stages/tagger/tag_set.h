@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "features/words.h"
+#include "stages/class_choice.h"
 #include "stages/model_spec.h"
 
 namespace arcmix {
@@ -21,6 +22,10 @@ class TagSet {
       int64_t sum = 0;
       for (size_t i = 0; i < width; ++i) sum += scores[details[place * width + i]];
       return sum;
+    }
+    uint16_t best_member(std::span<const Weight> scores) const {
+      return members[best_index(members.size(),
+                                [&](size_t place) { return member_score(place, scores); })];
     }
 
     std::vector<uint16_t> components;

@@ -27,7 +27,9 @@ Tagger::Tagger(const ModelSpec& model)
       tags_(model, components_of(model)),
       spelling_keys_(templates_where(model, false), Section::kTagger),
       history_keys_(templates_where(model, true), Section::kTagger),
-      attributes_(model.templates.attributes_used(Section::kTagger, Section::kTagger)) {}
+      attributes_(model.templates.attributes_used(Section::kTagger, Section::kTagger)),
+      lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX),
+      close_(static_cast<Weight>(model.settings_of(kName).number("close", 0, UINT16_MAX))) {}
 
 void Tagger::annotate(Batch& batch, Arena& arena) const {
   const ColumnSet columns = model_.schema.columns;
@@ -50,38 +52,69 @@ void Tagger::annotate(Batch& batch, Arena& arena) const {
 
 void Tagger::tag(std::span<Token> tokens, bool keep_given, Arena& arena) const {
   const Arena::Scope scope(arena);
-  assign(choose(tokens, keep_given, arena), tokens, keep_given);
+  assign(choose(tokens, keep_given, lexicon_.whole(), arena), tokens, keep_given);
 }
 
-std::span<uint16_t> Tagger::choose(std::span<const Token> tokens, bool keep_given,
-                                   Arena& arena) const {
-  const std::span<uint16_t> chosen = arena.allocate<uint16_t>(tokens.size());
+std::span<Tagger::Choice> Tagger::choose(std::span<const Token> tokens, bool keep_given,
+                                         const Lexicon::View& known, Arena& arena) const {
+  const std::span<Choice> chosen = arena.allocate<Choice>(tokens.size());
   const Arena::Scope scope(arena);
-  score_each(tokens, weights(), {}, arena, [&](size_t i, auto, auto, auto scores) {
+  score_each(tokens, known, weights(), {}, arena, [&](size_t i, auto, auto, auto scores) {
     const auto agreeing = keep_given ? best_agreeing(scores, tokens[i]) : std::nullopt;
-    return chosen[i] = agreeing ? *agreeing : best_analysis(scores);
+    chosen[i] = agreeing ? Choice{*agreeing} : with_second_choices(best_analysis(scores), scores);
+    return chosen[i].analysis;
   });
   return chosen;
 }
 
-void Tagger::assign(std::span<const uint16_t> analyses, std::span<Token> tokens,
+void Tagger::assign(std::span<const Choice> choices, std::span<Token> tokens,
                     bool keep_given) const {
-  const auto set = [&](Column column, std::string_view& field, const std::string& value) {
-    if (model_.schema.columns[column] && (!keep_given || field.empty())) field = value;
-  };
   for (size_t i = 0; i < tokens.size(); ++i) {
-    const Analysis& analysis = model_.analyses[analyses[i]];
-    set(kUposColumn, tokens[i].upos, analysis.upos);
-    set(kXposColumn, tokens[i].xpos, analysis.xpos);
-    set(kFeatsColumn, tokens[i].feats, analysis.feats);
+    const Choice& choice = choices[i];
+    Token& token = tokens[i];
+    const bool is_all_ours =
+        !keep_given || (token.upos.empty() && token.xpos.empty() && token.feats.empty());
+    token.hints.runner_up = is_all_ours ? static_cast<uint16_t>(choice.runner_up + 1) : 0;
+    token.hints.lead = choice.lead;
+    token.hints.rival =
+        choice.rival == Choice::kNone ? 0 : tags_.member(choice.rival).tags[Attribute::kTag];
+    model_.give_tags(choice.analysis, token, keep_given);
   }
 }
 
+Tagger::Choice Tagger::with_second_choices(uint16_t best, std::span<const Weight> scores) const {
+  Choice choice{best};
+  if (close_ == 0) return choice;
+  const TagSet::Member& chosen = tags_.member(best);
+  const auto lead_over = [&](int64_t own, int64_t other) { return (own - other) * unit(); };
+  int64_t rival_lead = close_;
+  int64_t runner_up_lead = UINT16_MAX;
+  const int64_t category_score = tags_.category_score(chosen.category, scores);
+  for (size_t id = 0; id < tags_.category_count(); ++id) {
+    const int64_t lead = lead_over(category_score, tags_.category_score(id, scores));
+    if (lead >= runner_up_lead || id == chosen.category) continue;
+    const uint16_t other = tags_.category(id).best_member(scores);
+    if (lead < rival_lead) std::tie(choice.rival, rival_lead) = std::pair(other, lead);
+    if (tags_.member(other).tags[Attribute::kCoarse] == chosen.tags[Attribute::kCoarse]) continue;
+    std::tie(choice.runner_up, runner_up_lead) = std::pair(other, lead);
+  }
+  choice.lead = static_cast<uint16_t>(runner_up_lead);
+
+  const TagSet::Category& category = tags_.category(chosen.category);
+  const int64_t member_score = total(scores, chosen.components);
+  for (size_t place = 0; place < category.members.size(); ++place) {
+    const uint16_t other = category.members[place];
+    if (tags_.member(other).tags[Attribute::kTag] == chosen.tags[Attribute::kTag]) continue;
+    const int64_t lead = lead_over(member_score, category.member_score(place, scores));
+    if (lead < rival_lead) std::tie(choice.rival, rival_lead) = std::pair(other, lead);
+  }
+  return choice;
+}
+
 uint16_t Tagger::best_analysis(std::span<const Weight> scores) const {
-  const TagSet::Category& category = tags_.category(best_index(
-      tags_.category_count(), [&](size_t id) { return tags_.category_score(id, scores); }));
-  return category.members[best_index(
-      category.members.size(), [&](size_t place) { return category.member_score(place, scores); })];
+  const size_t category = best_index(tags_.category_count(),
+                                     [&](size_t id) { return tags_.category_score(id, scores); });
+  return tags_.category(category).best_member(scores);
 }
 
 std::optional<uint16_t> Tagger::best_agreeing(std::span<const Weight> scores,

@@ -3,6 +3,7 @@
 #include "features/word_keys.h"
 #include "stages/class_choice.h"
 #include "stages/stage.h"
+#include "stages/tagger/tag_lexicon.h"
 #include "stages/tagger/tag_set.h"
 
 namespace arcmix {
@@ -14,8 +15,22 @@ class Tagger final : public ClassStage {
 
   explicit Tagger(const ModelSpec& model);
 
-  static Record settings_for(std::vector<std::string> components) {
-    return {{"components", std::move(components)}};
+  /// The tagger's choice for a word, as indices in the model's analyses.
+  struct Choice {
+    static constexpr uint16_t kNone = UINT16_MAX;
+
+    uint16_t analysis;
+    uint16_t runner_up = kNone;  // These two are as in Hints.
+    uint16_t lead = 0;
+    uint16_t rival = kNone;  // The best with another `tag`, if it was close.
+  };
+
+  /// With an empty lexicon. An analysis is close if it is within `close` of the best; with 0, the
+  /// tagger names no second choices.
+  static Record settings_for(std::vector<std::string> components, Weight close) {
+    return {{"components", std::move(components)},
+            {"lexicon", std::vector<uint8_t>()},
+            {"close", static_cast<uint64_t>(close)}};
   }
   /// The names of a row's classes; see TagSet.
   static const std::vector<std::string>& components_of(const ModelSpec& model) {
@@ -28,37 +43,47 @@ class Tagger final : public ClassStage {
   /// With `keep_given`, fills only the tags that are missing, in agreement with the others.
   void tag(std::span<Token> tokens, bool keep_given, Arena& arena) const;
 
-  /// Each word's index in the model's analyses. With `keep_given`, it agrees with the UPOS and XPOS
-  /// that a token already has, if any analysis does.
-  std::span<uint16_t> choose(std::span<const Token> tokens, bool keep_given, Arena& arena) const;
+  /// With `keep_given`, each agrees with the UPOS and XPOS that its token already has, if any
+  /// analysis does.
+  std::span<Choice> choose(std::span<const Token> tokens, bool keep_given,
+                           const Lexicon::View& known, Arena& arena) const;
 
-  /// Sets the columns that the model has; with `keep_given`, only where they are empty.
-  void assign(std::span<const uint16_t> analyses, std::span<Token> tokens, bool keep_given) const;
+  /// Sets the columns that the model has, and the hints; with `keep_given`, only empty columns.
+  void assign(std::span<const Choice> choices, std::span<Token> tokens, bool keep_given) const;
 
   /// Calls `decide(index, spelling features, history features, scores)` for each word, and lets
   /// later words see the analysis that it returns.
   template <class Weights, class Decide>
-  void score_each(std::span<const Token> tokens, const Weights& weights,
+  void score_each(std::span<const Token> tokens, const Lexicon::View& known, const Weights& weights,
                   const Regularisation& regularisation, Arena& arena, Decide decide) const;
 
+  const Lexicon& lexicon() const { return lexicon_; }
   uint16_t best_analysis(std::span<const Weight> scores) const;
   const TagSet& tag_set() const { return tags_; }
 
  private:
   std::optional<uint16_t> best_agreeing(std::span<const Weight> scores, const Token& token) const;
+  Choice with_second_choices(uint16_t best, std::span<const Weight> scores) const;
 
   const ModelSpec& model_;
   TagSet tags_;
   WordKeys spelling_keys_;  // These need no tags, so they can be made ahead.
   WordKeys history_keys_;
   AttributeSet attributes_;
+  Lexicon lexicon_;
+  Weight close_;
 };
 
 template <class Weights, class Decide>
-void Tagger::score_each(std::span<const Token> tokens, const Weights& weights,
-                        const Regularisation& regularisation, Arena& arena, Decide decide) const {
+void Tagger::score_each(std::span<const Token> tokens, const Lexicon::View& known,
+                        const Weights& weights, const Regularisation& regularisation, Arena& arena,
+                        Decide decide) const {
   Words words(tokens, TagSchema(), attributes_, arena);
+  if (!lexicon_.empty()) look_up_tags(known, tokens, words);
   words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
+  if (!lexicon_.empty() && regularisation.word_dropout > 0) {
+    pass_off_as_new(words, regularisation.dropped_from);
+  }
   const std::span<Weight> scores =
       arena.filled<Weight>(row_size() + 1, 0);  // As TagSet wants them.
   const std::span<Weight> row = scores.first(row_size());

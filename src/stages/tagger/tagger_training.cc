@@ -1,4 +1,5 @@
 #include "base/spill_file.h"
+#include "stages/lexicon_training.h"
 #include "stages/run_defaults.h"
 #include "stages/tagger/tagger.h"
 
@@ -8,7 +9,9 @@ namespace {
 class TaggerTrainer final : public StageTrainer {
  public:
   explicit TaggerTrainer(const Pipeline& pipeline)
-      : tagger_(pipeline.stage<Tagger>()), columns_(pipeline.spec().schema.columns) {}
+      : pipeline_(pipeline),
+        tagger_(pipeline.stage<Tagger>()),
+        columns_(pipeline.spec().schema.columns) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
     BoundedList<Mistake> mistakes(arena, 2 * example.tokens.size());
@@ -31,7 +34,8 @@ class TaggerTrainer final : public StageTrainer {
       wrong_words += best == gold ? 0 : 1;
       return best;
     };
-    tagger_.score_each(example.tokens, step.weights, regularisation, arena, decide);
+    tagger_.score_each(example.tokens, lexicon_for(example, step.run), step.weights, regularisation,
+                       arena, decide);
     return {learn_from(mistakes.items(), step.learner, step.weights, arena), example.tokens.size(),
             wrong_words};
   }
@@ -45,7 +49,8 @@ class TaggerTrainer final : public StageTrainer {
       if (!columns_[kFeatsColumn]) token.feats = {};
     }
     std::ranges::copy(gold, tokens.begin());
-    tagger_.tag(tokens, false, arena);
+    pipeline_.annotate({.parse = false, .retag = true, .last_stage = Tagger::kName}, {&tokens, 1},
+                       arena);
     counts.tally.add(gold, tokens, convention);
   }
 
@@ -53,15 +58,23 @@ class TaggerTrainer final : public StageTrainer {
     return dev_result_of(counts.tally, {Metric::kTags, Metric::kUpos, Metric::kFeats});
   }
 
-  void store_prediction(const Example& example, StageCounts& /*counts*/, Arena& arena) override {
-    jackknifed_.put(example.position, tagger_.choose(example.tokens, false, arena));
+  void store_prediction(const Example& example, const StageRun& run, StageCounts& /*counts*/,
+                        Arena& arena) override {
+    jackknifed_.put(example.position,
+                    tagger_.choose(example.tokens, false, lexicon_for(example, run), arena));
   }
 
   void recall_prediction(Example& example, Arena& arena) const override {
-    tagger_.assign(jackknifed_.get(example.position, arena), example.tokens, false);
+    tagger_.assign(jackknifed_.get<Tagger::Choice>(example.position, arena), example.tokens, false);
   }
 
  private:
+  Lexicon::View lexicon_for(const Example& example, const StageRun& run) const {
+    const Lexicon& lexicon = tagger_.lexicon();
+    return lexicon.empty() ? lexicon.whole()
+                           : lexicon.without(Stretches::of(run).number_of(example.position));
+  }
+
   /// Calls `compare(gold's components, the rival's)` for the best category, and for the best
   /// analysis in the right category, each chosen with `cost` against the right one.
   template <class Compare>
@@ -80,6 +93,7 @@ class TaggerTrainer final : public StageTrainer {
     compare(wanted.components, tags.member(category.members[place]).components);
   }
 
+  const Pipeline& pipeline_;
   const Tagger& tagger_;
   ColumnSet columns_;
   SpillFile jackknifed_;
@@ -96,7 +110,32 @@ void configure_tagger(const Workload& work, ModelSpec& model) {
         "Feature=Value), and a tagger's limit is {}; does a tag column hold words?",
         work.options.train.front(), components.size(), TagSet::kMostComponents);
   }
-  model.stages[std::string(Tagger::kName)] = Tagger::settings_for(std::move(components));
+  constexpr Weight kClose = kOne;
+  const bool feeds_a_parser = !model.templates[Section::kArc].empty();
+  model.stages
+      .try_emplace(std::string(Tagger::kName),
+                   Tagger::settings_for({}, feeds_a_parser ? kClose : 0))
+      .first->second.set("components", std::move(components));
+}
+
+bool reads_lexicon(const ModelSpec& model) {
+  return std::ranges::any_of(model.templates[Section::kTagger], [](const Template& feature) {
+    return std::ranges::any_of(feature.atoms, comes_from_lexicon, &Atom::attribute);
+  });
+}
+
+void survey_tags(const Workload& work, const Survey& survey, ModelSpec& model) {
+  if (!reads_lexicon(model)) return;
+  const auto note_tags = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
+    const Words words(sentence.tokens, model.schema, {}, arena);
+    for (size_t i = 0; i < sentence.tokens.size(); ++i) {
+      if (sentence.tokens[i].upos.empty() && sentence.tokens[i].xpos.empty()) continue;
+      const WordHashes& word = words[static_cast<ptrdiff_t>(i + 1)];
+      note(word[Attribute::kForm], static_cast<uint16_t>(word[Attribute::kTag]));
+      note(stem_key(word), static_cast<uint16_t>(word[Attribute::kCoarse]));
+    }
+  };
+  survey_lexicon(work, survey, note_tags, Values::kAll, model.stages.find(Tagger::kName)->second);
 }
 
 std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
@@ -106,19 +145,18 @@ std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
   constexpr uint32_t kWordDropout = 10;
   constexpr uint64_t kSavedShare = 6;
   constexpr uint32_t kFolds = 4;
-  constexpr uint64_t kFewestStretches = uint64_t{8} * kFolds;
-  constexpr uint64_t kLongestStretch = 100;
 
   const RunDefaults defaults(work, max_weights);
   StageRun whole = defaults.run(Tagger::kName, defaults.scaled(kEpochs), kSavedShare);
   whole.word_dropout = kWordDropout;
+  const Stretches stretches = Stretches::for_corpus(work.train);
+  whole.settings = stretches.record();
   std::vector<StageRun> runs;
-  const uint64_t stretch =
-      std::clamp<uint64_t>(work.train.sentences / kFewestStretches, 1, kLongestStretch);
-  for (uint32_t fold = 0; fold < kFolds && model.stages.size() > 1; ++fold) {
+  const bool feeds_others = model.parses() || model.has("lemmatiser");
+  for (uint32_t fold = 0; fold < kFolds && feeds_others; ++fold) {
     StageRun& run = runs.emplace_back(whole);
     run.epochs = defaults.scaled(kFoldEpochs);
-    run.held_out = {fold, kFolds, stretch};
+    run.held_out = {fold, kFolds, stretches.sentences};
     run.feeds_later_runs = true;
   }
   runs.push_back(whole);
@@ -127,6 +165,14 @@ std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
 
 }  // namespace
 
-StageRecipe tagger_recipe() { return {configure_tagger, plan_tagger, make_trainer<TaggerTrainer>}; }
+StageRecipe tagger_recipe() {
+  return {.configure = configure_tagger,
+          .plan = plan_tagger,
+          .make_trainer = make_trainer<TaggerTrainer>,
+          .survey = survey_tags,
+          .survey_bytes = [](const Workload& work, uint64_t max_weights) {
+            return lexicon_bytes(work, Tagger::kName, max_weights);
+          }};
+}
 
 }  // namespace arcmix

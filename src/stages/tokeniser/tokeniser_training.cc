@@ -219,7 +219,7 @@ void survey_tokens(const Workload& work, const Survey& survey, ModelSpec& model)
       note_token(gold, token, numbers, arena, note);
     }
   };
-  survey_lexicon(work, survey, note_tokens, settings);
+  survey_lexicon(work, survey, note_tokens, Values::kCommonest, settings);
 }
 
 void configure_tokeniser(const Workload& work, ModelSpec& model) {

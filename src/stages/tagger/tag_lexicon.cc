@@ -1,0 +1,54 @@
+#include "stages/tagger/tag_lexicon.h"
+
+#include "base/hash.h"
+#include "base/random.h"
+#include "stages/feature_list.h"
+
+namespace arcmix {
+namespace {
+
+/// A hash of the set of values under `key`; 0 for none.
+uint32_t tags_under(uint64_t key, const Lexicon::View& lexicon) {
+  uint32_t sum = 0;
+  lexicon.for_each(key, [&](uint16_t tag) { sum += static_cast<uint32_t>(combine(0, tag)); });
+  return sum;
+}
+
+/// The tags of the longest known word that `form` starts with, together with the ending after it.
+uint32_t base_and_ending(std::string_view form, const Lexicon::View& lexicon) {
+  constexpr size_t kShortestBase = 3;
+  constexpr size_t kMostLettersAfter = 6;
+  const std::span<const int32_t> letters = folded(form);
+  for (size_t ending = 1; ending <= kMostLettersAfter && ending + kShortestBase <= letters.size();
+       ++ending) {
+    const uint32_t tags = tags_under(hash32(letters.first(letters.size() - ending)), lexicon);
+    if (tags != 0) return static_cast<uint32_t>(combine(tags, hash32(letters.last(ending))));
+  }
+  return 0;
+}
+
+}  // namespace
+
+uint64_t stem_key(const WordHashes& word) { return combine(word[Attribute::kStem], 0); }
+
+void look_up_tags(const Lexicon::View& lexicon, std::span<const Token> tokens, Words& words) {
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    WordHashes& word = words[static_cast<ptrdiff_t>(i + 1)];
+    word[Attribute::kSeen] = tags_under(word[Attribute::kForm], lexicon);
+    if (word[Attribute::kSeen] != 0) continue;
+    word[Attribute::kStemSeen] = tags_under(stem_key(word), lexicon);
+    word[Attribute::kBase] = base_and_ending(tokens[i].form, lexicon);
+  }
+}
+
+void pass_off_as_new(Words& words, uint64_t seed) {
+  Random random({seed, 1});
+  for (ptrdiff_t i = 1; i <= std::ssize(words); ++i) {
+    WordHashes& word = words[i];
+    if (word[Attribute::kForm] == 0) word[Attribute::kSeen] = 0;
+    if (word[Attribute::kSeen] != 0 || random.below(2) == 0) continue;
+    word[Attribute::kForm] = word[Attribute::kCased] = 0;
+  }
+}
+
+}  // namespace arcmix

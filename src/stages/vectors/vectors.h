@@ -1,0 +1,31 @@
+#pragma once
+
+#include "stages/lexicon.h"
+#include "stages/stage.h"
+
+namespace arcmix {
+
+/// Tells later stages what a word's vector says of it. A model holds no vectors, only each word's
+/// cluster and the tags that its vector suggests, and this stage has no weights.
+class Vectors final : public Stage {
+ public:
+  static constexpr std::string_view kName = "vectors";
+
+  /// Both lexicons are by the hash of a word as it is written; Hints says what their values mean.
+  static Record settings_for(std::span<const Lexicon::Entry> clusters,
+                             std::span<const Lexicon::Entry> guesses);
+
+  explicit Vectors(const ModelSpec& model);
+
+  /// A word with no vector as it is written takes that of its `form`, if there is one.
+  void annotate(Batch& batch, Arena& arena) const override;
+
+  void reserve(size_t /*weights*/) override {}
+  void set_weights(const PackedWeights& /*packed*/) override {}
+
+ private:
+  Lexicon clusters_;
+  Lexicon guesses_;
+};
+
+}  // namespace arcmix

@@ -1,0 +1,213 @@
+#include "base/hash.h"
+#include "base/unicode.h"
+#include "stages/feature_list.h"
+#include "stages/lexicon_training.h"
+#include "stages/vectors/clusters_training.h"
+#include "stages/vectors/tag_guesser_training.h"
+#include "stages/vectors/vectors.h"
+
+namespace arcmix {
+namespace {
+
+/// Files list their commonest words first. A model knows so many of them, and the training data's.
+constexpr uint64_t kFirstWords = 250'000;
+/// The clusters are made from so many of the first.
+constexpr uint64_t kSampleWords = 40'000;
+
+/// A word's guess comes from a guesser that did not learn from its fold. So the tagger finds the
+/// guesses for its training words no better than those for new ones.
+constexpr size_t kGuesserFolds = 5;
+
+constexpr uint16_t kNoTag = Hints::kGuessedTags;
+
+/// Each `tag` that is guessed, commonest first.
+std::vector<uint32_t> guessed_tags(const ModelSpec& model) {
+  std::map<uint32_t, uint64_t> counts;
+  for (const Analysis& tags : model.analyses) {
+    if (!model.tags() || (tags.upos.empty() && tags.xpos.empty())) continue;
+    WordHashes word;
+    word.set_tags({{}, {}, tags.upos, tags.xpos, tags.feats, {}}, model.schema, {});
+    counts[word[Attribute::kTag]] += tags.count;
+  }
+  std::vector<uint32_t> tags;
+  tags.reserve(counts.size());
+  for (const auto& [tag, count] : counts) tags.push_back(tag);
+  std::ranges::stable_sort(tags, std::greater(), [&](uint32_t tag) { return counts[tag]; });
+  tags.resize(std::min(tags.size(), Hints::kGuessedTags));
+  return tags;
+}
+
+uint64_t fallback_key(uint32_t form) { return combine(form, 0); }
+
+/// A collective. Each training word as it is written, with its usual place in `tags`, and the
+/// `fallback_key` of its form.
+Lexicon survey_training_words(const Workload& work, const Survey& survey, const ModelSpec& model,
+                              std::span<const uint32_t> tags) {
+  Record found{{"lexicon", std::vector<uint8_t>()}};
+  const auto note_words = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
+    const Words words(sentence.tokens, model.schema,
+                      AttributeSet().set(index_of(Attribute::kCased)), arena);
+    for (ptrdiff_t i = 1; i <= std::ssize(sentence.tokens); ++i) {
+      const auto tag = std::ranges::find(tags, words[i][Attribute::kTag]);
+      note(words[i][Attribute::kCased], tag == tags.end() ? kNoTag : tag - tags.begin());
+      note(fallback_key(words[i][Attribute::kForm]), kNoTag);
+    }
+  };
+  survey_lexicon(work, survey, note_words, Values::kCommonest, found);
+  return {found.get<std::vector<uint8_t>>("lexicon"), kNoTag};
+}
+
+/// The vectors that a model will know, on disk.
+class KeptVectors {
+ public:
+  struct Word {
+    uint32_t key;
+    uint16_t tag;
+    uint16_t fold;
+  };
+
+  KeptVectors(const std::string& path, const Lexicon::View& training_words, size_t most_words) {
+    VectorReader reader{LineReader(File::open(path))};
+    words_.reserve(most_words);
+    while (reader.next()) {
+      // word2vec cuts long words in the middle of a character.
+      if (reader.word().size() > kMaxWordBytes || !is_utf8(reader.word())) continue;
+      const uint32_t key = cased_hash(reader.word());
+      const std::optional<uint16_t> tag = training_words.find(key);
+      const bool is_wanted =
+          words_.size() < kFirstWords || tag || training_words.has(fallback_key(key));
+      if (!is_wanted || words_.size() == most_words) continue;
+      const Vector vector = reader.vector();
+      if (dot(vector, vector) == 0) continue;
+      dimensions_ = vector.size();
+      vectors_.write_at(words_.size() * vector.size_bytes(), vector.data(), vector.size_bytes());
+      words_.push_back({key, tag.value_or(kNoTag),
+                        static_cast<uint16_t>(hash32(folded(reader.word())) % kGuesserFolds)});
+    }
+    if (words_.empty()) fail("{}: all of its vectors are zero", path);
+  }
+
+  size_t dimensions() const { return dimensions_; }
+  std::span<const Word> words() const { return words_; }
+
+  /// It lasts until the next call.
+  Vector vector(size_t index) {
+    buffer_.resize(dimensions_);
+    const size_t bytes = std::span(buffer_).size_bytes();
+    vectors_.read_at(index * bytes, buffer_.data(), bytes);
+    return buffer_;
+  }
+
+ private:
+  File vectors_ = File::scratch();
+  size_t dimensions_ = 0;
+  std::vector<Word> words_;
+  std::vector<int16_t> buffer_;
+};
+
+/// Calls `visit` with the numbers below `count`, in an order that follows no order of the file.
+template <class Visit>
+void in_mixed_order(size_t count, Visit visit) {
+  constexpr uint64_t kPrimeAboveAnyCount = 2'654'435'761;
+  for (size_t i = 0; i < count; ++i) visit(i * kPrimeAboveAnyCount % count);
+}
+
+std::vector<TagGuesser> train_guessers(KeptVectors& kept, size_t tags) {
+  constexpr int kEpochs = 5;
+  if (tags == 0) return {};
+  std::vector<TagGuesser> guessers(kGuesserFolds, {kept.dimensions(), tags});
+  for (int epoch = 0; epoch < kEpochs; ++epoch) {
+    in_mixed_order(kept.words().size(), [&](size_t i) {
+      const KeptVectors::Word word = kept.words()[i];
+      if (word.tag == kNoTag) return;
+      const Vector vector = kept.vector(i);
+      for (size_t fold = 0; fold < kGuesserFolds; ++fold) {
+        if (fold != word.fold) guessers[fold].learn(vector, word.tag);
+      }
+    });
+  }
+  for (TagGuesser& guesser : guessers) guesser.average();
+  return guessers;
+}
+
+/// In order of key. Of a word that the file has twice, the first counts.
+void sort_entries(std::vector<Lexicon::Entry>& entries) {
+  std::ranges::stable_sort(entries, {}, &Lexicon::Entry::key);
+  entries.erase(std::ranges::unique(entries, {}, &Lexicon::Entry::key).begin(), entries.end());
+}
+
+struct Findings {
+  std::vector<Lexicon::Entry> clusters, guesses;
+};
+
+Findings study_vectors(KeptVectors kept, size_t tags) {
+  const VectorClusters clusters(kept.dimensions(), [&](const auto& visit) {
+    in_mixed_order(std::min<size_t>(kept.words().size(), kSampleWords),
+                   [&](size_t i) { visit(kept.vector(i)); });
+  });
+  const std::vector<TagGuesser> guessers = train_guessers(kept, tags);
+  Findings found;
+  found.clusters.reserve(kept.words().size());
+  found.guesses.reserve(guessers.empty() ? 0 : kept.words().size());
+  for (size_t i = 0; i < kept.words().size(); ++i) {
+    const KeptVectors::Word word = kept.words()[i];
+    const Vector vector = kept.vector(i);
+    found.clusters.push_back({word.key, clusters.cluster_of(vector), Lexicon::kNoStretch});
+    if (guessers.empty()) continue;
+    found.guesses.push_back(
+        {word.key, guessers[word.fold].guesses_for(vector), Lexicon::kNoStretch});
+  }
+  sort_entries(found.clusters);
+  sort_entries(found.guesses);
+  return found;
+}
+
+uint64_t most_words(const Workload& work, uint64_t max_weights) {
+  return kFirstWords + most_lexicon_entries(work, max_weights);
+}
+
+/// The first rank alone reads the file.
+void survey_vectors(const Workload& work, const Survey& survey, ModelSpec& model) {
+  if (work.earlier != nullptr) return;
+  const std::vector<uint32_t> tags = guessed_tags(model);
+  const Lexicon training_words = survey_training_words(work, survey, model, tags);
+  Findings found;
+  survey.ranks.together([&] {
+    if (!survey.ranks.is_first()) return;
+    found = study_vectors(
+        {work.options.vectors, training_words.whole(), most_words(work, survey.max_weights)},
+        tags.size());
+  });
+  for (std::vector<Lexicon::Entry>* entries : {&found.clusters, &found.guesses}) {
+    const std::vector<Lexicon::Entry> own = std::move(*entries);
+    survey.ranks.all_gather<Lexicon::Entry>(own, *entries);
+  }
+  model.stages.find(Vectors::kName)->second = Vectors::settings_for(found.clusters, found.guesses);
+}
+
+SurveyBytes vector_bytes(const Workload& work, uint64_t max_weights) {
+  constexpr uint64_t kLexicons = 2;
+  // With vectors of kMostDimensions: the means, the guessers, and a line of the longest kind.
+  constexpr uint64_t kLearning = (uint64_t{16} << 20) + 2 * kMaxLineBytes;
+  const SurveyBytes survey = lexicon_bytes(work, Vectors::kName, max_weights);
+  if (work.earlier != nullptr) return {0, survey.kept};
+  return {survey.counting + survey.kept + kLearning,
+          kLexicons * most_words(work, max_weights) * kBytesPerLexiconEntry};
+}
+
+void configure_vectors(const Workload& work, ModelSpec& model) {
+  if (!work.options.vectors.empty())
+    model.stages.emplace(Vectors::kName, Vectors::settings_for({}, {}));
+}
+
+}  // namespace
+
+StageRecipe vectors_recipe() {
+  return {.configure = configure_vectors,
+          .plan = nullptr,
+          .make_trainer = nullptr,
+          .survey = survey_vectors,
+          .survey_bytes = vector_bytes};
+}
+
+}  // namespace arcmix
