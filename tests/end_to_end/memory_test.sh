@@ -3,10 +3,11 @@
 
 test_plan_is_near_the_real_peak_and_memory_is_flat() {
   needs_plain_build
-  copies 100 >big.conllu
-  arcmix train --train big.conllu --dev "$sample/dev.conllu" --threads 1 --dry-run >plan
+  copies 400 >big.conllu
+  local train=(arcmix train --train big.conllu --dev "$sample/dev.conllu" --threads 1 --epochs 4)
+  "${train[@]}" --dry-run >plan
   planned=$(awk '$1 == "total" { print $2 * 1048576 }' plan)
-  arcmix train --train big.conllu --dev "$sample/dev.conllu" --threads 1 --model m --log log
+  "${train[@]}" --model m --log log
   holds ".[-1].peak_rss_bytes / $planned | . > 0.87 and . < 1.15" log
   holds 'map(select(.stage == "parser").rss_bytes) | .[-1] <= 1.1 * .[1]' log
 }

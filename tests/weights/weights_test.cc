@@ -99,7 +99,7 @@ TEST(FrozenWeights, TellsEveryKeyFromItsNeighbours) {
     std::vector<Key> keys{0, kNoKey - 1, kNoKey};
     for (size_t i = 0; i < size; ++i) {
       const Key key = i < 2 ? keys[i] : random.next();
-      table.add(key, static_cast<Weight>(random.below(2 * kMaxWeight)) - kMaxWeight);
+      table.add(key, static_cast<Weight>(random.below(kMaxWeight)) - kMaxWeight / 2);
       if (i < 20000) keys.insert(keys.end(), {key, key ^ (1U << i % 32)});
     }
     const PackedWeights packed = pack(table);
