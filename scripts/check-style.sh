@@ -28,8 +28,11 @@ while read -r file; do
 done < <(find src tests -name '*.cc' | sort)
 
 read -ra mpi_flags < <(mpicxx --showme:compile)
+make_python_environment test
+python_flags=(-isystem "$("$python" -m nanobind --include_dir)"
+  -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')")
 printf '%s\0' build-tidy/units/* | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++20 \
   -Iinclude -Isrc -Itests -Ibuild-tidy/src/generated "${mpi_flags[@]/#-I/-isystem}" -DOMPI_SKIP_MPICXX \
-  -DARCMIX_MPI=1 -DHWY_COMPILE_ONLY_STATIC '-DARCMIX_VERSION=""' '-DARCMIX_SOURCE_DIR=""' 2>&1 |
+  "${python_flags[@]}" -DARCMIX_MPI=1 -DHWY_COMPILE_ONLY_STATIC '-DARCMIX_VERSION=""' '-DARCMIX_SOURCE_DIR=""' 2>&1 |
   sed '/ warnings\? generated\.$/d'
 echo "Format, shell scripts and lint are clean."

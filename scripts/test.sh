@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: scripts/test.sh [address|thread]
-# Installs what is missing, builds arcmix and runs all tests. With `address` they run under
-# AddressSanitizer and UndefinedBehaviorSanitizer; with `thread`, those of threads run under
-# ThreadSanitizer.
+# Installs what is missing, builds arcmix and runs all tests, and ruff and mypy. With `address` all
+# but Python's run under AddressSanitizer and UndefinedBehaviorSanitizer; with `thread`, those of
+# threads run under ThreadSanitizer.
 set -euo pipefail
 source "$(dirname "$0")/lib/common.sh"
 
@@ -11,7 +11,11 @@ options=(-DBUILD_TESTING=ON)
 selection=.
 launcher=()
 case ${1:-} in
-  '') options+=(-DARCMIX_BENCHMARKS=ON) ;;
+  '')
+    make_python_environment test
+    (cd "$root" && "$python" -m ruff format --check && "$python" -m ruff check && "$python" -m mypy)
+    options+=(-DARCMIX_BENCHMARKS=ON -DARCMIX_PYTHON=ON "-DPython_EXECUTABLE=$python")
+    ;;
   address) options+=('-DARCMIX_SANITIZE=address,undefined') ;;
   thread)
     options+=(-DARCMIX_SANITIZE=thread)

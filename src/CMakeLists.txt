@@ -57,33 +57,50 @@ target_link_libraries(arcmix_core
   PRIVATE Boost::serialization PkgConfig::UTF8PROC ZLIB::ZLIB)
 
 sources_of(training_sources cluster mixing train)
-list(FILTER training_sources EXCLUDE REGEX "mpi_job\\.cc$")
+list(FILTER training_sources EXCLUDE REGEX "(launch|mpi_job)\\.cc$")
 add_library(arcmix_training STATIC ${training_sources} ${stage_training_sources})
 target_link_libraries(arcmix_training PUBLIC arcmix_core)
-set_source_files_properties(cluster/launch.cc PROPERTIES
-                            COMPILE_DEFINITIONS ARCMIX_MPI=$<BOOL:${ARCMIX_MPI}>)
+
+# All that knows of MPI. The library and the Python package do without it.
+add_library(arcmix_launch STATIC cluster/launch.cc)
+target_compile_definitions(arcmix_launch PRIVATE ARCMIX_MPI=$<BOOL:${ARCMIX_MPI}>)
+target_link_libraries(arcmix_launch PUBLIC arcmix_training)
 if(ARCMIX_MPI)
-  target_sources(arcmix_training PRIVATE cluster/mpi_job.cc)
-  target_link_libraries(arcmix_training PRIVATE MPI::MPI_CXX)
+  target_sources(arcmix_launch PRIVATE cluster/mpi_job.cc)
+  target_link_libraries(arcmix_launch PRIVATE MPI::MPI_CXX)
 endif()
 
+# What the other fronts share with the command, so that an option is defined once.
 sources_of(program_sources cli)
+set(shared_with_fronts "/(arguments|command|eval|train_options)\\.cc$")
+set(option_sources ${program_sources})
+list(FILTER option_sources INCLUDE REGEX ${shared_with_fronts})
+list(FILTER program_sources EXCLUDE REGEX ${shared_with_fronts})
+add_library(arcmix_options STATIC ${option_sources})
+target_link_libraries(arcmix_options PUBLIC arcmix_training PRIVATE Boost::program_options)
+
 add_executable(arcmix_program ${program_sources})
 set_target_properties(arcmix_program PROPERTIES OUTPUT_NAME arcmix)
-target_link_libraries(arcmix_program PRIVATE arcmix_training Boost::program_options)
+target_link_libraries(arcmix_program PRIVATE arcmix_options arcmix_launch)
+
+sources_of(api_sources api)
+add_library(arcmix_api OBJECT ${api_sources})
+target_link_libraries(arcmix_api PUBLIC arcmix_options)
 
 # Shared, so that its users need none of our dependencies' headers or CMake packages.
-sources_of(api_sources api)
-add_library(arcmix SHARED ${api_sources})
+add_library(arcmix SHARED)
 add_library(arcmix::arcmix ALIAS arcmix)
 set_target_properties(arcmix PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})
 target_compile_features(arcmix PUBLIC cxx_std_20)
 target_include_directories(arcmix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(arcmix PRIVATE arcmix_core)
+target_link_libraries(arcmix PRIVATE arcmix_api)
 
 # Inside a larger unit, GCC takes this for a header and warns of its private types.
 set_source_files_properties(base/archive.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(arcmix_core arcmix_training arcmix_program arcmix
-                      PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+# A precompiled header does not pay for a single unit.
+set_target_properties(arcmix_launch arcmix_options arcmix_program arcmix_api arcmix
+                      PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+set_target_properties(arcmix_core arcmix_training arcmix_launch arcmix_options arcmix_program
+                      arcmix_api PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -27,6 +27,7 @@ gtest_discover_tests(api_tests DISCOVERY_MODE PRE_TEST)
 # These start MPI, and run as one process and as a job of three ranks.
 file(GLOB training_tests CONFIGURE_DEPENDS train/*.cc)
 add_test_program(training_tests ${training_tests})
+target_link_libraries(training_tests PRIVATE arcmix_launch)
 add_test(NAME training.alone COMMAND training_tests)
 set(mpi_tests training.alone)
 if(ARCMIX_MPI)
@@ -49,6 +50,13 @@ foreach(script IN LISTS scripts)
     list(APPEND mpi_tests ${suite}.${name})
   endforeach()
 endforeach()
+
+if(ARCMIX_PYTHON)
+  add_test(NAME python WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+                   ${Python_EXECUTABLE} -m pytest)
+  list(APPEND mpi_tests python)
+endif()
 
 # Open MPI never frees its own memory, so leaks are looked for only where it does not run.
 set(environment

@@ -4,4 +4,5 @@
 #include "arcmix/error.h"
 #include "arcmix/model.h"
 #include "arcmix/score.h"
+#include "arcmix/train.h"
 #include "arcmix/treebank.h"

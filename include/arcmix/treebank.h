@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "arcmix/error.h"
@@ -20,7 +21,17 @@ struct Word {
   int head = -1;  ///< 1 is the first word, 0 the root, and -1 not known.
   std::string label{};
 
-  bool operator==(const Word&) const = default;
+  /// Where its token stands in the raw text, in Unicode characters from 0, with `end` just past it.
+  /// They come from `Model::tokenise` or from TokenRange in MISC, and are not written. The words of
+  /// a multiword token share them.
+  std::optional<std::size_t> start{};
+  std::optional<std::size_t> end{};
+
+  /// Compares the fields from `form` to `label`.
+  bool operator==(const Word& other) const {
+    return form == other.form && lemma == other.lemma && upos == other.upos && xpos == other.xpos &&
+           feats == other.feats && head == other.head && label == other.label;
+  }
 };
 
 struct Sentence {
@@ -45,5 +56,11 @@ ARCMIX_API std::vector<Sentence> read_table(const std::string& path, const std::
 /// written as they were read, and it throws if that would mix different columns in one file.
 ARCMIX_API void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
                                std::optional<Format> format = std::nullopt);
+
+/// Like `read_treebank` and `write_treebank`, for text in memory.
+ARCMIX_API std::vector<Sentence> treebank_from_string(std::string_view text,
+                                                      std::optional<Format> format = std::nullopt);
+ARCMIX_API std::string treebank_to_string(const std::vector<Sentence>& sentences,
+                                          std::optional<Format> format = std::nullopt);
 
 }  // namespace arcmix

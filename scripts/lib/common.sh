@@ -56,11 +56,26 @@ install_packages() {
   "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# install_build_packages [PACKAGE...]: what building and running arcmix needs, and any others.
-install_build_packages() {
-  install_packages g++ make cmake pkg-config libopenmpi-dev openmpi-bin \
+# install_library_packages [PACKAGE...]: what building arcmix without MPI needs, and any others.
+install_library_packages() {
+  install_packages g++ make cmake pkg-config \
     libboost-serialization-dev libboost-program-options-dev robin-map-dev libhwy-dev libxxhash-dev \
     libutf8proc-dev zlib1g-dev libfmt-dev nlohmann-json3-dev "$@"
+}
+
+# install_build_packages [PACKAGE...]: the same with MPI.
+install_build_packages() {
+  install_library_packages libopenmpi-dev openmpi-bin "$@"
+}
+
+# make_python_environment GROUP: sets $python to that of build-venv, with a dependency group of
+# pyproject.toml installed.
+make_python_environment() {
+  install_packages python3-dev python3-venv
+  python=$root/build-venv/bin/python
+  [[ -x $python ]] || python3 -m venv "$root/build-venv"
+  "$python" -m pip install --quiet 'pip>=25.1'
+  "$python" -m pip install --quiet --no-compile --group "$root/pyproject.toml:$1"
 }
 
 # build FOLDER [CMAKE OPTION...]

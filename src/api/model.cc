@@ -1,58 +1,131 @@
 #include "arcmix/model.h"
 
+#include <sys/mman.h>
+
 #include "api/tokens.h"
+#include "base/characters.h"
+#include "corpus/reader.h"
 #include "pipeline/column_check.h"
 #include "pipeline/model_input.h"
 #include "pipeline/pipeline.h"
 
 namespace arcmix {
+namespace {
+
+/// Enough for each stage to warm the cache, and few enough to stay in it.
+constexpr size_t kBatchWords = 3000;
+
+void take_results(std::span<const Token> tokens, Rewrite rewrite, Sentence& sentence) {
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    Word result = to_word(tokens[i]);
+    Word& word = sentence.words[i];
+    word.head = result.head;
+    word.label = std::move(result.label);
+    if (rewrite.lemmas) word.lemma = std::move(result.lemma);
+    if (!rewrite.tags) continue;
+    word.upos = std::move(result.upos);
+    word.xpos = std::move(result.xpos);
+    word.feats = std::move(result.feats);
+  }
+}
+
+}  // namespace
 
 struct Model::State {
-  explicit State(const std::string& file)
-      : path(file), pipeline(Pipeline::load(File::open(file))), columns(pipeline->spec()) {}
+  explicit State(const File& file)
+      : name(file.name()), pipeline(Pipeline::load(file)), columns(pipeline->spec()) {}
 
-  std::vector<std::string> run(Task task, Sentence& sentence) const {
-    thread_local Arena arena;
+  std::vector<std::string> run(Task task, std::span<Sentence> sentences) const {
     const ModelSpec& model = pipeline->spec();
-    require_stages(model, task, path);
-    std::vector<Token> tokens = to_tokens(sentence);
-    offer_tags(model, task, sentence.source_format, tokens);
+    require_stages(model, task, name);
     std::vector<std::string> warnings;
-    if (!task.retag) {
-      ColumnCheck::Evidence evidence;
-      warnings = columns.check(tokens, evidence, [] { return std::string("sentence"); });
-    }
-    const Arena::Scope scope(arena);
-    const Rewrite rewrite = pipeline->annotate(task, std::array{std::span(tokens)}, arena).front();
-    for (size_t i = 0; i < tokens.size(); ++i) {
-      Word result = to_word(tokens[i]);
-      Word& word = sentence.words[i];
-      word.head = result.head;
-      word.label = std::move(result.label);
-      if (rewrite.lemmas) word.lemma = std::move(result.lemma);
-      if (!rewrite.tags) continue;
-      word.upos = std::move(result.upos);
-      word.xpos = std::move(result.xpos);
-      word.feats = std::move(result.feats);
+    ColumnCheck::Evidence evidence;
+    while (!sentences.empty()) {
+      std::vector<std::vector<Token>> batch;
+      for (size_t words = 0; words < kBatchWords && batch.size() < sentences.size();) {
+        const Sentence& sentence = sentences[batch.size()];
+        std::vector<Token>& tokens = batch.emplace_back(to_tokens(sentence));
+        words += tokens.size();
+        offer_tags(model, task, sentence.source_format, tokens);
+        if (task.retag) continue;
+        std::ranges::move(columns.check(tokens, evidence, [] { return std::string("sentence"); }),
+                          std::back_inserter(warnings));
+      }
+      annotate(task, batch, sentences);
+      sentences = sentences.subspan(batch.size());
     }
     return warnings;
   }
 
-  std::string path;
+  void annotate(Task task, std::span<std::vector<Token>> batch,
+                std::span<Sentence> sentences) const {
+    thread_local Arena arena;
+    const Arena::Scope scope(arena);
+    const std::vector<std::span<Token>> spans(batch.begin(), batch.end());
+    const std::span<const Rewrite> rewrites = pipeline->annotate(task, spans, arena);
+    for (size_t i = 0; i < batch.size(); ++i) take_results(batch[i], rewrites[i], sentences[i]);
+  }
+
+  std::string name;
   std::unique_ptr<const Pipeline> pipeline;
   ColumnCheck columns;
 };
 
 Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
-Model Model::load(const std::string& path) { return Model(std::make_shared<const State>(path)); }
+Model Model::load(const std::string& path) {
+  return Model(std::make_shared<const State>(File::open(path)));
+}
+
+Model Model::from_bytes(std::string_view bytes, const std::string& name) {
+  const File file(memfd_create("arcmix-model", MFD_CLOEXEC), name);
+  if (!file.is_open()) fail_system(name, "load");
+  file.write_at(0, bytes.data(), bytes.size());
+  return Model(std::make_shared<const State>(file));
+}
+
+bool Model::can_tokenise() const { return state_->pipeline->splitter() != nullptr; }
 
 bool Model::can_tag() const { return state_->pipeline->spec().tags(); }
 
+bool Model::can_lemmatise() const { return state_->pipeline->spec().has("lemmatiser"); }
+
 bool Model::can_parse() const { return state_->pipeline->spec().parses(); }
 
+std::vector<Sentence> Model::tokenise(std::string_view text, TextLayout layout) const {
+  if (!can_tokenise()) {
+    fail(
+        "{}: this model has no tokeniser, which raw text needs; train one with `arcmix train "
+        "--raw-text`, or split the text into words and use parse_words",
+        state_->name);
+  }
+  // Tokens hold all that is visible, so the next place that has a token's form is its own.
+  std::string_view rest = text;
+  uint64_t characters = 0;
+  const LocateToken locate = [&](const SurfaceToken& token) {
+    const size_t gap = rest.find(token.form);
+    const uint64_t start = characters + count_characters(rest.substr(0, gap));
+    characters = start + count_characters(token.form);
+    rest = rest.substr(gap).substr(token.form.size());
+    return CharacterRange{start, characters};
+  };
+  TextReader reader(LineReader(TextInMemory{"<text>", text}),
+                    {.given = layout == TextLayout::kLines ? RawText::kLines : RawText::kParagraphs,
+                     .splitter = state_->pipeline->splitter()});
+  std::vector<Sentence> sentences;
+  for (TextSentence lines; reader.next_with_words(lines);) {
+    set_offsets(lines, locate, sentences.emplace_back(to_sentence(lines)));
+  }
+  return sentences;
+}
+
 std::vector<std::string> Model::parse(Sentence& sentence) const {
-  return state_->run({.parse = true, .retag = false}, sentence);
+  return parse_all({&sentence, 1});
+}
+
+std::vector<std::string> Model::parse_all(std::span<Sentence> sentences,
+                                          const ParseOptions& options) const {
+  return state_->run({.parse = true, .retag = options.retag}, sentences);
 }
 
 Sentence Model::parse_words(const std::vector<std::string>& forms) const {
@@ -63,7 +136,7 @@ Sentence Model::parse_words(const std::vector<std::string>& forms) const {
 }
 
 void Model::tag(Sentence& sentence) const {
-  state_->run({.parse = false, .retag = true}, sentence);
+  state_->run({.parse = false, .retag = true}, {&sentence, 1});
 }
 
 }  // namespace arcmix

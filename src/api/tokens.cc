@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/unicode.h"
 #include "corpus/columns.h"
+#include "corpus/writer.h"
 
 namespace arcmix {
 
@@ -40,6 +41,44 @@ Word to_word(const Token& token) {
   return {std::string(token.form), std::string(token.lemma), std::string(token.upos),
           std::string(token.xpos), std::string(token.feats), token.head,
           std::string(token.label)};
+}
+
+Sentence to_sentence(const TextSentence& text) {
+  Sentence sentence;
+  sentence.words.reserve(text.tokens.size());
+  for (const Token& token : text.tokens) sentence.words.push_back(to_word(token));
+  write_back(text, {}, sentence.source);
+  if (!text.tokens.empty()) sentence.source.pop_back();  // The blank line after it.
+  sentence.source_format = text.format;
+  if (!text.layout->has_usual_columns()) sentence.source_columns = text.layout->plan.list();
+  if (sentence.source.find("TokenRange=") != std::string::npos) {
+    const auto locate = [](const SurfaceToken& token) { return token_range(token.misc); };
+    set_offsets(text, locate, sentence);
+  }
+  return sentence;
+}
+
+TextSentence to_lines(std::string_view source, std::shared_ptr<const Layout> layout) {
+  TextSentence text;
+  text.layout = std::move(layout);
+  if (source.ends_with('\n')) source.remove_suffix(1);
+  for_each_piece(source, '\n', [&](std::string_view line) { text.add_line(line); });
+  return text;
+}
+
+void set_offsets(const TextSentence& text, const LocateToken& locate, Sentence& sentence) {
+  thread_local Surface surface;
+  surface.read(text);
+  std::span<Word> rest = sentence.words;
+  for (const SurfaceToken& token : surface.tokens) {
+    if (const std::optional<CharacterRange> range = locate(token)) {
+      for (Word& word : rest.first(token.words)) {
+        word.start = range->start;
+        word.end = range->end;
+      }
+    }
+    rest = rest.subspan(token.words);
+  }
 }
 
 }  // namespace arcmix

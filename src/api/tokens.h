@@ -1,8 +1,10 @@
 // Between the public API's words, which own their text, and the tokens used inside.
 #pragma once
 
+#include <functional>
+
 #include "arcmix/treebank.h"
-#include "corpus/sentence.h"
+#include "corpus/spacing.h"
 
 namespace arcmix {
 
@@ -10,5 +12,15 @@ namespace arcmix {
 std::vector<Token> to_tokens(const Sentence& sentence);
 
 Word to_word(const Token& token);
+
+/// With its source, and the offsets that its MISC gives.
+Sentence to_sentence(const TextSentence& text);
+
+/// A sentence's source, not yet split into words.
+TextSentence to_lines(std::string_view source, std::shared_ptr<const Layout> layout);
+
+/// Gives each word the offsets that `locate` finds for its token. It is asked in order.
+using LocateToken = std::function<std::optional<CharacterRange>(const SurfaceToken& token)>;
+void set_offsets(const TextSentence& text, const LocateToken& locate, Sentence& sentence);
 
 }  // namespace arcmix

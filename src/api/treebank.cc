@@ -9,18 +9,14 @@
 namespace arcmix {
 namespace {
 
-std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given) {
+std::vector<Sentence> read_sentences(TextReader reader) {
   std::vector<Sentence> sentences;
-  TextReader reader({path}, {given, Heads::kInRange});
-  for (TextSentence text; reader.next_with_words(text);) {
-    Sentence& sentence = sentences.emplace_back();
-    for (const Token& token : text.tokens) sentence.words.push_back(to_word(token));
-    write_back(text, {}, sentence.source);
-    sentence.source.pop_back();  // The blank line after it.
-    sentence.source_format = text.format;
-    if (!text.layout->has_usual_columns()) sentence.source_columns = text.layout->plan.list();
-  }
+  for (TextSentence text; reader.next_with_words(text);) sentences.push_back(to_sentence(text));
   return sentences;
+}
+
+std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given) {
+  return read_sentences(TextReader({path}, {given, Heads::kInRange}));
 }
 
 Layout source_layout(const Sentence& sentence) {
@@ -95,13 +91,7 @@ class TreebankWriter {
   /// Nothing if the words are no longer those that the source had.
   std::optional<TextSentence> split_source(const Sentence& sentence,
                                            std::span<const Token> tokens) {
-    TextSentence text;
-    text.layout = layout_;
-    for (std::string_view rest = sentence.source; !rest.empty();) {
-      const size_t length = std::min(rest.find('\n'), rest.size() - 1);
-      text.add_line(rest.substr(0, length));
-      rest.remove_prefix(length + 1);
-    }
+    TextSentence text = to_lines(sentence.source, layout_);
     std::vector<std::string> faults;
     split_words(text, Heads::kIgnored, faults);
     if (!faults.empty() ||
@@ -167,6 +157,18 @@ void write_treebank(const std::string& path, const std::vector<Sentence>& senten
   }
   output.write(text);
   output.commit();
+}
+
+std::vector<Sentence> treebank_from_string(std::string_view text, std::optional<Format> format) {
+  return read_sentences({LineReader(TextInMemory{"<text>", text}), {format, Heads::kInRange}});
+}
+
+std::string treebank_to_string(const std::vector<Sentence>& sentences,
+                               std::optional<Format> format) {
+  TreebankWriter writer(sentences, format);
+  std::string text;
+  for (const Sentence& sentence : sentences) writer.write(sentence, text);
+  return text;
 }
 
 }  // namespace arcmix

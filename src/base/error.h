@@ -17,15 +17,25 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// A system call that failed. Its message is `name: cannot action: reason`.
+class SystemError : public Error {
+ public:
+  SystemError(std::string_view name, std::string_view action, int number)
+      : Error(fmt::format("{}: cannot {}: {}", name, action,
+                          std::generic_category().message(number))),
+        code(number) {}
+  int code;  // As in errno.
+};
+
 template <class Thrown = Error, class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
   throw Thrown(fmt::format(message, std::forward<Args>(args)...));
 }
 
-/// Reports the system call that just failed, as `name: cannot action: reason`.
+/// Reports the system call that just failed.
 [[noreturn]] inline void fail_system(std::string_view name, std::string_view action) {
   const int code = errno;
-  fail("{}: cannot {}: {}", name, action, std::generic_category().message(code));
+  throw SystemError(name, action, code);
 }
 
 }  // namespace arcmix

@@ -92,6 +92,9 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths);
 /// Prints the exception that is being handled, and gives the status to exit with.
 ExitStatus report_failure();
 
+/// What `arcmix eval --json` prints for these options.
+std::string eval_as_json(const CommandLine& line);
+
 Command train_command();
 Command parse_command();
 Command tag_command();

@@ -210,6 +210,10 @@ ExitStatus run_eval(const Command& command, const CommandLine& line) {
 
 }  // namespace
 
+std::string eval_as_json(const CommandLine& line) {
+  return as_json(evaluate({eval_command(), line}));
+}
+
 Command eval_command() {
   return {
       "eval",

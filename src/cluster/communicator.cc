@@ -47,6 +47,7 @@ File Communicator::share_file(const std::string& path) {
 
 void Communicator::together(const std::function<void()>& work) {
   std::string message;
+  std::exception_ptr cause;
   // The first rank that fails speaks for all.
   std::array<uint64_t, 3> verdict{};
   auto& [speaker, usage, someone_passed] = verdict;
@@ -55,13 +56,14 @@ void Communicator::together(const std::function<void()>& work) {
     someone_passed = 1;
   } catch (const std::exception& error) {
     message = error.what();
+    cause = std::current_exception();
     speaker = size() - rank();
     usage = dynamic_cast<const UsageError*>(&error) != nullptr ? 1 : 0;
   }
   max(verdict);
   if (speaker == 0) return;
   if (someone_passed != 0) message += fmt::format(" (on rank {})", rank());
-  throw SharedFailure(speaker == size() - rank() ? message : "", usage != 0);
+  throw SharedFailure(speaker == size() - rank() ? message : "", usage != 0, cause);
 }
 
 }  // namespace arcmix

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <span>
 #include <string>
@@ -15,8 +16,12 @@ namespace arcmix {
 /// the others have an empty message.
 class SharedFailure : public Error {
  public:
-  SharedFailure(const std::string& message, bool usage) : Error(message), is_usage(usage) {}
+  SharedFailure(const std::string& message, bool usage, const std::exception_ptr& thrown)
+      : Error(message), is_usage(usage) {
+    cause = thrown;
+  }
   bool is_usage;
+  std::exception_ptr cause;  // What this rank threw, if anything.
 };
 
 /// The ranks of a job, which may be just this process. Every method but the accessors and `abort`

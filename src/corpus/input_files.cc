@@ -81,7 +81,7 @@ void list_folder(const fs::path& folder, InputFiles& found, std::vector<std::str
 void list_path(const std::string& path, InputFiles& found, std::vector<std::string>& faults) {
   std::error_code error;
   if (path == "-" || !fs::is_directory(path, error)) {
-    if (error) return faults.push_back(path + ": cannot open: " + error.message());
+    if (error) throw SystemError(path, "open", error.value());
     return found.files.push_back(path);
   }
   const size_t listed = found.files.size() + faults.size();
@@ -101,8 +101,14 @@ InputFiles find_input_files(const std::vector<std::string>& paths,
                             std::vector<std::string>* faults) {
   InputFiles found;
   std::vector<std::string> thrown;
-  for (const std::string& path : paths)
-    list_path(path, found, faults != nullptr ? *faults : thrown);
+  for (const std::string& path : paths) {
+    try {
+      list_path(path, found, faults != nullptr ? *faults : thrown);
+    } catch (const SystemError& error) {
+      if (faults == nullptr) throw;
+      faults->emplace_back(error.what());
+    }
+  }
   if (!thrown.empty()) throw Error(thrown.front());
   return found;
 }

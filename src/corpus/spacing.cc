@@ -56,8 +56,8 @@ uint32_t words_in_range(std::string_view id) {
 
 std::string_view cell_in(std::string_view line, const Layout& layout, size_t wanted) {
   std::string_view found;
-  if (line.find("Space") == std::string_view::npos && line.find("NewPar") == line.npos)
-    return found;
+  const auto has = [&](std::string_view name) { return line.find(name) != line.npos; };
+  if (!has("Space") && !has("NewPar") && !has("TokenRange")) return found;
   split_columns(line, layout.tab_separated, [&](size_t column, std::string_view cell) {
     if (column == wanted) found = cell;
   });

@@ -98,6 +98,12 @@ class Adviser {
   bool resumed_;
 };
 
+/// What is resident cannot be told from the host's, so this is an estimate, without MPI's share.
+uint64_t embedded_bytes(const Workload& work, const ModelSpec& model) {
+  constexpr uint64_t kMpi = 20 * kMebibyte;
+  return program_allowance(work, model) - kMpi;
+}
+
 MemoryLimit limit_for(const TrainOptions& options, uint32_t ranks_on_node) {
   if (options.memory) return {*options.memory, "--memory"};
   MemoryLimit limit = detect_memory_limit();
@@ -156,6 +162,7 @@ Resources claim_resources(const Workload& work, const RunDefinition& run, bool r
   const unsigned threads = work.options.threads.value_or(ranks.cores());
   // All ranks plan by the largest, so that advice from any of them holds for all.
   std::array<uint64_t, 3> largest{threads, resident_bytes(), peak_resident_bytes()};
+  if (work.options.is_embedded) largest = {threads, embedded_bytes(work, run.spec), 0};
   ranks.max(largest);
   const auto [most_threads, resident, peak] = largest;
   const Machine machine{limit_for(work.options, ranks.ranks_on_node()),

@@ -70,6 +70,8 @@ bool has_lost_its_reader(const File& file) {
 
 }  // namespace
 
+std::string to_json(const EpochReport& report) { return entry_for(report).dump(); }
+
 EpochLog::EpochLog(const std::string& path, bool resume) : file_(File::append(path, !resume)) {
   if (resume && file_.is_regular() && !is_standard_stream(path)) {
     last_line_found_ = last_line_of(File::open(path));

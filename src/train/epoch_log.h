@@ -4,6 +4,9 @@
 
 namespace arcmix {
 
+/// An epoch's figures as a JSON object on one line.
+std::string to_json(const EpochReport& report);
+
 /// The file of `--log`: a line of JSON for each epoch.
 class EpochLog {
  public:

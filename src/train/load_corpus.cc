@@ -95,6 +95,7 @@ void encode_text(const CorpusRequest& request, const File& file,
     return shared ? standard_input.duplicate(standard_input.name()) : File::open(path);
   };
   const auto on_progress = [&](const CorpusSummary& summary) {
+    progress.pulse();
     sentences = summary.sentences;
     if (sentences % kSentencesPerGlance == 0 && progress.is_overdue()) {
       progress.say(fmt::format("read {} sentences, {} words", sentences, summary.words));

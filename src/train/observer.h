@@ -28,7 +28,7 @@ struct EpochReport {
   uint64_t peak_resident_bytes;
 };
 
-/// Is told how a run is going, always on the thread that called `train`.
+/// Is told how a run is going, on the thread that called `train`.
 class TrainingObserver {
  public:
   virtual ~TrainingObserver() = default;
@@ -37,6 +37,9 @@ class TrainingObserver {
   virtual void on_warning(std::string_view line) = 0;
   virtual void on_memory_plan(std::string_view text) { on_note(text); }
   virtual void on_epoch(const EpochReport& report) { on_note(report.text()); }
+  /// The exception: any thread calls this, every few sentences. A lone process may throw from it to
+  /// abandon the run at once, which leaves every file whole.
+  virtual void on_pulse() {}
 };
 
 /// Prints on standard error. It only appends whole lines, which survive mpirun and a batch system's

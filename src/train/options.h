@@ -57,6 +57,9 @@ struct TrainOptions {
   uint32_t save_every = 0;
   std::string log;
   std::string config;
+
+  /// The run is a call from another program, whose own memory does not count against the ceiling.
+  bool is_embedded = false;
 };
 
 }  // namespace arcmix

@@ -16,6 +16,11 @@ class Progress {
   void show_memory_plan(std::string_view text) { pass_on(&TrainingObserver::on_memory_plan, text); }
   void report(const EpochReport& report) { pass_on(&TrainingObserver::on_epoch, report); }
 
+  /// Any thread may call it, and every long loop must.
+  void pulse() const {
+    if (observer_ != nullptr) observer_->on_pulse();
+  }
+
   /// Whether nothing has been said for so long that the user may wonder.
   bool is_overdue() const {
     constexpr double kShortestSilence = 2;

@@ -104,6 +104,7 @@ bool Trainer::run_epoch(const StopToken& stop) {
   const std::vector<const StageTrainer*> earlier = stages_before(state_.run());
   const uint64_t epoch_key = state_.run() << 32 | state_.epoch;
   const Rounds::Learn learn = [&](uint64_t position, const ShardView& weights, Arena& arena) {
+    progress_.pulse();
     if (run.held_out && run.held_out->has(position)) return Update();
     const std::optional<Example> example = examples_.read(position, earlier, arena);
     if (!example) return Update();

@@ -22,6 +22,7 @@ void walk_sentences(uint64_t sentences, std::string_view done, Progress& progres
   pool.run((sentences + per_task - 1) / per_task, [&](size_t task, Worker& worker) {
     const uint64_t end = std::min(sentences, (task + 1) * per_task);
     for (uint64_t position = task * per_task; position < end; ++position) {
+      progress.pulse();
       const Arena::Scope scope(worker.arena);
       visit(position, worker);
     }

@@ -98,6 +98,67 @@ TEST(Api, WritesConllXInOneWidth) {
             "1\ta\ta\tN\tNN\t_\t_\t_\n\n1\tb\tb\tN\tNN\t_\t0\t_\n\n");
 }
 
+TEST(Api, ReadsAndWritesInMemory) {
+  const std::string text =
+      "# text = Été\n1\tÉté\tété\tNOUN\t_\t_\t0\troot\t_\tTokenRange=2:5\n\n";
+  const std::vector<Sentence> sentences = treebank_from_string(text);
+  EXPECT_EQ(sentences[0].words[0].start, 2U);
+  EXPECT_EQ(sentences[0].words[0].end, 5U);
+  EXPECT_TRUE(sentences[0].words[0] == (Word{"Été", "été", "NOUN", "", "", 0, "root"}));
+  EXPECT_EQ(treebank_to_string(sentences), text);
+  EXPECT_EQ(treebank_to_string(sentences, Format::kMalt), "Été\tNOUN\t0\troot\n\n");
+  EXPECT_THAT(error_of([] { treebank_from_string("a\tN\t7\n"); }), HasSubstr("<text>:1: head 7"));
+  EXPECT_THAT(error_of([] { Model::from_bytes("junk", "mine"); }), HasSubstr("mine: "));
+}
+
+TEST(Api, TrainsFromMemoryAndParsesRawText) {
+  const Folder folder;
+  Training training{{"--model", folder.path("model"), "--raw-text", "--epochs=2", "--threads=1"},
+                    read_treebank(source_path("data/sample/train.conllu"))};
+  std::string last_epoch;
+  training.on_epoch = [&](const std::string& json) { last_epoch = json; };
+  const Model model = Model::from_bytes(contents_of(train(training)));
+  EXPECT_THAT(last_epoch, HasSubstr(R"("stage":"parser","epoch":2,)"));
+  EXPECT_TRUE(model.can_tokenise() && model.can_lemmatise());
+
+  std::vector<Sentence> sentences = model.tokenise("Éa\n  The baker opens.", TextLayout::kLines);
+  EXPECT_TRUE(model.parse_all(sentences).empty());
+  ASSERT_EQ(sentences.size(), 2U);
+  const Word& verb = sentences[1].words.at(2);
+  EXPECT_EQ(verb.lemma, "open");
+  EXPECT_EQ(verb.head, 0);
+  EXPECT_EQ(verb.start, 15U);
+  EXPECT_EQ(verb.end, 20U);
+  EXPECT_THAT(treebank_to_string(sentences), HasSubstr("# text = The baker opens.\n"));
+  EXPECT_THAT(error_of([] { stored_model().tokenise("Go."); }), HasSubstr("no tokeniser"));
+}
+
+TEST(Api, WhatACallbackThrowsEndsTraining) {
+  const Folder folder;
+  Training training{{"--model", folder.path("model")},
+                    read_treebank(source_path("data/sample/dev.conllu"))};
+  training.on_progress = [](const std::string& /*line*/) { throw std::range_error("enough"); };
+  EXPECT_THROW(train(training), std::range_error);
+  EXPECT_FALSE(std::filesystem::exists(folder.path("model")));
+  training.on_progress = {};
+  training.train = {Sentence{{{.form = "Go", .xpos = "VB", .head = 1}}}};
+  EXPECT_THAT(error_of([&] { train(training); }), HasSubstr("<train>:1: cycle"));
+}
+
+TEST(Api, ParsesABatchAsItsSentencesAlone) {
+  const Model model = stored_model();
+  const std::vector<Sentence> sample = read_treebank(source_path("data/sample/train.conllu"));
+  std::vector<Sentence> batch;
+  for (int copy = 0; copy < 12; ++copy) batch.insert(batch.end(), sample.begin(), sample.end());
+  std::vector<Sentence> alone = batch;
+  model.parse_all(batch, {.retag = true});
+  for (Sentence& sentence : alone) {
+    model.tag(sentence);
+    model.parse(sentence);
+  }
+  EXPECT_EQ(treebank_to_string(batch), treebank_to_string(alone));
+}
+
 TEST(Api, RefusesWhatNoFileCouldHold) {
   const Model model = stored_model();
   EXPECT_THAT(error_of([&] { model.parse_words({"a", "b\tc"}); }), HasSubstr("word 2"));

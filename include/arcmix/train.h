@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arcmix/treebank.h"
+
+namespace arcmix {
+
+struct Training {
+  /// The words that would follow `arcmix train`, as in {"--train", "a.conllu", "--model", "m"}.
+  std::vector<std::string> options{};
+
+  /// In place of `--train` and `--dev`. Messages call them <train> and <dev>, and count the lines
+  /// that they would have in a file.
+  std::optional<std::vector<Sentence>> train{};
+  std::optional<std::vector<Sentence>> dev{};
+
+  // Any of these may be empty. They are called on the thread that called `train`. What one throws
+  // ends the run, leaves every file whole, and comes out of `train`.
+
+  std::function<void(const std::string& line)> on_progress{};
+  std::function<void(const std::string& line)> on_warning{};
+  /// Gets the line of JSON that `--log` would.
+  std::function<void(const std::string& json)> on_epoch{};
+  /// Is called some twenty times a second, as a chance to throw.
+  std::function<void()> poll{};
+};
+
+/// Trains in this process, without MPI, and writes the same model as the command. Returns the path
+/// of that file, which is empty after `--dry-run`.
+ARCMIX_API std::string train(const Training& training);
+
+}  // namespace arcmix

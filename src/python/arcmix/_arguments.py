@@ -1,0 +1,55 @@
+"""Checks what callers give, and puts it in the form that the extension takes."""
+
+import os
+from collections.abc import Iterable
+from numbers import Real
+from typing import TypeAlias, TypeVar
+
+from arcmix._core import Error
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+_T = TypeVar("_T")
+
+
+def require(value: object, kind: type[_T], name: str) -> _T:
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be a {kind.__name__}, not {type(value).__name__}")
+    return value
+
+
+def require_text(value: object, name: str) -> str:
+    """Raises UnicodeEncodeError for a lone surrogate."""
+    text = require(value, str, name)
+    text.encode()
+    return text
+
+
+def require_many(values: Iterable[_T], name: str) -> Iterable[_T]:
+    """Refuses a string, which would pass for a list of its characters."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must be a list or the like, not {type(values).__name__}")
+    return values
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | bytes | os.PathLike)
+
+
+def encode_path(path: FilePath) -> bytes:
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise Error(f"{path!r}: a path or an option cannot hold a NUL")
+    return encoded
+
+
+def option_words(keyword: str, value: object) -> list[bytes]:
+    """A keyword argument as it would be typed after the command."""
+    name = encode_path("--" + keyword.replace("_", "-"))
+    if value is None or isinstance(value, bool):
+        return [name] if value else []
+    if isinstance(value, Real):
+        value = str(value)
+    if not isinstance(value, str | bytes | os.PathLike):
+        raise TypeError(f"{keyword} cannot be a {type(value).__name__}")
+    return [name + b"=" + encode_path(os.fsdecode(value))]

@@ -1,0 +1,248 @@
+"""Loading and running models."""
+
+from __future__ import annotations
+
+import copy
+import operator
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple, overload
+
+from arcmix import _core
+from arcmix._arguments import FilePath, encode_path, require_many, require_text
+from arcmix._batches import map_in_batches
+from arcmix._sentence import Sentence, from_record, to_record
+from arcmix._word import Word
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from arcmix._core import _FromPython, _ToPython
+
+_MOST_THREADS = 1024
+
+
+class Model:
+    """A trained model, from `load` or `train`. It never changes, so threads may share it.
+
+    A pickle holds the whole model, and needs no file.
+    """
+
+    __slots__ = ("_bytes", "_name", "_native")
+
+    _bytes: bytes
+    _name: bytes
+    _native: _core.Model
+
+    def __init__(self) -> None:
+        raise TypeError("a Model comes from arcmix.load or arcmix.train")
+
+    @property
+    def can_tokenise(self) -> bool:
+        """Whether it reads raw text."""
+        return self._native.can_tokenise()
+
+    @property
+    def can_tag(self) -> bool:
+        """Whether it reads bare words."""
+        return self._native.can_tag()
+
+    @property
+    def can_lemmatise(self) -> bool:
+        """Whether it fills in lemmas."""
+        return self._native.can_lemmatise()
+
+    @property
+    def can_parse(self) -> bool:
+        """False if it only tags."""
+        return self._native.can_parse()
+
+    @overload
+    def parse(
+        self, text: str, *, lines: bool = False, confidence: bool = False
+    ) -> list[Sentence]: ...
+    @overload
+    def parse(
+        self,
+        text: Sentence,
+        *,
+        confidence: bool = False,
+        keep_arcs: bool = False,
+        retag: bool = False,
+    ) -> Sentence: ...
+    def parse(
+        self,
+        text: str | Sentence,
+        *,
+        lines: bool = False,
+        confidence: bool = False,
+        keep_arcs: bool = False,
+        retag: bool = False,
+    ) -> list[Sentence] | Sentence:
+        """Parses raw text into a list of sentences, or gives a parsed copy of one sentence.
+
+        Args:
+            lines: Each line of the text is a sentence.
+            confidence: Adds each word's probabilities, and the sentence's confidence.
+            keep_arcs: Keeps the heads and labels that are given, and finds the rest.
+            retag: Replaces the tags that are given. Otherwise only missing ones are filled in.
+        """
+        return self._run_one(text, lines, _parse_options(confidence, keep_arcs, retag))
+
+    def parse_words(
+        self, words: Iterable[Word | str], *, confidence: bool = False, keep_arcs: bool = False
+    ) -> Sentence:
+        """Parses one sentence that is already split. The keywords are those of `parse`."""
+        sentence = Sentence(map(copy.copy, require_many(words, "words")))
+        return self.parse(sentence, confidence=confidence, keep_arcs=keep_arcs)
+
+    @overload
+    def tag(self, text: str, *, lines: bool = False) -> list[Sentence]: ...
+    @overload
+    def tag(self, text: Sentence) -> Sentence: ...
+    def tag(self, text: str | Sentence, *, lines: bool = False) -> list[Sentence] | Sentence:
+        """Like `parse`, but it replaces the tags, features and lemmas, and leaves the tree."""
+        return self._run_one(text, lines, None)
+
+    @overload
+    def pipe(
+        self,
+        texts: Iterable[str],
+        *,
+        threads: int | None = None,
+        lines: bool = False,
+        confidence: bool = False,
+    ) -> Iterator[list[Sentence]]: ...
+    @overload
+    def pipe(
+        self,
+        texts: Iterable[Sentence],
+        *,
+        threads: int | None = None,
+        confidence: bool = False,
+        keep_arcs: bool = False,
+        retag: bool = False,
+    ) -> Iterator[Sentence]: ...
+    def pipe(
+        self,
+        texts: Iterable[str | Sentence],
+        *,
+        threads: int | None = None,
+        lines: bool = False,
+        confidence: bool = False,
+        keep_arcs: bool = False,
+        retag: bool = False,
+    ) -> Iterator[list[Sentence] | Sentence]:
+        """Yields what `parse` would give for each text or sentence, lazily and in order.
+
+        It reads a few thousand words ahead for each thread. An error comes in its place in the
+        order. By default there is a thread for each core that the process may use.
+        """
+        threads = _core.usable_cores() if threads is None else operator.index(threads)
+        if not 1 <= threads <= _MOST_THREADS:
+            raise _core.Error(f"threads must be from 1 to {_MOST_THREADS}, not {threads}")
+        options = _parse_options(confidence, keep_arcs, retag)
+        results = map_in_batches(
+            lambda batch: self._run(batch, lines, options),
+            map(_prepare, require_many(texts, "texts")),
+            lambda request: request.characters,
+            threads,
+        )
+        return (_finish(result, stacklevel=3) for result in results)
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model's file, replacing any other atomically."""
+        _core.write_bytes(encode_path(path), self._bytes)
+
+    def to_spacy(self, lang: str = "xx") -> Language:
+        """A spaCy pipeline that gives this model's parses. It needs the extra `spacy`.
+
+        Args:
+            lang: spaCy's code for the language, which decides such things as `is_stop`.
+        """
+        from arcmix._spacy import make_pipeline
+
+        return make_pipeline(self, lang)
+
+    def __repr__(self) -> str:
+        return f"<Model {os.fsdecode(self._name)!r}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return from_bytes, (self._bytes, self._name)
+
+    def __copy__(self) -> Model:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Model:
+        return self
+
+    def _run_one(
+        self, text: str | Sentence, lines: bool, options: _core.ParseOptions | None
+    ) -> list[Sentence] | Sentence:
+        return _finish(self._run([_prepare(text)], lines, options)[0], stacklevel=4)
+
+    def _run(
+        self, batch: list[_Request], lines: bool, options: _core.ParseOptions | None
+    ) -> list[_Result]:
+        inputs = [request.input for request in batch]
+        results, cautions = self._native.annotate(inputs, bool(lines), options)
+        return [
+            _Result(request, records, cautions if request is batch[0] else [])
+            for request, records in zip(batch, results, strict=True)
+        ]
+
+
+def load(path: FilePath) -> Model:
+    """Opens a model from `arcmix train` or `train`."""
+    name = encode_path(path)
+    return from_bytes(_core.read_bytes(name), name)
+
+
+def from_bytes(data: bytes, name: bytes) -> Model:
+    model = Model.__new__(Model)
+    model._bytes, model._name, model._native = data, name, _core.Model.from_bytes(data, name)
+    return model
+
+
+class _Request(NamedTuple):
+    """All that is needed of an input, which its owner may change while it waits in a batch."""
+
+    input: str | _FromPython
+    characters: int
+    starts: list[int | None]
+    ends: list[int | None]
+
+
+class _Result(NamedTuple):
+    request: _Request
+    records: list[_ToPython]
+    cautions: list[str]
+
+
+def _parse_options(confidence: bool, keep_arcs: bool, retag: bool) -> _core.ParseOptions:
+    options = _core.ParseOptions()
+    options.retag = bool(retag)
+    return options
+
+
+def _prepare(text: object) -> _Request:
+    if isinstance(text, str):
+        return _Request(require_text(text, "text"), len(text), [], [])
+    if not isinstance(text, Sentence):
+        raise TypeError(
+            f"text must be a str or a Sentence, not {type(text).__name__}; for a list of words, "
+            "use parse_words or Sentence(words)"
+        )
+    characters = sum(len(str(word.form)) + 1 for word in text)
+    starts, ends = [word.start for word in text], [word.end for word in text]
+    return _Request(to_record(text), characters, starts, ends)
+
+
+def _finish(result: _Result, stacklevel: int) -> list[Sentence] | Sentence:
+    request, records, cautions = result
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=stacklevel)
+    if isinstance(request.input, str):
+        return [from_record(record) for record in records]
+    return from_record((records[0][0], request.input[1], request.starts, request.ends))

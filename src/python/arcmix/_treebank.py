@@ -1,0 +1,64 @@
+"""Reading and writing treebanks."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
+
+from arcmix import _core
+from arcmix._arguments import (
+    FilePath,
+    encode_path,
+    is_path,
+    option_words,
+    require_many,
+    require_text,
+)
+from arcmix._sentence import Sentence, from_record, to_record
+
+if TYPE_CHECKING:
+    from arcmix._core import _FromPython
+
+Treebank: TypeAlias = FilePath | Iterable[FilePath] | Iterable[Sentence]
+
+
+def read(
+    source: FilePath | TextIO, *, format: str | None = None, columns: str | None = None
+) -> list[Sentence]:
+    """Reads a file, a `.gz` file, a folder, or an open text file such as `io.StringIO`.
+
+    Args:
+        format: As for `--format`. By default it is recognised file by file.
+        columns: Those of any other table, like "ID,FORM,_,XPOS,HEAD,DEPREL".
+    """
+    if hasattr(source, "read"):
+        name, text = b"<text>", require_text(source.read(), "what the file gives")
+    else:
+        name, text = encode_path(source), None
+    format = None if format is None else require_text(format, "format")
+    columns = None if columns is None else require_text(columns, "columns")
+    records, cautions = _core.read(name, text, format, columns)
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=2)
+    return [from_record(record) for record in records]
+
+
+def write(
+    target: FilePath | TextIO, sentences: Iterable[Sentence], *, format: str = "conllu"
+) -> None:
+    """Writes to an open text file, or replaces a file atomically; gzip if it ends in `.gz`."""
+    records = [to_record(sentence) for sentence in require_many(sentences, "sentences")]
+    require_text(format, "format")
+    if hasattr(target, "write"):
+        target.write(_core.write(None, records, format))
+    else:
+        _core.write(encode_path(target), records, format)
+
+
+def split_treebank(keyword: str, treebank: Any) -> tuple[list[bytes], list[_FromPython] | None]:
+    """The command's words if it is paths, and otherwise the sentences."""
+    items = [treebank] if is_path(treebank) else list(require_many(treebank, keyword))
+    if items and all(map(is_path, items)):
+        return [word for path in items for word in option_words(keyword, path)], None
+    return [], [to_record(sentence) for sentence in items]

@@ -1,0 +1,221 @@
+"""Words, and the list that tells each its place."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Mapping, MutableMapping
+from typing import Any, SupportsIndex
+
+from arcmix._arguments import require_many
+from arcmix._attributes import Attributes
+from arcmix._core import Error
+
+_ANNOTATION = ("form", "lemma", "upos", "xpos", "_feats", "head", "label", "deps", "_misc")
+_STATE = (*_ANNOTATION, "start", "end", "_token", "_empty_nodes", "_id")
+_annotation_of = operator.attrgetter(*_ANNOTATION)
+_state_of = operator.attrgetter(*_STATE)
+
+
+class Word:
+    """A line of CoNLL-U. Text that is not known is empty, and a number is None.
+
+    Words are equal if their ten columns are.
+
+    Attributes:
+        head: The `id` of its head, or 0 for the root.
+        label: DEPREL.
+        start, end: `text[start:end]` is its token in the raw text. The words of a multiword token
+            share them.
+    """
+
+    __slots__ = (*_STATE, "_siblings")
+
+    _feats: str
+    _misc: str
+
+    def __init__(
+        self,
+        form: str,
+        *,
+        lemma: str = "",
+        upos: str = "",
+        xpos: str = "",
+        feats: str | Mapping[str, str] = "",
+        head: int | None = None,
+        label: str = "",
+        deps: str = "",
+        misc: str | Mapping[str, str] = "",
+    ) -> None:
+        self.form = form
+        self.lemma = lemma
+        self.upos = upos
+        self.xpos = xpos
+        self.feats = feats
+        self.head = head
+        self.label = label
+        self.deps = deps
+        self.misc = misc
+        self.start: int | None = None
+        self.end: int | None = None
+        self._token = ""  # The line of the multiword token that it is part of.
+        self._empty_nodes: tuple[str, ...] = ()  # The lines of those that follow it.
+        self._id = 0
+        self._siblings: WordList | None = None
+
+    @property
+    def id(self) -> int:
+        """Its place in its sentence, from 1. A word that has never been in one has 0."""
+        self._sentence_words()
+        return self._id
+
+    @property
+    def children(self) -> list[Word]:
+        """The words whose head it is, in order."""
+        return [word for word in self._sentence_words() or () if word.head == self._id]
+
+    @property
+    def feats(self) -> MutableMapping[str, str]:
+        """Its features by name; `str` gives the column. Assign a mapping or a string."""
+        return Attributes(self, "_feats")
+
+    @feats.setter
+    def feats(self, column: str | Mapping[str, str]) -> None:
+        Attributes(self, "_feats").assign(column)
+
+    @property
+    def misc(self) -> MutableMapping[str, str]:
+        """The MISC column, in the same way as `feats`."""
+        return Attributes(self, "_misc")
+
+    @misc.setter
+    def misc(self, column: str | Mapping[str, str]) -> None:
+        Attributes(self, "_misc").assign(column)
+
+    @property
+    def head_probability(self) -> float | None:
+        """The chance that its head is right: HeadProb in `misc`, from `confidence=True`."""
+        return read_probability(self.misc.get("HeadProb"))
+
+    @property
+    def label_probability(self) -> float | None:
+        """The same for its label: LabelProb in `misc`."""
+        return read_probability(self.misc.get("LabelProb"))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Word):
+            return NotImplemented
+        return self.id == other.id and _annotation_of(self) == _annotation_of(other)
+
+    def __str__(self) -> str:
+        return format_word(self, self.id)
+
+    def __repr__(self) -> str:
+        fields = zip(_ANNOTATION[1:], _annotation_of(self)[1:], strict=True)
+        given = [f"{name.lstrip('_')}={value!r}" for name, value in fields if value or value == 0]
+        return f"Word({', '.join([repr(self.form), *given])})"
+
+    def __copy__(self) -> Word:
+        self._sentence_words()
+        return _restore_word(_state_of(self))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        words = self._sentence_words()
+        if words is None:
+            return _restore_word, (_state_of(self),)
+        return operator.getitem, (words, self._id - 1)
+
+    def _sentence_words(self) -> WordList | None:
+        """None once it has been taken out of them. It brings `_id` up to date."""
+        words = self._siblings
+        if words is None or self._is_in_place(words):
+            return words
+        words.renumber()
+        return words if self._is_in_place(words) else None
+
+    def _is_in_place(self, words: WordList) -> bool:
+        return 0 < self._id <= len(words) and words[self._id - 1] is self
+
+
+class WordList(list[Word]):
+    """A sentence's words. A string becomes a word, and another sentence's word is copied."""
+
+    __slots__ = ()
+
+    def renumber(self) -> None:
+        for number, word in enumerate(self, 1):
+            word._id = number
+
+    def append(self, word: Word | str) -> None:
+        super().append(self._adopt(word))
+
+    def insert(self, index: SupportsIndex, word: Word | str) -> None:
+        super().insert(index, self._adopt(word))
+
+    def extend(self, words: Iterable[Word | str]) -> None:
+        self[len(self) :] = words
+
+    def __iadd__(self, words: Iterable[Word | str]) -> WordList:  # type: ignore[override,misc]
+        self.extend(words)
+        return self
+
+    def __setitem__(self, place: SupportsIndex | slice, new: Any) -> None:
+        if isinstance(place, slice):
+            super().__setitem__(place, [self._adopt(word) for word in require_many(new, "words")])
+        else:
+            super().__setitem__(place, self._adopt(new))
+
+    def __copy__(self) -> list[Word]:
+        return list(self)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _restore_words, ([_state_of(word) for word in self],)
+
+    def _adopt(self, word: object) -> Word:
+        if isinstance(word, str):
+            word = Word(word)
+        elif not isinstance(word, Word):
+            raise TypeError(f"a word must be a Word or a str, not {type(word).__name__}")
+        elif word._siblings is not self and word._sentence_words() is not None:
+            word = word.__copy__()
+        word._siblings = self
+        return word
+
+
+def format_word(word: Word, number: int) -> str:
+    """Its line of CoNLL-U. It raises for a field that would break out of its column."""
+    form, lemma, upos, xpos, feats, head, label, deps, misc = _annotation_of(word)
+    try:
+        head = "" if head is None else str(operator.index(head))
+        rest = [cell or "_" for cell in (lemma, upos, xpos, feats, head, label, deps, misc)]
+        line = "\t".join([str(number), form, *rest])
+    except TypeError:
+        raise TypeError(
+            f"word {number}: its head must be an int or None, and its other fields str: {word!r}"
+        ) from None
+    if line.count("\t") != len(_ANNOTATION) or "\n" in line or "\r" in line or "\0" in line:
+        raise Error(f"word {number}: a field holds a tab, a line break or a NUL")
+    if not form.strip(" "):
+        raise Error(f"word {number}: the form is empty")
+    return line
+
+
+def read_probability(text: str | None) -> float | None:
+    """Other programs may use the same name for something else."""
+    try:
+        return float(text or "")
+    except ValueError:
+        return None
+
+
+def _restore_word(state: tuple[object, ...]) -> Word:
+    word = Word.__new__(Word)
+    for name, value in zip(_STATE, state, strict=True):
+        setattr(word, name, value)
+    word._siblings = None
+    return word
+
+
+def _restore_words(states: list[tuple[object, ...]]) -> WordList:
+    words = WordList()
+    words.extend(map(_restore_word, states))
+    return words

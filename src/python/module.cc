@@ -1,0 +1,221 @@
+// arcmix._core, which only the package itself uses. _core.pyi declares it.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include "api/stand_ins.h"
+#include "api/tokens.h"
+#include "arcmix/arcmix.h"
+#include "base/atomic_file.h"
+#include "base/resources.h"
+#include "base/unicode.h"
+#include "cli/train_options.h"
+#include "eval/tally.h"
+#include "python/records.h"
+#include "report/tree_picture.h"
+
+namespace arcmix {
+namespace {
+
+namespace nb = nanobind;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// Paths, and options that may hold them, need not be UTF-8.
+using Path = std::filesystem::path;
+using Records = std::vector<FromPython>;
+using Lines = std::vector<std::string>;
+using Listener = std::function<void(const std::string&)>;
+
+/// Raw text, or one sentence.
+using Input = std::variant<std::string, FromPython>;
+
+void translate_error(const std::exception_ptr& thrown, void* error_type) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const SystemError& error) {
+    // Python picks the subclass, such as FileNotFoundError, by the number.
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, printable(error.what())).ptr());
+  } catch (const Error& error) {
+    PyErr_SetString(static_cast<PyObject*>(error_type), printable(error.what()).c_str());
+  }
+}
+
+nb::bytes read_bytes(const Path& path) {
+  const File file = File::open(path);
+  std::string bytes(file.size(), '\0');
+  file.read_at(0, bytes.data(), bytes.size());
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+void write_bytes(const Path& path, const nb::bytes& bytes) {
+  AtomicFile output(path);
+  output.file().write({bytes.c_str(), bytes.size()});
+  output.commit();
+}
+
+Model load_model_bytes(const nb::bytes& bytes, const Path& name) {
+  const std::string_view contents(bytes.c_str(), bytes.size());
+  const nb::gil_scoped_release released;
+  return Model::from_bytes(contents, name);
+}
+
+/// The sentences of each input, and the warnings. Without `options` it only tags.
+std::pair<std::vector<std::vector<ToPython>>, Lines> annotate_inputs(
+    const Model& model, const std::vector<Input>& inputs, bool lines,
+    const std::optional<ParseOptions>& options) {
+  std::vector<Sentence> sentences;
+  std::vector<size_t> ends;
+  for (const Input& input : inputs) {
+    if (const auto* text = std::get_if<std::string>(&input)) {
+      std::ranges::move(model.tokenise(*text, lines ? TextLayout::kLines : TextLayout::kParagraphs),
+                        std::back_inserter(sentences));
+    } else {
+      sentences.push_back(from_python(std::get<FromPython>(input)));
+    }
+    ends.push_back(sentences.size());
+  }
+  Lines warnings;
+  if (options) {
+    warnings = model.parse_all(sentences, *options);
+  } else {
+    for (Sentence& sentence : sentences) model.tag(sentence);
+  }
+  std::vector<std::vector<ToPython>> results(inputs.size());
+  for (size_t input = 0, i = 0; input < inputs.size(); ++input) {
+    for (; i < ends[input]; ++i) results[input].push_back(to_python(std::move(sentences[i])));
+  }
+  return {std::move(results), std::move(warnings)};
+}
+
+/// `source` is a path, or with `text` the name for that.
+std::pair<std::vector<ToPython>, Lines> read_source(const Path& source,
+                                                    const std::optional<std::string>& text,
+                                                    const std::optional<std::string>& format,
+                                                    const std::optional<std::string>& columns) {
+  Lines warnings;
+  ReadOptions options{.heads = Heads::kInRange};
+  options.warn = [&](const std::string& warning) { warnings.push_back(printable(warning)); };
+  if (format) options.given.format = format_named(*format);
+  if (columns) check_column_list(options.given.columns = *columns);
+  std::vector<ToPython> records =
+      read_records(text ? TextReader(LineReader(TextInMemory{source, *text}), options)
+                        : TextReader({source}, options));
+  return {std::move(records), std::move(warnings)};
+}
+
+/// Returns the text if there is no path.
+std::string write_records(const std::optional<Path>& path, const Records& records,
+                          const std::string& format_name) {
+  const Format format = format_named(format_name);
+  const std::vector<Sentence> sentences = from_python(records, format);
+  if (!path) return treebank_to_string(sentences, format);
+  write_treebank(*path, sentences, format);
+  return "";
+}
+
+std::string evaluate_records(const std::vector<Path>& options, const std::optional<Records>& gold,
+                             const std::optional<Records>& system) {
+  CommandLine line(options.begin(), options.end());
+  StandIns stand_ins;
+  const auto add = [&](const std::string& option, const Records& records) {
+    const std::vector<Sentence> sentences = from_python(records, std::nullopt);
+    const Format format = common_format(sentences);
+    line.insert(line.end(), {"--" + option, stand_ins.add("<" + option + ">", sentences, format)});
+    return format;
+  };
+  const bool has_convention = Arguments(eval_command(), line).has("convention");
+  if (system) add("system", *system);
+  if (gold) {
+    const Convention usual = usual_convention(add("gold", *gold));
+    if (!has_convention) line.push_back(fmt::format("--convention={}", kConventionNames[index_of(usual)]));
+  }
+  try {
+    return eval_as_json(line);
+  } catch (...) {
+    stand_ins.rethrow();
+  }
+}
+
+/// Returns where the model is, unless it was a dry run.
+std::optional<Path> train_model(const std::vector<Path>& options, const std::optional<Records>& train_records,
+                 const std::optional<Records>& dev_records, const Listener& on_progress,
+                 const Listener& on_warning, const Listener& on_epoch) {
+  Training training{{options.begin(), options.end()}};
+  if (train_records) training.train = from_python(*train_records, std::nullopt);
+  if (dev_records) training.dev = from_python(*dev_records, std::nullopt);
+  training.on_progress = [&](const std::string& line) { on_progress(printable(line)); };
+  training.on_warning = [&](const std::string& line) { on_warning(printable(line)); };
+  training.on_epoch = std::cref(on_epoch);
+  training.poll = [] {
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  };
+  const std::string written = train(training);
+  return written.empty() ? std::nullopt : std::optional<Path>(written);
+}
+
+/// Each one's name, value and help.
+std::vector<std::tuple<std::string, std::string, std::string>> list_train_options() {
+  std::vector<std::tuple<std::string, std::string, std::string>> options;
+  for (const Option& option : describe_train().options) {
+    if (!option.name.empty()) options.emplace_back(option.name, option.value, option.help);
+  }
+  return options;
+}
+
+std::string draw_record(const FromPython& record) {
+  const Sentence sentence = from_python(record);
+  const std::vector<Token> tokens = to_tokens(sentence);
+  // It stands alone in a page that is not ours, so its style must touch nothing else.
+  std::string svg = draw_trees(tokens, tokens, Convention::kUd);
+  return svg.replace(svg.find('>'), 1, R"( xmlns="http://www.w3.org/2000/svg" data-arcmix=""><style>
+svg[data-arcmix] { background: #fff; color: #1c2230; font-family: sans-serif; max-width: none }
+[data-arcmix] text { fill: currentColor; text-anchor: middle; font-size: 11px; unicode-bidi: plaintext }
+[data-arcmix] path { fill: none; stroke: currentColor } [data-arcmix] .tip { fill: currentColor }
+[data-arcmix] g text { stroke: #fff; stroke-width: 4px; paint-order: stroke }
+[data-arcmix] g, [data-arcmix] .tag { color: #5a6272 } [data-arcmix] .word { font-size: 15px }
+</style>)");
+}
+
+void define_module(nb::module_& module) {
+  PyObject* error = PyErr_NewExceptionWithDoc(
+      "arcmix.Error", "Bad data, a bad option, or a model that cannot do what is asked.",
+      PyExc_ValueError, nullptr);
+  module.attr("Error") = nb::handle(error);
+  nb::register_exception_translator(translate_error, error);
+  module.attr("version") = ARCMIX_VERSION;
+  nb::set_leak_warnings(false);  // A daemon thread may well hold a model when Python exits.
+
+  const auto maybe = nb::arg().none();
+  nb::class_<ParseOptions>(module, "ParseOptions")
+      .def(nb::init<>())
+      .def_rw("retag", &ParseOptions::retag);
+  nb::class_<Model>(module, "Model")
+      .def_static("from_bytes", load_model_bytes)
+      .def("can_tokenise", &Model::can_tokenise)
+      .def("can_tag", &Model::can_tag)
+      .def("can_lemmatise", &Model::can_lemmatise)
+      .def("can_parse", &Model::can_parse)
+      .def("annotate", annotate_inputs, nb::arg(), nb::arg(), maybe, WithoutGil());
+  module.def("read_bytes", read_bytes);
+  module.def("write_bytes", write_bytes);
+  module.def("read", read_source, nb::arg(), maybe, maybe, maybe, WithoutGil());
+  module.def("write", write_records, maybe, nb::arg(), nb::arg(), WithoutGil());
+  module.def("evaluate", evaluate_records, nb::arg(), maybe, maybe, WithoutGil());
+  module.def("train", train_model, nb::arg(), maybe, maybe, nb::arg(), nb::arg(), nb::arg(),
+             WithoutGil());
+  module.def("train_options", list_train_options);
+  module.def("draw", draw_record);
+  module.def("usable_cores", usable_cores);
+}
+
+}  // namespace
+}  // namespace arcmix
+
+NB_MODULE(_core, module) { arcmix::define_module(module); }

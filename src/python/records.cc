@@ -1,0 +1,91 @@
+#include "python/records.h"
+
+#include "api/stand_ins.h"
+#include "api/tokens.h"
+#include "cli/command.h"
+#include "corpus/converter.h"
+#include "corpus/writer.h"
+
+namespace arcmix {
+namespace {
+
+constexpr size_t kConlluColumns = 10;
+
+ToPython with_offsets(std::string conllu, Origin origin, const std::vector<Word>& words) {
+  Offsets starts;
+  Offsets ends;
+  starts.reserve(words.size());
+  ends.reserve(words.size());
+  for (const Word& word : words) {
+    starts.push_back(word.start);
+    ends.push_back(word.end);
+  }
+  return {std::move(conllu), std::move(origin), std::move(starts), std::move(ends)};
+}
+
+}  // namespace
+
+Format format_named(const std::string& name) {
+  return static_cast<Format>(Arguments::index_in(kFormatNames, "format", name));
+}
+
+Sentence from_python(const FromPython& record) {
+  static const auto layout = std::make_shared<const Layout>(Layout{Format::kConllU});
+  const auto& [conllu, origin] = record;
+  TextSentence text = to_lines(conllu, layout);
+  text.file = "<sentence>";
+  text.first_line = 1;
+  std::vector<std::string> faults;
+  split_words(text, Heads::kIgnored, faults);
+  if (!faults.empty()) throw Error(faults.front());
+  Sentence sentence = to_sentence(text);
+  sentence.source_format = format_named(origin.first);
+  return sentence;
+}
+
+ToPython to_python(Sentence sentence) {
+  const Format format = std::exchange(sentence.source_format, Format::kConllU);
+  std::vector<Sentence> alone;
+  alone.push_back(std::move(sentence));
+  return with_offsets(treebank_to_string(alone), {std::string(kFormatNames[index_of(format)]), ""},
+                      alone[0].words);
+}
+
+std::vector<Sentence> from_python(const std::vector<FromPython>& records,
+                                  std::optional<Format> format) {
+  std::vector<Sentence> sentences;
+  sentences.reserve(records.size());
+  for (const FromPython& record : records) sentences.push_back(from_python(record));
+  const Format target = format.value_or(common_format(sentences));
+  for (size_t i = 0; i < records.size(); ++i) {
+    const std::string& lines = records[i].second.second;
+    if (sentences[i].source_format != target) {
+      sentences[i].source_format = Format::kConllU;
+    } else if (!lines.empty()) {
+      sentences[i].source = lines;
+    }
+  }
+  return sentences;
+}
+
+std::vector<ToPython> read_records(TextReader reader) {
+  std::vector<ToPython> records;
+  Converter converter(Format::kConllU);
+  for (TextSentence text; reader.next_with_words(text);) {
+    Sentence sentence = to_sentence(text);
+    const bool is_usual = sentence.source_columns.empty();
+    Origin origin(kFormatNames[index_of(is_usual ? text.format : Format::kConllU)], "");
+    std::string conllu;
+    // CoNLL-U with nothing to show that it is one is taken for CoNLL-X, and must keep its MISC.
+    if (is_usual && (text.format == Format::kConllU || text.format == Format::kConllX)) {
+      write_back(text, {}, conllu, kConlluColumns);
+    } else {
+      converter.convert(text, conllu);
+      if (is_usual) origin.second = std::move(sentence.source);
+    }
+    records.push_back(with_offsets(std::move(conllu), std::move(origin), sentence.words));
+  }
+  return records;
+}
+
+}  // namespace arcmix

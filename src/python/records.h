@@ -1,0 +1,37 @@
+// How sentences pass between the library and the Python classes, which own theirs. No Python object
+// points into C++, so none can outlive what it points to.
+#pragma once
+
+#include <tuple>
+
+#include "arcmix/treebank.h"
+#include "corpus/reader.h"
+
+namespace arcmix {
+
+/// The name of the format that a sentence was read in, and its lines if they are nothing like
+/// CoNLL-U's, so that writing that format again keeps its other columns.
+using Origin = std::pair<std::string, std::string>;
+
+/// Its CoNLL-U, and its origin.
+using FromPython = std::pair<std::string, Origin>;
+
+/// The same, and the start and the end of each word.
+using Offsets = std::vector<std::optional<size_t>>;
+using ToPython = std::tuple<std::string, Origin, Offsets, Offsets>;
+
+/// Throws UsageError for any other name than a format's.
+Format format_named(const std::string& name);
+
+/// The sentence's source is its CoNLL-U, under the name of its origin's format. That is what a
+/// model needs, and what `to_python` takes.
+Sentence from_python(const FromPython& record);
+ToPython to_python(Sentence sentence);
+
+/// For writing in `format`, or without one in the format of their origin.
+std::vector<Sentence> from_python(const std::vector<FromPython>& records,
+                                  std::optional<Format> format);
+
+std::vector<ToPython> read_records(TextReader reader);
+
+}  // namespace arcmix

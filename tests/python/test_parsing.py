@@ -1,0 +1,130 @@
+import itertools
+import sys
+import threading
+
+import conllu
+import pytest
+from support import OLD_MODEL, SAMPLE, conllu_of, odd_texts, output_of, read_text
+
+import arcmix
+
+TEXT = "The baker opens her shop.  Gulls followed it.\n\nA cold wind shook the café’s windows.\n"
+
+
+@pytest.mark.parametrize("lines", [False, True])
+def test_raw_text_parses_as_by_the_command(model, model_path, lines):
+    layout = "lines" if lines else "text"
+    expected = output_of("parse", "--model", model_path, "--format", layout, text=TEXT)
+    assert conllu_of(model.parse(TEXT, lines=lines)) == expected
+
+
+def test_sentences_parse_and_tag_as_by_the_command(model, model_path, gold):
+    given = ["--model", model_path, SAMPLE / "test.conllu"]
+    assert conllu_of(map(model.parse, gold)) == output_of("parse", *given)
+    assert conllu_of(model.pipe(gold, retag=True)) == output_of("parse", "--retag", *given)
+    assert conllu_of(map(model.tag, gold)) == output_of("tag", *given)
+    assert gold == arcmix.read(SAMPLE / "test.conllu")
+
+
+def test_a_released_model_parses_words_but_no_text():
+    model = arcmix.load(OLD_MODEL)
+    baker = model.parse_words(["The", "baker", "opens", "the", "gate", "."]).words[1]
+    assert (baker.id, baker.upos, baker.head, baker.label) == (2, "NOUN", 3, "nsubj")
+    assert (model.can_tokenise, model.can_tag, model.can_parse) == (False, True, True)
+    with pytest.raises(arcmix.Error, match=r"v1\.model: this model has no tokeniser"):
+        model.parse("Go.")
+
+
+def test_offsets_give_the_token_in_any_text(multiword_model):
+    for text in [*odd_texts(400), "é du 😀. " * 8000]:
+        sentences = multiword_model.parse(text)
+        for sentence, read_back in zip(sentences, read_text(conllu_of(sentences)), strict=True):
+            assert sentence == read_back
+            rows = [line.split("\t") for line in str(sentence).split("\n") if line[:1].isdigit()]
+            tokens = {}
+            for index, form, *_ in rows:
+                first, _, last = index.partition("-")
+                for number in range(int(first), int(last or first) + 1):
+                    tokens.setdefault(number, form)
+            assert {word.id: text[word.start : word.end] for word in sentence} == tokens
+
+
+def test_the_words_of_a_multiword_token_share_its_offsets(multiword_model):
+    sentence = multiword_model.parse("We've heard du boat.")[0]
+    places = [(word.form, word.start, word.end) for word in multiword_model.parse(sentence)]
+    assert places[2:5] == [("heard", 6, 11), ("de", 12, 14), ("le", 12, 14)]
+    assert sentence.text == "We've heard du boat."
+
+
+def test_the_conllu_package_reads_the_output(model):
+    sentences = model.parse(TEXT)
+    for ours, theirs in zip(sentences, conllu.parse(conllu_of(sentences)), strict=True):
+        assert theirs.metadata["text"] == ours.text
+        assert [(t["id"], t["form"], t["head"], t["deprel"], t["feats"] or {}) for t in theirs] == [
+            (word.id, word.form, word.head, word.label, word.feats) for word in ours
+        ]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_pipe_gives_what_parse_does_in_order(model, threads):
+    texts = odd_texts(200)
+    assert list(model.pipe(texts, threads=threads)) == [model.parse(text) for text in texts]
+
+
+def test_pipe_is_lazy(model):
+    numbers = itertools.count()
+    results = model.pipe((f"Ferry {number} left." for number in numbers), threads=2)
+    assert next(numbers) == 0
+    assert next(results)[0].text == "Ferry 1 left."
+    assert next(numbers) < 10
+
+
+@pytest.mark.parametrize(("bad", "error"), [("a\0b", arcmix.Error), (None, TypeError)])
+def test_pipe_gives_all_results_before_an_error(model, bad, error):
+    results = model.pipe(["Go."] * 20 + [bad, "Stay."], threads=2)
+    assert len(list(itertools.islice(results, 20))) == 20
+    with pytest.raises(error):
+        next(results)
+
+
+@pytest.mark.parametrize("method", ["parse", "parse_words"])
+def test_other_threads_run_during_a_parse(model, method):
+    given = TEXT * 500 if method == "parse" else TEXT.split() * 200
+    results = []
+    thread = threading.Thread(target=lambda: results.append(getattr(model, method)(given)))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(100)  # Now only a call that releases the GIL lets this thread go on.
+    try:
+        thread.start()
+        assert not results
+        thread.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert results
+
+
+def test_foreign_tags_get_a_warning(model):
+    with pytest.warns(UserWarning, match="not in the model's tag set") as caught:
+        model.parse(arcmix.Sentence(arcmix.Word("a", upos="Q", xpos="Q") for _ in range(6)))
+    assert caught[0].filename == __file__
+
+
+def test_confidence_is_the_commands(model, model_path):
+    sentences = model.parse(TEXT, confidence=True)
+    given = ["--model", model_path, "--format=text", "--confidence"]
+    assert conllu_of(sentences) == output_of("parse", *given, text=TEXT)
+    word = sentences[0].words[0]
+    assert word.head_probability == float(word.misc["HeadProb"])
+    assert 0 < word.label_probability <= 1
+    assert 0 < sentences[0].confidence <= 1
+    again = model.parse(sentences[0])
+    assert (again.confidence, again.words[0].head_probability) == (None, None)
+
+
+def test_given_arcs_are_kept(model):
+    words = [arcmix.Word("The", head=3, label="obj"), "baker", "opens", "."]
+    assert model.parse_words(words).words[0].head == 2
+    kept = model.parse_words(words, keep_arcs=True).words
+    assert (kept[0].head, kept[0].label, kept[2].head) == (3, "obj", 0)
+    with pytest.raises(arcmix.Error, match="cycle"):
+        model.parse_words([arcmix.Word("a", head=2), arcmix.Word("b", head=1)], keep_arcs=True)

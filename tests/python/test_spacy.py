@@ -1,0 +1,48 @@
+import pickle
+
+import spacy
+from spacy import displacy
+from spacy.matcher import DependencyMatcher
+from support import odd_texts
+
+TEXT = "The baker opens her shop. A cold wind shook the windows."
+
+
+def test_a_doc_has_the_models_parse(model):
+    doc = model.to_spacy("en")(TEXT)
+    for span, sentence in zip(doc.sents, model.parse(TEXT), strict=True):
+        for token, word in zip(span, sentence, strict=True):
+            assert (token.idx, token.lemma_, token.pos_) == (word.start, word.lemma, word.upos)
+            assert (token.tag_, token.morph.to_dict()) == (word.xpos, word.feats)
+            assert token.head == (span[word.head - 1] if word.head else token)
+            assert token.dep_ == (word.label if word.head else "ROOT")
+
+
+def test_displacy_and_the_dependency_matcher_work(model):
+    nlp = model.to_spacy()
+    doc = nlp(TEXT)
+    assert ">nsubj</textPath>" in displacy.render(doc)
+    matcher = DependencyMatcher(nlp.vocab)
+    verb = {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"POS": "VERB"}}
+    subject = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "s", "RIGHT_ATTRS": {"DEP": "nsubj"}}
+    matcher.add("subject", [[verb, subject]])
+    found = [[doc[i].lemma_ for i in tokens] for _, tokens in matcher(doc)]
+    assert found == [["open", "baker"], ["shake", "wind"]]
+
+
+def test_a_doc_spells_any_text(multiword_model):
+    nlp = multiword_model.to_spacy()
+    texts = odd_texts(200)
+    for text, doc in zip(texts, nlp.pipe(texts), strict=True):
+        assert doc.text == text
+        if sentences := multiword_model.parse(text):
+            assert sum(token.dep_ == "ROOT" for token in doc) == len(sentences)
+    tokens = [(token.text, token.head.text) for token in nlp("We've heard du boat.")]
+    assert tokens[:4] == [("We", "heard"), ("'ve", "heard"), ("heard", "heard"), ("du", "boat")]
+
+
+def test_a_pipeline_is_saved_with_its_model(model):
+    nlp = model.to_spacy()
+    nlp.to_disk("saved")
+    for again in [spacy.load("saved"), pickle.loads(pickle.dumps(nlp))]:
+        assert again(TEXT).to_json() == nlp(TEXT).to_json()
