@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--runs", type=int, default=5)
     given = parser.parse_args()
-    program = Path(arcmix.__file__).parent / "bin" / "arcmix"
+    program = str(Path(arcmix.__file__).parent / "bin" / "arcmix")
     command = [program, "parse", "--format=text", "--model", given.model, given.text]
 
     ratios = []

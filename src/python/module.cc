@@ -133,7 +133,8 @@ std::string evaluate_records(const std::vector<Path>& options, const std::option
   if (system) add("system", *system);
   if (gold) {
     const Convention usual = usual_convention(add("gold", *gold));
-    if (!has_convention) line.push_back(fmt::format("--convention={}", kConventionNames[index_of(usual)]));
+    if (!has_convention)
+      line.push_back(fmt::format("--convention={}", kConventionNames[index_of(usual)]));
   }
   try {
     return eval_as_json(line);
@@ -143,9 +144,11 @@ std::string evaluate_records(const std::vector<Path>& options, const std::option
 }
 
 /// Returns where the model is, unless it was a dry run.
-std::optional<Path> train_model(const std::vector<Path>& options, const std::optional<Records>& train_records,
-                 const std::optional<Records>& dev_records, const Listener& on_progress,
-                 const Listener& on_warning, const Listener& on_epoch) {
+std::optional<Path> train_model(const std::vector<Path>& options,
+                                const std::optional<Records>& train_records,
+                                const std::optional<Records>& dev_records,
+                                const Listener& on_progress, const Listener& on_warning,
+                                const Listener& on_epoch) {
   Training training{{options.begin(), options.end()}};
   if (train_records) training.train = from_python(*train_records, std::nullopt);
   if (dev_records) training.dev = from_python(*dev_records, std::nullopt);

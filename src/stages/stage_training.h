@@ -108,6 +108,8 @@ struct Survey {
   std::function<void(const Visit& visit)> walk_records;
   Communicator& ranks;
   uint64_t max_weights;  // The run's cap, which bounds what a survey keeps too.
+  /// A long loop of the survey's own must call it often. It throws if the run is abandoned.
+  std::function<void()> pulse;
 };
 
 struct SurveyBytes {

@@ -41,6 +41,12 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
     ranks.together(
         [&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
   }
+  ranks.together([&] {
+    // The vectors are read much later, and a wrong name should not have to wait for that.
+    if (ranks.is_first() && !options.vectors.empty() && !inputs.checkpoint) {
+      list_files({options.vectors});
+    }
+  });
 
   CorpusRequest request{options.train, options.format,
                         options.tagger_only ? Heads::kTreeIfAny : Heads::kTree,

@@ -99,8 +99,7 @@ TEST(Api, WritesConllXInOneWidth) {
 }
 
 TEST(Api, ReadsAndWritesInMemory) {
-  const std::string text =
-      "# text = Été\n1\tÉté\tété\tNOUN\t_\t_\t0\troot\t_\tTokenRange=2:5\n\n";
+  const std::string text = "# text = Été\n1\tÉté\tété\tNOUN\t_\t_\t0\troot\t_\tTokenRange=2:5\n\n";
   const std::vector<Sentence> sentences = treebank_from_string(text);
   EXPECT_EQ(sentences[0].words[0].start, 2U);
   EXPECT_EQ(sentences[0].words[0].end, 5U);

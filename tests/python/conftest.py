@@ -20,7 +20,7 @@ def model(model_path):
 def multiword_model():
     """It has seen a token that its words spell, and one that they do not."""
     sentences = []
-    for noun in "boat gull pier rope mast wave sail deck oar net cabin tide".split():
+    for noun in ["boat", "gull", "pier", "rope", "mast", "wave", "sail", "deck", "oar", "net"]:
         rows = [
             "1-2 We've _ _ _",
             "1 We PRON 3 nsubj",

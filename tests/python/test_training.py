@@ -66,7 +66,9 @@ def test_bad_options_get_the_commands_message(name, value):
     assert message.decode() == f"arcmix: {caught.value}\n"
 
 
-@pytest.mark.parametrize("name", ["train", "dev", "model", "features", "init_model", "config"])
+@pytest.mark.parametrize(
+    "name", ["train", "dev", "model", "features", "init_model", "config", "vectors"]
+)
 def test_a_missing_file_is_found_before_any_reading(name, capsys):
     with pytest.raises(FileNotFoundError, match="no/such"):
         arcmix.train(**{"train": TRAIN, "model": "m", name: "no/such"})

@@ -7,7 +7,8 @@
 The names in `__all__` are the whole public interface.
 """
 
-from arcmix._core import Error, version as _version
+from arcmix._core import Error
+from arcmix._core import version as _version
 from arcmix._evaluation import Scores, evaluate
 from arcmix._model import Model, load
 from arcmix._sentence import Sentence

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
+from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-not-found]
 from spacy.tokens import Doc
+from spacy.util import registry
 from spacy.vocab import Vocab
 
 from arcmix._core import Error
@@ -27,10 +28,12 @@ def make_pipeline(model: Model, lang: str) -> Language:
     return nlp
 
 
-@spacy.registry.tokenizers(_TOKENIZER)
 def create_tokenizer() -> Callable[[Language], Tokenizer]:
     """How `spacy.load` starts, before it calls `from_disk`."""
     return lambda nlp: Tokenizer(nlp.vocab, None)
+
+
+registry.tokenizers.register(_TOKENIZER, func=create_tokenizer)
 
 
 @dataclass

@@ -67,7 +67,7 @@ def train(
             train_words + dev_words + _command_line({"model": model, **options}),
             train_records,
             dev_records,
-            lambda line: progress and _show(line.replace(str(scratch), "<model>")),
+            lambda line: _show(line.replace(str(scratch), "<model>")) if progress else None,
             lambda line: warnings.warn(line, stacklevel=3),
             lambda entry: None if on_epoch is None else on_epoch(json.loads(entry)),
         )

@@ -66,10 +66,13 @@ class KeptVectors {
     uint16_t fold;
   };
 
-  KeptVectors(const std::string& path, const Lexicon::View& training_words, size_t most_words) {
+  KeptVectors(const std::string& path, const Lexicon::View& training_words, size_t most_words,
+              std::function<void()> pulse)
+      : pulse_(std::move(pulse)) {
     VectorReader reader{LineReader(File::open(path))};
     words_.reserve(most_words);
     while (reader.next()) {
+      pulse_();
       // word2vec cuts long words in the middle of a character.
       if (reader.word().size() > kMaxWordBytes || !is_utf8(reader.word())) continue;
       const uint32_t key = cased_hash(reader.word());
@@ -92,6 +95,7 @@ class KeptVectors {
 
   /// It lasts until the next call.
   Vector vector(size_t index) {
+    pulse_();
     buffer_.resize(dimensions_);
     const size_t bytes = std::span(buffer_).size_bytes();
     vectors_.read_at(index * bytes, buffer_.data(), bytes);
@@ -99,6 +103,7 @@ class KeptVectors {
   }
 
  private:
+  std::function<void()> pulse_;
   File vectors_ = File::scratch();
   size_t dimensions_ = 0;
   std::vector<Word> words_;
@@ -174,9 +179,9 @@ void survey_vectors(const Workload& work, const Survey& survey, ModelSpec& model
   Findings found;
   survey.ranks.together([&] {
     if (!survey.ranks.is_first()) return;
-    found = study_vectors(
-        {work.options.vectors, training_words.whole(), most_words(work, survey.max_weights)},
-        tags.size());
+    found = study_vectors({work.options.vectors, training_words.whole(),
+                           most_words(work, survey.max_weights), survey.pulse},
+                          tags.size());
   });
   for (std::vector<Lexicon::Entry>* entries : {&found.clusters, &found.guesses}) {
     const std::vector<Lexicon::Entry> own = std::move(*entries);
