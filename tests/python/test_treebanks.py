@@ -64,7 +64,7 @@ def test_another_split_of_the_text_is_scored(gold):
     last = system[0].words.pop()
     system[0].words[-1].form += last.form
     assert 90 < arcmix.evaluate(gold, system).conll18["words"] < 100
-    with pytest.raises(arcmix.Error, match=r"<gold>:\d+: gold and system do not line up: <system>"):
+    with pytest.raises(arcmix.Error, match=r"<system>:\d+: .* do not line up .* at <gold>:\d+"):
         arcmix.evaluate(gold, system[:1])
 
 
