@@ -107,3 +107,24 @@ def test_foreign_tags_get_a_warning(model):
     with pytest.warns(UserWarning, match="not in the model's tag set") as caught:
         model.parse(arcmix.Sentence(arcmix.Word("a", upos="Q", xpos="Q") for _ in range(6)))
     assert caught[0].filename == __file__
+
+
+def test_confidence_is_the_commands(model, model_path):
+    sentences = model.parse(TEXT, confidence=True)
+    given = ["--model", model_path, "--format=text", "--confidence"]
+    assert conllu_of(sentences) == output_of("parse", *given, text=TEXT)
+    word = sentences[0].words[0]
+    assert word.head_probability == float(word.misc["HeadProb"])
+    assert 0 < word.label_probability <= 1
+    assert 0 < sentences[0].confidence <= 1
+    again = model.parse(sentences[0])
+    assert (again.confidence, again.words[0].head_probability) == (None, None)
+
+
+def test_given_arcs_are_kept(model):
+    words = [arcmix.Word("The", head=3, label="obj"), "baker", "opens", "."]
+    assert model.parse_words(words).words[0].head == 2
+    kept = model.parse_words(words, keep_arcs=True).words
+    assert (kept[0].head, kept[0].label, kept[2].head) == (3, "obj", 0)
+    with pytest.raises(arcmix.Error, match="cycle"):
+        model.parse_words([arcmix.Word("a", head=2), arcmix.Word("b", head=1)], keep_arcs=True)

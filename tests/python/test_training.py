@@ -117,3 +117,10 @@ def test_ctrl_c_stops_a_run_between_its_reports():
     feeder.join()
     assert caught.traceback[-1].name == "train"
     assert (sorted(os.listdir()), Path("model").read_text()) == (["endless", "model"], "earlier")
+
+
+def test_half_finished_trees_train(gold):
+    gold[0].words[0].head = None
+    with pytest.raises(arcmix.Error, match="<train>:3: HEAD is missing"):
+        arcmix.train(gold, **QUICK)
+    assert arcmix.train(gold, partial=True, epochs=1, **QUICK).can_parse

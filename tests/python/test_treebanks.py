@@ -66,3 +66,12 @@ def test_another_split_of_the_text_is_scored(gold):
     assert 90 < arcmix.evaluate(gold, system).conll18["words"] < 100
     with pytest.raises(arcmix.Error, match=r"<system>:\d+: .* do not line up .* at <gold>:\d+"):
         arcmix.evaluate(gold, system[:1])
+
+
+def test_partial_gold_is_read_and_scored(gold):
+    system = read_text(conllu_of(gold))
+    gold[0].words[0].head = None
+    partial = read_text(conllu_of(gold))
+    assert arcmix.evaluate(partial, system, partial=True).words == sum(map(len, gold)) - 1
+    with pytest.raises(arcmix.Error, match="HEAD is missing"):
+        arcmix.evaluate(partial, system)

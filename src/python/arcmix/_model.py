@@ -221,8 +221,6 @@ class _Result(NamedTuple):
 
 
 def _parse_options(confidence: bool, keep_arcs: bool, retag: bool) -> _core.ParseOptions:
-    if confidence or keep_arcs:
-        raise NotImplementedError("the library has no confidence or kept arcs")
     options = _core.ParseOptions()
     options.retag = bool(retag)
     return options
