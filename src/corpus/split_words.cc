@@ -35,16 +35,17 @@ class LineSplitter {
     const std::vector<Token>& tokens = sentence_.tokens;
     const auto headless = [](const Token& token) { return token.head == kNoHead; };
     if (wanted == Heads::kIgnored || tokens.empty() || words_lost_) return;
-    if (std::ranges::all_of(tokens, headless)) {
+    const bool may_have_gaps = wanted == Heads::kPartial || wanted == Heads::kToKeep;
+    if (!may_have_gaps && std::ranges::all_of(tokens, headless)) {
       if (wanted != Heads::kTree) return;
-      return report(
-          tokens[0].line,
-          "HEAD is missing or _ in the whole sentence; only --tagger-only needs no trees");
+      return report(tokens[0].line,
+                    "HEAD is missing or _ in the whole sentence; only --tagger-only and --partial "
+                    "need no trees");
     }
     for (size_t word = 1; word <= tokens.size(); ++word) {
       const Token& token = tokens[word - 1];
-      if (headless(token)) {
-        report(token.line, "HEAD is missing or _, and every word needs one");
+      if (headless(token) && !may_have_gaps) {
+        report(token.line, "HEAD is missing or _, and every word needs one without --partial");
       } else if (token.head > std::ssize(tokens)) {
         report(token.line,
                fmt::format(
@@ -54,12 +55,8 @@ class LineSplitter {
     }
     if (wanted == Heads::kInRange || !faults_.empty()) return;
     thread_local Arena arena(size_t{1} << 16);  // Making one costs more than reading a small file.
-    if (const size_t word = find_cycle(tokens, arena)) {
-      const Token& token = tokens[word - 1];
-      report(token.line,
-             token.head == static_cast<int32_t>(word)
-                 ? fmt::format("cycle: word {} is its own head", word)
-                 : fmt::format("the heads form a cycle through words {} and {}", word, token.head));
+    if (const auto fault = find_tree_fault(tokens, wanted == Heads::kToKeep, arena)) {
+      report(tokens[fault->word - 1].line, fault->cause);
     }
   }
 

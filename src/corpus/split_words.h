@@ -13,6 +13,8 @@ enum class Heads : uint8_t {
   kInRange,    // A system's output: none at all, or each names a word.
   kTreeIfAny,  // None at all, or a tree.
   kTree,       // Gold data. Several roots are allowed.
+  kPartial,    // The same, but any heads may be missing.
+  kToKeep,     // Any heads may be missing, and the others fit a tree with one root.
 };
 
 /// Turns the lines of `sentence` into its tokens, by its layout, adding a `file:line: cause` to

@@ -1,5 +1,7 @@
 #include "corpus/tree.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "base/unicode.h"
@@ -7,23 +9,54 @@
 namespace arcmix {
 namespace {
 
-/// The words in an order that has every word before its head.
+/// The words in an order that has every word before its head. A missing head counts as the root.
 std::span<int32_t> bottom_up(std::span<const Token> tokens, Arena& arena) {
   const auto waiting = arena.filled<int32_t>(tokens.size() + 1, 0);
-  for (const Token& token : tokens) ++waiting[token.head];
+  for (const Token& token : tokens) ++waiting[std::max(token.head, 0)];
   BoundedList<int32_t> order(arena, tokens.size());
   for (int32_t start = 1; start <= std::ssize(tokens); ++start) {
     for (int32_t word = start; word != 0 && waiting[word] == 0;) {
       order.push_back(word);
       waiting[word] = -1;
-      word = tokens[word - 1].head;
+      word = std::max(tokens[word - 1].head, 0);
       --waiting[word];
     }
   }
   return order.items();
 }
 
+size_t count_clashing_arcs(std::span<const Token> tokens, Arena& arena) {
+  struct Extent {
+    int32_t left, right;
+  };
+  BoundedList<Extent> arcs(arena, tokens.size());
+  for (int32_t word = 1; word <= std::ssize(tokens); ++word) {
+    const int32_t head = tokens[word - 1].head;
+    if (head != kNoHead) arcs.push_back({std::min(head, word), std::max(head, word)});
+  }
+  std::ranges::sort(arcs.items(), {}, [](Extent arc) { return std::pair(arc.left, -arc.right); });
+  BoundedList<int32_t> open_until(arena, arcs.size());
+  size_t clashes = 0;
+  for (const Extent arc : arcs.items()) {
+    while (!open_until.empty() && open_until.items().back() <= arc.left) open_until.pop_back();
+    if (!open_until.empty() && open_until.items().back() < arc.right) {
+      ++clashes;
+    } else {
+      open_until.push_back(arc.right);
+    }
+  }
+  return clashes;
+}
+
 }  // namespace
+
+size_t count_heads(std::span<const Token> tokens) {
+  return tokens.size() - std::ranges::count(tokens, kNoHead, &Token::head);
+}
+
+bool is_given_as_root(const Token& token) {
+  return token.head == 0 || (token.head == kNoHead && is_root_label(token.label));
+}
 
 size_t find_cycle(std::span<const Token> tokens, Arena& arena) {
   const Arena::Scope scope(arena);
@@ -34,8 +67,29 @@ size_t find_cycle(std::span<const Token> tokens, Arena& arena) {
   return first == placed.end() ? 0 : first - placed.begin();
 }
 
+std::optional<TreeFault> find_tree_fault(std::span<const Token> tokens, bool one_root,
+                                         Arena& arena) {
+  if (const size_t word = find_cycle(tokens, arena)) {
+    const int32_t head = tokens[word - 1].head;
+    return TreeFault{word, head == static_cast<int32_t>(word)
+                               ? fmt::format("cycle: word {} is its own head", word)
+                               : fmt::format("the heads form a cycle through words {} and {}", word, head)};
+  }
+  size_t root = 0;
+  for (size_t word = 1; one_root && word <= tokens.size(); ++word) {
+    if (!is_given_as_root(tokens[word - 1])) continue;
+    if (root != 0) {
+      return TreeFault{word, fmt::format("two roots: words {} and {} are both given as the root, "
+                                         "and a tree has one", root, word)};
+    }
+    root = word;
+  }
+  return std::nullopt;
+}
+
 size_t count_crossing_arcs(std::span<const Token> tokens, Arena& arena) {
   const Arena::Scope scope(arena);
+  if (!has_all_heads(tokens)) return count_clashing_arcs(tokens, arena);
   const auto last = static_cast<int32_t>(tokens.size());
   const std::span<int32_t> order = bottom_up(tokens, arena);
 

@@ -1,6 +1,7 @@
 // Facts about the heads of a sentence's tokens. All run in about linear time.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "base/arena.h"
@@ -8,10 +9,30 @@
 
 namespace arcmix {
 
-/// A word (from 1) on a cycle, or 0 if there is none. Every head must be in range.
+/// The words whose head is not missing.
+size_t count_heads(std::span<const Token> tokens);
+
+inline bool has_all_heads(std::span<const Token> tokens) {
+  return count_heads(tokens) == tokens.size();
+}
+
+/// The label `root` says so too, where the head is missing.
+bool is_given_as_root(const Token& token);
+
+/// A word (from 1) on a cycle, or 0 if there is none. Every head must be in range, or missing.
 size_t find_cycle(std::span<const Token> tokens, Arena& arena);
 
-/// The arcs that pass over a word which their head does not dominate. The heads must form a tree.
+struct TreeFault {
+  size_t word;  // From 1.
+  std::string cause;
+};
+
+/// A cycle or, with `one_root`, a second root.
+std::optional<TreeFault> find_tree_fault(std::span<const Token> tokens, bool one_root,
+                                         Arena& arena);
+
+/// The arcs that pass over a word which their head does not dominate. There may be no cycle. Where
+/// heads are missing, it counts the arcs that must go for the others not to cross.
 size_t count_crossing_arcs(std::span<const Token> tokens, Arena& arena);
 
 /// Where several words have head 0, attaches the others to the first that is not punctuation.

@@ -13,7 +13,7 @@ struct MaxMarginals {
   ArcMatrix best_with;  // For each arc, the score of the best projective tree that has it.
 };
 
-/// No arc between two words, or from the root, may be impossible.
+/// Some tree must have no impossible arc. An arc that is in no such tree scores below all of them.
 MaxMarginals max_marginals(const ArcMatrix& arcs, Arena& arena);
 
 /// The projective tree that keeps the most arcs of `gold`, a tree with one root. A word that must

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "decode/margins.h"
+
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "decode/higher_order.cc"
@@ -14,28 +16,12 @@ namespace arcmix::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Automaton = HeadAutomata::Automaton;
-using Dependent = HeadAutomata::Dependent;
 
-/// Every chart entry is a vector with a lane for each head that the entry's own head may take.
-///
-///   half(h, e)     h with its descendants on one side, which end at word e; h has stopped.
-///   reached(state) h's path up to that dependent, with the dependent's inner half.
-///   stopped(state) the same, and then the step to the stop.
-///   taken(step)    like `reached`, for paths that end with that step; only triples need it.
-class HigherOrderEisner {
+/// Fills the chart, a vector of lanes at a time, and traces the best tree.
+class HigherOrderEisner : public HigherOrderChart {
  public:
-  HigherOrderEisner(const HeadAutomata& automata, Arena& arena)
-      : automata_(automata),
-        words_(static_cast<int>(automata.words())),
-        stride_(automata.stride()),
-        triples_(automata.triple_scores()),
-        halves_(arena.allocate<Score>(automata.words() * (automata.words() + 1) * stride_).data()),
-        reached_(arena.allocate<Score>(automata.state_count() * stride_).data()),
-        stopped_(arena.allocate<Score>(automata.state_count() * stride_).data()),
-        taken_(
-            arena.allocate<Score>(triples_.empty() ? 0 : automata.step_count() * stride_).data()),
-        gaps_(arena.allocate<Score>(automata.step_count()).data()),
+  HigherOrderEisner(const HeadAutomata& automata, bool with_taken, Arena& arena)
+      : HigherOrderChart(automata, with_taken || !automata.triple_scores().empty(), arena),
         in_reach_(arena.filled<uint16_t>(2 * (automata.words() + 1), 0)) {}
 
   void decode(Tree heads) {
@@ -62,23 +48,6 @@ class HigherOrderEisner {
 
   static Vector load(const Score* scores) { return hn::Load(Tag(), scores); }
   static Vector splat(Score score) { return hn::Set(Tag(), score); }
-  static int outwards(Side side) { return side == kRight ? 1 : -1; }
-  static Side opposite(Side side) { return side == kRight ? kLeft : kRight; }
-
-  /// A head's row has its left halves and then its right ones, as both may end at the head itself.
-  Score* half(int head, Side side, int end) const {
-    return halves_ + static_cast<size_t>((head - 1) * (words_ + 1) + end - 1 + side) * stride_;
-  }
-  Score half(Dependent dependent, Side side, int end) const {
-    return half(dependent.word, side, end)[dependent.lane];
-  }
-  Score* reached(const Automaton& automaton, size_t state) const {
-    return reached_ + (automaton.first_state + state) * stride_;
-  }
-  Score* stopped(const Automaton& automaton, size_t state) const {
-    return stopped_ + (automaton.first_state + state) * stride_;
-  }
-  Score* taken(size_t step) const { return taken_ + step * stride_; }
 
   void extend(int head, Side side, int end) {
     const Automaton& automaton = automata_.of(head, side);
@@ -117,17 +86,12 @@ class HigherOrderEisner {
         const size_t step = automaton.step(from, to);
         const Vector score =
             hn::Max(floor, hn::Add(leave(automaton, from, to, lane), splat(gaps_[step])));
-        if (!triples_.empty()) hn::Store(score, Tag(), taken(step) + lane);
+        if (!taken_.empty()) hn::Store(score, Tag(), taken(step) + lane);
         best = hn::Max(best, score);
       }
       hn::Store(best, Tag(), reached(automaton, to) + lane);
       hn::Store(leave(automaton, to, automaton.stop(), lane), Tag(), stopped(automaton, to) + lane);
     }
-  }
-
-  /// The halves of two neighbouring dependents that fill the gap between them, meeting at `end`.
-  Score facing(Dependent inner, Dependent outer, Side side, int end) const {
-    return half(inner, side, end) + half(outer, opposite(side), end + outwards(side));
   }
 
   /// The best path to state `from`, followed by the step to `to`.
@@ -145,13 +109,8 @@ class HigherOrderEisner {
 
   void trace_root() {
     const Automaton& root = automata_.of(0, kRight);
-    const Dependent top = root.dependents[best_of(0, root.count, [&](size_t index) {
-      const size_t state = index + 1;
-      return *automata_.step_scores(root.step(0, state)) +
-             *automata_.step_scores(root.step(state, root.stop())) +
-             (triples_.empty() ? 0 : triples_[root.triple(0, state, root.stop())]) +
-             half(root.at(state), kLeft, 1) + half(root.at(state), kRight, words_);
-    })];
+    const Dependent top =
+        root.dependents[best_of(0, root.count, [&](size_t index) { return with_root(index + 1); })];
     heads_[0] = heads_[top.word] = 0;
     trace_half(top, kLeft, 1);
     trace_half(top, kRight, words_);
@@ -160,11 +119,7 @@ class HigherOrderEisner {
   void trace_half(Dependent head, Side side, int end) {
     if (end == head.word) return;
     const Automaton& automaton = automata_.of(head.word, side);
-    size_t states = 0;
-    while (states < automaton.count &&
-           (end - automaton.at(states + 1).word) * outwards(side) >= 0) {
-      ++states;
-    }
+    const size_t states = states_within(automaton, side, end);
     size_t state = 1 + best_of(0, states, [&](size_t index) {
                      return stopped(automaton, index + 1)[head.lane] +
                             half(automaton.at(index + 1), side, end);
@@ -200,23 +155,17 @@ class HigherOrderEisner {
                        [&](size_t index) { return facing(inner, outer, side, end(index)); }));
   }
 
-  const HeadAutomata& automata_;
-  int words_;
-  size_t stride_;
-  std::span<const Score> triples_;
-  Score* halves_;
-  Score* reached_;
-  Score* stopped_;
-  Score* taken_;
-  Score* gaps_;  // For each step, the best way to cover the words that it passes over.
   std::span<uint16_t> in_reach_;  // For each automaton, its dependents within the current width.
   Tree heads_;
 };
 
 }  // namespace
 
-void run_higher_order(const HeadAutomata& automata, Tree heads, Arena& arena) {
-  HigherOrderEisner(automata, arena).decode(heads);
+void run_higher_order(const HeadAutomata& automata, Tree heads, WantedMargins margins,
+                      Arena& arena) {
+  HigherOrderEisner eisner(automata, !margins.by_word.empty(), arena);
+  eisner.decode(heads);
+  if (!margins.by_word.empty()) find_margins(eisner, heads, margins.most, margins.by_word, arena);
 }
 
 }  // namespace arcmix::HWY_NAMESPACE
@@ -227,10 +176,10 @@ namespace arcmix {
 
 HWY_EXPORT(run_higher_order);
 
-Tree best_projective_tree(const HeadAutomata& automata, Arena& arena) {
+Tree best_projective_tree(const HeadAutomata& automata, Arena& arena, WantedMargins margins) {
   const Tree heads = arena.allocate<Position>(automata.words() + 1);
   const Arena::Scope scope(arena);
-  HWY_DYNAMIC_DISPATCH(run_higher_order)(automata, heads, arena);
+  HWY_DYNAMIC_DISPATCH(run_higher_order)(automata, heads, margins, arena);
   return heads;
 }
 

@@ -142,15 +142,21 @@ class Climber {
 }  // namespace
 
 void reattach(const HeadAutomata& automata, std::span<const Score> if_crossed, Tree heads,
-              Arena& arena) {
+              Arena& arena, WantedMargins margins) {
   const Arena::Scope scope(arena);
   Climber climber(automata, if_crossed, heads, arena);
   // Each move raises the score, so this ends by itself; the bound only caps the time.
   for (size_t moves = 0; moves < automata.words(); ++moves) {
     Move best;
     for (size_t word = 1; word <= automata.words(); ++word) climber.consider(word, best);
-    if (best.gain == 0) return;
+    if (best.gain == 0) break;
     climber.make(best);
+    if (!margins.by_word.empty()) margins.by_word[best.word] = margins.most;
+  }
+  for (size_t word = 1; word < margins.by_word.size(); ++word) {
+    Move best{.gain = -margins.by_word[word]};
+    climber.consider(word, best);
+    margins.by_word[word] = std::max(-best.gain, 0);
   }
 }
 

@@ -16,8 +16,9 @@ constexpr bool arcs_cross(int a, int b, int c, int d) {
 /// most, until no move does (McDonald and Pereira, 2006). The tree keeps its one root.
 ///
 /// `if_crossed` is empty, or has what each candidate arc adds to the score while any other crosses
-/// it.
+/// it. `margins` are those of the tree that it starts from. They fall to what the word's best move
+/// would lose, and a word that has moved has only that.
 void reattach(const HeadAutomata& automata, std::span<const Score> if_crossed, Tree heads,
-              Arena& arena);
+              Arena& arena, WantedMargins margins = {});
 
 }  // namespace arcmix

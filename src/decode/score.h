@@ -60,6 +60,13 @@ size_t best_of(size_t begin, size_t end, ScoreOf score_of) {
   return best;
 }
 
+/// Where a decoder is to put, for each word, how much better its tree is than the best that it
+/// knows in which the word has another head.
+struct WantedMargins {
+  std::span<Score> by_word{};  // Empty if none is wanted.
+  Score most = 0;              // A greater margin counts as this.
+};
+
 /// A score for every head (the root too) and dependent.
 class ArcMatrix {
  public:
