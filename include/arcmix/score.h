@@ -23,4 +23,8 @@ struct Scores {
 ARCMIX_API Scores score(const std::vector<Sentence>& gold, const std::vector<Sentence>& system,
                         Convention convention);
 
+/// The same on just the words that have a gold head.
+ARCMIX_API Scores score_partial(const std::vector<Sentence>& gold,
+                                const std::vector<Sentence>& system, Convention convention);
+
 }  // namespace arcmix

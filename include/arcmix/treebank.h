@@ -19,6 +19,10 @@ struct Word {
   std::string feats{};
   int head = -1;  ///< 1 is the first word, 0 the root, and -1 not known.
   std::string label{};
+  /// The chances that the head and the label are right, to three places: from
+  /// `ParseOptions::confidence`, or from HeadProb and LabelProb in MISC.
+  std::optional<double> head_probability{};
+  std::optional<double> label_probability{};
 
   bool operator==(const Word&) const = default;
 };
@@ -31,6 +35,9 @@ struct Sentence {
   std::string source{};
   Format source_format = Format::kConllU;
   std::string source_columns{};  ///< Their names, where they are not the format's usual ones.
+
+  /// The chance that an average word has the right head and label, as in `# confidence`.
+  std::optional<double> confidence{};
 };
 
 /// Reads a file, a `.gz` file, a folder, or standard input for `-`. The format is recognised file
@@ -38,11 +45,16 @@ struct Sentence {
 ARCMIX_API std::vector<Sentence> read_treebank(const std::string& path,
                                                std::optional<Format> format = std::nullopt);
 
-/// The same for any other table, whose columns are named as in "ID,FORM,_,XPOS,HEAD,DEPREL".
+/// The same for trees that are not finished: any heads may be missing. Cycles are refused.
+ARCMIX_API std::vector<Sentence> read_partial_treebank(const std::string& path,
+                                                       std::optional<Format> format = std::nullopt);
+
+/// `read_treebank` for any other table, whose columns are named as in "ID,FORM,_,XPOS,HEAD,DEPREL".
 ARCMIX_API std::vector<Sentence> read_table(const std::string& path, const std::string& columns);
 
 /// Replaces the file atomically; `-` is standard output. Without `format`, the sentences are
 /// written as they were read, and it throws if that would mix different columns in one file.
+/// Probabilities are written where the format has MISC.
 ARCMIX_API void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
                                std::optional<Format> format = std::nullopt);
 

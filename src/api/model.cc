@@ -1,6 +1,8 @@
 #include "arcmix/model.h"
 
+#include "api/probabilities.h"
 #include "api/tokens.h"
+#include "corpus/tree.h"
 #include "pipeline/column_check.h"
 #include "pipeline/model_input.h"
 #include "pipeline/pipeline.h"
@@ -16,6 +18,10 @@ struct Model::State {
     const ModelSpec& model = pipeline->spec();
     require_stages(model, task, path);
     std::vector<Token> tokens = to_tokens(sentence);
+    if (task.keep_arcs) {
+      const std::optional<TreeFault> fault = find_tree_fault(tokens, true, arena);
+      if (fault) fail("word {}: {}", fault->word, fault->cause);
+    }
     offer_tags(model, task, sentence.source_format, tokens);
     std::vector<std::string> warnings;
     if (!task.retag) {
@@ -35,6 +41,7 @@ struct Model::State {
       word.xpos = std::move(result.xpos);
       word.feats = std::move(result.feats);
     }
+    if (task.parse) set_probabilities(rewrite.confidence, sentence);
     return warnings;
   }
 
@@ -51,8 +58,22 @@ bool Model::can_tag() const { return state_->pipeline->spec().tags(); }
 
 bool Model::can_parse() const { return state_->pipeline->spec().parses(); }
 
+bool Model::has_confidence() const { return state_->pipeline->spec().is_calibrated(); }
+
 std::vector<std::string> Model::parse(Sentence& sentence) const {
   return state_->run({.parse = true, .retag = false}, sentence);
+}
+
+std::vector<std::string> Model::parse_all(std::span<Sentence> sentences,
+                                          const ParseOptions& options) const {
+  const Task task{.keep_arcs = options.keep_arcs, .confidence = options.confidence};
+  std::vector<std::string> warnings;
+  for (Sentence& sentence : sentences) {
+    for (std::string& warning : state_->run(task, sentence)) {
+      if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
+    }
+  }
+  return warnings;
 }
 
 Sentence Model::parse_words(const std::vector<std::string>& forms) const {

@@ -7,8 +7,10 @@
 
 namespace arcmix {
 
-Scores score(const std::vector<Sentence>& gold, const std::vector<Sentence>& system,
-             Convention convention) {
+namespace {
+
+Scores score_words(const std::vector<Sentence>& gold, const std::vector<Sentence>& system,
+                   Convention convention, bool partial) {
   if (gold.size() != system.size()) {
     fail("gold has {} sentences, but system has {}", gold.size(), system.size());
   }
@@ -23,13 +25,25 @@ Scores score(const std::vector<Sentence>& gold, const std::vector<Sentence>& sys
     if (!wanted.empty()) tally.add(wanted, given, convention);
     headless += std::ranges::count(wanted, kNoHead, &Token::head);
   }
-  if (headless > 0 && headless < tally.all_words()) {
+  if (!partial && headless > 0 && headless < tally.all_words()) {
     fail("{} words in the gold data have no head, though others have one", headless);
   }
   return {tally.scored_words(),         tally.percent(Metric::kUas),
           tally.percent(Metric::kLas),  tally.percent(Metric::kLabel),
           tally.percent(Metric::kRoot), tally.percent(Metric::kSentenceUas),
           tally.percent(Metric::kTags)};
+}
+
+}  // namespace
+
+Scores score(const std::vector<Sentence>& gold, const std::vector<Sentence>& system,
+             Convention convention) {
+  return score_words(gold, system, convention, false);
+}
+
+Scores score_partial(const std::vector<Sentence>& gold, const std::vector<Sentence>& system,
+                     Convention convention) {
+  return score_words(gold, system, convention, true);
 }
 
 }  // namespace arcmix

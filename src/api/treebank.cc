@@ -1,5 +1,6 @@
 #include "arcmix/treebank.h"
 
+#include "api/probabilities.h"
 #include "api/tokens.h"
 #include "base/error.h"
 #include "corpus/one_layout.h"
@@ -9,12 +10,14 @@
 namespace arcmix {
 namespace {
 
-std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given) {
+std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given,
+                                     Heads heads = Heads::kInRange) {
   std::vector<Sentence> sentences;
-  TextReader reader({path}, {given, Heads::kInRange});
+  TextReader reader({path}, {given, heads});
   for (TextSentence text; reader.next_with_words(text);) {
     Sentence& sentence = sentences.emplace_back();
     for (const Token& token : text.tokens) sentence.words.push_back(to_word(token));
+    read_probabilities(text, sentence);
     write_back(text, {}, sentence.source);
     sentence.source.pop_back();  // The blank line after it.
     sentence.source_format = text.format;
@@ -58,6 +61,8 @@ class TreebankWriter {
         write_tokens(tokens, layout_->format, width_, out);
       }
     }
+    write_probabilities(
+        sentence, written_plan_ ? Layout{layout_->format, *written_plan_} : *layout_, start, out);
     if (!std::exchange(started_, true)) declare_columns(start, out);
   }
 
@@ -149,6 +154,10 @@ class TreebankWriter {
 
 std::vector<Sentence> read_treebank(const std::string& path, std::optional<Format> format) {
   return read_sentences(path, format);
+}
+
+std::vector<Sentence> read_partial_treebank(const std::string& path, std::optional<Format> format) {
+  return read_sentences(path, format, Heads::kPartial);
 }
 
 std::vector<Sentence> read_table(const std::string& path, const std::string& columns) {

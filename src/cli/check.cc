@@ -18,8 +18,10 @@ class TreebankFigures {
     ++sentences_;
     words_ += tokens.size();
     ++lengths_[tokens.size()];
-    if (tokens[0].head == kNoHead) return;
+    count_gaps(tokens);
+    if (!has_any_arc(tokens)) return;
     const size_t crossing = count_crossing_arcs(tokens, arena_);
+    arcs_ += count_heads(tokens);
     crossing_arcs_ += crossing;
     crossing_sentences_ += crossing > 0 ? 1 : 0;
     several_roots_ += std::ranges::count(tokens, 0, &Token::head) > 1 ? 1 : 0;
@@ -28,10 +30,31 @@ class TreebankFigures {
     }
   }
 
+  void count_gaps(std::span<const Token> tokens) {
+    if (!has_any_arc(tokens)) {
+      ++without_arcs_;
+      return;
+    }
+    const size_t heads = tokens.size() - count_heads(tokens);
+    const size_t labels = std::ranges::count(tokens, std::string_view(), &Token::label);
+    // A whole tree with no labels at all is from an unlabelled treebank.
+    if (heads == 0 && (labels == 0 || labels == tokens.size())) return;
+    ++partial_trees_;
+    missing_heads_ += heads;
+    missing_labels_ += labels;
+  }
+
   uint64_t sentences() const { return sentences_; }
 
   std::string text() const {
     std::string text = fmt::format("sentences      {}\nwords          {}\n", sentences_, words_);
+    if (partial_trees_ > 0) {
+      text += fmt::format("partial trees  {}, which lack {} and {}\n",
+                          count_of(partial_trees_, "sentence"), count_of(missing_heads_, "head"),
+                          count_of(missing_labels_, "label"));
+    }
+    if (without_arcs_ > 0)
+      text += fmt::format("without arcs   {}\n", count_of(without_arcs_, "sentence"));
     if (sentences_ == 0) return text;
     return text + fmt::format(
                       "labels         {}{}\n"
@@ -41,7 +64,7 @@ class TreebankFigures {
                       "several roots  {} sentences\n",
                       labels_.size(), commonest_labels(), length_at(0), length_at(50),
                       percent_of(words_, sentences_) / 100, length_at(99), length_at(100),
-                      crossing_arcs_, percent_of(crossing_arcs_, words_),
+                      crossing_arcs_, percent_of(crossing_arcs_, arcs_),
                       percent_of(crossing_sentences_, sentences_), several_roots_);
   }
 
@@ -70,6 +93,11 @@ class TreebankFigures {
 
   uint64_t sentences_ = 0;
   uint64_t words_ = 0;
+  uint64_t arcs_ = 0;
+  uint64_t partial_trees_ = 0;
+  uint64_t missing_heads_ = 0;
+  uint64_t missing_labels_ = 0;
+  uint64_t without_arcs_ = 0;
   uint64_t crossing_arcs_ = 0;
   uint64_t crossing_sentences_ = 0;
   uint64_t several_roots_ = 0;
@@ -77,6 +105,13 @@ class TreebankFigures {
   std::map<std::string, uint64_t> labels_;
   Arena arena_;
 };
+
+/// Reads a bad sentence again, as --partial would.
+bool only_lacks_heads(TextSentence& sentence) {
+  std::vector<std::string> faults;
+  split_words(sentence, Heads::kPartial, faults);
+  return faults.empty();
+}
 
 ExitStatus run_check(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
@@ -86,14 +121,17 @@ ExitStatus run_check(const Command& command, const CommandLine& line) {
     for (const std::string& fault : faults) output.write(printable(fault) + '\n');
     fault_count += faults.size();
   };
-  const Heads heads = arguments.has("tagger-only") ? Heads::kTreeIfAny : Heads::kTree;
-  const ReadOptions options{arguments.format(), heads, report, File::open, print_warning};
+  const Heads whole = arguments.has("tagger-only") ? Heads::kTreeIfAny : Heads::kTree;
+  const Heads heads = arguments.has("partial") ? Heads::kPartial : whole;
+  const ReadOptions options{arguments.format(), heads, report, File::open, print_warning, true};
   TreebankFigures figures;
   for (const std::string& file : list_inputs(arguments.paths())) {
     // A fault that ends one file must not hide those of the others.
     try {
       TextReader reader({file}, options);
-      for (TextSentence sentence; reader.next_with_words(sentence);) {
+      for (TextSentence sentence; reader.next(sentence);) {
+        if (sentence.is_invalid && only_lacks_heads(sentence)) figures.count_gaps(sentence.tokens);
+        if (sentence.is_invalid || sentence.tokens.empty()) continue;
         const std::vector<std::string> faults = find_misplaced_nodes(sentence);
         report(faults);
         if (faults.empty()) figures.add(sentence);
@@ -117,10 +155,12 @@ Command check_command() {
           "List a treebank's faults, and describe it",
           "[OPTIONS] [PATH...]",
           "Each fault is shown with its file and line; the figures are for the sentences without "
-          "any. It exits with 1 if there is a fault. With no PATH it reads standard input.",
+          "any, but partial trees are always counted. It exits with 1 if there is a fault. With no "
+          "PATH it reads standard input.",
           "arcmix check train.conllu dev.conllu",
           {format_option(),
            columns_option(),
+           {"partial", "", "missing heads are no faults, and are only counted"},
            {"tagger-only", "", "the data is for a tagger, and needs no trees"}},
           true,
           run_check};

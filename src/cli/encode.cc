@@ -16,7 +16,8 @@ ExitStatus run_encode(const Command& command, const CommandLine& line) {
     std::error_code reported_later;
     return std::filesystem::is_directory(input, reported_later);
   };
-  const CorpusRequest request{arguments.paths(), arguments.format(), Heads::kTreeIfAny,
+  const CorpusRequest request{arguments.paths(), arguments.format(),
+                              arguments.has("partial") ? Heads::kPartial : Heads::kTreeIfAny,
                               arguments.has("skip-invalid"),
                               std::ranges::any_of(arguments.paths(), is_folder)};
   require_distinct(path, list_files(request.paths));
@@ -44,6 +45,7 @@ Command encode_command() {
           {{"output", "FILE", "where to write the encoded corpus"},
            format_option(),
            columns_option(),
+           {"partial", "", "accept sentences where some heads are _"},
            {"skip-invalid", "", "report bad sentences and go on without them"}},
           true,
           run_encode};

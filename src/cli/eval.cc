@@ -44,7 +44,8 @@ Evaluation evaluate(const Arguments& arguments) {
   const AlignedReader::Paths gold_files = list_inputs(arguments.required_list("gold"));
   std::vector<AlignedReader::Paths> systems{list_inputs(system)};
   if (arguments.has("compare")) systems.push_back(list_inputs(arguments.list("compare")));
-  AlignedReader reader(gold_files, systems, given, convention, print_warning);
+  AlignedReader reader(gold_files, systems, given, convention, print_warning,
+                       arguments.has("partial"));
 
   Tally other;
   std::array<PairedBootstrap, kComparedMetrics.size()> tests;
@@ -144,7 +145,9 @@ std::string conll18_as_table(const Conll18Table& table) {
 
 std::string main_scores(const Evaluation& result) {
   const Tally& tally = result.tally;
-  if (!result.split_alike) {
+  // The CoNLL 2018 table has no scores for partial trees.
+  const bool is_partial = tally.percent(Metric::kUas) && !result.conll18.scores(Conll18Table::kUas);
+  if (!result.split_alike && !is_partial) {
     const bool has_more = !result.breakdowns.empty() || !result.comparisons.empty();
     return fmt::format(
         "Aligned a different split with {} gold words in {} sentences\n\n{}{}", tally.all_words(),
@@ -223,6 +226,7 @@ Command eval_command() {
        {"convention", "NAME", list_names(kConventionNames) + " (default: by the gold format)"},
        format_option(),
        columns_option(),
+       {"partial", "", "score just the words that have a gold head"},
        {"json", "", "print JSON instead of a table"},
        {"by", "GROUP...", "break errors down by " + list_names(kGroupingNames)},
        {"compare", "PATH...",

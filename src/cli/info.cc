@@ -54,6 +54,7 @@ std::string as_json(const StoredModel& data, uint64_t bytes) {
             {"needs", needs.input},
             {"predicts", needs.predicted},
             {"crossing_arcs", crosses(model)},
+            {"confidence", model.is_calibrated()},
             {"labels", label_count(model)},
             {"training", as_object(data.provenance.training)},
             {"dev_scores", as_object(data.provenance.dev_scores)}};
@@ -89,7 +90,8 @@ std::string as_text(const StoredModel& data, uint64_t bytes) {
   return section("Model", {{"needs", joined(needs.input)},
                            {"predicts", joined(needs.predicted)},
                            {"labels", uint64_t{label_count(model)}},
-                           {"crossing arcs", crosses(model)}}) +
+                           {"crossing arcs", crosses(model)},
+                           {"confidence", model.is_calibrated()}}) +
          section("Size", sizes) + section("Training", data.provenance.training) +
          (scores.fields().empty() ? "Scores: none, as it was trained without --dev\n"
                                   : section("Scores on dev", scores));

@@ -49,7 +49,10 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
 
 Task task_of(const Command& command, const Arguments& arguments) {
   if (command.name == "tokenise") return {.parse = false, .retag = true, .only_split = true};
-  return {command.name == "parse", command.name != "parse" || arguments.has("retag")};
+  if (command.name == "tag") return {.parse = false, .retag = true};
+  return {.retag = arguments.has("retag"),
+          .keep_arcs = arguments.has("keep-arcs"),
+          .confidence = arguments.has("confidence")};
 }
 
 /// `tokenise` reads nothing but raw text, and the others may.
@@ -112,6 +115,7 @@ std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) co
 
 ReadOptions ParseRequest::read_options(const Pipeline& pipeline, ParseProgress& progress) const {
   ReadOptions options{.given = given, .keep_bad_sentences = true};
+  if (task.keep_arcs) options.heads = Heads::kToKeep;
   options.warn = progress.warner();
   options.splitter = pipeline.splitter();
   options.offsets = offsets;
@@ -130,6 +134,10 @@ Command parse_command() {
   std::vector<Option> options = annotating_options();
   options.push_back(
       {"retag", "", "replace the input's tags with the model's own; those that it lacks become _"});
+  options.push_back(
+      {"keep-arcs", "", "keep each HEAD and DEPREL that is not _, and parse around them"});
+  options.push_back(
+      {"confidence", "", "add HeadProb and LabelProb to MISC, and # confidence to each sentence"});
   return {"parse",
           "Parse sentences with a model",
           "--model FILE [OPTIONS] [PATH...]",

@@ -105,11 +105,12 @@ class MirroredFiles : public Documents {
 uint64_t hash_settings(const ParseRequest& request, const File& model) {
   const std::optional<Format> format = request.given.format;
   const std::optional<RawText> raw = request.given.raw;
-  return hash64(
-      fmt::format("{} {} {} {} {} {} {} {}", ARCMIX_VERSION, request.task.parse, request.task.retag,
-                  request.skip_invalid, format ? kFormatNames[index_of(*format)] : "",
-                  request.given.columns, raw ? kRawTextNames[index_of(*raw)] : "", request.offsets),
-      hash_contents(model));
+  return hash64(fmt::format("{} {} {} {} {} {} {} {} {} {}", ARCMIX_VERSION, request.task.parse,
+                            request.task.retag, request.skip_invalid,
+                            format ? kFormatNames[index_of(*format)] : "", request.given.columns,
+                            raw ? kRawTextNames[index_of(*raw)] : "", request.offsets,
+                            request.task.keep_arcs, request.task.confidence),
+                hash_contents(model));
 }
 
 void require_same_files(const std::vector<Member>& members, uint64_t hash, Communicator& ranks) {

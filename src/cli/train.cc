@@ -51,6 +51,7 @@ TrainOptions read_options(const Arguments& arguments) {
   options.dev = arguments.list("dev");
   options.format = arguments.format();
   options.skip_invalid = arguments.has("skip-invalid");
+  options.partial = arguments.has("partial");
   options.max_length =
       arguments.number("max-length", 1, kLongestParse).value_or(options.max_length);
 
@@ -123,6 +124,7 @@ Command train_command() {
        format_option(),
        columns_option(),
        {"skip-invalid", "", "report bad sentences and go on without them"},
+       {"partial", "", "learn also from sentences where some or all heads are _"},
        {"max-length", "N",
         fmt::format("set aside longer sentences (default: {})", kDefaultMaxLength)},
        {"", "", "Model"},

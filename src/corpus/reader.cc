@@ -23,8 +23,7 @@ std::shared_ptr<const Layout> conllu_layout() {
 TextReader::TextReader(const std::vector<std::string>& paths, ReadOptions options)
     : files_(list_files(paths)), options_(std::move(options)) {}
 
-TextReader::TextReader(LineReader input, ReadOptions options)
-    : options_(std::move(options)) {
+TextReader::TextReader(LineReader input, ReadOptions options) : options_(std::move(options)) {
   start_file(std::move(input));
 }
 
@@ -63,7 +62,7 @@ void TextReader::start_file(LineReader lines) {
   lines_ = std::make_unique<LineReader>(std::move(lines));
   layout_.reset();
   quotes_ = {};
-  watch_ = InputWatch(options_.heads == Heads::kTree || options_.heads == Heads::kTreeIfAny);
+  watch_ = InputWatch(options_.heads != Heads::kIgnored && options_.heads != Heads::kInRange);
   const GivenFormat& given = options_.given;
   if (given.raw || (options_.splitter != nullptr && given.is_open() && is_raw_text(*lines_))) {
     open_raw_text(given.raw.value_or(RawText::kParagraphs));

@@ -45,7 +45,8 @@ class LineSplitter {
     for (size_t word = 1; word <= tokens.size(); ++word) {
       const Token& token = tokens[word - 1];
       if (headless(token) && !may_have_gaps) {
-        report(token.line, "HEAD is missing or _, and every word needs one without --partial");
+        report(token.line, fmt::format("HEAD is missing or _, and every word needs one{}",
+                                       wanted == Heads::kInRange ? "" : " without --partial"));
       } else if (token.head > std::ssize(tokens)) {
         report(token.line,
                fmt::format(

@@ -46,10 +46,12 @@ std::span<const WordIds> SummaryBuilder::add(const TextSentence& sentence, Arena
   summary_.words += tokens.size();
   summary_.longest = std::max<uint64_t>(summary_.longest, tokens.size());
   if (tokens.size() <= kLongestParse) ++summary_.sentences_by_length[tokens.size()];
-  if (tokens[0].head != kNoHead) {
-    ++summary_.sentences_with_trees;
-    summary_.crossing_arcs += count_crossing_arcs(tokens, arena);
-  }
+  const size_t heads = count_heads(tokens);
+  summary_.sentences_with_trees += heads == tokens.size() ? 1 : 0;
+  summary_.missing_heads += tokens.size() - heads;
+  // An arc is seen to cross only if the other one is given too.
+  if (heads > 0)
+    summary_.crossing_arcs += count_crossing_arcs(tokens, arena) * tokens.size() / heads;
   BoundedList<WordIds> ids(arena, tokens.size());
   for (const Token& token : tokens) {
     summary_.untokenised_words += looks_untokenised(token.form) ? 1 : 0;
@@ -94,7 +96,7 @@ uint16_t SummaryBuilder::add_label(const TextSentence& sentence, const Token& to
     summary_.fingerprint = hash_number(hash, summary_.fingerprint);
   }
   Label& label = labels[entry->second];
-  ++(token.head == 0 ? label.on_root : label.on_others);
+  ++(is_given_as_root(token) ? label.on_root : label.on_others);
   return entry->second;
 }
 

@@ -37,15 +37,17 @@ struct CorpusSummary {
   uint64_t sentences_up_to(uint32_t length) const;
   uint64_t words_up_to(uint32_t length) const;
   uint32_t longest_up_to(uint32_t length) const;
+  uint64_t arcs() const { return words - missing_heads; }
 
   Format format = Format::kConllU;  // Of the first file.
   uint64_t fingerprint = 0;         // Of every word and annotation, in order.
   uint64_t sentences = 0;
   uint64_t words = 0;
   uint64_t longest = 0;
-  uint64_t largest_record = 0;  // A sentence's bytes in an encoded corpus; 0 if not known.
-  uint64_t sentences_with_trees = 0;
-  uint64_t crossing_arcs = 0;
+  uint64_t largest_record = 0;        // A sentence's bytes in an encoded corpus; 0 if not known.
+  uint64_t sentences_with_trees = 0;  // Whole ones.
+  uint64_t missing_heads = 0;         // 0 for an encoded corpus of version 1.
+  uint64_t crossing_arcs = 0;         // Estimated, in a partial tree.
   uint64_t untokenised_words = 0;
   uint64_t sentences_with_spacing = 0;
   uint64_t spacing_fingerprint = 0;  // 0 for an encoded corpus of version 1, which kept none.
@@ -63,7 +65,7 @@ struct WordIds {
 /// Builds a summary sentence by sentence, in bounded memory.
 class SummaryBuilder {
  public:
-  /// `sentence` must be a tree or have no heads. Throws when a set outgrows its limit.
+  /// `sentence` may have no cycle. Throws when a set outgrows its limit.
   std::span<const WordIds> add(const TextSentence& sentence, Arena& arena);
 
   CorpusSummary& summary() { return summary_; }

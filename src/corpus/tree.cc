@@ -54,6 +54,11 @@ size_t count_heads(std::span<const Token> tokens) {
   return tokens.size() - std::ranges::count(tokens, kNoHead, &Token::head);
 }
 
+bool has_any_arc(std::span<const Token> tokens) {
+  return std::ranges::any_of(
+      tokens, [](const Token& token) { return token.head != kNoHead || !token.label.empty(); });
+}
+
 bool is_given_as_root(const Token& token) {
   return token.head == 0 || (token.head == kNoHead && is_root_label(token.label));
 }
@@ -71,16 +76,18 @@ std::optional<TreeFault> find_tree_fault(std::span<const Token> tokens, bool one
                                          Arena& arena) {
   if (const size_t word = find_cycle(tokens, arena)) {
     const int32_t head = tokens[word - 1].head;
-    return TreeFault{word, head == static_cast<int32_t>(word)
-                               ? fmt::format("cycle: word {} is its own head", word)
-                               : fmt::format("the heads form a cycle through words {} and {}", word, head)};
+    return TreeFault{
+        word, head == static_cast<int32_t>(word)
+                  ? fmt::format("cycle: word {} is its own head", word)
+                  : fmt::format("the heads form a cycle through words {} and {}", word, head)};
   }
   size_t root = 0;
   for (size_t word = 1; one_root && word <= tokens.size(); ++word) {
     if (!is_given_as_root(tokens[word - 1])) continue;
     if (root != 0) {
       return TreeFault{word, fmt::format("two roots: words {} and {} are both given as the root, "
-                                         "and a tree has one", root, word)};
+                                         "and a tree has one",
+                                         root, word)};
     }
     root = word;
   }
@@ -119,6 +126,35 @@ size_t count_crossing_arcs(std::span<const Token> tokens, Arena& arena) {
     const int32_t head = tokens[word - 1].head;
     return word < left[head] || word > right[head];
   });
+}
+
+void restore_given_heads(std::span<const Token> given, std::span<Token> tree, Arena& arena) {
+  const Arena::Scope scope(arena);
+  const auto is_free = [&](int32_t word) { return given[word - 1].head == kNoHead; };
+  const auto head = [&](int32_t word) -> int32_t& { return tree[word - 1].head; };
+  const auto claim_to_root = [&](int32_t word) {
+    return std::tuple(is_given_as_root(given[word - 1]), is_free(word), head(word) == 0,
+                      given[word - 1].label.empty());
+  };
+  const auto last = static_cast<int32_t>(tree.size());
+  int32_t root = 1;
+  for (int32_t word = 2; word <= last; ++word) {
+    if (claim_to_root(word) > claim_to_root(root)) root = word;
+  }
+  for (int32_t word = 1; word <= last; ++word) {
+    if (!is_free(word)) head(word) = given[word - 1].head;
+    if (head(word) == 0) head(word) = root;
+  }
+  head(root) = 0;
+
+  const auto reached_from = arena.filled<int32_t>(tree.size() + 1, 0);
+  for (int32_t start = 1; start <= last; ++start) {
+    int32_t word = start;
+    for (; word != 0 && reached_from[word] == 0; word = head(word)) reached_from[word] = start;
+    if (reached_from[word] != start) continue;
+    while (!is_free(word)) word = head(word);  // This is a cycle, and given heads make none alone.
+    head(word) = root;
+  }
 }
 
 void keep_one_root(std::span<Token> tokens) {

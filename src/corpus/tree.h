@@ -16,6 +16,9 @@ inline bool has_all_heads(std::span<const Token> tokens) {
   return count_heads(tokens) == tokens.size();
 }
 
+/// Whether any word has a head or a label.
+bool has_any_arc(std::span<const Token> tokens);
+
 /// The label `root` says so too, where the head is missing.
 bool is_given_as_root(const Token& token);
 
@@ -34,6 +37,11 @@ std::optional<TreeFault> find_tree_fault(std::span<const Token> tokens, bool one
 /// The arcs that pass over a word which their head does not dominate. There may be no cycle. Where
 /// heads are missing, it counts the arcs that must go for the others not to cross.
 size_t count_crossing_arcs(std::span<const Token> tokens, Arena& arena);
+
+/// Makes a tree agree with the heads of `given`, which has no `find_tree_fault`. A word that has no
+/// given head and would close a cycle, or be a second root, goes under the root. It looks at no
+/// scores, and is for the arcs between the pieces of a long sentence.
+void restore_given_heads(std::span<const Token> given, std::span<Token> tree, Arena& arena);
 
 /// Where several words have head 0, attaches the others to the first that is not punctuation.
 void keep_one_root(std::span<Token> tokens);

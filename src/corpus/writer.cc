@@ -1,6 +1,7 @@
 #include "corpus/writer.h"
 
 #include "base/error.h"
+#include "corpus/comments.h"
 
 namespace arcmix {
 namespace {
@@ -30,11 +31,19 @@ class Cells {
     set(WordField::kFeats, token.feats);
   }
 
+  /// For one column that holds none of the fields.
+  void set_other(size_t column, std::string value) {
+    other_column_ = column;
+    other_ = std::move(value);
+  }
+
   /// Appends `line` with the new values in place of its own.
   void write_over(std::string_view line, bool tab_separated, std::string& out) const {
     size_t column = 0;
     const auto write = [&](std::string_view old_value) {
-      const std::string_view value = values_[index_of(plan_.field_at(column++))];
+      const std::string_view value =
+          column == other_column_ ? other_ : values_[index_of(plan_.field_at(column))];
+      ++column;
       out += !value.empty() ? value : old_value.empty() ? "_" : old_value;
       out += '\t';
     };
@@ -48,6 +57,8 @@ class Cells {
   std::array<std::string_view, kWordFields> values_;
   std::array<std::array<char, 20>, 2> digits_{};  // For the ID and for the head.
   size_t width_;
+  size_t other_column_ = ColumnPlan::kNone;
+  std::string other_;
 };
 
 /// The columns that lines need to hold what is written into them.
@@ -62,6 +73,7 @@ size_t needed_width(const TextSentence& sentence, const ColumnPlan& plan, Rewrit
   include(rewrite.lemmas, {plan.lemma});
   include(rewrite.tags, {plan.upos, plan.xpos, plan.feats});
   include(rewrite.tree, {plan.head});
+  if (!rewrite.confidence.words.empty()) include(true, {confidence_column(*sentence.layout)});
   include(rewrite.tree && (sentence.format != Format::kMalt ||
                            std::ranges::any_of(sentence.tokens, is_labelled)),
           {plan.label});
@@ -102,6 +114,8 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
   const std::optional<ColumnPlan> extended = extend_plan(layout.plan, rewrite);
   const ColumnPlan& plan = extended ? *extended : layout.plan;
   const size_t width = std::max(least_width, needed_width(sentence, plan, rewrite));
+  const std::span<const WordChances> chances = rewrite.confidence.words;
+  Chance unwritten = rewrite.confidence.sentence;
   auto token = sentence.tokens.begin();
   for (size_t index = 0; index < sentence.line_count(); ++index) {
     std::string_view line = sentence.line(index);
@@ -113,7 +127,13 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
         cells.set_number(WordField::kHead, token->head);
         cells.set(WordField::kLabel, token->label);
       }
+      if (!chances.empty()) {
+        cells.set_other(confidence_column(layout),
+                        misc_with(chances[token - sentence.tokens.begin()], sentence, *token));
+      }
       ++token;
+    } else if (!chances.empty() && comment_value(line, kConfidenceComment)) {
+      continue;
     } else if (extended && declared_columns(line)) {
       out.append("# global.columns = ").append(plan.list()) += '\n';
       continue;
@@ -121,6 +141,10 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
       while (line.ends_with('\t')) line.remove_suffix(1);
       out.append(line) += '\n';
       continue;
+    }
+    if (unwritten != kNoChance) {
+      out += fmt::format("# {} = {}\n", kConfidenceComment, chance_text(unwritten));
+      unwritten = kNoChance;
     }
     cells.write_over(line, layout.tab_separated, out);
   }

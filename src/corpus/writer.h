@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "corpus/sentence.h"
+#include "corpus/confidence.h"
 
 namespace arcmix {
 
@@ -12,6 +12,7 @@ struct Rewrite {
   bool tags = false;
   bool tree = false;
   bool lemmas = false;
+  Confidence confidence{};  // Replaces any that the sentence had. Its layout must have a place.
 };
 
 /// The plan with columns added at its end, if it has no place for the tags or the tree.

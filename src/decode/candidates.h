@@ -49,13 +49,13 @@ constexpr uint32_t kMostHeads = 60;
 struct CandidateRoom {
   CandidateRoom(size_t words, Beam beam, Arena& arena)
       : first_arc(arena.filled<uint16_t>(words + 2, 0)),
-        heads(arena.allocate<Position>(words * (beam.most_heads + 4) + 1)) {}
+        heads(arena.allocate<Position>(words * (beam.most_heads + 3) + 1)) {}
 
   std::span<uint16_t> first_arc;
   std::span<Position> heads;
 };
 
-/// The arcs within the beam, and all those of the trees in `always`, for three of which the
+/// The arcs within the beam, and all those of the trees in `always`, for two of which the
 /// room suffices.
 Candidates select_candidates(const ArcMatrix& arcs, Beam beam, std::span<const ConstTree> always,
                              CandidateRoom room);

@@ -79,12 +79,6 @@ GivenArcs::GivenArcs(ConstTree given, Arena& arena) : heads(given) {
   projective = kept;
 }
 
-GivenArcs GivenArcs::only_projective() const {
-  GivenArcs fewer;
-  fewer.heads = fewer.projective = projective;
-  return fewer;
-}
-
 void restrict_to(ConstTree given, const ArcMatrix& arcs) {
   for (size_t word = 1; word < given.size(); ++word) {
     if (given[word] == kAnyWord) arcs.at(0, word) = kImpossible;
@@ -103,6 +97,19 @@ void impose(ConstTree given, const ArcMatrix& arcs, Tree heads, Arena& arena) {
     if (under_word[given[word]]) free_given_head(word, given, under_word, arcs, heads);
     heads[word] = given[word];
   }
+}
+
+Candidates candidates_around(ConstTree given, ConstTree tree, const Candidates& candidates,
+                             Arena& arena) {
+  const auto first_arc = arena.filled<uint16_t>(candidates.first_arc.size(), 0);
+  const auto heads = arena.allocate<Position>(candidates.heads.size() + tree.size());
+  auto end = heads.begin();
+  for (size_t word = 1; word < tree.size(); ++word) {
+    const auto others = is_open(given[word]) ? candidates.heads_of(word) : ConstTree();
+    end = std::ranges::set_union(others, tree.subspan(word, 1), end).out;
+    first_arc[word + 1] = static_cast<uint16_t>(end - heads.begin());
+  }
+  return {first_arc, heads.first(first_arc.back())};
 }
 
 }  // namespace arcmix

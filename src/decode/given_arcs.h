@@ -1,7 +1,7 @@
 // Finding a tree around arcs that are fixed in advance.
 #pragma once
 
-#include "decode/score.h"
+#include "decode/candidates.h"
 
 namespace arcmix {
 
@@ -19,10 +19,6 @@ struct GivenArcs {
   /// read as kAnyHead.
   GivenArcs(ConstTree given, Arena& arena);
 
-  bool empty() const { return heads.empty(); }
-  /// With no arc left to impose.
-  GivenArcs only_projective() const;
-
   ConstTree heads;
   ConstTree projective;  // The same, with kAnyWord for those that are left to impose.
   bool must_cross = false;
@@ -34,5 +30,10 @@ void restrict_to(ConstTree given, const ArcMatrix& arcs);
 /// Gives each word of a tree its given head. Where that would close a cycle, another word on it
 /// moves, at the least loss by `arcs`. The tree's root must be open in `given`, or be its root.
 void impose(ConstTree given, const ArcMatrix& arcs, Tree heads, Arena& arena);
+
+/// For a search that starts from `tree`, which agrees with `given`: a word with a given head has
+/// only that, and the others have their heads in `tree` beside their `candidates`.
+Candidates candidates_around(ConstTree given, ConstTree tree, const Candidates& candidates,
+                             Arena& arena);
 
 }  // namespace arcmix

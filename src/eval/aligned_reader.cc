@@ -33,15 +33,15 @@ size_t word_at_byte(const Passage& side, size_t byte) {
 
 AlignedReader::AlignedReader(const Paths& gold, const std::vector<Paths>& systems,
                              const GivenFormat& given, std::optional<Convention> convention,
-                             const Warn& warn)
-    : convention_(convention) {
+                             const Warn& warn, bool partial)
+    : convention_(convention), partial_(partial) {
   ptrdiff_t from_standard_input = 0;
   const auto add = [&](const Paths& paths, Heads heads) {
     from_standard_input += std::ranges::count(paths, "-");
     sides_.push_back({paths.back() == "-" ? "<stdin>" : paths.back(), paths.size() > 1,
                       TextReader(paths, {.given = given, .heads = heads, .warn = warn})});
   };
-  add(gold, Heads::kTreeIfAny);
+  add(gold, partial ? Heads::kPartial : Heads::kTreeIfAny);
   for (const Paths& system : systems) add(system, Heads::kInRange);
   if (from_standard_input > 1) fail<UsageError>("only one input can be standard input");
 }
@@ -112,11 +112,14 @@ void AlignedReader::read_until_sides_meet() {
 /// Data without trees is fine for scoring tags, but not in part.
 bool AlignedReader::extend(Side& side) {
   if (!side.passage.extend(side.reader)) return false;
+  const bool is_gold = &side == sides_.data();
+  if (is_gold && partial_) return true;
   const TextSentence& sentence = side.passage.last_sentence();
   const bool has_tree = sentence.tokens[0].head != kNoHead;
   if (side.has_trees.value_or(has_tree) != has_tree) {
-    fail("{}: HEAD is {} here, unlike in the sentences before",
-         sentence.place(sentence.tokens[0].line), has_tree ? "given" : "missing or _");
+    fail("{}: HEAD is {} here, unlike in the sentences before{}",
+         sentence.place(sentence.tokens[0].line), has_tree ? "given" : "missing or _",
+         is_gold ? "; --partial scores the arcs that are there" : "");
   }
   side.has_trees = has_tree;
   return true;

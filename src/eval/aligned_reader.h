@@ -12,9 +12,11 @@ class AlignedReader {
  public:
   using Paths = std::vector<std::string>;
 
-  /// Without `convention`, it takes the usual one for the gold data's format.
+  /// Without `convention`, it takes the usual one for the gold data's format. With `partial`,
+  /// any gold heads may be missing.
   AlignedReader(const Paths& gold, const std::vector<Paths>& systems, const GivenFormat& given,
-                std::optional<Convention> convention = std::nullopt, const Warn& warn = {});
+                std::optional<Convention> convention = std::nullopt, const Warn& warn = {},
+                bool partial = false);
 
   /// Throws if the gold data has no sentence at all.
   bool next();
@@ -47,6 +49,7 @@ class AlignedReader {
 
   std::vector<Side> sides_;  // Gold first.
   std::optional<Convention> convention_;
+  bool partial_;
   Conll18Table conll18_;
   bool split_alike_ = true;
   size_t current_ = 0;  // Among the passage's gold sentences.

@@ -136,7 +136,9 @@ void Conll18Table::count_spans(Row row, const std::vector<TextSpan>& gold,
 }
 
 void Conll18Table::count_words(const Passage& side, uint64_t Counts::*total) {
-  has_trees_ = has_trees_ && side.words[0].token->head != kNoHead;
+  has_trees_ = has_trees_ && std::ranges::none_of(side.words, [](const PlacedWord& word) {
+                 return word.token->head == kNoHead;
+               });
   const auto content_words =
       static_cast<size_t>(std::ranges::count_if(side.words, is_content_word));
   for (size_t row = kWords; row < kRows; ++row) {

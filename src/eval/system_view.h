@@ -12,6 +12,8 @@ struct SystemView {
   /// One for each gold word. A word that the system lacks is wrong in every field. It is its own
   /// head, as is a word whose head in the system is no word of this sentence.
   std::vector<Token> tokens;
+  /// The sentence that each of those comes from; null for a word that the system lacks.
+  std::vector<const TextSentence*> sources;
   /// The system's words for this stretch of text, with `‖` where its sentences end. Empty if they
   /// are the gold sentence.
   std::string own_split;

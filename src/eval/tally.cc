@@ -2,8 +2,19 @@
 
 #include "base/unicode.h"
 #include "corpus/columns.h"
+#include "corpus/tree.h"
 
 namespace arcmix {
+namespace {
+
+bool is_scorable(const Token& gold, Convention convention) {
+  if (convention == Convention::kConllX) return !is_punctuation(gold.form);
+  if (convention != Convention::kPtb) return true;
+  const std::string_view tag = gold.xpos.empty() ? gold.upos : gold.xpos;
+  return tag != "``" && tag != "''" && tag != "," && tag != "." && tag != ":";
+}
+
+}  // namespace
 
 Convention usual_convention(Format format) {
   switch (format) {
@@ -31,20 +42,13 @@ std::string_view scored_label(std::string_view label, Convention convention) {
 }
 
 Verdict judge(const Token& gold, const Token& system, Convention convention) {
-  bool scored = true;
-  if (convention == Convention::kPtb) {
-    const std::string_view tag = gold.xpos.empty() ? gold.upos : gold.xpos;
-    scored = tag != "``" && tag != "''" && tag != "," && tag != "." && tag != ":";
-  } else if (convention == Convention::kConllX) {
-    scored = !is_punctuation(gold.form);
-  }
-  return {scored, gold.head == system.head,
+  return {gold.head != kNoHead && is_scorable(gold, convention), gold.head == system.head,
           gold.label.empty() ||
               scored_label(gold.label, convention) == scored_label(system.label, convention)};
 }
 
 void Tally::add(std::span<const Token> gold, std::span<const Token> system, Convention convention) {
-  const bool trees = gold[0].head != kNoHead && system[0].head != kNoHead;
+  const bool trees = system[0].head != kNoHead;
   bool labelled = false;
   bool all_heads = true;
   bool all_labels = true;
@@ -55,21 +59,26 @@ void Tally::add(std::span<const Token> gold, std::span<const Token> system, Conv
 
     const Verdict verdict = judge(wanted, given, convention);
     if (wanted.head == 0) count(Metric::kRoot, verdict.head, trees);
-    if (!verdict.scored) continue;
+    if (!is_scorable(wanted, convention)) continue;
+    ++counts_[kScorableWords];
     const bool has_label = trees && !wanted.label.empty() && !given.label.empty();
+    if (!wanted.label.empty()) count(Metric::kLabel, verdict.label, has_label);
+    if (!verdict.scored) continue;
     count(Metric::kUas, verdict.head, trees);
     count(Metric::kLas, verdict.head && verdict.label, has_label);
-    if (!wanted.label.empty()) count(Metric::kLabel, verdict.label, has_label);
     labelled = labelled || has_label;
     all_heads = all_heads && verdict.head;
     all_labels = all_labels && verdict.label;
   }
+  ++counts_[kSentences];
+  if (count_heads(gold) == 0) return;
   count(Metric::kSentenceUas, all_heads, trees);
   count(Metric::kSentenceLas, all_heads && all_labels, labelled);
 }
 
 std::optional<double> Tally::percent(Metric metric) const {
   if (counts_[kFields * index_of(metric) + kAnnotated] == 0) return std::nullopt;
+  if (metric == Metric::kLabel && !percent(Metric::kUas)) return std::nullopt;
   return percent_of(right(metric), total(metric));
 }
 

@@ -16,7 +16,7 @@ std::string_view describe(Convention convention);
 
 /// How one word fares.
 struct Verdict {
-  bool scored;
+  bool scored;  // Not if the convention leaves it out, or gold has no head for it.
   bool head;
   bool label;  // Any label is right where gold has none, since no model predicts `_`.
 };
@@ -43,7 +43,7 @@ constexpr std::array<std::string_view, 10> kMetricTitles{
 /// The counts behind the scores. They add up over sentences and over ranks.
 class Tally {
  public:
-  /// Both have the same words.
+  /// Both have the same words. Gold may lack any of its heads.
   void add(std::span<const Token> gold, std::span<const Token> system, Convention convention);
 
   /// Nothing if no word has, on both sides, the columns that the metric needs.
@@ -51,19 +51,24 @@ class Tally {
 
   uint64_t right(Metric metric) const { return counts_[kFields * index_of(metric) + kRight]; }
   uint64_t total(Metric metric) const { return counts_[kFields * index_of(metric) + kTotal]; }
-  uint64_t scored_words() const { return total(Metric::kUas); }
+  /// Without gold trees, the words that the convention would score.
+  uint64_t scored_words() const {
+    return total(Metric::kUas) > 0 ? total(Metric::kUas) : counts_[kScorableWords];
+  }
   uint64_t all_words() const { return total(Metric::kUpos); }
-  uint64_t sentences() const { return total(Metric::kSentenceUas); }
+  uint64_t sentences() const { return counts_[kSentences]; }
 
   std::span<uint64_t> counts() { return counts_; }
 
  private:
   enum Field : uint8_t { kRight, kTotal, kAnnotated, kFields };
+  static constexpr size_t kSentences = kFields * kMetricNames.size();
+  static constexpr size_t kScorableWords = kSentences + 1;
 
   void count_tags(const Token& wanted, const Token& given);
   void count(Metric metric, bool right, bool annotated);
 
-  std::array<uint64_t, kFields * kMetricNames.size()> counts_{};
+  std::array<uint64_t, kScorableWords + 1> counts_{};
 };
 
 inline double percent_of(uint64_t part, uint64_t whole) {

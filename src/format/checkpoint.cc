@@ -28,13 +28,13 @@ void write_plan(ArchiveWriter& out, const RunPlan& plan) {
   const MixingSettings& mixing = plan.mixing;
   write_numbers(out, {index_of(mixing.rule), mixing.max_weights, mixing.shard_quota,
                       mixing.pass_size, static_cast<uint64_t>(mixing.threshold)});
-  out.number(plan.runs.size());
+  write_numbers(out, {plan.calibrates, plan.runs.size()});
   for (const StageRun& run : plan.runs) {
     const Fold fold = run.held_out.value_or(Fold());
     out.text(run.stage);
-    write_numbers(
-        out, {run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
-              run.feature_dropout, run.word_dropout, run.most_averaging_weight, run.saved_weights});
+    write_numbers(out, {run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
+                        run.feature_dropout, run.word_dropout, run.most_averaging_weight,
+                        run.saved_weights, run.is_rehearsal});
     write_record(out, run.settings);
   }
 }
@@ -47,13 +47,14 @@ RunPlan read_plan(ArchiveReader& in) {
   MixingSettings& mixing = plan.mixing;
   mixing.rule = static_cast<Mixing>(in.number(kMixingNames.size() - 1));
   read_numbers(in, mixing.max_weights, mixing.shard_quota, mixing.pass_size, mixing.threshold);
+  read_numbers(in, plan.calibrates);
   plan.runs.resize(in.number(kMostRuns));
   for (StageRun& run : plan.runs) {
     Fold fold{};
     run.stage = in.text();
     read_numbers(in, run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
                  run.feature_dropout, run.word_dropout, run.most_averaging_weight,
-                 run.saved_weights);
+                 run.saved_weights, run.is_rehearsal);
     if (fold.count > 0) run.held_out = fold;
     run.settings = read_record(in);
   }
@@ -73,7 +74,7 @@ bool is_sound(const RunPlan& plan, const ModelSpec& spec) {
   const MixingSettings& mixing = plan.mixing;
   const auto is_sound_run = [&](const StageRun& run) {
     return spec.has(run.stage) && run.saved_weights <= kMostWeights &&
-           (!run.held_out || run.held_out->stretch > 0);
+           (run.held_out ? run.held_out->stretch > 0 : !run.is_rehearsal);
   };
   return is_sound(plan.schedule) && mixing.max_weights >= kFewestWeights &&
          std::max({mixing.max_weights, mixing.shard_quota, mixing.pass_size}) <= kMostWeights &&

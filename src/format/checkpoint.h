@@ -15,6 +15,7 @@ struct RunPlan {
   std::vector<StageRun> runs;  // `--epochs` is not part of it, as it may change on resuming.
   Schedule schedule;
   MixingSettings mixing;
+  bool calibrates = false;  // On dev data, or after the last rehearsal.
 };
 
 /// What a run is, as opposed to how far it has come.

@@ -41,13 +41,14 @@ uint64_t checksum_of(std::string_view record, uint64_t position, uint32_t words)
 }
 
 /// The summary's counts, by their names in the file.
-constexpr std::array<std::pair<std::string_view, uint64_t CorpusSummary::*>, 10> kSummaryCounts{{
+constexpr std::array<std::pair<std::string_view, uint64_t CorpusSummary::*>, 11> kSummaryCounts{{
     {"fingerprint", &CorpusSummary::fingerprint},
     {"sentences", &CorpusSummary::sentences},
     {"words", &CorpusSummary::words},
     {"longest", &CorpusSummary::longest},
     {"largest record", &CorpusSummary::largest_record},
     {"sentences with trees", &CorpusSummary::sentences_with_trees},
+    {"missing heads", &CorpusSummary::missing_heads},
     {"crossing arcs", &CorpusSummary::crossing_arcs},
     {"untokenised words", &CorpusSummary::untokenised_words},
     {"spacing fingerprint", &CorpusSummary::spacing_fingerprint},
@@ -151,7 +152,7 @@ EncodedCorpus::EncodedCorpus(File file) : file_(std::move(file)) {
   archive.require(summary_.sentences_by_length.size() == kLongestParse + 1);
   const uint64_t body_bytes = archive.archive_offset() - kEnvelopeBytes;
   archive.require(summary_.sentences <= body_bytes / sizeof(Entry));
-  archive.require(summary_.sentences <= summary_.words);
+  archive.require(std::max(summary_.sentences, summary_.missing_heads) <= summary_.words);
   archive.require(summary_.sentences == 0 ||
                   !(summary_.analyses.empty() || summary_.labels.empty()));
   index_offset_ = archive.archive_offset() - summary_.sentences * sizeof(Entry);
@@ -193,7 +194,7 @@ EncodedSentence EncodedCorpus::read(uint64_t position, Arena& arena) const {
   }
   const bool may_lack_tree = summary_.sentences_with_trees < summary_.sentences;
   const bool sound_heads =
-      heads == place.words ? find_cycle(sentence.tokens, arena) == 0 : heads == 0 && may_lack_tree;
+      (heads == place.words || may_lack_tree) && find_cycle(sentence.tokens, arena) == 0;
   if (!cursor.sound() || !sound_heads) fail_damaged(position);
   sentence.spacing = cursor.rest();
   return sentence;

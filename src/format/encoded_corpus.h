@@ -18,7 +18,7 @@ struct EncodeOptions {
   std::function<void(const CorpusSummary&)> on_progress = [](const CorpusSummary&) {};
 };
 
-/// Writes all that `reader` gives to `file`. Its sentences must be trees or have no heads.
+/// Writes all that `reader` gives to `file`. Its sentences may have no cycles.
 void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& options = {});
 
 struct EncodedSentence {

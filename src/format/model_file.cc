@@ -26,6 +26,7 @@ void write_spec(SectionWriter& out, const ModelSpec& spec) {
   for (const auto& [stage, settings] : spec.stages) {
     write_record(out.begin(settings_section(stage), find_stage_kind(stage)->version), settings);
   }
+  if (spec.is_calibrated()) write_record(out.begin("calibration"), spec.calibration);
 }
 
 ModelSpec read_spec(SectionReader& in) {
@@ -48,6 +49,7 @@ ModelSpec read_spec(SectionReader& in) {
     if (in.has(section))
       spec.stages.emplace(kind.name, read_record(in.open(section, kind.version)));
   }
+  if (in.has("calibration")) spec.calibration = read_record(in.open("calibration"));
   return spec;
 }
 

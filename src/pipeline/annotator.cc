@@ -40,6 +40,7 @@ class DocumentReader {
     amount.bytes += reader_.bytes_read() - std::exchange(bytes_, reader_.bytes_read());
     if (!more || sentence.tokens.empty()) return more;
     output_.check(sentence);
+    if (task_.confidence) require_place_for_confidence(sentence);
     amount.words += sentence.tokens.size();
     offer_tags(model_, task_, sentence.format, sentence.tokens);
     if (task_.retag) return true;

@@ -9,6 +9,12 @@ void require_stages(const ModelSpec& model, Task task, std::string_view name) {
     fail("{}: this model only tags; use `arcmix tag`, or train with --tagger, not --tagger-only",
          name);
   }
+  if (task.confidence && !model.is_calibrated()) {
+    fail(
+        "{}: this model has no calibration, which confidence needs, as it or its checkpoint is "
+        "from an earlier release; train it again",
+        name);
+  }
   if ((!task.parse || task.retag) && !model.tags()) {
     fail("{}: this model has no tagger; train one with `arcmix train --tagger`", name);
   }

@@ -6,24 +6,30 @@
 
 namespace arcmix {
 
+class Calibration;
+
 /// A model ready to run. Any number of threads may share one, each with its own arena. The tags and
 /// labels that it gives point into it.
 class Pipeline {
  public:
   /// With no weights yet.
   explicit Pipeline(ModelSpec spec);
+  ~Pipeline();
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
   static std::unique_ptr<Pipeline> load(const File& file);
 
   /// Does as much of the task as the model has stages for, and returns the fields of each sentence
-  /// that were set. Its scratch memory stays in `arena`.
+  /// that were set. Its scratch memory stays in `arena`. Confidence needs a calibrated model.
   ///
   /// Each stage runs over all the sentences before the next starts, so that its weights have the
   /// cache to themselves. That pays from a few thousand words on.
   std::span<Rewrite> annotate(Task task, std::span<const std::span<Token>> sentences,
                               Arena& arena) const;
+
+  /// The stages' part of that. With `confidence` it gives margins, and needs no calibration.
+  Batch run_stages(Task task, std::span<const std::span<Token>> sentences, Arena& arena) const;
 
   /// The arena that parsing a sentence, or learning from it, takes with any preset. The factors are
   /// measured, on sentences that fill the widest beam.
@@ -53,6 +59,7 @@ class Pipeline {
 
   ModelSpec spec_;
   std::vector<std::unique_ptr<Stage>> stages_;  // As in the list of all; null for those it lacks.
+  std::unique_ptr<const Calibration> calibration_;  // Null if the model has none.
 };
 
 }  // namespace arcmix

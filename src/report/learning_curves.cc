@@ -4,8 +4,10 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "base/error.h"
+#include "base/unicode.h"
 #include "corpus/columns.h"
 #include "corpus/line_reader.h"
 #include "report/html.h"
@@ -41,10 +43,14 @@ struct StageLog {
   int64_t last_epoch = 0;
 };
 
-using RunLog = std::vector<StageLog>;
+struct RunLog {
+  std::string file;
+  std::string model;  // Empty if the log does not say.
+  std::vector<StageLog> stages;
+};
 
 /// A run goes through each stage once, with the parser last, and its epochs never go back.
-bool starts_another_run(const RunLog& run, const std::string& stage, int64_t epoch) {
+bool starts_another_run(const std::vector<StageLog>& run, const std::string& stage, int64_t epoch) {
   if (run.back().name == stage) return epoch < run.back().last_epoch;
   return run.back().name == "parser" || std::ranges::count(run, stage, &StageLog::name) > 0;
 }
@@ -64,9 +70,13 @@ std::vector<RunLog> read_log(const std::string& path) {
     if (entry.contains("fold")) continue;
     const auto name = entry["stage"].get<std::string>();
     const int64_t epoch = std::min<uint64_t>(entry["epoch"].get<uint64_t>(), INT32_MAX);
-    if (runs.empty() || starts_another_run(runs.back(), name, epoch)) runs.emplace_back();
-    if (runs.back().empty() || runs.back().back().name != name) runs.back().push_back({name, {}});
-    StageLog& stage = runs.back().back();
+    if (runs.empty() || starts_another_run(runs.back().stages, name, epoch)) {
+      runs.push_back({lines.name(), {}, {}});
+    }
+    RunLog& run = runs.back();
+    if (entry.value("model", nlohmann::json()).is_string()) run.model = entry["model"];
+    if (run.stages.empty() || run.stages.back().name != name) run.stages.push_back({name, {}});
+    StageLog& stage = run.stages.back();
     stage.last_epoch = epoch;
     for (size_t i = 0; i < kCurves.size(); ++i) {
       const auto value = entry.find(kCurves[i].field);
@@ -120,23 +130,33 @@ class Frame {
   int ticks_;
 };
 
-std::string draw_chart(const StageLog& stage, size_t chart) {
-  std::vector<size_t> shown;
+/// One that holds a chart of each of `stages`, so that they can be compared by eye.
+Frame frame_for(std::span<const StageLog* const> stages, size_t chart) {
   double least = chart == 0 ? 100 : 0;
   double most = 0;
   int64_t last_epoch = 1;
-  for (size_t i = 0; i < kCurves.size(); ++i) {
-    if (kCurves[i].chart != chart || stage.curves[i].empty()) continue;
-    shown.push_back(i);
-    for (const auto& [epoch, value] : stage.curves[i]) {
-      least = std::min(least, value);
-      most = std::max(most, value);
-      last_epoch = std::max(last_epoch, epoch);
+  for (const StageLog* stage : stages) {
+    for (size_t i = 0; stage != nullptr && i < kCurves.size(); ++i) {
+      if (kCurves[i].chart != chart) continue;
+      for (const auto& [epoch, value] : stage->curves[i]) {
+        least = std::min(least, value);
+        most = std::max(most, value);
+        last_epoch = std::max(last_epoch, epoch);
+      }
     }
+  }
+  return {least, most, last_epoch};
+}
+
+/// `heading` is HTML.
+std::string draw_chart(const StageLog& stage, size_t chart, const Frame& frame,
+                       std::string_view heading) {
+  std::vector<size_t> shown;
+  for (size_t i = 0; i < kCurves.size(); ++i) {
+    if (kCurves[i].chart == chart && !stage.curves[i].empty()) shown.push_back(i);
   }
   if (shown.empty()) return {};
 
-  const Frame frame(least, most, last_epoch);
   std::string svg = frame.axes();
   std::string legend;
   for (size_t n = 0; n < shown.size(); ++n) {
@@ -152,23 +172,54 @@ std::string draw_chart(const StageLog& stage, size_t chart) {
     legend += fmt::format(R"( <span class="curve{}">{}</span>)", n, kCurves[shown[n]].title);
   }
   return fmt::format(
-      R"(<figure><figcaption>{}{}</figcaption><svg class="chart" width="320" height="152">{}</svg></figure>)",
-      kChartTitles[chart], legend, svg);
+      R"(<figure><figcaption>{}{}{}</figcaption><svg class="chart" width="320" height="152">{}</svg></figure>)",
+      heading, kChartTitles[chart], legend, svg);
+}
+
+std::string name_of(const RunLog& run) {
+  const std::string model =
+      run.model.empty() ? "" : fmt::format(", for <bdi>{}</bdi>", escape_html(run.model));
+  return fmt::format("<bdi>{}</bdi>{}", escape_html(printable(run.file)), model);
+}
+
+/// A lone run has its charts in one row. Several have a row for each chart, on the same axes.
+std::string draw_stage(const std::vector<RunLog>& runs, const std::string& name) {
+  std::vector<const StageLog*> stages;
+  for (const RunLog& run : runs) {
+    const auto found = std::ranges::find(run.stages, name, &StageLog::name);
+    stages.push_back(found == run.stages.end() ? nullptr : &*found);
+  }
+  const bool is_alone = runs.size() == 1;
+  std::string html = fmt::format(R"(<h3>{}, by epoch</h3><div class="row">)", escape_html(name));
+  for (size_t chart = 0; chart < kChartTitles.size(); ++chart) {
+    if (!is_alone && chart == 1) html += "</div><details><summary>Time and memory</summary>";
+    if (!is_alone && chart > 0) html += R"(<div class="row">)";
+    const Frame frame = frame_for(stages, chart);
+    for (size_t run = 0; run < runs.size(); ++run) {
+      if (stages[run] == nullptr) continue;
+      html += draw_chart(*stages[run], chart, frame,
+                         is_alone ? ""
+                                  : fmt::format("<strong>run {} of {}</strong>: {}<br>", run + 1,
+                                                runs.size(), name_of(runs[run])));
+    }
+    if (!is_alone && chart > 0) html += "</div>";
+  }
+  return html + (is_alone ? "</div>\n" : "</details>\n");
 }
 
 }  // namespace
 
-std::string draw_learning_curves(const std::string& log_path) {
-  std::vector<RunLog> runs = read_log(log_path);
-  std::string html;
-  for (size_t run = 0; run < runs.size(); ++run) {
-    html += runs.size() == 1 ? "<h2>Training</h2>"
-                             : fmt::format("<h2>Training, run {} of {}</h2>", run + 1, runs.size());
-    std::ranges::reverse(runs[run]);  // The last stage is the one that people look for.
-    for (const StageLog& stage : runs[run]) {
-      html += fmt::format(R"(<h3>{}, by epoch</h3><div class="row">)", escape_html(stage.name));
-      for (size_t chart = 0; chart < kChartTitles.size(); ++chart) html += draw_chart(stage, chart);
-      html += "</div>\n";
+std::string draw_learning_curves(const std::vector<std::string>& log_paths) {
+  std::vector<RunLog> runs;
+  for (const std::string& path : log_paths)
+    std::ranges::move(read_log(path), std::back_inserter(runs));
+  std::string html = "<h2>Training</h2>";
+  if (runs.size() == 1) html += fmt::format(R"(<p class="note">From {}.</p>)", name_of(runs[0]));
+  std::set<std::string> drawn;
+  for (const RunLog& run : runs) {
+    // The last stage is the one that people look for.
+    for (auto stage = run.stages.rbegin(); stage != run.stages.rend(); ++stage) {
+      if (drawn.insert(stage->name).second) html += draw_stage(runs, stage->name);
     }
   }
   return html;

@@ -3,14 +3,15 @@
 #include <fmt/format.h>
 
 #include "base/unicode.h"
+#include "corpus/comments.h"
 #include "eval/breakdown.h"
+#include "report/confidence_table.h"
 #include "report/html.h"
 #include "report/tree_picture.h"
 
 namespace arcmix {
 namespace {
 
-constexpr size_t kLongestDrawn = 1000;
 constexpr size_t kRowsShown = 10;
 
 constexpr std::string_view kPageStart = R"(<!DOCTYPE html>
@@ -18,23 +19,19 @@ constexpr std::string_view kPageStart = R"(<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>arcmix report</title><style>
-body { font: 14px/1.45 system-ui, sans-serif; color: #1f2430; background: #fff; max-width: 1100px; margin: 1.5em auto; padding: 0 1em }
+body { font: 14px/1.45 system-ui, sans-serif; color: #1f2430; background: #fff; max-width: 1100px; margin: 1.5em auto; padding: 0 1em; overflow-wrap: anywhere }
 h1 { font-size: 1.5em } h2 { font-size: 1.2em; border-bottom: 1px solid #d8dce3 } h3 { font-size: 1em; margin: .8em 0 .2em }
 .row { display: flex; flex-wrap: wrap; gap: .5em 2em; align-items: flex-start }
-figure { margin: 0 } figcaption, .note { color: #5a6272; font-size: 12px } figcaption span { margin-left: .6em; font-weight: 600 }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 13px }
+.row > * { max-width: 100%; overflow-x: auto } summary { color: #5a6272; font-size: 12px; cursor: pointer }
+figure { margin: 0; width: 320px } figcaption, .note { color: #5a6272; font-size: 12px } figcaption span { margin-left: .6em; font-weight: 600 }
+table { display: block; overflow-wrap: normal; border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 13px }
 th, td { padding: 1px 7px; text-align: right } th { border-bottom: 1px solid #d8dce3 }
 th:first-child, td:first-child { text-align: left; padding-left: 0; unicode-bidi: isolate }
-.sentence { overflow-x: auto; border-bottom: 1px solid #eceef2; margin-bottom: .6em }
-svg text { fill: currentColor; text-anchor: middle; font-size: 11px; unicode-bidi: plaintext; white-space: pre }
+.sentence { overflow-x: auto; border-bottom: 1px solid #eceef2; margin-bottom: .6em } .note strong { color: #1f2430 }
+.chart text { fill: currentColor; text-anchor: middle; font-size: 11px }
 .chart { color: #5a6272 } .chart .y { text-anchor: end } .grid { stroke: #e4e7ec }
 polyline { fill: none; stroke: currentColor; stroke-width: 1.6 } circle { fill: currentColor }
 .curve0 { color: #1f62c4 } .curve1 { color: #b86200 } .curve2 { color: #6b7280 }
-.tree path { fill: none; stroke: currentColor } .tree .tip { fill: currentColor }
-.tree g text { stroke: #fff; stroke-width: 4px; paint-order: stroke } .tree .word { font-size: 15px }
-.right, .tag { color: #5a6272 } .unscored { color: #b6bcc8 } .wrong-label { color: #b86200 }
-.wrong-head { color: #d1242f; stroke-width: 1.8 } .gold { color: #1f62c4; stroke-dasharray: 4 2 }
-</style></head><body><h1>arcmix report</h1>
 )";
 
 std::string score_table(const Tally& tally) {
@@ -75,77 +72,109 @@ std::string conll18_table(const Conll18Table& table) {
   return html + "</table>";
 }
 
-std::string sentence_picture(const AlignedReader& reader, uint64_t number) {
-  const TextSentence& gold = reader.gold();
-  const SystemView& system = reader.system();
-  return fmt::format(
-      "<div class=\"note\">{} &middot; <bdi>{}</bdi>{}</div><div class=\"sentence\">{}</div>\n",
-      number, escape_html(printable(gold.place().substr(gold.file.rfind('/') + 1))),
-      system.own_split.empty()
-          ? ""
-          : fmt::format(R"( &middot; the system's split: <bdi class="wrong-head">{}</bdi>)",
-                        escape_html(system.own_split)),
-      gold.tokens.size() > kLongestDrawn
-          ? fmt::format("{} words: too long to draw.", gold.tokens.size())
-          : draw_trees(gold.tokens, system.tokens, reader.convention()));
+/// The scores of a system against gold.
+class ScoreTables {
+ public:
+  void add(const AlignedReader& reader) {
+    tally_.add(reader.gold().tokens, reader.system().tokens, reader.convention());
+    for (Breakdown& breakdown : breakdowns_) {
+      breakdown.add(reader.gold().tokens, reader.system().tokens, reader.convention());
+    }
+  }
+
+  std::string html(const AlignedReader& reader) const {
+    const bool is_aligned = !reader.is_split_alike();
+    std::string html = fmt::format(
+        R"(<h2>Scores</h2><p class="note">{} words scored in {} sentences, by the {} convention: {}. )"
+        R"(The labels and tags with the most errors come first.{}</p><div class="row">{})",
+        tally_.scored_words(), tally_.sentences(), kConventionNames[index_of(reader.convention())],
+        escape_html(describe(reader.convention())),
+        is_aligned ? " The system split the text its own way, so the tables by group show recall."
+                   : "",
+        is_aligned ? conll18_table(reader.conll18()) : score_table(tally_));
+    const bool labelled = tally_.percent(Metric::kLas).has_value();
+    for (const Breakdown& breakdown : std::span(breakdowns_).subspan(labelled ? 0 : 1)) {
+      if (tally_.percent(Metric::kUas)) html += breakdown_table(breakdown, labelled);
+    }
+    return html + "</div>\n";
+  }
+
+ private:
+  Tally tally_;
+  std::array<Breakdown, 3> breakdowns_{Breakdown(Grouping::kLabel), Breakdown(Grouping::kTag),
+                                       Breakdown(Grouping::kArcLength)};
+};
+
+constexpr std::string_view kGoldLegend =
+    R"( Above the words, the system's arcs, with each <b class="wrong-head">wrong head</b> and )"
+    R"(<b class="wrong-label">wrong label</b>; below, the <b class="gold">gold arcs</b> that it missed.)";
+constexpr std::string_view kSplitLegend =
+    " The words are the gold ones. An upright red arrow marks one that the system lacks, or whose "
+    "head is no word here; ‖ ends a sentence of the system's.";
+constexpr std::string_view kConfidenceLegend =
+    R"( The less sure an arc or a label, the deeper its <b class="shaded">shade</b>. Under each )"
+    "word are the chances of its head and its label, in percent.";
+
+/// What the comments that parsers write say of their model.
+std::string_view model_named_in(const TextSentence& sentence) {
+  for (const std::string_view name : {"model", "udpipe_model", "parser", "generator"}) {
+    if (const std::string_view value = find_comment(sentence, name); !value.empty()) return value;
+  }
+  return {};
 }
 
 }  // namespace
 
-ParseReport::ParseReport(AlignedReader& reader, size_t trees) {
-  if (trees > 0) pictures_ = File::scratch();
-  Tally tally;
-  std::array breakdowns{Breakdown(Grouping::kLabel), Breakdown(Grouping::kTag),
-                        Breakdown(Grouping::kArcLength)};
-  Convention used = Convention::kUd;
+ParseReport::ParseReport(AlignedReader& reader, const ReportOptions& options)
+    : model_(options.model), gallery_(options.order, options.trees) {
+  ScoreTables scores;
+  ConfidenceTable confidence;
   while (reader.next()) {
-    used = reader.convention();
-    tally.add(reader.gold().tokens, reader.system().tokens, used);
-    for (Breakdown& breakdown : breakdowns) {
-      breakdown.add(reader.gold().tokens, reader.system().tokens, used);
-    }
-    if (tally.sentences() <= trees) pictures_.write(sentence_picture(reader, tally.sentences()));
+    scores.add(reader);
+    const SystemView& system = reader.system();
+    add({reader.gold(), system.sources, system.tokens, reader.gold().tokens, reader.convention(),
+         system.own_split},
+        confidence);
   }
+  tables_ = scores.html(reader) + confidence.html();
+  legend_ = fmt::format("{}{}{}", kGoldLegend, reader.is_split_alike() ? "" : kSplitLegend,
+                        confidence.empty() ? "" : kConfidenceLegend);
+  gallery_.require_order();
+}
 
-  scores_ = fmt::format(
-      R"(<h2>Scores</h2><p class="note">{} words scored in {} sentences, by the {} convention: {}. )"
-      R"(The labels and tags with the most errors come first.{}</p><div class="row">{})",
-      tally.scored_words(), tally.sentences(), kConventionNames[index_of(used)],
-      escape_html(describe(used)),
-      reader.is_split_alike()
-          ? ""
-          : " The system split the text its own way, so the tables by group show recall.",
-      reader.is_split_alike() ? score_table(tally) : conll18_table(reader.conll18()));
-  const bool labelled = tally.percent(Metric::kLas).has_value();
-  for (const Breakdown& breakdown : std::span(breakdowns).subspan(labelled ? 0 : 1)) {
-    if (tally.percent(Metric::kUas)) scores_ += breakdown_table(breakdown, labelled);
+ParseReport::ParseReport(TextReader& reader, const ReportOptions& options)
+    : model_(options.model), gallery_(options.order, options.trees) {
+  ConfidenceTable confidence;
+  for (TextSentence sentence; reader.next_with_words(sentence);) {
+    const std::vector<const TextSentence*> sources(sentence.tokens.size(), &sentence);
+    add({sentence, sources, sentence.tokens}, confidence);
   }
-  scores_ += "</div>\n";
-  if (trees == 0) return;
-  scores_ += fmt::format(
-      R"(<h2>Trees</h2><p class="note">The first {} of {} sentences. Above the words, the )"
-      R"(system's arcs, with each <b class="wrong-head">wrong head</b> and )"
-      R"(<b class="wrong-label">wrong label</b>; below, the <b class="gold">gold arcs</b> )"
-      "that it missed.{}</p>\n",
-      std::min<uint64_t>(trees, tally.sentences()), tally.sentences(),
-      reader.is_split_alike()
-          ? ""
-          : " The words are the gold ones. An upright red arrow marks one that the system lacks, "
-            "or whose head is no word here; ‖ ends a sentence of the system's.");
+  tables_ = confidence.html();
+  legend_ = confidence.empty() ? "" : kConfidenceLegend;
+  gallery_.require_order();
+}
+
+void ParseReport::add(const Exhibit& exhibit, ConfidenceTable& confidence) {
+  confidence.add(exhibit);
+  gallery_.add(exhibit);
+  if (model_.empty() && exhibit.source != nullptr) model_ = model_named_in(*exhibit.source);
+}
+
+std::string ParseReport::model_note() const {
+  if (model_.empty()) return {};
+  return fmt::format("<p>Parsed with <bdi>{}</bdi>.</p>\n", escape_html(printable(model_)));
 }
 
 void ParseReport::write_to(TextOutput& output) const {
-  output.write(scores_);
-  if (!pictures_.is_open()) return;
-  pictures_.rewind();
-  std::vector<char> piece(TextOutput::kLargePiece);
-  while (const size_t got = pictures_.read_some(piece.data(), piece.size())) {
-    output.write({piece.data(), got});
-  }
+  output.write(tables_);
+  gallery_.write_to(output, legend_);
 }
 
 void write_report(std::string_view learning_curves, const ParseReport* parses, TextOutput& output) {
   output.write(kPageStart);
+  output.write(kTreeStyle);
+  output.write("</style></head><body><h1>arcmix report</h1>\n");
+  if (parses != nullptr) output.write(parses->model_note());
   output.write(learning_curves);
   if (parses != nullptr) parses->write_to(output);
   output.write("</body></html>\n");

@@ -4,21 +4,35 @@
 
 #include "corpus/text_output.h"
 #include "eval/aligned_reader.h"
-#include "eval/tally.h"
+#include "report/confidence_table.h"
+#include "report/gallery.h"
 
 namespace arcmix {
 
-/// The scores of all that a reader gives, and pictures of its first sentences. The scores come
-/// first on the page, so the pictures wait in a scratch file.
+struct ReportOptions {
+  size_t trees;
+  SentenceOrder order;
+  std::string model;  // What made the parses. If it is empty, their comments may say.
+};
+
+/// Tables about all that a reader gives, and pictures of some of its sentences.
 class ParseReport {
  public:
-  ParseReport(AlignedReader& reader, size_t trees);
+  ParseReport(AlignedReader& reader, const ReportOptions& options);
+  /// Without gold.
+  ParseReport(TextReader& reader, const ReportOptions& options);
 
+  /// Empty if the model is not known.
+  std::string model_note() const;
   void write_to(TextOutput& output) const;
 
  private:
-  std::string scores_;
-  File pictures_;
+  void add(const Exhibit& exhibit, ConfidenceTable& confidence);
+
+  std::string model_;
+  std::string tables_;
+  std::string legend_;
+  Gallery gallery_;
 };
 
 /// Writes a whole page, which needs no other file and runs no script. Either part may be missing.

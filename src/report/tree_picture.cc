@@ -11,107 +11,209 @@ namespace arcmix {
 namespace {
 
 constexpr int kLevelHeight = 19;
-constexpr int kWordsHeight = 42;
+constexpr int kLineHeight = 14;
 constexpr int kMargin = 14;
+constexpr int kWidestRow = 1000;
+constexpr int kRoomForLeaving = 40;  // At the end of a row, for the arcs that go on to another.
 
 struct Arc {
-  int length() const { return head == 0 ? INT32_MAX : std::abs(head - word); }
-
   int head;
   int word;
   std::string_view label;
   std::string_view style;
+  WordChances chances{};
+};
+
+/// Some of a sentence's words. Its places are 1 for the first of them and so on, with 0 for all
+/// the words before, and one more for those after.
+struct WordRow {
+  int place_of(int word) const { return std::clamp(word - first + 1, 0, size() + 1); }
+  int size() const { return static_cast<int>(middles.size()) - 2; }
+  bool has(int word) const { return word >= first && word < first + size(); }
+
+  int first;
+  int width;
+  std::vector<int> middles;  // By place.
+};
+
+/// The part of an arc that one row shows.
+struct Stretch {
+  const Arc* arc;
+  int from;  // The same as `to` for an upright arrow.
+  int to;
   int level = 0;
 };
 
-/// Puts each arc one level above all the shorter ones that it overlaps. Returns the height needed.
-int stack(std::vector<Arc>& arcs, size_t words) {
-  std::ranges::stable_sort(arcs, {}, &Arc::length);
-  std::vector<int> taken(words + 1, 0);  // The highest level in the gap after each word.
-  for (Arc& arc : arcs) {
-    const auto [first, last] = std::minmax(arc.head, arc.word);
-    const auto gaps = arc.head == 0 || arc.head == arc.word
-                          ? std::span(taken).subspan(last - 1, 2)
-                          : std::span(taken).subspan(first, last - first);
-    arc.level = 1 + std::ranges::max(gaps);
-    std::ranges::fill(gaps, arc.level);
-  }
-  return std::ranges::max(taken) * kLevelHeight + kMargin;
-}
-
 std::string_view tag_of(const Token& token) { return token.upos.empty() ? token.xpos : token.upos; }
 
-/// The middle of each word, from 1; the picture's width is at 0.
-std::vector<int> place_words(std::span<const Token> gold, std::span<const Token> system) {
-  std::vector<int> middles(gold.size() + 1);
+std::vector<WordRow> place_words(std::span<const Token> gold, std::span<const Token> system) {
+  std::vector<int> widths;
+  int total = 0;
   int64_t right_to_left = 0;
-  int edge = kMargin;
   for (size_t i = 0; i < gold.size(); ++i) {
     const size_t small = std::max({display_width(gold[i].label), display_width(system[i].label),
                                    display_width(tag_of(system[i])), size_t{4}});
-    const auto width = static_cast<int>(std::max(9 * display_width(gold[i].form), 7 * small)) + 20;
-    middles[i + 1] = edge + width / 2;
-    edge += width;
+    widths.push_back(static_cast<int>(std::max(9 * display_width(gold[i].form), 7 * small)) + 20);
+    total += widths.back();
     right_to_left += right_to_left_excess(gold[i].form);
   }
-  middles[0] = edge + kMargin;
-  if (right_to_left > 0) {
-    for (int& middle : std::span(middles).subspan(1)) middle = middles[0] - middle;
+  // Rows of like length cut fewer arcs than full ones with a short rest.
+  const int even_share = total / std::max((total + kWidestRow - 1) / kWidestRow, 1);
+  std::vector<WordRow> rows;
+  for (size_t i = 0; i < widths.size();) {
+    WordRow& row = rows.emplace_back(WordRow{static_cast<int>(i + 1), 0, {0}});
+    const int start = i == 0 ? kMargin : kRoomForLeaving;
+    for (row.width = start; i < widths.size() && row.width - start < even_share; ++i) {
+      row.middles.push_back(row.width + widths[i] / 2);
+      row.width += widths[i];
+    }
+    row.width += i == widths.size() ? kMargin : kRoomForLeaving;
+    row.middles.push_back(row.width);
+    if (right_to_left <= 0) continue;
+    for (int& middle : row.middles) middle = row.width - middle;
   }
-  return middles;
+  return rows;
+}
+
+/// Those with an end in the row, each one level above all the shorter ones that it overlaps.
+std::vector<Stretch> stack(const std::vector<Arc>& arcs, const WordRow& row) {
+  std::vector<Stretch> stretches;
+  for (const Arc& arc : arcs) {
+    if (!row.has(arc.word) && !row.has(arc.head)) continue;
+    stretches.push_back(
+        {&arc, row.place_of(arc.head == 0 ? arc.word : arc.head), row.place_of(arc.word)});
+  }
+  std::ranges::stable_sort(stretches, {}, [](const Stretch& stretch) {
+    return std::pair(stretch.arc->head == 0 ? INT32_MAX : std::abs(stretch.from - stretch.to),
+                     std::abs(stretch.arc->head - stretch.arc->word));
+  });
+  std::vector<int> taken(row.size() + 1, 0);  // The highest level in the gap after each place.
+  for (Stretch& stretch : stretches) {
+    const auto [first, last] = std::minmax(stretch.from, stretch.to);
+    const auto gaps = first == last ? std::span(taken).subspan(last - 1, 2)
+                                    : std::span(taken).subspan(first, last - first);
+    stretch.level = 1 + std::ranges::max(gaps);
+    std::ranges::fill(gaps, stretch.level);
+  }
+  return stretches;
+}
+
+int height_of(const std::vector<Stretch>& stretches) {
+  return stretches.empty()
+             ? 6
+             : std::ranges::max(stretches, {}, &Stretch::level).level * kLevelHeight + kMargin;
+}
+
+/// Full from an even chance down.
+double shade_of(Chance chance) {
+  return chance == kNoChance ? 0 : std::min(1.0, 2.0 * (kCertain - chance) / kCertain);
+}
+
+std::string draw_label(const Arc& arc, bool names_head, int x, int y) {
+  const std::string label =
+      names_head ? fmt::format("{} of {}", arc.label, arc.head) : std::string(arc.label);
+  std::string svg;
+  if (arc.chances != WordChances() && !label.empty()) {
+    const auto width = static_cast<int>(6 * display_width(label) + 8);
+    const std::string box =
+        fmt::format(R"(x="{}" y="{}" width="{}" height="13" rx="3")", x - width / 2, y - 7, width);
+    svg = fmt::format(R"(<rect class="paper" {0}/><rect {0} opacity="{1:.2f}"/>)", box,
+                      shade_of(arc.chances.label));
+  }
+  return svg + fmt::format(R"(<text x="{}" y="{}">{}</text>)", x, y + 3, escape_html(label));
 }
 
 /// `up` is -1 for an arc above `base` and 1 for one below.
-std::string draw_arc(const Arc& arc, const std::vector<int>& middles, int base, int up) {
-  const int end = middles[arc.word];
-  const int top = base + up * arc.level * kLevelHeight;
+std::string draw_stretch(const Stretch& stretch, const WordRow& row, int base, int up) {
+  const Arc& arc = *stretch.arc;
+  const bool has_head = row.has(arc.head);
+  const int end = row.middles[stretch.to];
+  const int top = base + up * stretch.level * kLevelHeight;
   std::string path = fmt::format("M{} {}V{}", end, top, base);
   int label_at = end;
-  if (arc.head != 0) {
-    const int way = end > middles[arc.head] ? 1 : -1;
-    const int start = middles[arc.head] + way * std::max(4, 14 - 2 * arc.level);
-    path = fmt::format("M{} {}V{}q0 {} {} {}H{}q{} 0 {} {}V{}", start, base, top - up * 6, up * 6,
-                       way * 6, up * 6, end - way * 6, way * 6, way * 6, -up * 6, base);
+  if (stretch.from != stretch.to) {
+    const int way = end > row.middles[stretch.from] ? 1 : -1;
+    const int start =
+        row.middles[stretch.from] + (has_head ? way * std::max(4, 14 - 2 * stretch.level) : 0);
+    path = has_head ? fmt::format("M{} {}V{}q0 {} {} {}", start, base, top - up * 6, up * 6,
+                                  way * 6, up * 6)
+                    : fmt::format("M{} {}", start, top);
+    path += row.has(arc.word)
+                ? fmt::format("H{}q{} 0 {} {}V{}", end - way * 6, way * 6, way * 6, -up * 6, base)
+                : fmt::format("H{}", end);
     label_at = (start + end) / 2;
   }
-  return fmt::format(
-      R"(<g class="{}"><path d="{}"/><path class="tip" d="M{} {}l-3 {}h6z"/><text x="{}" y="{}">{}</text></g>)",
-      arc.style, path, end, base, up * 6, label_at, top + 3, escape_html(arc.label));
+  const bool has_chances = arc.chances != WordChances();
+  std::string svg = fmt::format(R"(<g class="{}{}">)", arc.style, has_chances ? " boxed" : "");
+  if (has_chances) {
+    svg += fmt::format(R"(<path class="shade" opacity="{:.2f}" d="{}"/>)",
+                       shade_of(arc.chances.head), path);
+  }
+  svg += fmt::format(R"(<path d="{}"/>)", path);
+  if (!row.has(arc.word)) return svg + fmt::format(R"(<title>to word {}</title></g>)", arc.word);
+  return svg + fmt::format(R"(<path class="tip" d="M{} {}l-3 {}h6z"/>{}</g>)", end, base, up * 6,
+                           draw_label(arc, arc.head != 0 && !has_head, label_at, top));
+}
+
+std::string percent_text(Chance chance) {
+  // Rounding down keeps 100 for what was given.
+  return chance == kNoChance ? "-" : std::to_string(chance / 10);
+}
+
+/// The word with its tag and number, and any `chances`, below it.
+std::string draw_word(const Token& gold, const Token& system, int number,
+                      const WordChances* chances, int x, int y) {
+  const auto text = [&](std::string_view style, int line, std::string_view content) {
+    return fmt::format(R"(<text class="{}" x="{}" y="{}">{}</text>)", style, x,
+                       y + 18 + line * kLineHeight + (line > 0 ? 2 : 0), escape_html(content));
+  };
+  std::string svg =
+      text("word", 0, gold.form) +
+      text(tag_of(gold) == tag_of(system) ? "tag" : "tag wrong-head", 1, tag_of(system)) +
+      text("number", 2, std::to_string(number));
+  if (chances == nullptr) return svg;
+  return svg + text("tag", 3, percent_text(chances->head) + "/" + percent_text(chances->label));
 }
 
 }  // namespace
 
 std::string draw_trees(std::span<const Token> gold, std::span<const Token> system,
-                       Convention convention) {
+                       Convention convention, std::span<const WordChances> chances) {
   std::vector<Arc> given;
   std::vector<Arc> missed;
-  for (size_t i = 0; i < gold.size() && system[i].head != kNoHead; ++i) {
-    const Verdict verdict = judge(gold[i], system[i], convention);
-    const bool right = verdict.head && (verdict.label || gold[i].label.empty());
-    const std::string_view error = verdict.head ? "wrong-label" : "wrong-head";
+  for (size_t i = 0; i < system.size(); ++i) {
+    if (system[i].head == kNoHead) continue;
     const int word = static_cast<int>(i + 1);
-    given.push_back({system[i].head, word, system[i].label,
-                     !verdict.scored ? "unscored"
-                     : right         ? "right"
-                                     : error});
+    given.push_back({system[i].head, word, system[i].label, "arc",
+                     chances.empty() ? WordChances() : chances[i]});
+    if (gold.empty()) continue;
+    const Verdict verdict = judge(gold[i], system[i], convention);
+    const bool right = verdict.head && verdict.label;
+    const std::string_view error = verdict.head ? "wrong-label" : "wrong-head";
+    given.back().style = !verdict.scored ? "unscored" : right ? "right" : error;
     if (verdict.scored && !right) missed.push_back({gold[i].head, word, gold[i].label, "gold"});
   }
 
-  const std::vector<int> middles = place_words(gold, system);
-  const int above = stack(given, gold.size());
-  const int below = above + kWordsHeight;
-  std::string svg = fmt::format(R"(<svg class="tree" width="{}" height="{}">)", middles[0],
-                                below + stack(missed, gold.size()));
-  for (const Arc& arc : given) svg += draw_arc(arc, middles, above, -1);
-  for (const Arc& arc : missed) svg += draw_arc(arc, middles, below, 1);
-  for (size_t i = 0; i < gold.size(); ++i) {
+  const std::span<const Token> words = gold.empty() ? system : gold;
+  std::string svg;
+  for (const WordRow& row : place_words(words, system)) {
+    const std::vector<Stretch> over = stack(given, row);
+    const std::vector<Stretch> under = stack(missed, row);
+    const int above = height_of(over);
+    const int below = above + (chances.empty() ? 4 : 5) * kLineHeight;
     svg += fmt::format(
-        R"(<text class="word" x="{0}" y="{1}">{2}</text><text class="{3}" x="{0}" y="{4}">{5}</text>)",
-        middles[i + 1], above + 18, escape_html(gold[i].form),
-        tag_of(gold[i]) == tag_of(system[i]) ? "tag" : "tag wrong-head", above + 34,
-        escape_html(tag_of(system[i])));
+        R"(<svg class="tree" width="{0}" height="{1}" viewBox="0 0 {0} {1}" style="--width:{0}px">)",
+        row.width, below + height_of(under));
+    for (const Stretch& stretch : over) svg += draw_stretch(stretch, row, above, -1);
+    for (const Stretch& stretch : under) svg += draw_stretch(stretch, row, below, 1);
+    for (int word = row.first; row.has(word); ++word) {
+      svg += draw_word(words[word - 1], system[word - 1], word,
+                       chances.empty() ? nullptr : &chances[word - 1],
+                       row.middles[row.place_of(word)], above);
+    }
+    svg += "</svg>";
   }
-  return svg + "</svg>";
+  return svg;
 }
 
 }  // namespace arcmix

@@ -2,13 +2,28 @@
 
 #include <string>
 
+#include "corpus/confidence.h"
 #include "eval/tally.h"
 
 namespace arcmix {
 
-/// An SVG of a sentence: the system's arcs above the words, with its errors marked, and below them
-/// the gold arcs that it missed. Right-to-left text runs from the right.
+/// SVGs of a sentence, one for each row of words that fits a page: the system's arcs above the
+/// words, shaded by `chances`, with its errors marked, and below them the gold arcs that it missed.
+/// `gold` and `chances` may be empty, and any head missing. Right-to-left text runs from the right.
 std::string draw_trees(std::span<const Token> gold, std::span<const Token> system,
-                       Convention convention);
+                       Convention convention, std::span<const WordChances> chances = {});
+
+/// The CSS that they need.
+constexpr std::string_view kTreeStyle = R"(
+.tree { display: block; max-width: 100%; min-width: calc(var(--width) * .7); height: auto }
+.tree text { fill: currentColor; text-anchor: middle; font-size: 11px; unicode-bidi: plaintext; white-space: pre }
+.tree path { fill: none; stroke: currentColor } .tree .tip { fill: currentColor }
+.tree g text { stroke: #fff; stroke-width: 4px; paint-order: stroke } .tree .word { font-size: 15px }
+.tree path.shade { stroke: #ffb300; stroke-width: 7; stroke-linejoin: round } .tree rect { fill: #ffb300 } .tree rect.paper { fill: #fff }
+.tree g.boxed text { stroke: none } .shaded { background: #ffd166; padding: 0 .2em }
+.right, .arc, .tag { color: #5a6272 } .unscored { color: #b6bcc8 } .wrong-label { color: #b86200 }
+.wrong-head { color: #d1242f; stroke-width: 1.8 } .gold { color: #1f62c4; stroke-dasharray: 4 2 }
+.tree .number { color: #8a92a3; font-size: 10px }
+)";
 
 }  // namespace arcmix

@@ -20,6 +20,7 @@ using ByStage = std::map<std::string, Value, std::less<>>;
 struct ModelSpec {
   bool has(std::string_view stage) const { return stages.contains(stage); }
   bool tags() const { return has("tagger"); }
+  bool is_calibrated() const { return !calibration.fields().empty(); }
   bool parses() const { return has("parser"); }
 
   /// Throws if the model lacks the stage, as a damaged one may.
@@ -39,6 +40,8 @@ struct ModelSpec {
 
   /// The stages that the model has, each with the settings that only it reads.
   ByStage<Record> stages;
+  /// From margins to chances; see Calibration. Empty if the model has none.
+  Record calibration;
 };
 
 /// How a model came about, for people. It has no time, path, rank count or budget.

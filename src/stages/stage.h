@@ -6,6 +6,7 @@
 #include "corpus/text_splitter.h"
 #include "corpus/writer.h"
 #include "decode/candidates.h"
+#include "decode/given_arcs.h"
 #include "stages/model_spec.h"
 #include "stages/part_scorer.h"
 #include "weights/frozen_rows.h"
@@ -17,6 +18,16 @@ struct Task {
   bool parse = true;        // Otherwise only tag.
   bool retag = false;       // Replace the tags that the input has, and any lemmas that it predicts.
   bool only_split = false;  // Leave the words as the reader gives them.
+  bool keep_arcs = false;   // The input's heads and labels, which have no `find_tree_fault`.
+  bool confidence = false;
+};
+
+/// How far a word's arc is ahead of its best rival, in weights.
+struct ArcMargins {
+  static constexpr Score kMost = 7 * kOne;  // For any greater one, and where there is no rival.
+
+  Score tree = 0;       // Of the whole tree, over the best in which the word has another head.
+  Score label = kMost;  // Over the next best label.
 };
 
 /// A sentence, or a stretch of one that is too long, with the heads that its words may take.
@@ -25,15 +36,24 @@ struct Piece {
   size_t first;
   ParserInput input;
   Candidates candidates;
+  GivenArcs given{};
+  std::span<ArcMargins> margins{};  // Its part of the batch's.
 };
 
 /// Sentences on their way through the stages, with what one stage leaves for the next.
 struct Batch {
+  std::span<ArcMargins> margins_of(size_t sentence) const {
+    return margins.empty() ? std::span<ArcMargins>() : margins[sentence];
+  }
+
   Task task;
   std::span<const std::span<Token>> sentences;
   std::span<Rewrite> rewrites;     // For each sentence, the fields that stages have set.
   std::span<const Words> words{};  // For each sentence, once its tags are settled.
   std::span<const Piece> pieces{};
+  std::span<const std::span<const Token>> given{};  // With `keep_arcs`, the sentences as they came.
+  std::span<const std::span<ArcMargins>>
+      margins{};  // With `confidence`, for each sentence's words.
 };
 
 /// A stage ready to run. Any number of threads may share one, each with its own arena. The spec
@@ -59,13 +79,19 @@ class ClassStage : public Stage {
   explicit ClassStage(size_t row_size) : row_size_(row_size) {}
 
   void reserve(size_t weights) final { weights_ = FrozenRows(weights); }
-  void set_weights(const PackedWeights& packed) final { weights_.assign(packed, row_size_); }
+  void set_weights(const PackedWeights& packed) final {
+    weights_.assign(packed, row_size_);
+    unit_ = packed.unit();
+  }
   const FrozenRows& weights() const { return weights_; }
+  /// What 1 is worth in the scores that those weights give.
+  Weight unit() const { return unit_; }
   size_t row_size() const { return row_size_; }
 
  private:
   size_t row_size_;
   FrozenRows weights_;
+  Weight unit_ = 1;
 };
 
 /// A stage that scores parts, with one weight for each feature.

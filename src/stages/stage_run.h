@@ -19,8 +19,9 @@ struct Fold {
 
 /// The training of one set of weights, from start to end.
 struct StageRun {
-  /// "parser", or "tagger fold 2".
+  /// "parser", "parser rehearsal" or "tagger fold 2".
   std::string name() const {
+    if (is_rehearsal) return stage + " rehearsal";
     return held_out ? fmt::format("{} fold {}", stage, held_out->number + 1) : stage;
   }
 
@@ -48,6 +49,9 @@ struct StageRun {
   uint64_t saved_weights = 0;
   /// What only its own stage reads.
   Record settings{};
+  /// Without dev data, the stages that build trees first train briefly with a fold held out, to
+  /// calibrate confidence on it. Such a run feeds only other rehearsals.
+  bool is_rehearsal = false;
 };
 
 }  // namespace arcmix

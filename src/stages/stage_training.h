@@ -29,6 +29,9 @@ struct Example {
   std::string_view spacing{};  // For `read_excerpt`.
   Candidates candidates{};
   ConstTree target{};  // The best tree that the candidates allow.
+  /// Empty unless the tree is partial. The tokens then have the heads of `target`, the pruner's
+  /// guess at the whole, and this has kAnyHead wherever it guessed.
+  ConstTree given{};
 };
 
 /// One step of a run.

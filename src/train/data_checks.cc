@@ -77,6 +77,10 @@ void check_sentences(const CorpusSummary& train, const TrainOptions& options, Pr
          options.train.front(), set_aside);
   }
   if (long_words > 0) progress.warn(set_aside + ", and are set aside");
+  if (train.missing_heads > 0 && !options.tagger_only) {
+    progress.say(fmt::format("{} of the words have a head, and {} sentences a whole tree",
+                             train.arcs(), train.sentences_with_trees));
+  }
   if (train.untokenised_words > train.words / 50) {
     progress.warn(
         fmt::format("the vocabulary looks untokenised: {:.1f}% of the words end in punctuation or "

@@ -70,7 +70,8 @@ bool has_lost_its_reader(const File& file) {
 
 }  // namespace
 
-EpochLog::EpochLog(const std::string& path, bool resume) : file_(File::append(path, !resume)) {
+EpochLog::EpochLog(const std::string& path, const std::string& model, bool resume)
+    : file_(File::append(path, !resume)), model_name_(model.substr(model.rfind('/') + 1)) {
   if (resume && file_.is_regular() && !is_standard_stream(path)) {
     last_line_found_ = last_line_of(File::open(path));
   }
@@ -78,11 +79,12 @@ EpochLog::EpochLog(const std::string& path, bool resume) : file_(File::append(pa
 
 void EpochLog::write(const EpochReport& report, Progress& progress) {
   if (!file_.is_open()) return;
-  const Json entry = entry_for(report);
+  Json entry = entry_for(report);
+  entry["model"] = model_name_;
   if (is_same_epoch(Json::parse(std::exchange(last_line_found_, {}), nullptr, false), entry))
     return;
   try {
-    file_.write(entry.dump() + "\n");
+    file_.write(entry.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
   } catch (const Error& error) {
     if (!has_lost_its_reader(file_)) throw;
     progress.warn(fmt::format("{}; training goes on without the log", error.what()));

@@ -10,13 +10,14 @@ class EpochLog {
   /// Writes nothing.
   EpochLog() = default;
   /// A run that resumes carries on from the lines that are there.
-  EpochLog(const std::string& path, bool resume);
+  EpochLog(const std::string& path, const std::string& model, bool resume);
 
   /// A pipe whose reader has gone ends the log with a warning, and not the run.
   void write(const EpochReport& report, Progress& progress);
 
  private:
   File file_;
+  std::string model_name_;
   /// A run that was killed between an epoch's line and its checkpoint does that epoch again.
   std::string last_line_found_;
 };

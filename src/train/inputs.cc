@@ -42,8 +42,8 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
         [&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
   }
 
-  CorpusRequest request{options.train, options.format,
-                        options.tagger_only ? Heads::kTreeIfAny : Heads::kTree,
+  const Heads whole = options.tagger_only ? Heads::kTreeIfAny : Heads::kTree;
+  CorpusRequest request{options.train, options.format, options.partial ? Heads::kPartial : whole,
                         options.skip_invalid};
   const auto owns_training = [&](uint64_t position) {
     return owns_training_sentence(position, options.shards, ranks);

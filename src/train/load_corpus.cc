@@ -131,8 +131,10 @@ std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
     }
     const CorpusSummary& summary = corpus->summary();
     if (request.heads == Heads::kTree && summary.sentences_with_trees < summary.sentences) {
-      fail("{}: HEAD is missing in {} sentences; this corpus can train only a tagger", name,
-           summary.sentences - summary.sentences_with_trees);
+      fail(
+          "{}: HEAD is missing in {} sentences; this corpus needs --partial, or can train only a "
+          "tagger",
+          name, summary.sentences - summary.sentences_with_trees);
     }
   });
   return corpus;

@@ -107,7 +107,7 @@ uint64_t program_allowance(const Workload& work, const ModelSpec& model) {
 ByStage<uint64_t> table_sizes(const RunPlan& plan, bool has_dev) {
   ByStage<uint64_t> sizes;
   for (const StageRun& run : plan.runs) {
-    if (!has_dev && !run.feeds_later_runs) continue;
+    if (!has_dev && !run.feeds_later_runs && !run.is_rehearsal) continue;
     sizes[run.stage] =
         std::max(sizes[run.stage], SharedWeights::largest_snapshot(run.saved_weights));
   }

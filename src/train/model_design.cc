@@ -63,7 +63,7 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
                              const TagSchema& schema, const std::optional<TemplateSet>& own,
                              Progress& progress) {
   TemplateSet templates = own.value_or(TemplateSet());
-  templates.complete_from(default_templates(options.preset, corpus.words));
+  templates.complete_from(default_templates(options.preset, corpus.arcs()));
   if (templates[Section::kArc].empty()) {
     fail("{}: a file with any of the parser's sections needs an [arc] section", options.features);
   }
@@ -92,6 +92,14 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
         options.features);
   }
   return templates;
+}
+
+/// Only with --partial does a corpus without any come so far. Version 1 has no partial trees, and
+/// no count of missing heads.
+void require_some_head(const CorpusSummary& corpus, const std::vector<std::string>& paths,
+                       std::string_view purpose) {
+  if (corpus.arcs() > 0 && corpus.sentences_with_trees + corpus.missing_heads > 0) return;
+  fail("{}: no word has a HEAD {}", paths.front(), purpose);
 }
 
 void check_fit(const ModelSpec& earlier, const TrainOptions& options, const TagSchema& offered) {
@@ -140,10 +148,15 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
                        Progress& progress) {
   const TrainOptions& options = work.options;
   const CorpusSummary& corpus = work.train;
+  if (!options.tagger_only) {
+    require_some_head(corpus, options.train, "to learn from; --tagger-only needs none");
+    if (work.dev != nullptr) require_some_head(*work.dev, options.dev, "to score the parser on");
+  }
   ModelSpec model;
   if (work.earlier != nullptr) {
     check_fit(work.earlier->spec, options, schema_of(corpus));
     model = work.earlier->spec;
+    model.calibration = {};
   } else {
     model.schema = schema_of(corpus);
     if (options.tagger && !model.schema.has_tags()) {
@@ -159,8 +172,9 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
     // `root` inside a tree is a slip in the data, which a model must not repeat.
     if (label.on_root > 0 && is_root_label(label.name)) label.on_others = 0;
   }
-  model.crossing = !options.projective &&
-                   (model.crossing || corpus.crossing_arcs * kArcsPerCrossing >= corpus.words);
+  model.crossing =
+      !options.projective && (model.crossing || corpus.crossing_arcs * kArcsPerCrossing >=
+                                                    std::max<uint64_t>(corpus.arcs(), 1));
   model.piece_length = options.piece_length();
   model.score_range = kScoreRange;
   for (const auto& [stage, recipe] : stage_recipes()) recipe.configure(work, model);

@@ -25,6 +25,7 @@ struct TrainOptions {
   std::vector<std::string> dev;
   GivenFormat format;
   bool skip_invalid = false;
+  bool partial = false;
   uint32_t max_length = kDefaultMaxLength;
 
   std::string model;

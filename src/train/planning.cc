@@ -60,6 +60,40 @@ Weight mixing_threshold(const Workload& work) {
 /// Eviction may leave as little as seven tenths of the cap.
 uint64_t room_for_inherited(const Workload& work) { return work.inherited_weights() * 10 / 7; }
 
+bool learns_from_arcs(std::string_view stage) {
+  return stage == "pruner" || stage == "parser" || stage == "labeller";
+}
+
+bool has_partial_trees(const Workload& work) {
+  const auto has_gaps = [](const CorpusSummary* corpus) {
+    return corpus != nullptr && corpus->sentences_with_trees < corpus->sentences;
+  };
+  return has_gaps(&work.train) || has_gaps(work.dev);
+}
+
+/// The labeller needs whole trees, and the pruner can guess what partial ones lack.
+void put_pruner_before_labeller(std::vector<StageRun>& runs) {
+  const auto labeller = std::ranges::find(runs, "labeller", &StageRun::stage);
+  const auto pruner = std::ranges::find(runs, "pruner", &StageRun::stage);
+  if (labeller < pruner) std::rotate(labeller, pruner, pruner + 1);
+}
+
+/// On half of the data, for a quarter of the epochs.
+void add_rehearsal(std::vector<StageRun>& runs, uint64_t sentences) {
+  constexpr uint32_t kShareOfEpochs = 4;
+  constexpr uint64_t kFewestStretches = 32;
+  constexpr uint64_t kLongestStretch = 100;
+  const Fold half{1, 2, std::clamp<uint64_t>(sentences / kFewestStretches, 1, kLongestStretch)};
+  const auto first = std::ranges::find_if(runs, learns_from_arcs, &StageRun::stage);
+  std::vector<StageRun> rehearsal(first, runs.end());
+  for (StageRun& run : rehearsal) {
+    run.is_rehearsal = true;
+    run.held_out = half;
+    run.epochs = (run.epochs + kShareOfEpochs - 1) / kShareOfEpochs;
+  }
+  runs.insert(first, rehearsal.begin(), rehearsal.end());
+}
+
 }  // namespace
 
 Schedule plan_schedule(const TrainOptions& options, uint64_t sentences) {
@@ -90,10 +124,18 @@ RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weig
                schedule,
                {work.options.mixing, max_weights, quota,
                 pass_size(max_weights, quota * schedule.round_shards), mixing_threshold(work)}};
+  // The settings of the stages that learn from arcs follow how many of those there are.
+  CorpusSummary with_heads = work.train;
+  with_heads.words = work.train.arcs();
+  const Workload on_arcs{work.options, with_heads, work.dev, work.earlier};
   for (const auto& [stage, recipe] : stage_recipes()) {
     if (!model.has(stage)) continue;
-    std::ranges::move(recipe.plan(work, model, max_weights), std::back_inserter(plan.runs));
+    std::ranges::move(recipe.plan(learns_from_arcs(stage) ? on_arcs : work, model, max_weights),
+                      std::back_inserter(plan.runs));
   }
+  if (has_partial_trees(work)) put_pruner_before_labeller(plan.runs);
+  plan.calibrates = model.parses();
+  if (plan.calibrates && work.dev == nullptr) add_rehearsal(plan.runs, work.train.sentences);
   return plan;
 }
 

@@ -37,7 +37,8 @@ Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Exam
     pipeline_.stage(stage).reserve(size);
   }
   if (inputs.checkpoint) resume();
-  if (ranks.is_first() && !options.log.empty()) log_ = EpochLog(options.log, options.resume);
+  if (ranks.is_first() && !options.log.empty())
+    log_ = EpochLog(options.log, options.model, options.resume);
 }
 
 void Trainer::resume() {
@@ -75,12 +76,21 @@ std::vector<const StageTrainer*> Trainer::stages_before(size_t run) const {
   std::vector<const StageTrainer*> stages;
   for (const StageRun& earlier : std::span(plan_.runs).first(run)) {
     const StageTrainer* stage = stages_.at(earlier.stage).get();
+    if (earlier.is_rehearsal && !plan_.runs[run].is_rehearsal) continue;
     const bool is_other = earlier.stage != plan_.runs[run].stage;
     if (earlier.feeds_later_runs && is_other && std::ranges::count(stages, stage) == 0) {
       stages.push_back(stage);
     }
   }
   return stages;
+}
+
+uint64_t Trainer::epoch_key() const {
+  const auto before = std::span(plan_.runs).first(state_.run());
+  const uint64_t number = current().is_rehearsal
+                              ? plan_.runs.size() + state_.run()
+                              : std::ranges::count(before, false, &StageRun::is_rehearsal);
+  return number << 32 | state_.epoch;
 }
 
 void Trainer::start_run() {
@@ -91,7 +101,7 @@ void Trainer::start_run() {
   if (earlier == nullptr) return;
   const uint64_t dropped = weights_.start_from(earlier->weights.at(current().stage),
                                                row_size(earlier->spec), row_size(definition_.spec));
-  if (dropped == 0) return;
+  if (dropped == 0 || current().is_rehearsal) return;
   progress_.warn(fmt::format("--max-weights {} has no room for {} of the {}'s weights in {}",
                              plan_.mixing.max_weights, dropped, current().stage,
                              options_.init_model));
@@ -102,13 +112,13 @@ bool Trainer::run_epoch(const StopToken& stop) {
   const StageRun& run = current();
   const StageTrainer& stage = *stages_.at(run.stage);
   const std::vector<const StageTrainer*> earlier = stages_before(state_.run());
-  const uint64_t epoch_key = state_.run() << 32 | state_.epoch;
+  const uint64_t key = epoch_key();
   const Rounds::Learn learn = [&](uint64_t position, const ShardView& weights, Arena& arena) {
     if (run.held_out && run.held_out->has(position)) return Update();
     const std::optional<Example> example = examples_.read(position, earlier, arena);
     if (!example) return Update();
     constexpr uint64_t kDropoutStream = 2;  // Those before it shuffle.
-    const uint32_t draw = Random({options_.seed, epoch_key, position, kDropoutStream}).next();
+    const uint32_t draw = Random({options_.seed, key, position, kDropoutStream}).next();
     return stage.learn(*example, {run, options_.learner, state_.epoch, draw, weights}, arena);
   };
   const bool can_save = !options_.checkpoint.empty();
@@ -118,7 +128,7 @@ bool Trainer::run_epoch(const StopToken& stop) {
 
   const uint64_t rounds = plan_.schedule.rounds();
   RoundCosts costs;
-  rounds_.start_epoch(epoch_key);
+  rounds_.start_epoch(key);
   while (state_.round < rounds) {
     // The rows worth copying are mostly known after a few rounds.
     if (costs.rounds == 0 || (state_.epoch == 0 && state_.round == rounds / 8)) {
@@ -173,7 +183,7 @@ void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
       state_.counts,    costs,        seconds,  watch.seconds(),       dev.scores,
       weights_.count(), memory[0],    memory[1]};
   progress_.report(report);
-  log_.write(report, progress_);
+  if (!current().is_rehearsal) log_.write(report, progress_);
   watch_for_divergence();
   state_.counts = {};
 }
@@ -206,20 +216,30 @@ BestEpoch Trainer::snapshot() {
 
 void Trainer::install(size_t finished_run) {
   const StageRun& run = plan_.runs[finished_run];
-  if (!inputs_.dev && !run.feeds_later_runs) return;
+  if (!inputs_.dev && !run.feeds_later_runs && !run.is_rehearsal) return;
   pipeline_.stage(run.stage).set_weights(state_.best[finished_run].weights);
-  if (!run.feeds_later_runs) return;
+  if (run.feeds_later_runs) store_predictions(finished_run);
+  const bool ends_rehearsal = run.is_rehearsal && !plan_.runs[finished_run + 1].is_rehearsal;
+  if (!ends_rehearsal || !run.held_out) return;
+  calibration_ = calibrator().on_held_out(examples_, inputs_.train->summary(), *run.held_out,
+                                          stages_before(finished_run + 1));
+}
 
+void Trainer::store_predictions(size_t finished_run) {
+  const StageRun& run = plan_.runs[finished_run];
   StageTrainer& stage = *stages_.at(run.stage);
   const std::vector<const StageTrainer*> earlier = stages_before(finished_run);
   const auto predict = [&](uint64_t position, StageCounts& counts, Arena& arena) {
-    if (!examples_.owns(position) || (run.held_out && !run.held_out->has(position))) return;
+    // A fold predicts what it did not learn from, and a rehearsal what the next one will.
+    const bool is_wanted = !run.held_out || run.held_out->has(position) != run.is_rehearsal;
+    if (!examples_.owns(position) || !is_wanted) return;
     const std::optional<Example> example = examples_.read(position, earlier, arena);
     if (example) stage.store_prediction(*example, counts, arena);
   };
   const StageCounts counts = count_over_sentences(
       plan_.schedule.sentences, run.name() + " applied to", progress_, pool_, ranks_, predict);
-  if (const auto warning = stage.warning(counts)) progress_.warn(*warning);
+  const std::optional<std::string> warning = stage.warning(counts);
+  if (warning && !run.is_rehearsal) progress_.warn(*warning);
 }
 
 void Trainer::write_checkpoint() {
@@ -233,6 +253,10 @@ void Trainer::write_checkpoint() {
 }
 
 void Trainer::write_model(const BestEpoch& last, const std::string& path) {
+  if (plan_.calibrates && inputs_.dev) {
+    pipeline_.stage(current().stage).set_weights(last.weights);
+    calibration_ = calibrator().on_dev(*inputs_.dev);
+  }
   ranks_.together([&] {
     if (!ranks_.is_first()) return;
     ByStage<const PackedWeights*> weights;
@@ -246,7 +270,9 @@ void Trainer::write_model(const BestEpoch& last, const std::string& path) {
       for (const auto& [name, score] : best.dev_scores.fields())
         provenance.dev_scores.set(name, score);
     }
-    save_model(definition_.spec, provenance, weights, path);
+    ModelSpec spec = definition_.spec;
+    spec.calibration = calibration_;
+    save_model(spec, provenance, weights, path);
     progress_.say(fmt::format("wrote {} from epoch {}, after {}; peak memory {}", path, last.epoch,
                               format_duration(progress_.seconds()),
                               format_bytes(peak_resident_bytes())));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "train/budget.h"
+#include "train/calibrator.h"
 #include "train/epoch_log.h"
 #include "train/examples.h"
 #include "train/inputs.h"
@@ -33,14 +34,22 @@ class Trainer {
   /// The stages whose predictions a run learns from.
   std::vector<const StageTrainer*> stages_before(size_t run) const;
 
+  /// Seeds the current epoch's shuffling and dropout. Rehearsals change no other run's.
+  uint64_t epoch_key() const;
+  Calibrator calibrator() {
+    return {pipeline_, inputs_.earlier_model.get(), ranks_, pool_, progress_};
+  }
+
   void resume();
   void start_run();
   bool run_epoch(const StopToken& stop);
   void finish_epoch(const RoundCosts& costs, double seconds);
   void watch_for_divergence();
   BestEpoch snapshot();
-  /// Puts a finished run's weights in the pipeline, and stores its predictions for later runs.
+  /// Puts a finished run's weights in the pipeline, and works out what later runs and the model
+  /// need of it.
   void install(size_t finished_run);
+  void store_predictions(size_t finished_run);
   void write_checkpoint();
   void write_model(const BestEpoch& last, const std::string& path);
 
@@ -58,6 +67,7 @@ class Trainer {
   SharedWeights weights_;
   Rounds rounds_;
   TrainingState state_;
+  Record calibration_;
   EpochLog log_;
   Stopwatch since_checkpoint_;
   double fewest_errors_ = 100;  // In percent, of any epoch of this run that this process saw.

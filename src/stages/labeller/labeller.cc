@@ -17,6 +17,16 @@ std::vector<uint16_t> labels_where(const std::vector<Label>& labels, Seen seen) 
   return allowed.empty() ? all : allowed;
 }
 
+Score label_margin(uint16_t chosen, std::span<const uint16_t> choices,
+                   std::span<const Weight> scores, Weight unit) {
+  int64_t margin = ArcMargins::kMost;
+  for (const uint16_t rival : choices) {
+    if (rival != chosen)
+      margin = std::min(margin, (int64_t{scores[chosen]} - scores[rival]) * unit);
+  }
+  return static_cast<Score>(std::max<int64_t>(margin, 0));
+}
+
 }  // namespace
 
 Labeller::Labeller(const ModelSpec& model)
@@ -29,14 +39,19 @@ Labeller::Labeller(const ModelSpec& model)
 }
 
 void Labeller::annotate(Batch& batch, Arena& arena) const {
-  for (size_t i = 0; i < batch.words.size(); ++i) label(batch.words[i], batch.sentences[i], arena);
+  for (size_t i = 0; i < batch.words.size(); ++i) {
+    label(batch.words[i], batch.sentences[i], arena, batch.margins_of(i));
+  }
 }
 
-void Labeller::label(const Words& words, std::span<Token> tokens, Arena& arena) const {
+void Labeller::label(const Words& words, std::span<Token> tokens, Arena& arena,
+                     std::span<ArcMargins> margins) const {
   const Arena::Scope scope(arena);
   score_each(words, tokens, weights(), {}, arena, [&](size_t i, auto /*features*/, auto scores) {
     const uint16_t best = best_choice(choices_for(tokens[i]), [&](auto id) { return scores[id]; });
     tokens[i].label = labels_[best].name;
+    if (!margins.empty())
+      margins[i].label = label_margin(best, choices_for(tokens[i]), scores, unit());
   });
 }
 

@@ -15,8 +15,9 @@ class Labeller final : public ClassStage {
 
   void annotate(Batch& batch, Arena& arena) const override;
 
-  /// Reads the tokens' heads and sets their labels.
-  void label(const Words& words, std::span<Token> tokens, Arena& arena) const;
+  /// Reads the tokens' heads and sets their labels, and those labels' `margins` if there are any.
+  void label(const Words& words, std::span<Token> tokens, Arena& arena,
+             std::span<ArcMargins> margins = {}) const;
 
   /// Calls `decide(index, features, scores)` for each word.
   template <class Weights, class Decide>

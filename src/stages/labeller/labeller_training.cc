@@ -1,16 +1,19 @@
+#include "corpus/tree.h"
 #include "stages/labeller/labeller.h"
+#include "stages/pruner/pruner_training.h"
 #include "stages/run_defaults.h"
 
 namespace arcmix {
 namespace {
 
-/// It learns from gold trees, and is scored on them.
+/// It learns from gold trees, and is scored on them. The pruner fills the gaps in partial ones.
 class LabellerTrainer final : public StageTrainer {
  public:
   explicit LabellerTrainer(const Pipeline& pipeline)
       : pipeline_(pipeline), labeller_(pipeline.stage<Labeller>()), reader_(pipeline.spec()) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    if (!has_all_heads(example.tokens)) return {};  // It has only tags.
     const Regularisation regularisation = step.regularisation();
     Words words = reader_.words(example.tokens, arena);
     words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
@@ -34,6 +37,12 @@ class LabellerTrainer final : public StageTrainer {
   void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention convention,
                  StageCounts& counts, Arena& arena) const override {
     pipeline_.annotate({.parse = false, .retag = true}, {&tokens, 1}, arena);
+    if (!has_all_heads(tokens)) {
+      if (tokens.size() > pipeline_.spec().piece_length) return;
+      keep_one_root(tokens);
+      const ConstTree whole = guess_whole_tree(pipeline_, tokens, arena);
+      for (size_t i = 0; i < tokens.size(); ++i) tokens[i].head = whole[i + 1];
+    }
     labeller_.label(reader_.words(tokens, arena), tokens, arena);
     counts.tally.add(gold, tokens, convention);
   }

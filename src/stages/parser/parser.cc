@@ -1,7 +1,9 @@
 #include "stages/parser/parser.h"
 
+#include "corpus/tree.h"
 #include "decode/eisner.h"
 #include "decode/higher_order.h"
+#include "decode/margins.h"
 #include "decode/reattach.h"
 #include "stages/stage_list.h"
 
@@ -16,6 +18,22 @@ void attach(const Piece& piece, ConstTree heads, int32_t& root) {
     token.label = {};
     if (token.head == 0) root = static_cast<int32_t>(word);
   }
+}
+
+ArcMatrix matrix_of(const Candidates& candidates, std::span<const Score> arc_scores, Arena& arena) {
+  const ArcMatrix arcs(candidates.words(), kImpossible, arena);
+  candidates.for_each_arc(
+      [&](size_t head, size_t word, size_t arc) { arcs.at(head, word) = arc_scores[arc]; });
+  return arcs;
+}
+
+Tree decode_first_order(const ArcMatrix& arcs, WantedMargins margins, Arena& arena) {
+  if (margins.by_word.empty()) return best_projective_tree(arcs, arena);
+  const auto [heads, best_with] = max_marginals(arcs, arena);
+  for (size_t word = 1; word < heads.size(); ++word) {
+    margins.by_word[word] = margin_of(best_with, heads[word], word, margins.most);
+  }
+  return heads;
 }
 
 }  // namespace
@@ -40,6 +58,7 @@ Parser::Parser(const ModelSpec& model)
                 {model.templates, Section::kTriSibling},
                 {model.crossing ? model.templates : TemplateSet(), Section::kCrossed}}},
       crossing_(model.crossing),
+      piece_length_(model.piece_length),
       settings_(Settings::from(model.settings_of(kName))) {
   Record::require(model.has("pruner"), kName);
 }
@@ -49,7 +68,11 @@ void Parser::annotate(Batch& batch, Arena& arena) const {
   for (const Piece& piece : batch.pieces) {
     const Arena::Scope scope(arena);
     if (piece.first == 0) root = 0;
-    attach(piece, parse(piece.input, piece.candidates, weights(), arena), root);
+    attach(piece, parse_piece(piece, arena), root);
+  }
+  for (size_t i = 0; i < batch.given.size(); ++i) {
+    if (batch.sentences[i].size() <= piece_length_) continue;
+    restore_given_heads(batch.given[i], batch.sentences[i], arena);
   }
   for (Rewrite& rewrite : batch.rewrites) rewrite.tree = batch.task.parse;
 }
@@ -59,6 +82,44 @@ Tree Parser::parse(const ParserInput& input, const Candidates& candidates,
   const PartScorers scorers = scorers_for(input, weights, {}, arena);
   return decode(scorers, input, candidates, score_arcs(scorers[kArcs], input, candidates, arena),
                 {}, arena);
+}
+
+Tree Parser::parse_piece(const Piece& piece, Arena& arena) const {
+  const ParserInput& input = piece.input;
+  const Candidates& candidates = piece.candidates;
+  const WantedMargins margins{
+      arena.allocate<Score>(piece.margins.empty() ? 0 : piece.margins.size() + 1),
+      input.scale.of(ArcMargins::kMost)};
+  const PartScorers scorers = scorers_for(input, weights(), {}, arena);
+  const std::span<const Score> arc_scores = score_arcs(scorers[kArcs], input, candidates, arena);
+  const Tree heads = decode(scorers, input, candidates, arc_scores, {}, arena, margins);
+  if (piece.given.must_cross) {
+    impose_crossing_arcs(scorers, piece, arc_scores, heads, margins, arena);
+  }
+  for (size_t word = 1; word <= piece.margins.size(); ++word) {
+    if (heads[word] == 0 && piece.first > 0) continue;  // No score chose where it will hang.
+    piece.margins[word - 1].tree =
+        static_cast<Score>(input.scale.in_weights(margins.by_word[word]));
+  }
+  return heads;
+}
+
+void Parser::impose_crossing_arcs(const PartScorers& scorers, const Piece& piece,
+                                  std::span<const Score> arc_scores, Tree heads,
+                                  WantedMargins margins, Arena& arena) const {
+  const Arena::Scope scope(arena);
+  const Tree before = arena.allocate<Position>(heads.size());
+  std::ranges::copy(heads, before.begin());
+  impose(piece.given.heads, matrix_of(piece.candidates, arc_scores, arena), heads, arena);
+  for (size_t word = 1; word < margins.by_word.size(); ++word) {
+    if (heads[word] != before[word]) margins.by_word[word] = 0;
+  }
+  if (!crossing_) return;
+  const ParserInput& input = piece.input;
+  const Candidates around = candidates_around(piece.given.heads, heads, piece.candidates, arena);
+  const std::span<const Score> scores = score_arcs(scorers[kArcs], input, around, arena);
+  reattach(automata_for(scorers, input, around, scores, arena),
+           score_crossings(scorers[kCrossedArcs], input, around, arena), heads, arena, margins);
 }
 
 PartScorers Parser::scorers_for(const ParserInput& input, const WeightView& weights,
@@ -72,34 +133,38 @@ PartScorers Parser::scorers_for(const ParserInput& input, const WeightView& weig
 
 Tree Parser::decode(const PartScorers& scorers, const ParserInput& input,
                     const Candidates& candidates, std::span<const Score> arc_scores, ConstTree keep,
-                    Arena& arena) const {
+                    Arena& arena, WantedMargins margins) const {
   const auto unused = [](const PartScorer& scorer) { return scorer.empty(); };
   if (!crossing_ && std::all_of(scorers.begin() + kSiblings, scorers.end(), unused)) {
-    const ArcMatrix arcs(candidates.words(), kImpossible, arena);
-    candidates.for_each_arc(
-        [&](size_t head, size_t word, size_t arc) { arcs.at(head, word) = arc_scores[arc]; });
-    return best_projective_tree(arcs, arena);
+    return decode_first_order(matrix_of(candidates, arc_scores, arena), margins, arena);
   }
   if (settings_.arc_margin == 0) {
-    return decode_higher_order(scorers, input, candidates, arc_scores, arena);
+    return decode_higher_order(scorers, input, candidates, arc_scores, margins, arena);
   }
   const Shortlist close(candidates, arc_scores, input.scale.of(settings_.arc_margin),
                         input.scale.of(settings_.deficit_worth), keep, arena);
-  return decode_higher_order(scorers, input, close.candidates, close.scores, arena);
+  return decode_higher_order(scorers, input, close.candidates, close.scores, margins, arena);
 }
 
 Tree Parser::decode_higher_order(const PartScorers& scorers, const ParserInput& input,
                                  const Candidates& candidates, std::span<const Score> arc_scores,
-                                 Arena& arena) const {
+                                 WantedMargins margins, Arena& arena) const {
+  const HeadAutomata automata = automata_for(scorers, input, candidates, arc_scores, arena);
+  const Tree heads = best_projective_tree(automata, arena, margins);
+  if (crossing_) {
+    reattach(automata, score_crossings(scorers[kCrossedArcs], input, candidates, arena), heads,
+             arena, margins);
+  }
+  return heads;
+}
+
+HeadAutomata Parser::automata_for(const PartScorers& scorers, const ParserInput& input,
+                                  const Candidates& candidates, std::span<const Score> arc_scores,
+                                  Arena& arena) const {
   const HeadAutomata automata(
       candidates, scorers[kTriSiblings].empty() ? 0 : settings_.triples_per_word, arena);
   score_automata(scorers, input, arc_scores, automata, crossing_, arena);
-  const Tree heads = best_projective_tree(automata, arena);
-  if (crossing_) {
-    reattach(automata, score_crossings(scorers[kCrossedArcs], input, candidates, arena), heads,
-             arena);
-  }
-  return heads;
+  return automata;
 }
 
 StageKind parser_kind() {

@@ -36,15 +36,25 @@ class Parser final : public PartStage {
   PartScorers scorers_for(const ParserInput& input, const WeightView& weights,
                           const Regularisation& regularisation, Arena& arena) const;
   Tree decode(const PartScorers& scorers, const ParserInput& input, const Candidates& candidates,
-              std::span<const Score> arc_scores, ConstTree keep, Arena& arena) const;
+              std::span<const Score> arc_scores, ConstTree keep, Arena& arena,
+              WantedMargins margins = {}) const;
 
  private:
+  /// Keeps its given arcs, and sets its margins.
+  Tree parse_piece(const Piece& piece, Arena& arena) const;
+  void impose_crossing_arcs(const PartScorers& scorers, const Piece& piece,
+                            std::span<const Score> arc_scores, Tree heads, WantedMargins margins,
+                            Arena& arena) const;
   Tree decode_higher_order(const PartScorers& scorers, const ParserInput& input,
                            const Candidates& candidates, std::span<const Score> arc_scores,
-                           Arena& arena) const;
+                           WantedMargins margins, Arena& arena) const;
+  HeadAutomata automata_for(const PartScorers& scorers, const ParserInput& input,
+                            const Candidates& candidates, std::span<const Score> arc_scores,
+                            Arena& arena) const;
 
   std::array<KeyLayout, kPartKinds> layouts_;
   bool crossing_;
+  size_t piece_length_;
   Settings settings_;
 };
 

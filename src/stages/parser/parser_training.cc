@@ -42,18 +42,39 @@ std::span<Key> keys_beyond(const Outline& tree, const Outline& other, const Part
   return keys;
 }
 
+/// The best tree among those with the most given heads. Scores and not cuts enforce them, so that
+/// it takes the ones that cross as far as the parser can.
+Tree best_tree_around(ConstTree given, ConstTree guess, const Parser& parser,
+                      const PartScorers& scorers, const ParserInput& input,
+                      const Candidates& candidates, std::span<const Score> arc_scores,
+                      Arena& arena) {
+  const Tree heads = arena.allocate<Position>(given.size());
+  const Arena::Scope scope(arena);
+  const std::span<Score> scores = arena.allocate<Score>(arc_scores.size());
+  const Score most = input.scale.limit();
+  candidates.for_each_arc([&](size_t head, size_t word, size_t arc) {
+    scores[arc] = is_open(given[word]) ? arc_scores[arc] : head == given[word] ? most : -most;
+  });
+  std::ranges::copy(parser.decode(scorers, input, candidates, scores, guess, arena), heads.begin());
+  return heads;
+}
+
 class ParserTrainer final : public StageTrainer {
  public:
   explicit ParserTrainer(const Pipeline& pipeline)
       : pipeline_(pipeline), parser_(pipeline.stage<Parser>()), reader_(pipeline.spec()) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    const ConstTree known = example.given.empty() ? example.target : example.given;
+    const auto positions = static_cast<size_t>(std::ranges::count_if(known, std::not_fn(is_open)));
+    if (positions <= 1) return {};
     const Regularisation regularisation = step.regularisation();
     Words words = reader_.words(example.tokens, arena);
     words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
-    const Mistake mistake = find_mistake(parser_, reader_.input(words, arena), example.candidates,
-                                         step.weights, example.target, regularisation, arena);
-    return {learn_from({&mistake, 1}, step.learner, step.weights, arena), example.tokens.size(),
+    const Mistake mistake =
+        find_mistake(parser_, reader_.input(words, arena), example.candidates, step.weights,
+                     example.target, regularisation, arena, example.given);
+    return {learn_from({&mistake, 1}, step.learner, step.weights, arena), positions - 1,
             static_cast<uint64_t>(mistake.cost)};
   }
 
@@ -95,17 +116,23 @@ std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& /*model
 
 Mistake find_mistake(const Parser& parser, const ParserInput& input, const Candidates& candidates,
                      const WeightView& weights, ConstTree gold,
-                     const Regularisation& regularisation, Arena& arena) {
+                     const Regularisation& regularisation, Arena& arena, ConstTree given) {
   const PartScorers scorers = parser.scorers_for(input, weights, regularisation, arena);
   const std::span<Score> arc_scores = score_arcs(scorers[kArcs], input, candidates, arena);
+  if (!given.empty()) {
+    gold = best_tree_around(given, gold, parser, scorers, input, candidates, arc_scores, arena);
+  }
+  const auto is_wrong = [&](size_t head, size_t word) {
+    return head != gold[word] && (given.empty() || given[word] == gold[word]);
+  };
   const Score cost = input.scale.of(regularisation.cost);
   candidates.for_each_arc([&](size_t head, size_t word, size_t arc) {
-    if (head != gold[word]) arc_scores[arc] += cost;
+    if (is_wrong(head, word)) arc_scores[arc] += cost;
   });
   const Tree heads = parser.decode(scorers, input, candidates, arc_scores, gold, arena);
 
   int32_t wrong = 0;
-  for (size_t word = 1; word < heads.size(); ++word) wrong += heads[word] == gold[word] ? 0 : 1;
+  for (size_t word = 1; word < heads.size(); ++word) wrong += is_wrong(heads[word], word) ? 1 : 0;
   if (wrong == 0) return {};
   const Outline wanted(gold, scorers, input, arena);
   const Outline chosen(heads, scorers, input, arena);

@@ -2,6 +2,7 @@
 
 #include "decode/eisner.h"
 #include "decode/head_automata.h"
+#include "stages/given_heads.h"
 #include "stages/pruner/arc_lengths.h"
 #include "stages/stage_list.h"
 
@@ -76,14 +77,20 @@ void Pruner::annotate(Batch& batch, Arena& arena) const {
   }
   BoundedList<Words> words(arena, batch.sentences.size());
   BoundedList<Piece> pieces(arena, most_pieces);
-  for (const std::span<Token> tokens : batch.sentences) {
+  for (size_t i = 0; i < batch.sentences.size(); ++i) {
+    const std::span<Token> tokens = batch.sentences[i];
     words.push_back(reader_.words(tokens, arena));
     for (size_t first = 0, length = 0; first < tokens.size(); first += length) {
       length = next_piece(tokens.subspan(first), model_.piece_length);
       const ParserInput input = length == tokens.size()
                                     ? reader_.input(words.items().back(), arena)
                                     : reader_.input(tokens.subspan(first, length), arena);
-      pieces.push_back({tokens, first, input, prune(input, weights(), arena)});
+      const GivenArcs given =
+          batch.task.keep_arcs ? GivenArcs(given_heads(tokens, first, length, model_, arena), arena)
+                               : GivenArcs();
+      pieces.push_back({tokens, first, input, prune_around(given, input, weights(), arena), given,
+                        batch.margins.empty() ? std::span<ArcMargins>()
+                                              : batch.margins[i].subspan(first, length)});
     }
   }
   batch.words = words.items();
@@ -92,11 +99,22 @@ void Pruner::annotate(Batch& batch, Arena& arena) const {
 
 Candidates Pruner::prune(const ParserInput& input, const WeightView& weights, Arena& arena,
                          ConstTree gold, uint64_t* gold_kept) const {
+  return select(input, weights, {}, gold, gold_kept, arena);
+}
+
+Candidates Pruner::prune_around(const GivenArcs& given, const ParserInput& input,
+                                const WeightView& weights, Arena& arena) const {
+  return select(input, weights, given.projective, {}, nullptr, arena);
+}
+
+Candidates Pruner::select(const ParserInput& input, const WeightView& weights, ConstTree given,
+                          ConstTree gold, uint64_t* gold_kept, Arena& arena) const {
   const size_t words = input.words.size();
   const CandidateRoom room(words, settings_.beam, arena);
   const std::span<uint16_t> deficits = arena.allocate<uint16_t>(room.heads.size());
   const Arena::Scope scope(arena);
-  const ArcMatrix arcs = score_arcs({layout_, input, weights, {}, arena}, input, {}, arena);
+  const ArcMatrix arcs = score_arcs({layout_, input, weights, {}, arena}, input, given, arena);
+  restrict_to(given, arcs);
   const auto [best_tree, best_with] = max_marginals(arcs, arena);
   if (model_.crossing) {
     favour_likely_heads(arcs, best_with, input.scale.of(settings_.crossing_penalty));

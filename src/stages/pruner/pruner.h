@@ -36,6 +36,10 @@ class Pruner final : public PartStage {
   Candidates prune(const ParserInput& input, const WeightView& weights, Arena& arena,
                    ConstTree gold = {}, uint64_t* gold_kept = nullptr) const;
 
+  /// The same among the trees that have the arcs of `given.projective`.
+  Candidates prune_around(const GivenArcs& given, const ParserInput& input,
+                          const WeightView& weights, Arena& arena) const;
+
   /// Arcs that are too long get the lowest score, unless they are in `gold`.
   ArcMatrix score_arcs(const PartScorer& scorer, const ParserInput& input, ConstTree gold,
                        Arena& arena) const;
@@ -43,6 +47,9 @@ class Pruner final : public PartStage {
   const KeyLayout& layout() const { return layout_; }
 
  private:
+  Candidates select(const ParserInput& input, const WeightView& weights, ConstTree given,
+                    ConstTree gold, uint64_t* gold_kept, Arena& arena) const;
+
   const ModelSpec& model_;
   Settings settings_;
   InputReader reader_;

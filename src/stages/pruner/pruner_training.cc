@@ -3,6 +3,8 @@
 #include "base/spill_file.h"
 #include "corpus/tree.h"
 #include "decode/eisner.h"
+#include "stages/given_heads.h"
+#include "stages/power_of_half.h"
 #include "stages/pruner/arc_lengths.h"
 #include "stages/run_defaults.h"
 
@@ -12,16 +14,10 @@ namespace {
 /// A head with less than one in so many of the probability is not worth an update.
 constexpr int64_t kSmallestShare = 32;
 
-/// 2 to the power of minus `score`, times kOne. A parabola is within 0.4% on each octave.
-int64_t power_of_half(int64_t score) {
-  if (score >= 16 * kOne) return 0;
-  const int64_t fraction = score % kOne;
-  return (kOne - fraction * (43 * kOne - 11 * fraction) / (64 * kOne)) >> (score / kOne);
-}
-
-/// The tokens' heads as a decoder has them.
+/// The tokens' heads as a decoder has them. A missing one is kAnyHead.
 Tree tree_of(std::span<const Token> tokens, Arena& arena) {
   BoundedList<Position> heads(arena, tokens.size() + 1);
+  static_assert(static_cast<Position>(kNoHead) == kAnyHead);
   heads.push_back(0);
   for (const Token& token : tokens) heads.push_back(static_cast<Position>(token.head));
   return heads.items();
@@ -33,10 +29,12 @@ class PrunerTrainer final : public StageTrainer {
       : pipeline_(pipeline), pruner_(pipeline.stage<Pruner>()), reader_(pipeline.spec()) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    const size_t heads = count_heads(example.tokens);
+    if (heads == 0) return {};
     const Gradient gradient = pruner_gradient(
         pruner_, pipeline_.spec().crossing, reader_.input(example.tokens, arena), step.weights,
         tree_of(example.tokens, arena), GradientStep::from(step.run.settings), arena);
-    return {sum_by_key(gradient.terms, arena), example.tokens.size(), gradient.wrong_heads};
+    return {sum_by_key(gradient.terms, arena), heads, gradient.wrong_heads};
   }
 
   void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention /*convention*/,
@@ -46,20 +44,20 @@ class PrunerTrainer final : public StageTrainer {
     const Candidates candidates =
         pruner_.prune(reader_.input(tokens, arena), pruner_.weights(), arena);
     counts.own[kWords] += tokens.size();
+    counts.own[kGoldHeads] += count_heads(gold);
     counts.own[kGoldKept] += candidates.count_arcs_of(tree_of(gold, arena));
     counts.own[kAllKept] += candidates.heads.size();
   }
 
   /// A worse pruner keeps more gold heads just by keeping more heads, so no epoch has a total.
   DevResult dev_result(const StageCounts& counts) const override {
-    const auto per_100_words = [&](Count count) {
-      return percent_of(counts.own[count], counts.own[kWords]);
-    };
-    return {{{"heads_kept", "gold heads kept", per_100_words(kGoldKept)},
-             {"heads_per_word", "heads a word", per_100_words(kAllKept) / 100}}};
+    const auto& own = counts.own;
+    return {{{"heads_kept", "gold heads kept", percent_of(own[kGoldKept], own[kGoldHeads])},
+             {"heads_per_word", "heads a word", percent_of(own[kAllKept], own[kWords]) / 100}}};
   }
 
   void store_prediction(const Example& example, StageCounts& counts, Arena& arena) override {
+    if (!has_any_arc(example.tokens)) return;
     const ConstTree target = target_of(example.tokens, arena);
     const Candidates candidates =
         pruner_.prune(reader_.input(example.tokens, arena), pruner_.weights(), arena, target,
@@ -86,19 +84,28 @@ class PrunerTrainer final : public StageTrainer {
   }
 
   void recall_prediction(Example& example, Arena& arena) const override {
+    if (!has_any_arc(example.tokens)) return;
     const std::span<const uint16_t> stored = candidates_.get(example.position, arena);
     const size_t positions = example.tokens.size() + 1;
     example.target = stored.first(positions);
     const std::span<const uint16_t> by_arc = stored.subspan(2 * positions + 1);
     example.candidates = {stored.subspan(positions, positions + 1), by_arc.first(by_arc.size() / 2),
                           by_arc.last(by_arc.size() / 2)};
+    if (has_all_heads(example.tokens)) return;
+    const Tree given = given_heads(example.tokens, 0, positions - 1, pipeline_.spec(), arena);
+    for (size_t word = 1; word < positions; ++word) {
+      if (given[word] != example.target[word]) given[word] = kAnyHead;
+      example.tokens[word - 1].head = example.target[word];
+    }
+    example.given = given;
   }
 
  private:
-  enum Count : uint8_t { kWords, kGoldKept, kAllKept };
+  enum Count : uint8_t { kWords, kGoldHeads, kGoldKept, kAllKept };
 
   /// A projective parser learns the projective tree nearest to gold, as it can never reach gold.
   ConstTree target_of(std::span<const Token> tokens, Arena& arena) const {
+    if (!has_all_heads(tokens)) return guess_whole_tree(pipeline_, tokens, arena);
     const Tree gold = tree_of(tokens, arena);
     const bool reachable = pipeline_.spec().crossing || count_crossing_arcs(tokens, arena) == 0;
     return reachable ? gold : projectivise(gold, arena);
@@ -127,7 +134,7 @@ void survey_arc_lengths(const Workload& work, const Survey& survey, ModelSpec& m
   survey.walk([&](std::span<const Token> tokens) { histogram.add(tokens, model.schema); });
   survey.ranks.sum(histogram.counts());
   Pruner::Settings settings = Pruner::Settings::from(model.settings_of(Pruner::kName));
-  std::ranges::transform(settings.longest_arcs, histogram.limits(work.train.words),
+  std::ranges::transform(settings.longest_arcs, histogram.limits(work.train.arcs()),
                          settings.longest_arcs.begin(), std::ranges::max);
   model.stages[std::string(Pruner::kName)] = settings.record();
 }
@@ -191,6 +198,7 @@ Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput&
   BoundedList<Weight> steps(arena, most_parts);
   size_t wrong_heads = 0;
   for (size_t word = 1; word <= words; ++word) {
+    if (is_open(gold[word])) continue;
     const std::span<Score> shares = arcs.heads_of(word);
     const auto likeliest = static_cast<size_t>(std::ranges::max_element(shares) - shares.begin());
     const Score best = shares[likeliest];
@@ -220,6 +228,20 @@ Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput&
     for (; key < groups.ends[part]; ++key) terms[key] = {groups.keys[key], steps.items()[part]};
   }
   return {terms, wrong_heads};
+}
+
+Tree guess_whole_tree(const Pipeline& pipeline, std::span<const Token> tokens, Arena& arena) {
+  const Tree whole = arena.allocate<Position>(tokens.size() + 1);
+  const Arena::Scope scope(arena);
+  const auto& pruner = pipeline.stage<Pruner>();
+  const GivenArcs given(given_heads(tokens, 0, tokens.size(), pipeline.spec(), arena), arena);
+  const ParserInput input = InputReader(pipeline.spec()).input(tokens, arena);
+  const ArcMatrix arcs = pruner.score_arcs({pruner.layout(), input, pruner.weights(), {}, arena},
+                                           input, given.heads, arena);
+  restrict_to(given.projective, arcs);
+  std::ranges::copy(best_projective_tree(arcs, arena), whole.begin());
+  if (pipeline.spec().crossing) impose(given.heads, arcs, whole, arena);
+  return whole;
 }
 
 StageRecipe pruner_recipe() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/pipeline.h"
 #include "stages/pruner/pruner.h"
 
 namespace arcmix {
@@ -20,9 +21,13 @@ struct GradientStep {
   bool balanced;
 };
 
-/// A step up the log-likelihood of `gold`, worked out in integers.
+/// A step up the log-likelihood of `gold`, worked out in integers. Its open heads teach nothing.
 Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput& input,
                          const WeightView& weights, ConstTree gold, GradientStep step,
                          Arena& arena);
+
+/// The pruner's best tree around the heads that the tokens have, of which at most one is 0. It
+/// lacks those that cross, unless the model's arcs may.
+Tree guess_whole_tree(const Pipeline& pipeline, std::span<const Token> tokens, Arena& arena);
 
 }  // namespace arcmix
