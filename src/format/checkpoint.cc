@@ -34,7 +34,7 @@ void write_plan(ArchiveWriter& out, const RunPlan& plan) {
     out.text(run.stage);
     write_numbers(out, {run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
                         run.feature_dropout, run.word_dropout, run.most_averaging_weight,
-                        run.saved_weights, run.is_rehearsal});
+                        run.saved_weights, run.earlier_share, run.is_rehearsal});
     write_record(out, run.settings);
   }
 }
@@ -54,7 +54,7 @@ RunPlan read_plan(ArchiveReader& in) {
     run.stage = in.text();
     read_numbers(in, run.epochs, fold.number, fold.count, fold.stretch, run.feeds_later_runs,
                  run.feature_dropout, run.word_dropout, run.most_averaging_weight,
-                 run.saved_weights, run.is_rehearsal);
+                 run.saved_weights, run.earlier_share, run.is_rehearsal);
     if (fold.count > 0) run.held_out = fold;
     run.settings = read_record(in);
   }

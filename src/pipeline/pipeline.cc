@@ -70,8 +70,8 @@ std::span<Rewrite> Pipeline::annotate(Task task, std::span<const std::span<Token
   for (size_t i = 0; i < batch.margins.size(); ++i) {
     Rewrite& rewrite = batch.rewrites[i];
     rewrite.confidence = calibration_->confidence(
-        batch.margins[i], task.keep_arcs ? batch.given[i] : std::span<const Token>(),
-        rewrite.tags ? TagSource::kTagger : TagSource::kInput, spec_.has("labeller"), arena);
+        batch.margins[i], batch.given_of(i), rewrite.tags ? TagSource::kTagger : TagSource::kInput,
+        spec_.has("labeller"), arena);
   }
   return batch.rewrites;
 }
@@ -81,7 +81,8 @@ Batch Pipeline::run_stages(Task task, std::span<const std::span<Token>> sentence
   Batch batch{task, sentences, arena.filled<Rewrite>(sentences.size(), {})};
   if (task.keep_arcs) batch.given = copy_of(sentences, arena);
   if (task.confidence) batch.margins = margins_for(sentences, arena);
-  for (const auto& stage : stages_) {
+  const size_t end = task.last_stage.empty() ? stages_.size() : place_of(task.last_stage) + 1;
+  for (const auto& stage : std::span(stages_).first(end)) {
     if (stage && !task.only_split) stage->annotate(batch, arena);
   }
   for (size_t i = 0; i < batch.given.size(); ++i) {

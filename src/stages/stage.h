@@ -20,6 +20,7 @@ struct Task {
   bool only_split = false;  // Leave the words as the reader gives them.
   bool keep_arcs = false;   // The input's heads and labels, which have no `find_tree_fault`.
   bool confidence = false;
+  std::string_view last_stage{};  // If it names one, those after it do not run.
 };
 
 /// How far a word's arc is ahead of its best rival, in weights.
@@ -42,6 +43,9 @@ struct Piece {
 
 /// Sentences on their way through the stages, with what one stage leaves for the next.
 struct Batch {
+  std::span<const Token> given_of(size_t sentence) const {
+    return given.empty() ? std::span<const Token>() : given[sentence];
+  }
   std::span<ArcMargins> margins_of(size_t sentence) const {
     return margins.empty() ? std::span<ArcMargins>() : margins[sentence];
   }
@@ -51,9 +55,10 @@ struct Batch {
   std::span<Rewrite> rewrites;     // For each sentence, the fields that stages have set.
   std::span<const Words> words{};  // For each sentence, once its tags are settled.
   std::span<const Piece> pieces{};
-  std::span<const std::span<const Token>> given{};  // With `keep_arcs`, the sentences as they came.
-  std::span<const std::span<ArcMargins>>
-      margins{};  // With `confidence`, for each sentence's words.
+  /// With `keep_arcs`, the sentences as they came.
+  std::span<const std::span<const Token>> given{};
+  /// With `confidence`, for each sentence's words.
+  std::span<const std::span<ArcMargins>> margins{};
 };
 
 /// A stage ready to run. Any number of threads may share one, each with its own arena. The spec
@@ -84,9 +89,9 @@ class ClassStage : public Stage {
     unit_ = packed.unit();
   }
   const FrozenRows& weights() const { return weights_; }
-  /// What 1 is worth in the scores that those weights give.
-  Weight unit() const { return unit_; }
   size_t row_size() const { return row_size_; }
+  /// The Weight that 1 stands for in its scores.
+  Weight unit() const { return unit_; }
 
  private:
   size_t row_size_;

@@ -41,6 +41,9 @@ class Trainer {
   }
 
   void resume();
+  std::optional<Example> read_example(uint64_t position,
+                                      std::span<const StageTrainer* const> earlier,
+                                      Arena& arena) const;
   void start_run();
   bool run_epoch(const StopToken& stop);
   void finish_epoch(const RoundCosts& costs, double seconds);
@@ -64,6 +67,8 @@ class Trainer {
   ThreadPool pool_;
   Pipeline pipeline_;
   ByStage<std::unique_ptr<StageTrainer>> stages_;
+  std::vector<const Stage*>
+      surveyed_stages_;  // Those with no runs, which are ready from the start.
   SharedWeights weights_;
   Rounds rounds_;
   TrainingState state_;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/hash.h"
 #include "stages/stage_list.h"
 
 namespace arcmix {
@@ -21,17 +22,23 @@ Score label_margin(uint16_t chosen, std::span<const uint16_t> choices,
                    std::span<const Weight> scores, Weight unit) {
   int64_t margin = ArcMargins::kMost;
   for (const uint16_t rival : choices) {
-    if (rival != chosen)
-      margin = std::min(margin, (int64_t{scores[chosen]} - scores[rival]) * unit);
+    if (rival == chosen) continue;
+    margin = std::min(margin, (int64_t{scores[chosen]} - scores[rival]) * unit);
   }
-  return static_cast<Score>(std::max<int64_t>(margin, 0));
+  return static_cast<Score>(margin);
+}
+
+bool has_label(std::span<const Token> given, size_t index) {
+  return !given.empty() && !given[index].label.empty();
 }
 
 }  // namespace
 
 Labeller::Labeller(const ModelSpec& model)
     : ClassStage(labeller_kind().row_size(model)),
+      model_(model),
       labels_(model.labels),
+      rules_(model, model.settings_of(kName)),
       keys_(model.templates, Section::kLabel),
       root_labels_(labels_where(labels_, [](const Label& label) { return label.on_root > 0; })),
       other_labels_(labels_where(labels_, [](const Label& label) { return label.on_others > 0; })) {
@@ -40,19 +47,106 @@ Labeller::Labeller(const ModelSpec& model)
 
 void Labeller::annotate(Batch& batch, Arena& arena) const {
   for (size_t i = 0; i < batch.words.size(); ++i) {
-    label(batch.words[i], batch.sentences[i], arena, batch.margins_of(i));
+    label(batch.words[i], batch.sentences[i], arena, batch.given_of(i), batch.margins_of(i));
   }
 }
 
 void Labeller::label(const Words& words, std::span<Token> tokens, Arena& arena,
-                     std::span<ArcMargins> margins) const {
+                     std::span<const Token> given, std::span<ArcMargins> margins) const {
   const Arena::Scope scope(arena);
+  const std::span<uint16_t> labels = arena.allocate<uint16_t>(tokens.size());
   score_each(words, tokens, weights(), {}, arena, [&](size_t i, auto /*features*/, auto scores) {
-    const uint16_t best = best_choice(choices_for(tokens[i]), [&](auto id) { return scores[id]; });
-    tokens[i].label = labels_[best].name;
-    if (!margins.empty())
-      margins[i].label = label_margin(best, choices_for(tokens[i]), scores, unit());
+    labels[i] = best_choice(choices_for(tokens[i]), [&](auto id) { return scores[id]; });
+    if (margins.empty() || has_label(given, i)) return;
+    margins[i].label = label_margin(labels[i], choices_for(tokens[i]), scores, unit());
   });
+  for (size_t i = 0; i < tokens.size(); ++i) tokens[i].label = labels_[labels[i]].name;
+  if (rules_.empty() || !breaks_a_rule(tokens, given, labels, arena)) return;
+  obey_rules(words, tokens, given, labels, arena);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view allowed = labels_[labels[i]].name;
+    // A label that only the rules put first is ahead of nothing.
+    if (std::exchange(tokens[i].label, allowed) != allowed && !margins.empty())
+      margins[i].label = 0;
+  }
+}
+
+LabelBans Labeller::bans_around(std::span<const Token> given, std::span<const Token> tokens,
+                                Arena& arena) const {
+  LabelBans bans(rules_, tokens, arena);
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (!has_label(given, i)) continue;
+    const auto known = std::ranges::find(labels_, given[i].label, &Label::name);
+    if (known != labels_.end()) bans.settle(i, static_cast<uint16_t>(known - labels_.begin()));
+  }
+  return bans;
+}
+
+template <class Tags>
+const LabelRules::Ranks& Labeller::banned_by_tags(const Tags& tags) const {
+  const uint32_t coarse = hash32(coarse_name(tags.upos, tags.xpos, model_.schema));
+  return rules_.banned_by(LabelRules::kOwnTag, rules_.rank_of_tag(coarse));
+}
+
+bool Labeller::breaks_a_rule(std::span<const Token> tokens, std::span<const Token> given,
+                             std::span<const uint16_t> labels, Arena& arena) const {
+  LabelBans bans = bans_around(given, tokens, arena);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (has_label(given, i)) continue;
+    if ((bans.of(i) | banned_by_tags(tokens[i]))[rules_.rank_of_label(labels[i])]) return true;
+    bans.settle(i, labels[i]);
+  }
+  return false;
+}
+
+/// The words with the most to lose choose first, each the best label that the rules still leave it.
+void Labeller::obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
+                          std::span<uint16_t> labels, Arena& arena) const {
+  // Only a word's few best labels are worth having; a rule that leaves none of them gives way.
+  constexpr size_t kOptions = 8;
+  struct Option {
+    int64_t loss;  // Against the best.
+    uint16_t label;
+    auto operator<=>(const Option&) const = default;
+  };
+  const auto options = arena.filled<std::array<Option, kOptions>>(tokens.size(), {});
+  const auto all = arena.allocate<Option>(labels_.size());
+  score_each(words, tokens, weights(), {}, arena, [&](size_t i, auto /*features*/, auto scores) {
+    auto end = all.begin();
+    for (const uint16_t id : choices_for(tokens[i])) {
+      *end++ = {int64_t{scores[labels[i]] - scores[id]} * unit(), id};
+    }
+    options[i].fill({0, labels[i]});
+    std::partial_sort_copy(all.begin(), end, options[i].begin(), options[i].end());
+  });
+  const std::span<uint32_t> order = arena.allocate<uint32_t>(tokens.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](uint32_t i) { return std::pair(-options[i][1].loss, i); });
+
+  LabelBans bans = bans_around(given, tokens, arena);
+  for (const uint32_t i : order) {
+    if (has_label(given, i)) continue;
+    Token& token = tokens[i];
+    const auto best_outside = [&](const LabelRules::Ranks& banned, int64_t extra) {
+      for (const Option& option : options[i]) {
+        if (!banned[rules_.rank_of_label(option.label)]) {
+          return Option{option.loss + extra, option.label};
+        }
+      }
+      return Option{INT64_MAX, labels[i]};
+    };
+    Option best = best_outside(bans.of(i) | banned_by_tags(token), 0);
+    if (best.loss > 0 && token.hints.runner_up != 0) {
+      const size_t analysis = token.hints.runner_up - 1;
+      const Option retagged =
+          best_outside(bans.of(i) | banned_by_tags(model_.analyses[analysis]), token.hints.lead);
+      if (retagged.loss < best.loss) {
+        best = retagged;
+        model_.give_tags(analysis, token, false);
+      }
+    }
+    bans.settle(i, labels[i] = best.label);
+  }
 }
 
 StageKind labeller_kind() {

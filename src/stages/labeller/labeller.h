@@ -2,6 +2,7 @@
 
 #include "stages/class_choice.h"
 #include "stages/labeller/families.h"
+#include "stages/labeller/label_bans.h"
 #include "stages/stage.h"
 
 namespace arcmix {
@@ -15,9 +16,13 @@ class Labeller final : public ClassStage {
 
   void annotate(Batch& batch, Arena& arena) const override;
 
-  /// Reads the tokens' heads and sets their labels, and those labels' `margins` if there are any.
+  /// Reads the tokens' heads and sets their labels, within the model's LabelRules. A word whose
+  /// label does not go with its tag may get the tagger's runner-up instead.
+  ///
+  /// Labels that `given` has are above the rules: the others must go with them, and the caller puts
+  /// them back. `margins` are set for the others. Either may be empty.
   void label(const Words& words, std::span<Token> tokens, Arena& arena,
-             std::span<ArcMargins> margins = {}) const;
+             std::span<const Token> given = {}, std::span<ArcMargins> margins = {}) const;
 
   /// Calls `decide(index, features, scores)` for each word.
   template <class Weights, class Decide>
@@ -30,7 +35,20 @@ class Labeller final : public ClassStage {
   }
 
  private:
+  /// Before any label is chosen.
+  LabelBans bans_around(std::span<const Token> given, std::span<const Token> tokens,
+                        Arena& arena) const;
+  bool breaks_a_rule(std::span<const Token> tokens, std::span<const Token> given,
+                     std::span<const uint16_t> labels, Arena& arena) const;
+  void obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
+                  std::span<uint16_t> labels, Arena& arena) const;
+  /// The tags must be a token's own, or an analysis.
+  template <class Tags>
+  const LabelRules::Ranks& banned_by_tags(const Tags& tags) const;
+
+  const ModelSpec& model_;
   const std::vector<Label>& labels_;
+  LabelRules rules_;
   WordKeys keys_;
   std::vector<uint16_t> root_labels_;  // As seen in training, so `root` stays with the root.
   std::vector<uint16_t> other_labels_;
