@@ -11,7 +11,14 @@
 namespace arcmix {
 
 struct ParseOptions {
-  bool retag = false;  ///< Replaces the tags that the words have, as `Model::tag` does.
+  /// Keeps each head that is not -1 and each label that is not empty, and finds the best tree
+  /// around them. Throws if they have a cycle or two roots.
+  bool keep_arcs = false;
+  /// Sets the words' probabilities and the sentence's confidence, which parsing otherwise empties.
+  /// Throws unless the model `has_confidence`.
+  bool confidence = false;
+  /// Replaces the tags that the words have, as `Model::tag` does.
+  bool retag = false;
 };
 
 /// How raw text shows where its sentences end.
@@ -32,6 +39,8 @@ class ARCMIX_API Model {
   bool can_tag() const;
   bool can_lemmatise() const;
   bool can_parse() const;
+  /// False for a model from release 1.0, and for one that only tags.
+  bool has_confidence() const;
 
   /// Splits raw text into sentences of bare words with their offsets. Written as CoNLL-U, they keep
   /// the text's spacing and its multiword tokens.
@@ -43,8 +52,8 @@ class ARCMIX_API Model {
   /// features and the sentence seems to lack them; usually there are none.
   std::vector<std::string> parse(Sentence& sentence) const;
 
-  /// The same for many sentences, which is faster from a few thousand words on. A warning comes
-  /// once for them all.
+  /// The same with options, and for many sentences, which is faster from a few thousand words on.
+  /// A warning comes once for them all.
   std::vector<std::string> parse_all(std::span<Sentence> sentences,
                                      const ParseOptions& options = {}) const;
 

@@ -23,7 +23,7 @@ struct Training {
 
   std::function<void(const std::string& line)> on_progress{};
   std::function<void(const std::string& line)> on_warning{};
-  /// Gets the line of JSON that `--log` would.
+  /// Gets the line of JSON that `--log` would, less the model's name.
   std::function<void(const std::string& json)> on_epoch{};
   /// Is called some twenty times a second, as a chance to throw.
   std::function<void()> poll{};

@@ -2,9 +2,11 @@
 
 #include <sys/mman.h>
 
+#include "api/probabilities.h"
 #include "api/tokens.h"
 #include "base/characters.h"
 #include "corpus/reader.h"
+#include "corpus/tree.h"
 #include "pipeline/column_check.h"
 #include "pipeline/model_input.h"
 #include "pipeline/pipeline.h"
@@ -14,6 +16,25 @@ namespace {
 
 /// Enough for each stage to warm the cache, and few enough to stay in it.
 constexpr size_t kBatchWords = 3000;
+
+Arena& thread_arena() {
+  thread_local Arena arena;
+  return arena;
+}
+
+/// Among several sentences, a message says which one is at fault.
+std::vector<Token> checked_tokens(std::span<const Sentence> sentences, size_t index, Task task) {
+  try {
+    std::vector<Token> tokens = to_tokens(sentences[index]);
+    const std::optional<TreeFault> fault =
+        task.keep_arcs ? find_tree_fault(tokens, true, thread_arena()) : std::nullopt;
+    if (fault) fail("word {}: {}", fault->word, fault->cause);
+    return tokens;
+  } catch (const Error& error) {
+    if (sentences.size() == 1) throw;
+    fail("sentence {}, {}", index + 1, error.what());
+  }
+}
 
 void take_results(std::span<const Token> tokens, Rewrite rewrite, Sentence& sentence) {
   for (size_t i = 0; i < tokens.size(); ++i) {
@@ -40,30 +61,32 @@ struct Model::State {
     require_stages(model, task, name);
     std::vector<std::string> warnings;
     ColumnCheck::Evidence evidence;
-    while (!sentences.empty()) {
+    for (size_t next = 0; next < sentences.size();) {
+      const std::span<Sentence> rest = sentences.subspan(next);
       std::vector<std::vector<Token>> batch;
-      for (size_t words = 0; words < kBatchWords && batch.size() < sentences.size();) {
-        const Sentence& sentence = sentences[batch.size()];
-        std::vector<Token>& tokens = batch.emplace_back(to_tokens(sentence));
+      for (size_t words = 0; words < kBatchWords && next < sentences.size(); ++next) {
+        std::vector<Token>& tokens = batch.emplace_back(checked_tokens(sentences, next, task));
         words += tokens.size();
-        offer_tags(model, task, sentence.source_format, tokens);
+        offer_tags(model, task, sentences[next].source_format, tokens);
         if (task.retag) continue;
         std::ranges::move(columns.check(tokens, evidence, [] { return std::string("sentence"); }),
                           std::back_inserter(warnings));
       }
-      annotate(task, batch, sentences);
-      sentences = sentences.subspan(batch.size());
+      annotate(task, batch, rest);
     }
     return warnings;
   }
 
   void annotate(Task task, std::span<std::vector<Token>> batch,
                 std::span<Sentence> sentences) const {
-    thread_local Arena arena;
+    Arena& arena = thread_arena();
     const Arena::Scope scope(arena);
     const std::vector<std::span<Token>> spans(batch.begin(), batch.end());
     const std::span<const Rewrite> rewrites = pipeline->annotate(task, spans, arena);
-    for (size_t i = 0; i < batch.size(); ++i) take_results(batch[i], rewrites[i], sentences[i]);
+    for (size_t i = 0; i < batch.size(); ++i) {
+      take_results(batch[i], rewrites[i], sentences[i]);
+      if (task.parse) set_probabilities(rewrites[i].confidence, sentences[i]);
+    }
   }
 
   std::string name;
@@ -91,6 +114,8 @@ bool Model::can_tag() const { return state_->pipeline->spec().tags(); }
 bool Model::can_lemmatise() const { return state_->pipeline->spec().has("lemmatiser"); }
 
 bool Model::can_parse() const { return state_->pipeline->spec().parses(); }
+
+bool Model::has_confidence() const { return state_->pipeline->spec().is_calibrated(); }
 
 std::vector<Sentence> Model::tokenise(std::string_view text, TextLayout layout) const {
   if (!can_tokenise()) {
@@ -125,7 +150,9 @@ std::vector<std::string> Model::parse(Sentence& sentence) const {
 
 std::vector<std::string> Model::parse_all(std::span<Sentence> sentences,
                                           const ParseOptions& options) const {
-  return state_->run({.parse = true, .retag = options.retag}, sentences);
+  return state_->run(
+      {.retag = options.retag, .keep_arcs = options.keep_arcs, .confidence = options.confidence},
+      sentences);
 }
 
 Sentence Model::parse_words(const std::vector<std::string>& forms) const {

@@ -9,9 +9,10 @@ std::string path_of(const File& file) { return fmt::format("/proc/self/fd/{}", f
 
 }  // namespace
 
-std::string StandIns::add(std::string name, const std::vector<Sentence>& sentences, Format format) {
+std::string StandIns::add(std::string name, const std::vector<Sentence>& sentences, Format format,
+                          const Pulse& pulse) {
   const File scratch = File::scratch();
-  scratch.write(treebank_to_string(sentences, format));
+  scratch.write(treebank_text(sentences, format, pulse));
   return path_of(files_.emplace_back(scratch.duplicate(std::move(name))));
 }
 

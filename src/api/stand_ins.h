@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arcmix/treebank.h"
+#include "api/treebank_text.h"
 #include "base/file.h"
 
 namespace arcmix {
@@ -9,7 +9,8 @@ namespace arcmix {
 class StandIns {
  public:
   /// Returns a path that lasts as long as this object.
-  std::string add(std::string name, const std::vector<Sentence>& sentences, Format format);
+  std::string add(std::string name, const std::vector<Sentence>& sentences, Format format,
+                  const Pulse& pulse = {});
 
   /// The message with names in place of those paths.
   std::string reword(std::string_view message) const;

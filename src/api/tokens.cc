@@ -1,5 +1,6 @@
 #include "api/tokens.h"
 
+#include "api/probabilities.h"
 #include "base/error.h"
 #include "base/unicode.h"
 #include "corpus/columns.h"
@@ -47,6 +48,7 @@ Sentence to_sentence(const TextSentence& text) {
   Sentence sentence;
   sentence.words.reserve(text.tokens.size());
   for (const Token& token : text.tokens) sentence.words.push_back(to_word(token));
+  read_probabilities(text, sentence);
   write_back(text, {}, sentence.source);
   if (!text.tokens.empty()) sentence.source.pop_back();  // The blank line after it.
   sentence.source_format = text.format;

@@ -13,7 +13,7 @@ std::vector<Token> to_tokens(const Sentence& sentence);
 
 Word to_word(const Token& token);
 
-/// With its source, and the offsets that its MISC gives.
+/// With its source, and the offsets and probabilities that its MISC gives.
 Sentence to_sentence(const TextSentence& text);
 
 /// A sentence's source, not yet split into words.

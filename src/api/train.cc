@@ -64,7 +64,7 @@ class CallbackObserver final : public TrainingObserver {
   std::atomic<bool> is_abandoned_ = false;
 };
 
-TrainOptions read_training(const Training& training, StandIns& stand_ins) {
+TrainOptions read_training(const Training& training, StandIns& stand_ins, const Pulse& pulse) {
   const Command command = describe_train();
   CommandLine line = training.options;
   const Arguments given(command, line);
@@ -78,8 +78,8 @@ TrainOptions read_training(const Training& training, StandIns& stand_ins) {
     if (given.has(option)) fail<UsageError>("give --{} or sentences, not both", option);
     if (given.has("columns")) fail<UsageError>("--columns is for files, and not for sentences");
     const Format written = format.format.value_or(common_format(sentences));
-    line.push_back(
-        fmt::format("--{}={}", option, stand_ins.add("<" + option + ">", sentences, written)));
+    line.push_back(fmt::format("--{}={}", option,
+                               stand_ins.add("<" + option + ">", sentences, written, pulse)));
   };
   if (training.train) add("train", *training.train);
   if (training.dev) add("dev", *training.dev);
@@ -104,15 +104,15 @@ void train_alone(const TrainOptions& options, TrainingObserver& observer) {
 
 std::string train(const Training& training) {
   StandIns stand_ins;
-  const TrainOptions options = read_training(training, stand_ins);
   CallbackObserver observer(training, stand_ins);
   try {
+    const TrainOptions options = read_training(training, stand_ins, [&] { observer.on_pulse(); });
     train_alone(options, observer);
+    return options.dry_run ? "" : options.model;
   } catch (...) {
     observer.rethrow_from_callback();
     stand_ins.rethrow();
   }
-  return options.dry_run ? "" : options.model;
 }
 
 }  // namespace arcmix

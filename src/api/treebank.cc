@@ -1,6 +1,8 @@
 #include "arcmix/treebank.h"
 
+#include "api/probabilities.h"
 #include "api/tokens.h"
+#include "api/treebank_text.h"
 #include "base/error.h"
 #include "corpus/one_layout.h"
 #include "corpus/reader.h"
@@ -15,8 +17,9 @@ std::vector<Sentence> read_sentences(TextReader reader) {
   return sentences;
 }
 
-std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given) {
-  return read_sentences(TextReader({path}, {given, Heads::kInRange}));
+std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given,
+                                     Heads heads = Heads::kInRange) {
+  return read_sentences(TextReader({path}, {given, heads}));
 }
 
 Layout source_layout(const Sentence& sentence) {
@@ -29,9 +32,11 @@ Layout source_layout(const Sentence& sentence) {
 /// Writes sentences so that together they make a file that can be read again.
 class TreebankWriter {
  public:
-  TreebankWriter(const std::vector<Sentence>& sentences, std::optional<Format> format)
+  TreebankWriter(const std::vector<Sentence>& sentences, std::optional<Format> format,
+                 const Pulse& pulse = {})
       : format_(format) {
     for (const Sentence& sentence : sentences) {
+      if (pulse) pulse();
       if (!sentence.words.empty()) make_room_for(sentence);
     }
     if (!layout_ || layout_->has_usual_columns()) return;
@@ -54,6 +59,8 @@ class TreebankWriter {
         write_tokens(tokens, layout_->format, width_, out);
       }
     }
+    write_probabilities(
+        sentence, written_plan_ ? Layout{layout_->format, *written_plan_} : *layout_, start, out);
     if (!std::exchange(started_, true)) declare_columns(start, out);
   }
 
@@ -141,6 +148,10 @@ std::vector<Sentence> read_treebank(const std::string& path, std::optional<Forma
   return read_sentences(path, format);
 }
 
+std::vector<Sentence> read_partial_treebank(const std::string& path, std::optional<Format> format) {
+  return read_sentences(path, format, Heads::kPartial);
+}
+
 std::vector<Sentence> read_table(const std::string& path, const std::string& columns) {
   check_column_list(columns);
   return read_sentences(path, {std::nullopt, columns});
@@ -165,9 +176,17 @@ std::vector<Sentence> treebank_from_string(std::string_view text, std::optional<
 
 std::string treebank_to_string(const std::vector<Sentence>& sentences,
                                std::optional<Format> format) {
-  TreebankWriter writer(sentences, format);
+  return treebank_text(sentences, format, {});
+}
+
+std::string treebank_text(const std::vector<Sentence>& sentences, std::optional<Format> format,
+                          const Pulse& pulse) {
+  TreebankWriter writer(sentences, format, pulse);
   std::string text;
-  for (const Sentence& sentence : sentences) writer.write(sentence, text);
+  for (const Sentence& sentence : sentences) {
+    if (pulse) pulse();
+    writer.write(sentence, text);
+  }
   return text;
 }
 

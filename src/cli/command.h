@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "corpus/format.h"
+#include "corpus/input_watch.h"
 
 namespace arcmix {
 
@@ -93,7 +94,7 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths);
 ExitStatus report_failure();
 
 /// What `arcmix eval --json` prints for these options.
-std::string eval_as_json(const CommandLine& line);
+std::string eval_as_json(const CommandLine& line, const Warn& warn);
 
 Command train_command();
 Command parse_command();

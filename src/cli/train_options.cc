@@ -40,6 +40,7 @@ TrainOptions read_train_options(const Arguments& arguments) {
   options.dev = arguments.list("dev");
   options.format = arguments.format();
   options.skip_invalid = arguments.has("skip-invalid");
+  options.partial = arguments.has("partial");
   options.max_length =
       arguments.number("max-length", 1, kLongestParse).value_or(options.max_length);
 
@@ -87,6 +88,7 @@ Command describe_train() {
        format_option(),
        columns_option(),
        {"skip-invalid", "", "report bad sentences and go on without them"},
+       {"partial", "", "learn also from sentences where some or all heads are _"},
        {"max-length", "N",
         fmt::format("set aside longer sentences (default: {})", kDefaultMaxLength)},
        {"", "", "Model"},

@@ -9,11 +9,13 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include "api/probabilities.h"
 #include "api/stand_ins.h"
 #include "api/tokens.h"
 #include "arcmix/arcmix.h"
 #include "base/atomic_file.h"
 #include "base/resources.h"
+#include "base/stopwatch.h"
 #include "base/unicode.h"
 #include "cli/train_options.h"
 #include "eval/tally.h"
@@ -77,6 +79,7 @@ std::pair<std::vector<std::vector<ToPython>>, Lines> annotate_inputs(
                         std::back_inserter(sentences));
     } else {
       sentences.push_back(from_python(std::get<FromPython>(input)));
+      if (options && !options->confidence) drop_probabilities(sentences.back());
     }
     ends.push_back(sentences.size());
   }
@@ -99,7 +102,7 @@ std::pair<std::vector<ToPython>, Lines> read_source(const Path& source,
                                                     const std::optional<std::string>& format,
                                                     const std::optional<std::string>& columns) {
   Lines warnings;
-  ReadOptions options{.heads = Heads::kInRange};
+  ReadOptions options{.heads = Heads::kPartial};
   options.warn = [&](const std::string& warning) { warnings.push_back(printable(warning)); };
   if (format) options.given.format = format_named(*format);
   if (columns) check_column_list(options.given.columns = *columns);
@@ -119,8 +122,10 @@ std::string write_records(const std::optional<Path>& path, const Records& record
   return "";
 }
 
-std::string evaluate_records(const std::vector<Path>& options, const std::optional<Records>& gold,
-                             const std::optional<Records>& system) {
+/// The scores as JSON, and the warnings.
+std::pair<std::string, Lines> evaluate_records(const std::vector<Path>& options,
+                                               const std::optional<Records>& gold,
+                                               const std::optional<Records>& system) {
   CommandLine line(options.begin(), options.end());
   StandIns stand_ins;
   const auto add = [&](const std::string& option, const Records& records) {
@@ -137,10 +142,26 @@ std::string evaluate_records(const std::vector<Path>& options, const std::option
       line.push_back(fmt::format("--convention={}", kConventionNames[index_of(usual)]));
   }
   try {
-    return eval_as_json(line);
+    Lines warnings;
+    std::string json = eval_as_json(line, [&](const std::string& warning) {
+      warnings.push_back(printable(stand_ins.reword(warning)));
+    });
+    return {std::move(json), std::move(warnings)};
   } catch (...) {
     stand_ins.rethrow();
   }
+}
+
+/// Runs Python's signal handlers, and throws what they raise. Taking the GIL may mean a wait, so it
+/// does that only now and then.
+Pulse signal_check() {
+  return [since_check = Stopwatch()]() mutable {
+    constexpr double kSecondsBetweenChecks = 0.05;
+    if (since_check.seconds() < kSecondsBetweenChecks) return;
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    since_check.restart();
+  };
 }
 
 /// Returns where the model is, unless it was a dry run.
@@ -150,15 +171,12 @@ std::optional<Path> train_model(const std::vector<Path>& options,
                                 const Listener& on_progress, const Listener& on_warning,
                                 const Listener& on_epoch) {
   Training training{{options.begin(), options.end()}};
-  if (train_records) training.train = from_python(*train_records, std::nullopt);
-  if (dev_records) training.dev = from_python(*dev_records, std::nullopt);
+  training.poll = signal_check();
+  if (train_records) training.train = from_python(*train_records, std::nullopt, training.poll);
+  if (dev_records) training.dev = from_python(*dev_records, std::nullopt, training.poll);
   training.on_progress = [&](const std::string& line) { on_progress(printable(line)); };
   training.on_warning = [&](const std::string& line) { on_warning(printable(line)); };
   training.on_epoch = std::cref(on_epoch);
-  training.poll = [] {
-    const nb::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  };
   const std::string written = train(training);
   return written.empty() ? std::nullopt : std::optional<Path>(written);
 }
@@ -172,18 +190,17 @@ std::vector<std::tuple<std::string, std::string, std::string>> list_train_option
   return options;
 }
 
+/// As HTML. The page is not ours, so the style is nested in a class that nothing else has.
 std::string draw_record(const FromPython& record) {
   const Sentence sentence = from_python(record);
-  const std::vector<Token> tokens = to_tokens(sentence);
-  // It stands alone in a page that is not ours, so its style must touch nothing else.
-  std::string svg = draw_trees(tokens, tokens, Convention::kUd);
-  return svg.replace(svg.find('>'), 1, R"( xmlns="http://www.w3.org/2000/svg" data-arcmix=""><style>
-svg[data-arcmix] { background: #fff; color: #1c2230; font-family: sans-serif; max-width: none }
-[data-arcmix] text { fill: currentColor; text-anchor: middle; font-size: 11px; unicode-bidi: plaintext }
-[data-arcmix] path { fill: none; stroke: currentColor } [data-arcmix] .tip { fill: currentColor }
-[data-arcmix] g text { stroke: #fff; stroke-width: 4px; paint-order: stroke }
-[data-arcmix] g, [data-arcmix] .tag { color: #5a6272 } [data-arcmix] .word { font-size: 15px }
-</style>)");
+  const std::vector<WordChances> chances = chances_of(sentence);
+  const bool has_chances = std::ranges::count(chances, WordChances()) < std::ssize(chances);
+  return fmt::format(
+      R"(<div class="arcmix-sentence"><style>.arcmix-sentence {{
+overflow-x: auto; background: #fff; color: #1c2230; font-family: sans-serif;{}}}</style>{}</div>)",
+      kTreeStyle,
+      draw_trees({}, to_tokens(sentence), Convention::kUd,
+                 has_chances ? std::span(chances) : std::span<const WordChances>()));
 }
 
 void define_module(nb::module_& module) {
@@ -198,6 +215,8 @@ void define_module(nb::module_& module) {
   const auto maybe = nb::arg().none();
   nb::class_<ParseOptions>(module, "ParseOptions")
       .def(nb::init<>())
+      .def_rw("keep_arcs", &ParseOptions::keep_arcs)
+      .def_rw("confidence", &ParseOptions::confidence)
       .def_rw("retag", &ParseOptions::retag);
   nb::class_<Model>(module, "Model")
       .def_static("from_bytes", load_model_bytes)
@@ -205,6 +224,7 @@ void define_module(nb::module_& module) {
       .def("can_tag", &Model::can_tag)
       .def("can_lemmatise", &Model::can_lemmatise)
       .def("can_parse", &Model::can_parse)
+      .def("has_confidence", &Model::has_confidence)
       .def("annotate", annotate_inputs, nb::arg(), nb::arg(), maybe, WithoutGil());
   module.def("read_bytes", read_bytes);
   module.def("write_bytes", write_bytes);

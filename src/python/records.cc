@@ -23,6 +23,17 @@ ToPython with_offsets(std::string conllu, Origin origin, const std::vector<Word>
   return {std::move(conllu), std::move(origin), std::move(starts), std::move(ends)};
 }
 
+TextSentence split_conllu(std::string_view conllu) {
+  static const auto layout = std::make_shared<const Layout>(Layout{Format::kConllU});
+  TextSentence text = to_lines(conllu, layout);
+  text.file = "<sentence>";
+  text.first_line = 1;
+  std::vector<std::string> faults;
+  split_words(text, Heads::kIgnored, faults);
+  if (!faults.empty()) throw Error(faults.front());
+  return text;
+}
+
 }  // namespace
 
 Format format_named(const std::string& name) {
@@ -30,15 +41,8 @@ Format format_named(const std::string& name) {
 }
 
 Sentence from_python(const FromPython& record) {
-  static const auto layout = std::make_shared<const Layout>(Layout{Format::kConllU});
   const auto& [conllu, origin] = record;
-  TextSentence text = to_lines(conllu, layout);
-  text.file = "<sentence>";
-  text.first_line = 1;
-  std::vector<std::string> faults;
-  split_words(text, Heads::kIgnored, faults);
-  if (!faults.empty()) throw Error(faults.front());
-  Sentence sentence = to_sentence(text);
+  Sentence sentence = to_sentence(split_conllu(conllu));
   sentence.source_format = format_named(origin.first);
   return sentence;
 }
@@ -51,11 +55,24 @@ ToPython to_python(Sentence sentence) {
                       alone[0].words);
 }
 
+void drop_probabilities(Sentence& sentence) {
+  const auto has_probability = [](const Word& word) { return word.head_probability.has_value(); };
+  if (std::ranges::none_of(sentence.words, has_probability)) return;
+  const std::vector<WordChances> none(sentence.words.size());
+  std::string source;
+  write_back(split_conllu(sentence.source), {.confidence = {none}}, source);
+  source.pop_back();  // The blank line after it.
+  sentence.source = std::move(source);
+}
+
 std::vector<Sentence> from_python(const std::vector<FromPython>& records,
-                                  std::optional<Format> format) {
+                                  std::optional<Format> format, const Pulse& pulse) {
   std::vector<Sentence> sentences;
   sentences.reserve(records.size());
-  for (const FromPython& record : records) sentences.push_back(from_python(record));
+  for (const FromPython& record : records) {
+    if (pulse) pulse();
+    sentences.push_back(from_python(record));
+  }
   const Format target = format.value_or(common_format(sentences));
   for (size_t i = 0; i < records.size(); ++i) {
     const std::string& lines = records[i].second.second;

@@ -4,7 +4,7 @@
 
 #include <tuple>
 
-#include "arcmix/treebank.h"
+#include "api/treebank_text.h"
 #include "corpus/reader.h"
 
 namespace arcmix {
@@ -28,9 +28,12 @@ Format format_named(const std::string& name);
 Sentence from_python(const FromPython& record);
 ToPython to_python(Sentence sentence);
 
+/// Takes them out of its source too, as they would say nothing about a new tree.
+void drop_probabilities(Sentence& sentence);
+
 /// For writing in `format`, or without one in the format of their origin.
 std::vector<Sentence> from_python(const std::vector<FromPython>& records,
-                                  std::optional<Format> format);
+                                  std::optional<Format> format, const Pulse& pulse = {});
 
 std::vector<ToPython> read_records(TextReader reader);
 

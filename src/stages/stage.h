@@ -6,6 +6,7 @@
 #include "corpus/text_splitter.h"
 #include "corpus/writer.h"
 #include "decode/candidates.h"
+#include "decode/given_arcs.h"
 #include "stages/model_spec.h"
 #include "stages/part_scorer.h"
 #include "weights/frozen_rows.h"
@@ -17,7 +18,17 @@ struct Task {
   bool parse = true;        // Otherwise only tag.
   bool retag = false;       // Replace the tags that the input has, and any lemmas that it predicts.
   bool only_split = false;  // Leave the words as the reader gives them.
+  bool keep_arcs = false;   // The input's heads and labels, which have no `find_tree_fault`.
+  bool confidence = false;
   std::string_view last_stage{};  // If it names one, those after it do not run.
+};
+
+/// How far a word's arc is ahead of its best rival, in weights.
+struct ArcMargins {
+  static constexpr Score kMost = 7 * kOne;  // For any greater one, and where there is no rival.
+
+  Score tree = 0;       // Of the whole tree, over the best in which the word has another head.
+  Score label = kMost;  // Over the next best label.
 };
 
 /// A sentence, or a stretch of one that is too long, with the heads that its words may take.
@@ -26,15 +37,28 @@ struct Piece {
   size_t first;
   ParserInput input;
   Candidates candidates;
+  GivenArcs given{};
+  std::span<ArcMargins> margins{};  // Its part of the batch's.
 };
 
 /// Sentences on their way through the stages, with what one stage leaves for the next.
 struct Batch {
+  std::span<const Token> given_of(size_t sentence) const {
+    return given.empty() ? std::span<const Token>() : given[sentence];
+  }
+  std::span<ArcMargins> margins_of(size_t sentence) const {
+    return margins.empty() ? std::span<ArcMargins>() : margins[sentence];
+  }
+
   Task task;
   std::span<const std::span<Token>> sentences;
   std::span<Rewrite> rewrites;     // For each sentence, the fields that stages have set.
   std::span<const Words> words{};  // For each sentence, once its tags are settled.
   std::span<const Piece> pieces{};
+  /// With `keep_arcs`, the sentences as they came.
+  std::span<const std::span<const Token>> given{};
+  /// With `confidence`, for each sentence's words.
+  std::span<const std::span<ArcMargins>> margins{};
 };
 
 /// A stage ready to run. Any number of threads may share one, each with its own arena. The spec

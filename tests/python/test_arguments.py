@@ -19,7 +19,7 @@ def test_an_odd_argument_works_or_gets_a_fitting_exception(model, gold, odd):
     def use_with(field):
         sentence = Sentence(["a", "b"])
         setattr(sentence.words[0], field, odd)
-        return model.parse(sentence), sentence._repr_svg_()
+        return model.parse(sentence), sentence._repr_html_()
 
     calls = [
         *(lambda call=call: call(odd) for call in [arcmix.load, arcmix.read, arcmix.train, Word]),

@@ -107,8 +107,16 @@ def test_a_picture_keeps_text_as_text():
     words = [Word("<b>&", head=2, label="<i>"), Word("go", head=0, label="root")]
     for sentence, labels in [(Sentence(words), {"<i>", "root"}), (Sentence(["<b>&", "go"]), set())]:
         picture = ElementTree.fromstring(sentence._repr_html_())
-        texts = {text.text for text in picture.iter("{http://www.w3.org/2000/svg}text")}
-        assert texts - {None} == {"<b>&", "go"} | labels
+        texts = {text.text for text in picture.iter("text")}
+        assert texts - {None} == {"<b>&", "go", "1", "2"} | labels
+
+
+def test_a_picture_is_shaded_by_confidence(model):
+    def shades(**options):
+        picture = model.parse_words(["Gulls", "followed", "it"], **options)._repr_html_()
+        return ElementTree.fromstring(picture).findall(".//path[@class='shade']")
+
+    assert (len(shades()), len(shades(confidence=True))) == (0, 3)
 
 
 def test_offsets_are_read_from_a_file():

@@ -40,7 +40,8 @@ def test_sentences_of_any_format_train_as_their_file(name):
 def test_each_epoch_is_reported_as_in_the_log(capsys):
     epochs = []
     arcmix.train(arcmix.read(TRAIN), dev=DEV, epochs=2, log="log", on_epoch=epochs.append)
-    assert epochs == [json.loads(line) for line in Path("log").read_text().splitlines()]
+    logged = [json.loads(line) for line in Path("log").read_text().splitlines()]
+    assert [{**epoch, "model": "model"} for epoch in epochs] == logged
     assert (epochs[-1]["stage"], epochs[-1]["epoch"]) == ("parser", 2)
     shown = capsys.readouterr().err
     assert shown.startswith("reading <train>\n")

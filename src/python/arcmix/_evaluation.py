@@ -1,6 +1,7 @@
 """Scoring parses."""
 
 import json
+import warnings
 from dataclasses import dataclass, field, fields
 
 from arcmix import _core
@@ -48,6 +49,9 @@ def evaluate(
     system_words, system_records = split_treebank("system", system)
     line = gold_words + system_words
     line += option_words("convention", convention) + option_words("partial", bool(partial))
-    result = json.loads(_core.evaluate(line, gold_records, system_records))
+    printed, cautions = _core.evaluate(line, gold_records, system_records)
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=2)
+    result = json.loads(printed)
     result["conll18"] = {name: row["f1"] for name, row in result.get("conll18", {}).items() if row}
     return Scores(**{score.name: result[score.name] for score in fields(Scores)})

@@ -58,6 +58,11 @@ class Model:
         """False if it only tags."""
         return self._native.can_parse()
 
+    @property
+    def has_confidence(self) -> bool:
+        """Whether it takes `confidence=True`, which a model from release 1.0 does not."""
+        return self._native.has_confidence()
+
     @overload
     def parse(
         self, text: str, *, lines: bool = False, confidence: bool = False
@@ -222,6 +227,8 @@ class _Result(NamedTuple):
 
 def _parse_options(confidence: bool, keep_arcs: bool, retag: bool) -> _core.ParseOptions:
     options = _core.ParseOptions()
+    options.confidence = bool(confidence)
+    options.keep_arcs = bool(keep_arcs)
     options.retag = bool(retag)
     return options
 

@@ -89,11 +89,8 @@ class Sentence:
         """A word has one sentence, so no copy is shallow."""
         return copy.deepcopy(self)
 
-    def _repr_svg_(self) -> str:
-        return _core.draw(to_record(self))
-
     def _repr_html_(self) -> str:
-        return f'<div style="overflow-x: auto">{self._repr_svg_()}</div>'
+        return _core.draw(to_record(self))
 
     def _lines(self) -> Iterator[str]:
         yield from map(_format_comment, require_many(self.comments, "comments"))

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "base/hash.h"
-#include "stages/labeller/label_bans.h"
 #include "stages/stage_list.h"
 
 namespace arcmix {
@@ -17,6 +16,20 @@ std::vector<uint16_t> labels_where(const std::vector<Label>& labels, Seen seen) 
   std::vector<uint16_t> allowed = all;
   std::erase_if(allowed, [&](uint16_t i) { return labels[i].name.empty() || !seen(labels[i]); });
   return allowed.empty() ? all : allowed;
+}
+
+Score label_margin(uint16_t chosen, std::span<const uint16_t> choices,
+                   std::span<const Weight> scores, Weight unit) {
+  int64_t margin = ArcMargins::kMost;
+  for (const uint16_t rival : choices) {
+    if (rival == chosen) continue;
+    margin = std::min(margin, (int64_t{scores[chosen]} - scores[rival]) * unit);
+  }
+  return static_cast<Score>(margin);
+}
+
+bool has_label(std::span<const Token> given, size_t index) {
+  return !given.empty() && !given[index].label.empty();
 }
 
 }  // namespace
@@ -33,19 +46,40 @@ Labeller::Labeller(const ModelSpec& model)
 }
 
 void Labeller::annotate(Batch& batch, Arena& arena) const {
-  for (size_t i = 0; i < batch.words.size(); ++i) label(batch.words[i], batch.sentences[i], arena);
+  for (size_t i = 0; i < batch.words.size(); ++i) {
+    label(batch.words[i], batch.sentences[i], arena, batch.given_of(i), batch.margins_of(i));
+  }
 }
 
-void Labeller::label(const Words& words, std::span<Token> tokens, Arena& arena) const {
+void Labeller::label(const Words& words, std::span<Token> tokens, Arena& arena,
+                     std::span<const Token> given, std::span<ArcMargins> margins) const {
   const Arena::Scope scope(arena);
   const std::span<uint16_t> labels = arena.allocate<uint16_t>(tokens.size());
   score_each(words, tokens, weights(), {}, arena, [&](size_t i, auto /*features*/, auto scores) {
     labels[i] = best_choice(choices_for(tokens[i]), [&](auto id) { return scores[id]; });
+    if (margins.empty() || has_label(given, i)) return;
+    margins[i].label = label_margin(labels[i], choices_for(tokens[i]), scores, unit());
   });
-  if (!rules_.empty() && breaks_a_rule(tokens, labels, arena)) {
-    obey_rules(words, tokens, labels, arena);
-  }
   for (size_t i = 0; i < tokens.size(); ++i) tokens[i].label = labels_[labels[i]].name;
+  if (rules_.empty() || !breaks_a_rule(tokens, given, labels, arena)) return;
+  obey_rules(words, tokens, given, labels, arena);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view allowed = labels_[labels[i]].name;
+    // A label that only the rules put first is ahead of nothing.
+    if (std::exchange(tokens[i].label, allowed) != allowed && !margins.empty())
+      margins[i].label = 0;
+  }
+}
+
+LabelBans Labeller::bans_around(std::span<const Token> given, std::span<const Token> tokens,
+                                Arena& arena) const {
+  LabelBans bans(rules_, tokens, arena);
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (!has_label(given, i)) continue;
+    const auto known = std::ranges::find(labels_, given[i].label, &Label::name);
+    if (known != labels_.end()) bans.settle(i, static_cast<uint16_t>(known - labels_.begin()));
+  }
+  return bans;
 }
 
 template <class Tags>
@@ -54,10 +88,11 @@ const LabelRules::Ranks& Labeller::banned_by_tags(const Tags& tags) const {
   return rules_.banned_by(LabelRules::kOwnTag, rules_.rank_of_tag(coarse));
 }
 
-bool Labeller::breaks_a_rule(std::span<const Token> tokens, std::span<const uint16_t> labels,
-                             Arena& arena) const {
-  LabelBans bans(rules_, tokens, arena);
+bool Labeller::breaks_a_rule(std::span<const Token> tokens, std::span<const Token> given,
+                             std::span<const uint16_t> labels, Arena& arena) const {
+  LabelBans bans = bans_around(given, tokens, arena);
   for (size_t i = 0; i < tokens.size(); ++i) {
+    if (has_label(given, i)) continue;
     if ((bans.of(i) | banned_by_tags(tokens[i]))[rules_.rank_of_label(labels[i])]) return true;
     bans.settle(i, labels[i]);
   }
@@ -65,8 +100,8 @@ bool Labeller::breaks_a_rule(std::span<const Token> tokens, std::span<const uint
 }
 
 /// The words with the most to lose choose first, each the best label that the rules still leave it.
-void Labeller::obey_rules(const Words& words, std::span<Token> tokens, std::span<uint16_t> labels,
-                          Arena& arena) const {
+void Labeller::obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
+                          std::span<uint16_t> labels, Arena& arena) const {
   // Only a word's few best labels are worth having; a rule that leaves none of them gives way.
   constexpr size_t kOptions = 8;
   struct Option {
@@ -88,8 +123,9 @@ void Labeller::obey_rules(const Words& words, std::span<Token> tokens, std::span
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](uint32_t i) { return std::pair(-options[i][1].loss, i); });
 
-  LabelBans bans(rules_, tokens, arena);
+  LabelBans bans = bans_around(given, tokens, arena);
   for (const uint32_t i : order) {
+    if (has_label(given, i)) continue;
     Token& token = tokens[i];
     const auto best_outside = [&](const LabelRules::Ranks& banned, int64_t extra) {
       for (const Option& option : options[i]) {

@@ -2,7 +2,7 @@
 
 #include "stages/class_choice.h"
 #include "stages/labeller/families.h"
-#include "stages/labeller/label_rules.h"
+#include "stages/labeller/label_bans.h"
 #include "stages/stage.h"
 
 namespace arcmix {
@@ -18,7 +18,11 @@ class Labeller final : public ClassStage {
 
   /// Reads the tokens' heads and sets their labels, within the model's LabelRules. A word whose
   /// label does not go with its tag may get the tagger's runner-up instead.
-  void label(const Words& words, std::span<Token> tokens, Arena& arena) const;
+  ///
+  /// Labels that `given` has are above the rules: the others must go with them, and the caller puts
+  /// them back. `margins` are set for the others. Either may be empty.
+  void label(const Words& words, std::span<Token> tokens, Arena& arena,
+             std::span<const Token> given = {}, std::span<ArcMargins> margins = {}) const;
 
   /// Calls `decide(index, features, scores)` for each word.
   template <class Weights, class Decide>
@@ -31,10 +35,13 @@ class Labeller final : public ClassStage {
   }
 
  private:
-  bool breaks_a_rule(std::span<const Token> tokens, std::span<const uint16_t> labels,
-                     Arena& arena) const;
-  void obey_rules(const Words& words, std::span<Token> tokens, std::span<uint16_t> labels,
-                  Arena& arena) const;
+  /// Before any label is chosen.
+  LabelBans bans_around(std::span<const Token> given, std::span<const Token> tokens,
+                        Arena& arena) const;
+  bool breaks_a_rule(std::span<const Token> tokens, std::span<const Token> given,
+                     std::span<const uint16_t> labels, Arena& arena) const;
+  void obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
+                  std::span<uint16_t> labels, Arena& arena) const;
   /// The tags must be a token's own, or an analysis.
   template <class Tags>
   const LabelRules::Ranks& banned_by_tags(const Tags& tags) const;
