@@ -1,6 +1,8 @@
 #include "arcmix/treebank.h"
 
+#include "api/probabilities.h"
 #include "api/tokens.h"
+#include "api/treebank_text.h"
 #include "base/error.h"
 #include "corpus/one_layout.h"
 #include "corpus/reader.h"
@@ -9,18 +11,15 @@
 namespace arcmix {
 namespace {
 
-std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given) {
+std::vector<Sentence> read_sentences(TextReader reader) {
   std::vector<Sentence> sentences;
-  TextReader reader({path}, {given, Heads::kInRange});
-  for (TextSentence text; reader.next_with_words(text);) {
-    Sentence& sentence = sentences.emplace_back();
-    for (const Token& token : text.tokens) sentence.words.push_back(to_word(token));
-    write_back(text, {}, sentence.source);
-    sentence.source.pop_back();  // The blank line after it.
-    sentence.source_format = text.format;
-    if (!text.layout->has_usual_columns()) sentence.source_columns = text.layout->plan.list();
-  }
+  for (TextSentence text; reader.next_with_words(text);) sentences.push_back(to_sentence(text));
   return sentences;
+}
+
+std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given,
+                                     Heads heads = Heads::kInRange) {
+  return read_sentences(TextReader({path}, {given, heads}));
 }
 
 Layout source_layout(const Sentence& sentence) {
@@ -33,9 +32,11 @@ Layout source_layout(const Sentence& sentence) {
 /// Writes sentences so that together they make a file that can be read again.
 class TreebankWriter {
  public:
-  TreebankWriter(const std::vector<Sentence>& sentences, std::optional<Format> format)
+  TreebankWriter(const std::vector<Sentence>& sentences, std::optional<Format> format,
+                 const Pulse& pulse = {})
       : format_(format) {
     for (const Sentence& sentence : sentences) {
+      if (pulse) pulse();
       if (!sentence.words.empty()) make_room_for(sentence);
     }
     if (!layout_ || layout_->has_usual_columns()) return;
@@ -58,6 +59,8 @@ class TreebankWriter {
         write_tokens(tokens, layout_->format, width_, out);
       }
     }
+    write_probabilities(
+        sentence, written_plan_ ? Layout{layout_->format, *written_plan_} : *layout_, start, out);
     if (!std::exchange(started_, true)) declare_columns(start, out);
   }
 
@@ -95,13 +98,7 @@ class TreebankWriter {
   /// Nothing if the words are no longer those that the source had.
   std::optional<TextSentence> split_source(const Sentence& sentence,
                                            std::span<const Token> tokens) {
-    TextSentence text;
-    text.layout = layout_;
-    for (std::string_view rest = sentence.source; !rest.empty();) {
-      const size_t length = std::min(rest.find('\n'), rest.size() - 1);
-      text.add_line(rest.substr(0, length));
-      rest.remove_prefix(length + 1);
-    }
+    TextSentence text = to_lines(sentence.source, layout_);
     std::vector<std::string> faults;
     split_words(text, Heads::kIgnored, faults);
     if (!faults.empty() ||
@@ -151,6 +148,10 @@ std::vector<Sentence> read_treebank(const std::string& path, std::optional<Forma
   return read_sentences(path, format);
 }
 
+std::vector<Sentence> read_partial_treebank(const std::string& path, std::optional<Format> format) {
+  return read_sentences(path, format, Heads::kPartial);
+}
+
 std::vector<Sentence> read_table(const std::string& path, const std::string& columns) {
   check_column_list(columns);
   return read_sentences(path, {std::nullopt, columns});
@@ -167,6 +168,26 @@ void write_treebank(const std::string& path, const std::vector<Sentence>& senten
   }
   output.write(text);
   output.commit();
+}
+
+std::vector<Sentence> treebank_from_string(std::string_view text, std::optional<Format> format) {
+  return read_sentences({LineReader(TextInMemory{"<text>", text}), {format, Heads::kInRange}});
+}
+
+std::string treebank_to_string(const std::vector<Sentence>& sentences,
+                               std::optional<Format> format) {
+  return treebank_text(sentences, format, {});
+}
+
+std::string treebank_text(const std::vector<Sentence>& sentences, std::optional<Format> format,
+                          const Pulse& pulse) {
+  TreebankWriter writer(sentences, format, pulse);
+  std::string text;
+  for (const Sentence& sentence : sentences) {
+    if (pulse) pulse();
+    writer.write(sentence, text);
+  }
+  return text;
 }
 
 }  // namespace arcmix

@@ -31,6 +31,9 @@ struct Example {
   std::string_view spacing{};  // For `read_excerpt`.
   Candidates candidates{};
   ConstTree target{};  // The best tree that the candidates allow.
+  /// Empty unless the tree is partial. The tokens then have the heads of `target`, the pruner's
+  /// guess at the whole, and this has kAnyHead wherever it guessed.
+  ConstTree given{};
 };
 
 /// One step of a run.
@@ -108,6 +111,8 @@ struct Survey {
   std::function<void(const Visit& visit)> walk_records;
   Communicator& ranks;
   uint64_t max_weights;  // The run's cap, which bounds what a survey keeps too.
+  /// A long loop of the survey's own must call it often. It throws if the run is abandoned.
+  std::function<void()> pulse;
 };
 
 struct SurveyBytes {

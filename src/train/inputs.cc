@@ -41,9 +41,15 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
     ranks.together(
         [&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
   }
+  ranks.together([&] {
+    // The vectors are read much later, and a wrong name should not have to wait for that.
+    if (ranks.is_first() && !options.vectors.empty() && !inputs.checkpoint) {
+      list_files({options.vectors});
+    }
+  });
 
-  CorpusRequest request{options.train, options.format,
-                        options.tagger_only ? Heads::kTreeIfAny : Heads::kTree,
+  const Heads whole = options.tagger_only ? Heads::kTreeIfAny : Heads::kTree;
+  CorpusRequest request{options.train, options.format, options.partial ? Heads::kPartial : whole,
                         options.skip_invalid};
   const auto owns_training = [&](uint64_t position) {
     return owns_training_sentence(position, options.shards, ranks);

@@ -95,6 +95,7 @@ void encode_text(const CorpusRequest& request, const File& file,
     return shared ? standard_input.duplicate(standard_input.name()) : File::open(path);
   };
   const auto on_progress = [&](const CorpusSummary& summary) {
+    progress.pulse();
     sentences = summary.sentences;
     if (sentences % kSentencesPerGlance == 0 && progress.is_overdue()) {
       progress.say(fmt::format("read {} sentences, {} words", sentences, summary.words));
@@ -131,8 +132,10 @@ std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
     }
     const CorpusSummary& summary = corpus->summary();
     if (request.heads == Heads::kTree && summary.sentences_with_trees < summary.sentences) {
-      fail("{}: HEAD is missing in {} sentences; this corpus can train only a tagger", name,
-           summary.sentences - summary.sentences_with_trees);
+      fail(
+          "{}: HEAD is missing in {} sentences; this corpus needs --partial, or can train only a "
+          "tagger",
+          name, summary.sentences - summary.sentences_with_trees);
     }
   });
   return corpus;

@@ -25,6 +25,7 @@ struct TrainOptions {
   std::vector<std::string> dev;
   GivenFormat format;
   bool skip_invalid = false;
+  bool partial = false;
   uint32_t max_length = kDefaultMaxLength;
 
   std::string model;
@@ -58,6 +59,9 @@ struct TrainOptions {
   uint32_t save_every = 0;
   std::string log;
   std::string config;
+
+  /// The run is a call from another program, whose own memory does not count against the ceiling.
+  bool is_embedded = false;
 };
 
 }  // namespace arcmix
