@@ -64,7 +64,7 @@ void configure_labeller(const Workload& /*work*/, ModelSpec& model) {
   }
 }
 
-std::vector<StageRun> plan_labeller(const Workload& work, const ModelSpec& /*model*/,
+std::vector<StageRun> plan_labeller(const Workload& work, const ModelSpec& model,
                                     uint64_t max_weights) {
   constexpr ByPreset<uint32_t> kEpochs{.fast = 2, .others = 3};
   constexpr ByPreset<uint64_t> kSavedShare{.fast = 32, .others = 16};
@@ -72,6 +72,12 @@ std::vector<StageRun> plan_labeller(const Workload& work, const ModelSpec& /*mod
   StageRun run = defaults.run(Labeller::kName, defaults.scaled(defaults.pick(kEpochs)),
                               defaults.pick(kSavedShare));
   run.word_dropout /= 2;
+  // A new label has to win over those that the earlier model would give the same words.
+  if (work.earlier != nullptr && model.labels.size() > work.earlier->spec.labels.size()) {
+    constexpr uint32_t kEpochsForNewLabels = 8;
+    run.epochs = kEpochsForNewLabels;
+    run.earlier_share = 0;
+  }
   return {run};
 }
 
