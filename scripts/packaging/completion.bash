@@ -21,6 +21,7 @@ _arcmix() {
       --mixing) words="per-feature uniform" ;;
       --mix-every) words="epoch" ;;
       --convention) words="ptb conllx conll07 ud" ;;
+      --order) words="input least-sure most-errors" ;;
       --by) words="label tag arc-length sentence-length" ;;
     esac
     if [[ $current == -* ]]; then

@@ -2,6 +2,7 @@
 
 #include "arcmix/arcmix.h"
 #include "support/files.h"
+#include "support/trees.h"
 
 namespace arcmix {
 namespace {
@@ -65,6 +66,101 @@ TEST(Api, WritesMaltTabInOneWidthAndScoresNoPartialTrees) {
   EXPECT_EQ(contents_of(folder.path("out")), "Go\tVB\t_\n\nStay\tVB\t0\n\n");
   EXPECT_THAT(error_of([&] { score(sentences, sentences, Convention::kPtb); }),
               HasSubstr("no head"));
+}
+
+TEST(Api, KeepsAnyArcsOfAnyTree) {
+  const std::vector<Sentence> sample = read_treebank(source_path("data/sample/train.conllu"));
+  Random random({1});
+  for (const std::string name : {"v1", "v1.crossing", "v1.third-order"}) {
+    const Model model = Model::load(source_path("tests/data/formats/" + name + ".model"));
+    for (int trial = 0; trial < 100; ++trial) {
+      // The first ones are long enough to be parsed in pieces.
+      const HeadList tree = random_tree(trial < 3 ? 450 : 1 + random.below(30), random);
+      Sentence given;
+      for (size_t i = 1; i < tree.size(); ++i) {
+        Word& word = given.words.emplace_back(sample[random.below(sample.size())].words[i % 3]);
+        word.head = static_cast<int>(random.below(3)) <= trial % 3 ? tree[i] : -1;
+        word.label = random.below(3) > 0 ? "" : tree[i] == 0 ? "root" : i % 2 ? "nsubj" : "new";
+      }
+      Sentence parsed = given;
+      model.parse_all({&parsed, 1}, {.keep_arcs = true});
+      HeadList heads{0};
+      for (size_t i = 0; i < given.words.size(); ++i) {
+        const Word& wanted = given.words[i];
+        const Word& word = parsed.words[i];
+        heads.push_back(word.head);
+        ASSERT_TRUE(wanted.head == -1 || word.head == wanted.head) << name << ' ' << trial;
+        ASSERT_TRUE(wanted.label.empty() || word.label == wanted.label) << name << ' ' << trial;
+        ASSERT_EQ(word.head == 0, word.label == "root") << name << ' ' << trial;
+      }
+      ASSERT_TRUE(is_tree_with_one_root(heads)) << name << ' ' << trial;
+    }
+  }
+}
+
+TEST(Api, RefusesArcsThatFitNoTreeOnlyIfTheyAreToBeKept) {
+  const auto error_for = [](int first_head, int second_head) {
+    Sentence sentence{
+        {{.form = "Rain", .head = first_head}, {.form = "fell", .head = second_head}}};
+    const std::string error = error_of([&] {
+      stored_model().parse_all({&sentence, 1}, {.keep_arcs = true});
+    });
+    EXPECT_EQ(sentence.words[0].head, first_head);
+    return error;
+  };
+  EXPECT_THAT(error_for(2, 1), HasSubstr("cycle"));
+  EXPECT_THAT(error_for(0, 0), HasSubstr("two roots"));
+  EXPECT_THAT(error_for(3, -1), HasSubstr("head"));
+  EXPECT_THAT(error_for(-2, -1), HasSubstr("head"));
+  Sentence two_roots{{{.form = "Rain", .head = 0}, {.form = "fell", .head = 0}}};
+  stored_model().parse_all({&two_roots, 1});
+  EXPECT_EQ(std::ranges::count(two_roots.words, 0, &Word::head), 1);
+}
+
+TEST(Api, GivesConfidenceThatSurvivesAFile) {
+  const Model model = Model::load(source_path("tests/data/formats/v2.model"));
+  ASSERT_TRUE(model.has_confidence());
+  std::vector<Sentence> sentences = read_treebank(source_path("data/sample/test.conllu"));
+  std::vector<Sentence> plain = sentences;
+  model.parse_all(plain);
+  model.parse_all(sentences, {.confidence = true});
+  EXPECT_EQ(score(plain, sentences, Convention::kUd).las, 100);
+  EXPECT_FALSE(plain[0].confidence);
+  for (const Word& word : sentences[0].words) {
+    for (const std::optional<double> chance : {word.head_probability, word.label_probability}) {
+      EXPECT_GT(chance.value_or(0), 0);
+      EXPECT_LT(chance.value_or(1), 1);
+    }
+  }
+
+  const Folder folder;
+  write_treebank(folder.path("out.conllu"), sentences);
+  const Sentence again = read_treebank(folder.path("out.conllu"))[0];
+  EXPECT_TRUE(again.words == sentences[0].words);
+  EXPECT_TRUE(again.confidence && again.confidence == sentences[0].confidence);
+  sentences[0].words[0].head_probability = 1.5;
+  EXPECT_THAT(error_of([&] { write_treebank(folder.path("out.conllu"), sentences); }),
+              HasSubstr("from 0 to 1"));
+
+  model.parse(sentences[1]);
+  EXPECT_TRUE(sentences[1].words == plain[1].words);
+  EXPECT_FALSE(stored_model().has_confidence());
+  EXPECT_THAT(error_of([&] { stored_model().parse_all(plain, {.confidence = true}); }),
+              HasSubstr("no calibration"));
+}
+
+TEST(Api, ReadsAndScoresPartialTrees) {
+  const Folder folder;
+  const std::string path =
+      folder.write("in", "Rain\tNN\t2\tsubj\nfell\tVB\t_\t_\nhard\tRB\t2\t_\n");
+  EXPECT_THAT(error_of([&] { read_treebank(path); }), HasSubstr("HEAD is missing"));
+  const std::vector<Sentence> gold = read_partial_treebank(path);
+  std::vector<Sentence> system = gold;
+  system[0].words[1].head = 0;
+  system[0].words[2].head = 1;
+  const Scores scores = score_partial(gold, system, Convention::kUd);
+  EXPECT_EQ(scores.words, 2U);
+  EXPECT_EQ(scores.uas, 50);
 }
 
 TEST(Api, KeepsTheColumnsOfOtherTables) {

@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
 
 #include "decode/eisner.h"
+#include "decode/given_arcs.h"
 #include "decode/higher_order.h"
+#include "decode/margins.h"
 #include "decode/reattach.h"
 #include "support/trees.h"
 
@@ -195,6 +197,174 @@ TEST(Reattach, EndsOnATreeThatNoSingleMoveImproves) {
     }
   }
   EXPECT_GT(with_crossing, 50U);
+}
+
+/// For each word, how far the best of `trees` with another head for it is behind `best`.
+template <class Scores>
+std::vector<Score> enumerated_margins(const std::vector<HeadList>& trees, const HeadList& best,
+                                      const Scores& scores, Score most) {
+  std::vector<Score> margins(best.size(), most);
+  const int64_t best_score = score_of(best, scores);
+  for (const HeadList& tree : trees) {
+    const auto behind = static_cast<Score>(best_score - score_of(tree, scores));
+    for (size_t word = 1; word < best.size(); ++word) {
+      if (tree[word] != best[word]) margins[word] = std::min(margins[word], behind);
+    }
+  }
+  return margins;
+}
+
+TEST(Margins, OfArcsAloneAreToTheBestTreeWithAnotherHead) {
+  Random random({5});
+  Arena arena;
+  for (size_t words = 1; words <= 5; ++words) {
+    const std::vector<HeadList> trees = all_projective_trees(words);
+    for (const Score most : {30, 100, 10'000}) {
+      const ArcMatrix arcs = random_arcs(words, 100, random, arena);
+      const auto [tree, best_with] = max_marginals(arcs, arena);
+      const std::vector<Score> expected = enumerated_margins(trees, list_of(tree), arcs, most);
+      for (size_t word = 1; word <= words; ++word) {
+        EXPECT_EQ(margin_of(best_with, tree[word], word, most), expected[word]);
+      }
+    }
+  }
+}
+
+TEST(Margins, OfHigherOrdersAreToTheBestTreeWithAnotherHead) {
+  Random random({6});
+  Arena arena;
+  for (size_t words = 1; words <= kLongestEnumerated; ++words) {
+    const std::vector<HeadList> all = all_projective_trees(words);
+    for (uint32_t trial = 0; trial < 60; ++trial) {
+      const Arena::Scope scope(arena);
+      const Score range = trial % 5 == 0 ? 1 : part_score_limit(words);
+      const HeadAutomata automata =
+          random_automata(words, 1 + trial % 6, trial / 6 % 2 == 1, range, random, arena);
+      std::vector<HeadList> trees = all;
+      std::erase_if(trees, [&](auto& tree) { return !is_allowed(tree, automata.candidates()); });
+      const Score most = trial < 30 ? range : 8 * range;
+      std::vector<Score> margins(words + 1, most);
+      const HeadList found = list_of(best_projective_tree(automata, arena, {margins, most}));
+      EXPECT_EQ(found, list_of(best_projective_tree(automata, arena)));
+      EXPECT_EQ(margins, enumerated_margins(trees, found, automata, most));
+    }
+  }
+}
+
+TEST(Margins, AfterReattachingAreNoMoreThanASingleMoveLoses) {
+  constexpr Score kMost = 5000;
+  Random random({7});
+  Arena arena;
+  size_t met = 0;
+  for (uint32_t trial = 0; trial < 100; ++trial) {
+    const Arena::Scope scope(arena);
+    const size_t words = 2 + random.below(10);
+    const HeadAutomata automata = random_automata(words, 4, trial % 2 == 1, 1000, random, arena);
+    std::vector<Score> margins(words + 1);
+    const Tree tree = best_projective_tree(automata, arena, {margins, kMost});
+    HeadList plain = list_of(tree);
+    reattach(automata, {}, plain, arena);
+    reattach(automata, {}, tree, arena, {margins, kMost});
+    ASSERT_EQ(list_of(tree), plain);
+    std::vector<HeadList> neighbours;
+    automata.candidates().for_each_arc([&](size_t head, size_t word, size_t /*arc*/) {
+      HeadList moved = plain;
+      moved[word] = head;
+      if (is_tree_with_one_root(moved)) neighbours.push_back(moved);
+    });
+    const std::vector<Score> by_move = enumerated_margins(neighbours, plain, automata, kMost);
+    for (size_t word = 1; word <= words; ++word) {
+      EXPECT_LE(margins[word], by_move[word]);
+      met += margins[word] == by_move[word] && by_move[word] < kMost ? 1 : 0;
+    }
+  }
+  EXPECT_GT(met, 100U);
+}
+
+/// Some arcs of a tree in which they may cross. Of the other words, some are known not to be its
+/// root.
+HeadList random_given_arcs(size_t words, Random& random) {
+  HeadList given = random_tree(words, random);
+  for (size_t word = 1; word <= words; ++word) {
+    if (random.below(2) == 0) continue;
+    given[word] = given[word] != 0 && random.below(3) == 0 ? kAnyWord : kAnyHead;
+  }
+  return given;
+}
+
+bool agrees(const HeadList& tree, ConstTree given) {
+  for (size_t word = 1; word < tree.size(); ++word) {
+    const bool is_free = given[word] == kAnyHead || (given[word] == kAnyWord && tree[word] != 0);
+    if (!is_free && tree[word] != given[word]) return false;
+  }
+  return true;
+}
+
+TEST(GivenArcs, GetTheBestProjectiveTreeAroundThemOrElseAreImposed) {
+  Random random({8});
+  Arena arena;
+  size_t crossing = 0;
+  for (size_t words = 1; words <= kLongestEnumerated; ++words) {
+    const std::vector<HeadList> trees = all_projective_trees(words);
+    for (int trial = 0; trial < 150; ++trial) {
+      const Arena::Scope scope(arena);
+      const HeadList wanted = random_given_arcs(words, random);
+      const GivenArcs given(wanted, arena);
+      const ArcMatrix arcs = random_arcs(words, 100, random, arena);
+      int64_t best = INT64_MIN;
+      bool all_fit = false;
+      for (const HeadList& tree : trees) {
+        all_fit = all_fit || agrees(tree, wanted);
+        if (agrees(tree, given.projective)) best = std::max(best, score_of(tree, arcs));
+      }
+      ASSERT_EQ(given.must_cross, !all_fit);
+      crossing += given.must_cross ? 1 : 0;
+      for (const HeadList& tree : trees) {
+        ASSERT_TRUE(!all_fit || agrees(tree, wanted) == agrees(tree, given.projective));
+      }
+
+      restrict_to(given.projective, arcs);
+      const Tree found = best_projective_tree(arcs, arena);
+      EXPECT_EQ(score_of(list_of(found), arcs), best);
+      const HeadList before = list_of(found);
+      impose(given.heads, arcs, found, arena);
+      EXPECT_TRUE(is_tree_with_one_root(list_of(found)));
+      EXPECT_TRUE(agrees(list_of(found), wanted));
+      EXPECT_EQ(list_of(found) == before, all_fit);
+    }
+  }
+  EXPECT_GT(crossing, 50U);
+}
+
+TEST(GivenArcs, GetTheBestTreeAroundThemUnderHigherOrders) {
+  Random random({9});
+  Arena arena;
+  constexpr size_t kWords = 5;
+  const std::vector<HeadList> trees = all_projective_trees(kWords);
+  for (int trial = 0; trial < 100; ++trial) {
+    const Arena::Scope scope(arena);
+    const HeadList wanted = random_given_arcs(kWords, random);
+    const GivenArcs given(wanted, arena);
+    const ArcMatrix arcs = random_arcs(kWords, 100, random, arena);
+    restrict_to(given.projective, arcs);
+    const Beam all_heads{kWords, 10'000};
+    const HeadAutomata automata(select_candidates(max_marginals(arcs, arena).best_with, all_heads,
+                                                  {}, {kWords, all_heads, arena}),
+                                0, arena);
+    for (Score& score :
+         std::span(automata.step_scores(0), automata.step_count() * automata.stride())) {
+      score = random_score(random, 1000);
+    }
+    int64_t best = INT64_MIN;
+    for (const HeadList& tree : trees) {
+      if (!agrees(tree, given.projective)) continue;
+      ASSERT_TRUE(is_allowed(tree, automata.candidates()));
+      best = std::max(best, score_of(tree, automata));
+    }
+    const HeadList found = list_of(best_projective_tree(automata, arena));
+    EXPECT_TRUE(agrees(found, given.projective));
+    EXPECT_EQ(score_of(found, automata), best);
+  }
 }
 
 TEST(Candidates, KeepTheBeamAndTheGivenTrees) {
