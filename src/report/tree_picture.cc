@@ -109,12 +109,13 @@ double shade_of(Chance chance) {
   return chance == kNoChance ? 0 : std::min(1.0, 2.0 * (kCertain - chance) / kCertain);
 }
 
-std::string draw_label(const Arc& arc, bool names_head, int x, int y) {
+std::string draw_label(const Arc& arc, bool names_head, int middle, int y, int row_width) {
   const std::string label =
       names_head ? fmt::format("{} of {}", arc.label, arc.head) : std::string(arc.label);
+  const auto width = static_cast<int>(13 * display_width(label) / 2 + 8);
+  const int x = std::max(std::min(middle, row_width - width / 2), width / 2);
   std::string svg;
   if (arc.chances != WordChances() && !label.empty()) {
-    const auto width = static_cast<int>(6 * display_width(label) + 8);
     const std::string box =
         fmt::format(R"(x="{}" y="{}" width="{}" height="13" rx="3")", x - width / 2, y - 7, width);
     svg = fmt::format(R"(<rect class="paper" {0}/><rect {0} opacity="{1:.2f}"/>)", box,
@@ -152,7 +153,7 @@ std::string draw_stretch(const Stretch& stretch, const WordRow& row, int base, i
   svg += fmt::format(R"(<path d="{}"/>)", path);
   if (!row.has(arc.word)) return svg + fmt::format(R"(<title>to word {}</title></g>)", arc.word);
   return svg + fmt::format(R"(<path class="tip" d="M{} {}l-3 {}h6z"/>{}</g>)", end, base, up * 6,
-                           draw_label(arc, arc.head != 0 && !has_head, label_at, top));
+                           draw_label(arc, arc.head != 0 && !has_head, label_at, top, row.width));
 }
 
 std::string percent_text(Chance chance) {
