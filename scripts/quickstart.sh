@@ -2,6 +2,7 @@
 # Usage: scripts/quickstart.sh [TREEBANK [TRAIN OPTION...]]
 # Installs what is missing, builds arcmix, trains on two ranks, parses and evaluates. TREEBANK is a
 # folder with files or folders named train, test and, if it has one, dev; the default is data/sample.
+# Without options, a treebank that has its `# text` is trained with --raw-text, and scored from text.
 set -euo pipefail
 source "$(dirname "$0")/lib/common.sh"
 
@@ -19,12 +20,29 @@ arcmix=$root/build/arcmix
 out=$root/build/quickstart
 mkdir -p "$out"
 
+options=("${@:2}")
+if ((${#options[@]} == 0)) && grep -q '^# text =' <("$arcmix" convert --to conllu "$train" 2>/dev/null); then
+  options=(--raw-text)
+fi
+reads_text() { [[ " ${options[*]} " == *' --raw-text '* ]]; }
+
 mpirun --oversubscribe -n 2 "$arcmix" train --train "$train" ${dev:+--dev "$dev"} \
-  --model "$out/model" --log "$out/log.jsonl" "${@:2}"
-"$arcmix" parse --model "$out/model" --output "$out/parsed" "$test"
+  --model "$out/model" --log "$out/log.jsonl" "${options[@]}"
+if reads_text; then
+  "$arcmix" convert --to text --output "$out/test.txt" "$test"
+  "$arcmix" parse --model "$out/model" --format text --output "$out/parsed" "$out/test.txt"
+else
+  "$arcmix" parse --model "$out/model" --output "$out/parsed" "$test"
+fi
 echo
 "$arcmix" eval --gold "$test" --system "$out/parsed"
 "$arcmix" report --log "$out/log.jsonl" --gold "$test" --system "$out/parsed" --output "$out/report.html"
 echo
 echo "The model, the parses and report.html are in $out."
 (($# > 0)) || echo "The sample treebank is model-labelled, and too small for these scores to mean much."
+
+if reads_text; then
+  line=$(sed -n '/^# text = /{s///p;q}' "$out/parsed")
+  printf '\n$ echo %s | %q parse --model %q\n' "${line@Q}" "$arcmix" "$out/model"
+  "$arcmix" parse --model "$out/model" <<<"$line"
+fi
