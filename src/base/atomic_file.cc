@@ -17,11 +17,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string partial_name(const fs::path& target) {
+std::string partial_name(const std::string& target) {
   constexpr size_t kLongestKept = 200;  // A name may have 255 bytes.
-  std::string name = target.filename().string();
+  const size_t folder_bytes = target.rfind('/') + 1;
+  std::string name = target.substr(folder_bytes);
   if (name.size() > kLongestKept) name = fmt::format("{:016x}", hash64(name));
-  return (target.parent_path() / ("." + name + ".arcmix.partial")).string();
+  return target.substr(0, folder_bytes) + "." + name + ".arcmix.partial";
 }
 
 /// False if another process has the file, or had it and has since renamed or removed it.
@@ -66,18 +67,20 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
 
 }  // namespace
 
-AtomicFile::AtomicFile(const std::string& path)
-    : is_stream_(is_standard_stream(path)), was_open_(names_open_file(path)) {
+AtomicFile::AtomicFile(const std::string& path) : is_stream_(is_standard_stream(path)) {
   if (path.empty()) fail("the name of the file to write is empty");
   struct stat earlier {};
-  const bool exists = stat(path.c_str(), &earlier) == 0;
+  bool exists = lstat(path.c_str(), &earlier) == 0;
+  const bool is_link = exists && S_ISLNK(earlier.st_mode);
+  was_open_ = is_stream_ || (is_link && names_open_file(path));
+  if (is_link) exists = stat(path.c_str(), &earlier) == 0;
   if (was_open_ || (exists && !S_ISREG(earlier.st_mode))) {
     file_ = File::append(path);
     return;
   }
   if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) fail_system(path, "write");
 
-  target_ = follow_links(path);  // So a link stays a link.
+  target_ = is_link ? follow_links(path) : path;  // So a link stays a link.
   const std::string partial = partial_name(target_);
   file_ = create_partial(partial, path);
   if (exists) fchmod(file_.descriptor(), earlier.st_mode & ACCESSPERMS);

@@ -29,7 +29,7 @@ class AtomicFile {
   [[noreturn]] void keep_and_fail();
 
   bool is_stream_;
-  bool was_open_;
+  bool was_open_ = false;
   std::string target_;
   std::string partial_;  // Empty when there is nothing to rename.
   File file_;

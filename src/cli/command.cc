@@ -65,8 +65,8 @@ void report_passed_over(const std::vector<std::string>& files) {
   if (!files.empty()) tell("passing over " + name_some(files));
 }
 
-std::vector<std::string> list_inputs(const std::vector<std::string>& paths) {
-  InputFiles found = find_input_files(paths);
+std::vector<std::string> list_inputs(const std::vector<std::string>& paths, Sought sought) {
+  InputFiles found = find_input_files(paths, nullptr, sought);
   report_passed_over(found.passed_over);
   return std::move(found.files);
 }

@@ -87,7 +87,7 @@ void print_warning(const std::string& warning);
 void report_passed_over(const std::vector<std::string>& files);
 
 /// The files that `paths` stand for. It says what it passes over in a folder.
-std::vector<std::string> list_inputs(const std::vector<std::string>& paths);
+std::vector<std::string> list_inputs(const std::vector<std::string>& paths, Sought sought = Sought::kTreebanks);
 
 /// Prints the exception that is being handled, and gives the status to exit with.
 ExitStatus report_failure();

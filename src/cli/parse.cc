@@ -29,7 +29,7 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
     return parse_collection(request, arguments.text("output-dir"));
   }
   const std::string output = arguments.text("output", "-");
-  const std::vector<std::string> files = list_inputs(request.paths);
+  const std::vector<std::string> files = list_inputs(request.paths, request.sought());
   require_distinct(output, {request.model});
   require_distinct(output, files);
 

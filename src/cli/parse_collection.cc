@@ -28,12 +28,9 @@ class MirroredFiles : public Documents {
   TextReader open(size_t document) override {
     ReadOptions options = options_;
     options.id_prefix = as_identifier(members_[document].name) + "-";
-    options.open = [this, document](const std::string& path) {
-      File file = File::open(path);
-      input_hashes_[document] = hash_contents(file);
-      return file;
-    };
-    return {{members_[document].input}, std::move(options)};
+    File file = File::open(members_[document].input);
+    input_hashes_[document] = hash_contents(file);
+    return {LineReader(std::move(file)), std::move(options)};
   }
 
   void write(size_t document, std::string_view text, Amount amount) override {
@@ -50,7 +47,7 @@ class MirroredFiles : public Documents {
     } else if (start_output(document)) {
       // Syncing takes longer than parsing a small file, and the list would notice a lost one.
       output_->commit(member.bytes >= kLeastSyncedBytes);
-      done_.add(member, input_hashes_[document]);
+      done_.add(member, input_hashes_[document], hash_contents(output_->file()));
       ++finished_;
     }
     progress_.advance({0, member.bytes - std::min(member.bytes, std::exchange(bytes_read_, 0))});
@@ -170,7 +167,7 @@ ExitStatus parse_on(Communicator& ranks, const ParseRequest& request, const std:
   uint64_t settings = 0;
   ranks.together([&] {
     if (const auto warning = check_launch(ranks)) print_warning(*warning);
-    collection = gather_collection(request.paths, folder, {request.model});
+    collection = gather_collection(request.paths, folder, {request.model}, request.sought());
     const File model = File::open(request.model);
     pipeline = request.load_pipeline(model);
     settings = hash_settings(request, model);

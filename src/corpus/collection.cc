@@ -67,10 +67,10 @@ void require_harmless(const std::vector<Member>& members, const std::string& fol
 }  // namespace
 
 Collection gather_collection(const std::vector<std::string>& paths, const std::string& folder,
-                             const std::vector<std::string>& also_read) {
+                             const std::vector<std::string>& also_read, Sought sought) {
   require_outside(folder, paths);
   Collection collection;
-  InputFiles found = find_input_files(paths, &collection.faults);
+  InputFiles found = find_input_files(paths, &collection.faults, sought);
   collection.passed_over = std::move(found.passed_over);
   const std::filesystem::path common = common_folder(paths);
   std::vector<FileIdentity> inputs;

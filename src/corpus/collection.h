@@ -26,7 +26,7 @@ struct Collection {
 /// UsageError if writing to `folder` would destroy an input or one of `also_read`, or give a later
 /// run more inputs.
 Collection gather_collection(const std::vector<std::string>& paths, const std::string& folder,
-                             const std::vector<std::string>& also_read);
+                             const std::vector<std::string>& also_read, Sought sought = Sought::kTreebanks);
 
 /// Deals out the members so that the shares have about the same bytes, and keeps one share.
 void keep_share(std::vector<Member>& members, uint32_t share, uint32_t shares);

@@ -48,20 +48,19 @@ bool DoneList::has(const Member& member) const {
   if (earlier_.empty() || !std::filesystem::is_regular_file(output_of(member), ignored))
     return false;
   try {
-    const uint64_t entry = entry_for(member, hash_contents(File::open(member.input)));
+    const uint64_t entry = entry_for(member, hash_contents(File::open(member.input)), hash_contents(File::open(output_of(member))));
     return std::ranges::binary_search(earlier_, entry);
   } catch (const Error&) {
     return false;  // Parsing it will report the cause.
   }
 }
 
-void DoneList::add(const Member& member, uint64_t input_hash) const {
+void DoneList::add(const Member& member, uint64_t input_hash, uint64_t output_hash) const {
   // The line feed comes first, to end a line that a crash cut short.
-  own_.write(fmt::format("\n{:016x}", entry_for(member, input_hash)));
+  own_.write(fmt::format("\n{:016x}", entry_for(member, input_hash, output_hash)));
 }
 
-uint64_t DoneList::entry_for(const Member& member, uint64_t input_hash) const {
-  const uint64_t output_hash = hash_contents(File::open(output_of(member)));
+uint64_t DoneList::entry_for(const Member& member, uint64_t input_hash, uint64_t output_hash) const {
   return hash_number(output_hash, hash_number(input_hash, hash64(member.name, settings_)));
 }
 

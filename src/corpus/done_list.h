@@ -25,10 +25,10 @@ class DoneList {
 
   bool has(const Member& member) const;
   /// Once its output is in place. `input_hash` is from before the input was read.
-  void add(const Member& member, uint64_t input_hash) const;
+  void add(const Member& member, uint64_t input_hash, uint64_t output_hash) const;
 
  private:
-  uint64_t entry_for(const Member& member, uint64_t input_hash) const;
+  uint64_t entry_for(const Member& member, uint64_t input_hash, uint64_t output_hash) const;
 
   std::string folder_;
   uint64_t settings_;

@@ -54,31 +54,37 @@ bool starts_as_table(const fs::path& path) {
   return first.find('\t') != first.npos && first.find('\0') == first.npos && is_utf8(first);
 }
 
-void list_folder(const fs::path& folder, InputFiles& found, std::vector<std::string>& faults) {
+bool is_passed_over(const fs::path& file, Sought sought) {
+  if (sought == Sought::kTreebanks) return is_named_as_other(file) && !starts_as_table(file);
+  const std::string extension = ascii_lower(file.extension().string());
+  return is_named_as_table(file.filename().string()) ||
+         (has_word(kOtherKindsOfFile, extension) && extension != ".md" && extension != ".rst");
+}
+
+void list_folder(const fs::path& folder, Sought sought, InputFiles& found, std::vector<std::string>& faults) {
   std::error_code error;
-  std::vector<std::string> names;
+  std::vector<std::pair<std::string, bool>> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    names.push_back(entry.path().filename().string());
+    std::error_code shown_on_opening;
+    entries.emplace_back(entry.path().filename().string(), entry.is_directory(shown_on_opening));
   }
   if (error) faults.push_back(folder.string() + ": cannot list the folder: " + error.message());
-  std::ranges::sort(names);
-  for (const std::string& name : names) {
+  std::ranges::sort(entries);
+  for (const auto& [name, is_folder] : entries) {
     if (is_clutter(name)) continue;
     const fs::path entry = folder / name;
-    const bool is_folder = fs::is_directory(entry, error);
     // UD's repositories keep their sources there, which repeat the test part too.
-    if (is_folder ? name == "not-to-release"
-                  : is_named_as_other(entry) && !starts_as_table(entry)) {
+    if (is_folder ? name == "not-to-release" : is_passed_over(entry, sought)) {
       found.passed_over.push_back(entry.string());
     } else if (is_folder) {
-      list_folder(entry, found, faults);
+      list_folder(entry, sought, found, faults);
     } else {
       found.files.push_back(entry.string());
     }
   }
 }
 
-void list_path(const std::string& path, InputFiles& found, std::vector<std::string>& faults) {
+void list_path(const std::string& path, Sought sought, InputFiles& found, std::vector<std::string>& faults) {
   std::error_code error;
   if (path == "-" || !fs::is_directory(path, error)) {
     if (error) return faults.push_back(path + ": cannot open: " + error.message());
@@ -86,25 +92,31 @@ void list_path(const std::string& path, InputFiles& found, std::vector<std::stri
   }
   const size_t listed = found.files.size() + faults.size();
   const size_t others = found.passed_over.size();
-  list_folder(path, found, faults);
+  list_folder(path, sought, found, faults);
   if (found.files.size() + faults.size() > listed) return;
   faults.push_back(
       found.passed_over.size() == others
           ? path + ": the folder has no files"
-          : fmt::format("{}: the folder has no treebank files; to read one such as {}, name it",
-                        path, found.passed_over.back()));
+          : fmt::format("{}: the folder has no {} files; to read one such as {}, name it",
+                        path, sought == Sought::kTreebanks ? "treebank" : "text", found.passed_over.back()));
 }
 
 }  // namespace
 
 InputFiles find_input_files(const std::vector<std::string>& paths,
-                            std::vector<std::string>* faults) {
+                            std::vector<std::string>* faults, Sought sought) {
   InputFiles found;
   std::vector<std::string> thrown;
   for (const std::string& path : paths)
-    list_path(path, found, faults != nullptr ? *faults : thrown);
+    list_path(path, sought, found, faults != nullptr ? *faults : thrown);
   if (!thrown.empty()) throw Error(thrown.front());
   return found;
+}
+
+bool is_named_as_table(std::string_view name) {
+  if (name.ends_with(".gz")) name.remove_suffix(3);
+  const std::string_view extension = name.substr(std::min(name.rfind('.'), name.size()));
+  return extension.starts_with(".conll") || extension == ".cupt";
 }
 
 std::string name_some(const std::vector<std::string>& files) {

@@ -1,14 +1,18 @@
 // Which files the paths on a command line stand for.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace arcmix {
 
+/// What a command looks for in a folder.
+enum class Sought : uint8_t { kTreebanks, kRawText };
+
 struct InputFiles {
   std::vector<std::string> files;
-  /// What the folders hold that is plainly no treebank, such as a README. Hidden files and backups
+  /// What the folders hold that is plainly not what is sought, such as a README. Hidden files and backups
   /// are not even listed here.
   std::vector<std::string> passed_over;
 };
@@ -16,11 +20,14 @@ struct InputFiles {
 /// A folder stands for the files in and below it, in name order. Any other path, and `-`, stays as
 /// it is. What cannot be listed is added to `faults`, if that is given, and otherwise thrown.
 InputFiles find_input_files(const std::vector<std::string>& paths,
-                            std::vector<std::string>* faults = nullptr);
+                            std::vector<std::string>* faults = nullptr, Sought sought = Sought::kTreebanks);
 
 inline std::vector<std::string> list_files(const std::vector<std::string>& paths) {
   return find_input_files(paths).files;
 }
+
+/// Like `a.conllu` or `a.cupt.gz`.
+bool is_named_as_table(std::string_view name);
 
 /// "a, b, c and 20 more", for a message.
 std::string name_some(const std::vector<std::string>& files);

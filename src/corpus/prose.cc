@@ -45,10 +45,10 @@ bool is_word_and_no_tag(std::string_view word) {
 bool is_line_of_text(std::string_view line, bool few_lines) {
   if (const size_t tab = trim(line).find('\t'); tab != line.npos) {
     const std::string_view last = trim(line).substr(trim(line).rfind('\t') + 1);
-    const bool has_number =
-        std::ranges::any_of(pieces_of(line), [](auto word) { return !!parse_index(word); });
-    return !has_number && (is_whole_sentence(trim(line).substr(0, tab)) ||
-                           (last.find(' ') != last.npos && ends_with_stop(last)));
+    const bool has_sentence = is_whole_sentence(trim(line).substr(0, tab)) ||
+                              (last.find(' ') != last.npos && ends_with_stop(last));
+    return has_sentence &&
+           std::ranges::none_of(pieces_of(line), [](auto word) { return !!parse_index(word); });
   }
   const Pieces words = pieces_of(line);
   if (words.size() < 2) return !is_ascii(line) && ends_in(trim(line), U"。！？");

@@ -214,7 +214,7 @@ Format recognise_format(const TextSentence& sentence, const Rows& rows, std::str
       "{}: cannot tell what the {} columns of {} hold; name them with --columns, as in --columns "
       "ID,FORM,_,XPOS,HEAD,DEPREL{}",
       sentence.place(), width, quote(line, 100),
-      line.find('\t') == line.npos ? "; for a sentence a line, use --format tokens" : "");
+      line.find('\t') == line.npos ? "; for a sentence a line, use --format tokens, and for prose --format text" : "");
 }
 
 /// The columns of `format` as this file uses them.

@@ -19,7 +19,8 @@ class LineSplitter {
     for (uint32_t index = 0; index < sentence_.line_count(); ++index) {
       const std::string_view line = sentence_.line(index);
       if (!all_text && !is_text(line)) {
-        skip_broken_line(index, "invalid UTF-8 text; save the file as UTF-8");
+        skip_broken_line(index, is_utf8(line) ? "invalid UTF-8 text: it has a NUL byte; remove that"
+ : "invalid UTF-8 text; save the file as UTF-8");
       } else if (line.empty() && layout_.format == Format::kMalt) {
         skip_broken_line(0, "this may be a comment or a word; if it is a word, use --format malt");
       } else if (!line.empty() && !layout_.is_comment(line)) {
@@ -119,7 +120,7 @@ class LineSplitter {
   std::string_view tokens_hint() const {
     const bool may_be_prose =
         !layout_.tab_separated || (layout_.guessed && layout_.columns <= 2 && layout_.columns > 0);
-    return !may_be_prose ? "" : "; for a sentence a line, use --format tokens";
+    return !may_be_prose ? "" : "; for a sentence a line, use --format tokens, and for prose --format text";
   }
 
   void check_id(uint32_t index, std::optional<uint32_t> id, std::string_view column) {

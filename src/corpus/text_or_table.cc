@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 #include "corpus/columns.h"
+#include "corpus/input_files.h"
 #include "corpus/layout.h"
 #include "corpus/prose.h"
 
@@ -40,12 +41,6 @@ Looks looks_of(std::span<const std::string_view> lines) {
     return words_in_line(line) == words_in_line(lines[0]);
   };
   return bare_words || std::ranges::all_of(lines, as_wide) ? Looks::kLikeTable : Looks::kLikeText;
-}
-
-bool is_named_as_table(std::string_view name) {
-  if (name.ends_with(".gz")) name.remove_suffix(3);
-  const std::string_view extension = name.substr(std::min(name.rfind('.'), name.size()));
-  return extension.starts_with(".conll") || extension == ".cupt";
 }
 
 }  // namespace

@@ -25,6 +25,8 @@ class TextOutput {
   /// As `AtomicFile::commit`.
   void commit(bool sync = true);
 
+  const File& file() const { return target_.file(); }
+
  private:
   AtomicFile target_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> gzip_;

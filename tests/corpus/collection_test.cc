@@ -60,7 +60,7 @@ TEST(DoneList, HoldsOnlyWhileSettingsInputAndOutputStayTheSame) {
   folder.write("out/x", "trees");
   folder.write("out/.arcmix-done/3", "\n12ab");
   EXPECT_FALSE(is_done(1));
-  DoneList(folder.path("out"), 1, 3).add(member, hash_contents(File::open(member.input)));
+  DoneList(folder.path("out"), 1, 3).add(member, hash_contents(File::open(member.input)), hash_contents(File::open(folder.path("out/x"))));
   EXPECT_TRUE(is_done(1));
   EXPECT_FALSE(is_done(2));
   folder.write("in", "Words");
