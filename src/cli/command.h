@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "corpus/format.h"
+#include "corpus/input_files.h"
 #include "corpus/input_watch.h"
 
 namespace arcmix {
