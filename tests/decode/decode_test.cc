@@ -383,5 +383,24 @@ TEST(Candidates, KeepTheBeamAndTheGivenTrees) {
   EXPECT_EQ(kept({5, 0}, 1), (HeadList{2, 3}));
 }
 
+TEST(Shortlist, KeepsCloseArcsThePrunersBestAndTheGivenTree) {
+  Arena arena;
+  const std::array<uint16_t, 6> first_arc{0, 0, 4, 5, 6, 7};
+  const HeadList heads{0, 2, 3, 4, 1, 1, 1};
+  const std::array<uint16_t, 7> deficits{0, 1, 9, 1, 0, 0, 0};
+  const std::array<Score, 7> scores{0, 50, 48, 10, 0, 0, 0};
+  const auto kept = [&](Score margin, Score deficit_worth, const HeadList& always) {
+    const Shortlist list({first_arc, heads, deficits}, scores, margin, deficit_worth, always,
+                         arena);
+    EXPECT_EQ(list.scores.size(), list.candidates.heads.size());
+    EXPECT_EQ(list.scores[1], 50);
+    return list_of(list.candidates.heads_of(1));
+  };
+  EXPECT_EQ(kept(5, 0, {}), (HeadList{0, 2, 3}));
+  EXPECT_EQ(kept(5, 1, {}), (HeadList{0, 2}));
+  EXPECT_EQ(kept(5, 1, {0, 4, 1, 1, 1}), (HeadList{0, 2, 4}));
+  EXPECT_EQ(kept(40, 0, {}), (HeadList{0, 2, 3, 4}));
+}
+
 }  // namespace
 }  // namespace arcmix

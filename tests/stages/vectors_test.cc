@@ -1,0 +1,75 @@
+#include "stages/lexicon.h"
+#include "stages/vectors/clusters_training.h"
+#include "stages/vectors/tag_guesser_training.h"
+#include "support/files.h"
+
+namespace arcmix {
+namespace {
+
+using VectorsByWord = std::map<std::string, std::vector<int16_t>>;
+
+VectorsByWord vectors_in(std::string_view text) {
+  VectorReader reader{LineReader(TextInMemory{"v", text})};
+  VectorsByWord vectors;
+  while (reader.next()) {
+    const Vector vector = reader.vector();
+    vectors[std::string(reader.word())].assign(vector.begin(), vector.end());
+  }
+  return vectors;
+}
+
+TEST(VectorReader, GivesTheSameDirectionsHoweverTheFileWasSaved) {
+  const VectorsByWord wanted{{"7", {0, -1024, 0}}, {"a", {614, 819, 0}}, {"nil", {0, 0, 0}}};
+  for (const std::string_view text :
+       {"a 3 4 0\n7 0 -1 0\nnil 0 0 0\n", "3 3\na 0.3 0.4 0.0 \n7 0 -2e-3 0 \nnil 0 0 -0 \n",
+        "\xEF\xBB\xBF"
+        "3 3\r\na\t30\t40\t0\r\n\r\n7 0 -9 0\r\nnil 0 0 0"}) {
+    EXPECT_EQ(vectors_in(text), wanted) << text;
+  }
+}
+
+TEST(VectorReader, TakesAWordWithSpaces) {
+  EXPECT_TRUE(vectors_in("a 1 2\n. . . 3 4\n").contains(". . ."));
+}
+
+TEST(VectorReader, NamesTheLineAndTheCauseOfAFault) {
+  for (const auto& [text, message] : std::map<std::string_view, std::string>{
+           {"a 1 2\nb 1\n", "v:2: 1 numbers follow"},
+           {"a 1 2\nb 1 2 3\n", "v:2: 3 numbers follow"},
+           {"2 3\na 1 2\n", "v:2: 2 numbers follow"},
+           {"a 1 2\nb 0,5 1\n", "v:2: '0,5' is not a finite number"},
+           {"a 1 nan\n", "v:1: 'nan' is not a finite number"},
+           {"1 2\na \x80\xFF\n", "v:2: not text"},
+           {"1 5000\n", "v:1: a vector must have from 1 to 1024 numbers"},
+           {"5 300\n", "v: there are no vectors"}}) {
+    EXPECT_THAT(error_of([text = text] { vectors_in(text); }), testing::StartsWith(message));
+  }
+}
+
+TEST(TagGuesser, FindsTheTagOfADirectionThatItNeverSaw) {
+  using Direction = std::array<int16_t, 3>;
+  TagGuesser guesser(3, 3);
+  for (int epoch = 0; epoch < 5; ++epoch) {
+    guesser.learn(Direction{1024, 0, 0}, 2);
+    guesser.learn(Direction{0, 1024, 0}, 1);
+    guesser.learn(Direction{0, 0, 1024}, 0);
+  }
+  guesser.average();
+  const uint16_t guesses = guesser.guesses_for(Direction{900, 480, 0});
+  EXPECT_EQ(guesses / Hints::kGuessedTags % Hints::kGuessedTags, 2);
+  EXPECT_EQ(guesses % Hints::kGuessedTags, 1);
+}
+
+TEST(Lexicon, HidesWhatOnlyOneStretchHas) {
+  const std::array<Lexicon::Entry, 3> entries{
+      {{1, 10, Lexicon::kNoStretch}, {2, 20, 1}, {3, 30, 2}}};
+  const Lexicon lexicon(Lexicon::pack(entries), 30);
+  EXPECT_EQ(lexicon.whole().find(2), 20);
+  EXPECT_EQ(lexicon.without(1).find(1), 10);
+  EXPECT_EQ(lexicon.without(1).find(2), std::nullopt);
+  EXPECT_EQ(lexicon.without(1).find(3), 30);
+  EXPECT_THROW(Lexicon(Lexicon::pack(entries), 29), Error);
+}
+
+}  // namespace
+}  // namespace arcmix
