@@ -144,7 +144,7 @@ test_report_shows_every_run_of_joined_logs() {
   cat log log <(tail -1 log) >joined
   arcmix report --log joined >page.html
   contains page.html 'run 1 of 2'
-  [[ $(grep -c '<h3>parser' page.html) == 2 ]] || fail "not two runs"
+  contains page.html 'run 2 of 2'
 }
 
 test_report_is_one_page_where_words_stay_text() {

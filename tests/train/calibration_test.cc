@@ -23,11 +23,13 @@ TEST(Calibration, LearnsHowOftenEachMarginIsRightAndSurvivesItsRecord) {
   constexpr int kWordsAtEach = 2000;
   constexpr std::array<Score, 4> kMargins{0, kOne, 3 * kOne, 7 * kOne};
   MarginCounts counts;
-  const Token gold{.head = 0};
+  Token gold;
+  gold.head = 0;
   for (const Score margin : kMargins) {
     const ArcMargins margins{.tree = margin};
     for (int word = 0; word < kWordsAtEach; ++word) {
-      const Token parsed{.head = word < true_chance(margin) * kWordsAtEach ? 0 : 1};
+      Token parsed;
+      parsed.head = word < true_chance(margin) * kWordsAtEach ? 0 : 1;
       counts.add({&gold, 1}, {&parsed, 1}, {&margins, 1}, TagSource::kInput);
     }
   }
