@@ -22,11 +22,12 @@ class RunDefaults {
   }
 
   /// A small corpus gets up to three times the epochs and the dropout that a large one gets, unless
-  /// it adds to an earlier model.
+  /// it adds to an earlier model. `accurate` gets at least twice as much.
   uint32_t scaled(uint32_t for_large_corpus) const {
     if (work_.earlier != nullptr) return for_large_corpus;
     constexpr uint64_t kLargeCorpus = 200'000;
-    const uint64_t tenths = std::clamp<uint64_t>(10 * kLargeCorpus / work_.train.words, 10, 30);
+    const uint64_t fewest = work_.options.preset == Preset::kAccurate ? 20 : 10;
+    const uint64_t tenths = std::clamp<uint64_t>(10 * kLargeCorpus / work_.train.words, fewest, 30);
     return static_cast<uint32_t>(for_large_corpus * tenths / 10);
   }
 

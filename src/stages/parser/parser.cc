@@ -141,7 +141,9 @@ Tree Parser::decode(const PartScorers& scorers, const ParserInput& input,
   if (settings_.arc_margin == 0) {
     return decode_higher_order(scorers, input, candidates, arc_scores, margins, arena);
   }
-  const Shortlist close(candidates, arc_scores, input.scale.of(settings_.arc_margin),
+  // Training has a tree to keep, and also learns from the arcs that parsing will just leave out.
+  const Score margin = keep.empty() ? settings_.arc_margin : settings_.arc_margin * 3 / 2;
+  const Shortlist close(candidates, arc_scores, input.scale.of(margin),
                         input.scale.of(settings_.deficit_worth), keep, arena);
   return decode_higher_order(scorers, input, close.candidates, close.scores, margins, arena);
 }

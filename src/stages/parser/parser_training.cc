@@ -94,11 +94,13 @@ class ParserTrainer final : public StageTrainer {
   InputReader reader_;
 };
 
-void configure_parser(const Workload& /*work*/, ModelSpec& model) {
+void configure_parser(const Workload& work, ModelSpec& model) {
   if (model.templates[Section::kArc].empty()) return;
-  constexpr Parser::Settings kSettings{
-      .triples_per_word = 1024, .arc_margin = 3 * kOne, .deficit_worth = 16};
-  model.stages.try_emplace(std::string(Parser::kName), kSettings.record());
+  const Parser::Settings settings{
+      .triples_per_word = 1024,
+      .arc_margin = (work.options.preset == Preset::kAccurate ? 4 : 2) * kOne,
+      .deficit_worth = 16};
+  model.stages.try_emplace(std::string(Parser::kName), settings.record());
 }
 
 std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& /*model*/,

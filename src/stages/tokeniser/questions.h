@@ -27,23 +27,34 @@ enum Question : uint8_t {
 /// What the tokeniser's lexicon can know of a spelling. Stored models depend on their numbers.
 enum class Seen : uint8_t {
   kAsToken,
-  kAsWord,           // Also as part of a multiword token.
-  kSmall,            // Without a capital.
-  kCapitalInside,    // With one, though not first in its sentence.
-  kAsLeadingWord,    // Of a multiword token.
-  kAsLastWord,       // Of a multiword token.
-  kAsContraction,    // Its value is the index of its words, whose letters are not just its own.
-  kBeforeInnerSpace  // Of a token.
+  kAsWord,            // Also as part of a multiword token.
+  kSmall,             // Without a capital.
+  kCapitalInside,     // With one, though not first in its sentence.
+  kAsLeadingWord,     // Of a multiword token.
+  kAsLastWord,        // Of a multiword token.
+  kAsContraction,     // Its value is the index of its words, whose letters are not just its own.
+  kBeforeInnerSpace,  // Of a token.
+  kAsMarkInToken,     // Punctuation or a symbol, in a token with other characters.
+  kTagged,            // By `cased_spelling`. Its value is a hash of its commonest UPOS.
 };
 
 inline uint64_t lexicon_key(Seen seen, uint64_t spelling) {
   return combine(static_cast<uint64_t>(seen), spelling);
 }
 
+/// Tells `May` from `may`.
+inline uint64_t cased_spelling(const Clusters& text, Range token) {
+  return text.hash(token) + text[token.begin].shape;
+}
+
 /// A text with what is known of its words.
 struct KnownText {
   bool was(Seen seen, Range range) const {
     return lexicon.has(lexicon_key(seen, text.hash(range)));
+  }
+  /// Its hash, or 0 if it was never seen so. What is learnt from rare words then serves new ones.
+  uint64_t spelling_if(Seen seen, Range range) const {
+    return was(seen, range) ? text.hash(range) : 0;
   }
 
   const Clusters& text;

@@ -12,6 +12,7 @@ struct TokenTraits {
   uint64_t pattern = 0;
   uint64_t ending = 0;
   uint64_t kind = 0;  // Punctuation as it is, and of a word the shape of its start.
+  uint64_t tag = 0;   // Its commonest, or for a new word its shape.
   uint8_t usual_case = 0;
   uint8_t length = 0;
   char shape = 0;
@@ -23,7 +24,9 @@ TokenTraits traits_of(const KnownText& known, Range token) {
   const Clusters& text = known.text;
   const Cluster& first = text[token.begin];
   const bool is_word = first.is_alphanumeric();
-  const uint64_t word = text.hash(token);
+  const uint64_t word = known.spelling_if(Seen::kAsToken, token);
+  const std::optional<uint16_t> tag =
+      known.lexicon.find(lexicon_key(Seen::kTagged, cased_spelling(text, token)));
   const int usual_case = first.shape != 'A' ? 0
                                             : 1 + int{known.was(Seen::kSmall, token)} +
                                                   2 * int{known.was(Seen::kCapitalInside, token)};
@@ -35,6 +38,7 @@ TokenTraits traits_of(const KnownText& known, Range token) {
                             text[token.end - 1].is_alphanumeric() ? 0 : text[token.end - 1].symbol)
           : first.shape == '"' ? '"'
                                : text.pattern(token),
+          combine(tag.value_or(0), first.shape),
           static_cast<uint8_t>(usual_case),
           static_cast<uint8_t>(std::min(token.size(), 5)),
           first.shape,
@@ -103,6 +107,17 @@ FeatureList sentence_end(const TokenTraits* at, const SentenceSoFar& sentence) {
   features.add(sentence.in_brackets, last.is_word, next.is_word);
   features.add(tokens_left, kinds);
   features.add(tokens_left, last.is_word, next.usual_case);
+  features.add(last.tag);
+  features.add(next.tag, last.is_word);
+  features.add(last.tag, next.tag);
+  features.add(at[-1].tag, last.tag, next.shape);
+  features.add(last.kind, next.tag, at[2].tag);
+  features.add(at[-1].tag, last.tag, next.tag);
+  features.add(last.tag, next.tag, at[2].tag);
+  features.add(last.is_word, next.tag, at[2].tag, at[3].tag);
+  features.add(sentence.first.tag, last.kind, next.shape);
+  features.add(last.tag, next.cased);
+  features.add(last.cased, next.tag);
   return features;
 }
 

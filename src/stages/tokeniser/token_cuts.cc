@@ -176,6 +176,7 @@ class TokenFinder {
     if (at > address_.begin) return false;
     const Cluster& before = text_[at - 1];
     const Cluster& after = text_[at];
+    if (before.symbol != after.symbol && (stands_apart(at - 1) || stands_apart(at))) return true;
     const auto features_of = !before.is_letter() || !after.is_letter()   ? cut_at_mark
                              : before.shape == 'x' || after.shape == 'x' ? cut_in_unspaced_script
                                                                          : cut_in_word;
@@ -190,6 +191,11 @@ class TokenFinder {
   }
 
  private:
+  /// Whether it is a mark that training never saw as part of a token, like most emoji.
+  bool stands_apart(int at) const {
+    return !text_[at].is_alphanumeric() && !known_.was(Seen::kAsMarkInToken, {at, at + 1});
+  }
+
   /// A token may hold single spaces, but no tab or line break, which a form cannot.
   bool may_span_space(const CutPlace& place) const {
     const Cluster& space = text_[place.at];

@@ -35,7 +35,7 @@ std::span<const std::string_view> expand(std::string_view expansion, const Clust
 
 Tokeniser::Tokeniser(const ModelSpec& model)
     : expansions_(model.settings_of(kName).get<std::vector<std::string>>(kExpansions)),
-      lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), expansions_.size()),
+      lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX),
       answer_([this](int /*place*/, std::span<Key> features) {
         return score_of(features, weights()) > 0;
       }) {
@@ -70,7 +70,7 @@ std::span<const std::string_view> Tokeniser::words_of(const KnownText& known,
   const Range whole = tokens[token];
   const uint16_t number =
       known.lexicon.find(lexicon_key(Seen::kAsContraction, known.text.hash(whole))).value_or(0);
-  if (number > 0 && is_contraction(known, tokens, token, answer_)) {
+  if (number > 0 && number <= expansions_.size() && is_contraction(known, tokens, token, answer_)) {
     return expand(expansions_[number - 1], known.text, whole, arena);
   }
   std::vector<int> cuts;

@@ -1,4 +1,5 @@
 #include "base/characters.h"
+#include "base/hash.h"
 #include "base/unicode.h"
 #include "stages/lexicon_training.h"
 #include "stages/run_defaults.h"
@@ -189,9 +190,16 @@ void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers
   if (shape == 'A' && is_inside) see(Seen::kCapitalInside, whole);
   for (int place = whole.begin; place < whole.end; ++place) {
     if (text[place].is_space()) see(Seen::kBeforeInnerSpace, {whole.begin, place});
+    if (!text[place].is_alphanumeric() && whole.size() > 1) {
+      see(Seen::kAsMarkInToken, {place, place + 1});
+    }
   }
 
   const std::span<const Token> words = gold.words_of(token);
+  if (!words.empty()) {
+    note(lexicon_key(Seen::kTagged, cased_spelling(text, whole)),
+         static_cast<uint16_t>(hash32(words.back().upos)));
+  }
   const WordPlaces places(text, whole, words, arena);
   int begin = whole.begin;
   for (const int end : places.cuts) {
