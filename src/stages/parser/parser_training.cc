@@ -94,12 +94,17 @@ class ParserTrainer final : public StageTrainer {
   InputReader reader_;
 };
 
+/// A first-order model that has seen little is wrong by wider margins.
+Score arc_margin(const Workload& work) {
+  constexpr uint64_t kSmallCorpus = 100'000;
+  if (work.options.preset == Preset::kAccurate) return 4 * kOne;
+  return work.train.words < kSmallCorpus ? 3 * kOne : 2 * kOne;
+}
+
 void configure_parser(const Workload& work, ModelSpec& model) {
   if (model.templates[Section::kArc].empty()) return;
   const Parser::Settings settings{
-      .triples_per_word = 1024,
-      .arc_margin = (work.options.preset == Preset::kAccurate ? 4 : 2) * kOne,
-      .deficit_worth = 16};
+      .triples_per_word = 1024, .arc_margin = arc_margin(work), .deficit_worth = 16};
   model.stages.try_emplace(std::string(Parser::kName), settings.record());
 }
 
