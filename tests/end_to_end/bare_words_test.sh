@@ -42,7 +42,9 @@ test_vectors_give_one_model_from_any_file_on_any_ranks_and_after_resuming() {
   arcmix "${options[@]}" words.vec.gz --epochs 2 --model m --checkpoint c --resume
   cmp one m
   vectors 99 >other.vec
-  refuses 1 'cannot resume, as --vectors' arcmix "${options[@]}" other.vec --model m --checkpoint c --resume
+  arcmix "${options[@]}" other.vec --epochs 2 --model m --checkpoint c --resume 2>err
+  contains err 'other.vec is not read again'
+  cmp one m
   echo 'short 1 2' >>other.vec
   refuses 1 '^other.vec:100: 2 numbers follow' arcmix "${options[@]}" other.vec --model m
   needs_plain_build

@@ -60,5 +60,5 @@ test_options_and_templates_that_cannot_be_followed_are_pointed_out() {
   arcmix convert --to malt --output train.tab "$sample/train.conllu"
   arcmix train --train train.tab --features own.txt --shards 8 --mix-every 15 --dry-run 2>err >plan
   contains err '^warning: --mix-every 15 becomes 8'
-  contains err "^warning: own.txt: the template 'h.lemma d.tag' in \[arc\] is left out"
+  contains err "^warning: own.txt: the template 'd.tag h.lemma' in \[arc\] is left out"
 }

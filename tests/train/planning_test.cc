@@ -15,6 +15,7 @@ struct Planned {
   explicit Planned(uint64_t words) {
     options.train = {"corpus"};
     train.sentences = words / 20;
+    train.sentences_with_trees = train.sentences;
     train.words = words + 180;
     train.longest = 200;
     train.sentences_by_length[20] = train.sentences - 1;
@@ -53,10 +54,11 @@ TEST(RunPlan, TrainsFoldsFirstAndTheParserLast) {
   std::vector<std::string> names(plan.runs.size());
   std::ranges::transform(plan.runs, names.begin(), &StageRun::name);
   EXPECT_THAT(names, ElementsAre("tagger fold 1", "tagger fold 2", "tagger fold 3", "tagger fold 4",
-                                 "tagger", "labeller", "pruner", "parser"));
+                                 "tagger", "labeller rehearsal", "pruner rehearsal",
+                                 "parser rehearsal", "labeller", "pruner", "parser"));
   for (uint64_t position = 0; position < planned.train.sentences; ++position) {
     const auto holds_out = [&](const StageRun& run) {
-      return run.held_out && run.held_out->has(position);
+      return run.held_out && !run.is_rehearsal && run.held_out->has(position);
     };
     ASSERT_EQ(std::ranges::count_if(plan.runs, holds_out), 1);
   }

@@ -191,9 +191,12 @@ class TokenFinder {
   }
 
  private:
-  /// Whether it is a mark that training never saw as part of a token, like most emoji.
+  /// Whether it is a mark that training never saw as part of a token, like most emoji. A small
+  /// treebank may have no number like 3.50, so a mark between digits is left to the weights.
   bool stands_apart(int at) const {
-    return !text_[at].is_alphanumeric() && !known_.was(Seen::kAsMarkInToken, {at, at + 1});
+    if (text_[at].is_alphanumeric()) return false;
+    if (text_[at - 1].shape == '0' && text_[at + 1].shape == '0') return false;
+    return !known_.was(Seen::kAsMarkInToken, {at, at + 1});
   }
 
   /// A token may hold single spaces, but no tab or line break, which a form cannot.
