@@ -42,8 +42,8 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
         [&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
   }
   if (!options.vectors.empty() && inputs.checkpoint) {
-    progress.note(fmt::format("the checkpoint has the run's vectors, so {} is not read again",
-                              options.vectors));
+    progress.say(fmt::format("the checkpoint has the run's vectors, so {} is not read again",
+                             options.vectors));
   }
   ranks.together([&] {
     // The vectors are read much later, and a wrong name should not have to wait for that.
