@@ -62,8 +62,11 @@ TEST(RunPlan, TrainsFoldsFirstAndTheParserLast) {
     };
     ASSERT_EQ(std::ranges::count_if(plan.runs, holds_out), 1);
   }
-  EXPECT_EQ(table_sizes(plan, false).size(), 2U);  // The tagger's and the pruner's.
-  EXPECT_EQ(table_sizes(plan, true).size(), 4U);
+  EXPECT_EQ(table_sizes(plan, false).size(), 4U);
+  RunPlan unrehearsed = plan;
+  std::erase_if(unrehearsed.runs, [](const StageRun& run) { return run.is_rehearsal; });
+  EXPECT_EQ(table_sizes(unrehearsed, false).size(), 2U);  // The tagger's and the pruner's.
+  EXPECT_EQ(table_sizes(unrehearsed, true).size(), 4U);
 
   planned.options.tagger_only = true;
   EXPECT_EQ(planned.define().plan.runs.size(), 1U);
