@@ -61,6 +61,7 @@ holds() {
 
 # without_trees PATH: a CoNLL-U or Malt-TAB treebank with no heads or labels to copy.
 without_trees() {
+  # shellcheck disable=SC2016  # The variables are awk's.
   find "$1" -type f -print0 | sort -z | xargs -0 awk -F'\t' -v OFS='\t' \
     'FNR == 1 && NR > 1 { print "" } NF > 4 { $7 = $8 = "_" } NF == 3 || NF == 4 { $0 = $1 OFS $2 } 1'
 }
