@@ -24,7 +24,12 @@ class TreebankFigures {
     arcs_ += count_heads(tokens);
     crossing_arcs_ += crossing;
     crossing_sentences_ += crossing > 0 ? 1 : 0;
-    several_roots_ += std::ranges::count(tokens, 0, &Token::head) > 1 ? 1 : 0;
+    several_roots_ += std::ranges::count_if(tokens,
+                                            [](const Token& token) {
+                                              return token.head == 0 || is_given_as_root(token);
+                                            }) > 1
+                          ? 1
+                          : 0;
     for (const Token& token : tokens) {
       if (!token.label.empty()) ++labels_[std::string(token.label)];
     }
@@ -49,7 +54,7 @@ class TreebankFigures {
   std::string text() const {
     std::string text = fmt::format("sentences      {}\nwords          {}\n", sentences_, words_);
     if (partial_trees_ > 0) {
-      text += fmt::format("partial trees  {}, which lack {} and {}\n",
+      text += fmt::format("partial trees  {}, lacking {} and {}\n",
                           count_of(partial_trees_, "sentence"), count_of(missing_heads_, "head"),
                           count_of(missing_labels_, "label"));
     }

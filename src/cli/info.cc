@@ -66,6 +66,16 @@ std::string as_json(const StoredModel& data, uint64_t bytes) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+/// Of a stage's lexicons and other tables.
+uint64_t packed_bytes(const Record& settings) {
+  uint64_t bytes = 0;
+  for (const Record::Field& field : settings.fields()) {
+    if (const auto* packed = std::get_if<std::vector<uint8_t>>(&field.value))
+      bytes += packed->size();
+  }
+  return bytes;
+}
+
 std::string as_text(const StoredModel& data, uint64_t bytes) {
   const ModelSpec& model = data.spec;
   const Needs needs(model);
@@ -83,8 +93,13 @@ std::string as_text(const StoredModel& data, uint64_t bytes) {
   };
   Record sizes{{"file", format_bytes(bytes)}};
   for (const auto& [stage, weights] : data.weights) {
-    sizes.set(stage,
-              fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), weights.size()));
+    const uint64_t tables = packed_bytes(model.settings_of(stage));
+    std::string size =
+        fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), weights.size());
+    if (tables > 0) {
+      size = (weights.size() > 0 ? size + "; " : "") + format_bytes(tables) + " of look-up tables";
+    }
+    sizes.set(stage, size);
   }
   const Record& scores = data.provenance.dev_scores;
   return section("Model", {{"needs", joined(needs.input)},

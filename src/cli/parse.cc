@@ -29,11 +29,11 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
     return parse_collection(request, arguments.text("output-dir"));
   }
   const std::string output = arguments.text("output", "-");
-  const std::vector<std::string> files = list_inputs(request.paths, request.sought());
   require_distinct(output, {request.model});
+  const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
+  const std::vector<std::string> files = list_inputs(request.paths, request.sought(*pipeline));
   require_distinct(output, files);
 
-  const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
   ParseProgress progress(total_bytes(files), "");
   TextReader reader(files, request.read_options(*pipeline, progress));
   TextOutput text(output);
@@ -105,12 +105,16 @@ std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) co
   if ((given.raw || offsets) && pipeline->splitter() == nullptr) {
     fail(
         "{}: this model has no tokeniser, which {} needs; train one with `arcmix train "
-        "--raw-text`, "
-        "or split the text into words and use --format tokens",
+        "--raw-text`, or split the text into words and use --format tokens",
         model, given.raw ? "raw text" : "--offsets");
   }
   require_stages(pipeline->spec(), task, model);
   return pipeline;
+}
+
+Sought ParseRequest::sought(const Pipeline& pipeline) const {
+  if (given.raw) return Sought::kRawText;
+  return given.is_open() && pipeline.splitter() != nullptr ? Sought::kEither : Sought::kTreebanks;
 }
 
 ReadOptions ParseRequest::read_options(const Pipeline& pipeline, ParseProgress& progress) const {

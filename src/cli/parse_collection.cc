@@ -102,11 +102,12 @@ class MirroredFiles : public Documents {
 uint64_t hash_settings(const ParseRequest& request, const File& model) {
   const std::optional<Format> format = request.given.format;
   const std::optional<RawText> raw = request.given.raw;
-  return hash64(fmt::format("{} {} {} {} {} {} {} {} {} {}", ARCMIX_VERSION, request.task.parse,
-                            request.task.retag, request.skip_invalid,
+  // Unpacked, so that a new field of Task does not compile until it is here.
+  const auto [parse, retag, only_split, keep_arcs, confidence, last_stage] = request.task;
+  return hash64(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", ARCMIX_VERSION, parse, retag,
+                            only_split, keep_arcs, confidence, last_stage, request.skip_invalid,
                             format ? kFormatNames[index_of(*format)] : "", request.given.columns,
-                            raw ? kRawTextNames[index_of(*raw)] : "", request.offsets,
-                            request.task.keep_arcs, request.task.confidence),
+                            raw ? kRawTextNames[index_of(*raw)] : "", request.offsets),
                 hash_contents(model));
 }
 
@@ -126,10 +127,7 @@ void drop_done(std::vector<Member>& members, const DoneList& done, Communicator&
     is_done[i] = done.has(members[i]) ? 1 : 0;
   }
   ranks.max(is_done);
-  for (size_t i = 0; i < members.size(); ++i) {
-    if (is_done[i] != 0) members[i].name.clear();
-  }
-  std::erase_if(members, [](const Member& member) { return member.name.empty(); });
+  keep_members(members, [&](size_t i) { return is_done[i] == 0; });
 }
 
 struct ShareCounts {
@@ -168,9 +166,10 @@ ExitStatus parse_on(Communicator& ranks, const ParseRequest& request, const std:
   uint64_t settings = 0;
   ranks.together([&] {
     if (const auto warning = check_launch(ranks)) print_warning(*warning);
-    collection = gather_collection(request.paths, folder, {request.model}, request.sought());
     const File model = File::open(request.model);
     pipeline = request.load_pipeline(model);
+    collection =
+        gather_collection(request.paths, folder, {request.model}, request.sought(*pipeline));
     settings = hash_settings(request, model);
     done.emplace(folder, settings, ranks.rank());
   });

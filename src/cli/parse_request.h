@@ -11,7 +11,7 @@ struct ParseRequest {
 
   /// Throws if the model cannot do the task.
   std::unique_ptr<const Pipeline> load_pipeline(const File& file) const;
-  Sought sought() const { return given.raw ? Sought::kRawText : Sought::kTreebanks; }
+  Sought sought(const Pipeline& pipeline) const;
   ReadOptions read_options(const Pipeline& pipeline, ParseProgress& progress) const;
 
   std::string model;

@@ -111,13 +111,22 @@ void keep_share(std::vector<Member>& members, uint32_t share, uint32_t shares) {
   using Load = std::pair<uint64_t, uint32_t>;
   std::priority_queue<Load, std::vector<Load>, std::greater<>> lightest;
   for (uint32_t i = 0; i < shares; ++i) lightest.emplace(0, i);
+  std::vector<uint32_t> takers(members.size());
   for (const size_t i : largest_first) {
     const auto [bytes, taker] = lightest.top();
     lightest.pop();
     lightest.emplace(bytes + members[i].bytes + 1, taker);
-    if (taker != share) members[i].name.clear();
+    takers[i] = taker;
   }
-  std::erase_if(members, [](const Member& member) { return member.name.empty(); });
+  keep_members(members, [&](size_t i) { return takers[i] == share; });
+}
+
+void keep_members(std::vector<Member>& members, const std::function<bool(size_t)>& is_kept) {
+  size_t kept = 0;
+  for (size_t i = 0; i < members.size(); ++i) {
+    if (is_kept(i)) std::swap(members[kept++], members[i]);
+  }
+  members.resize(kept);
 }
 
 }  // namespace arcmix

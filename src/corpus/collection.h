@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,5 +32,8 @@ Collection gather_collection(const std::vector<std::string>& paths, const std::s
 
 /// Deals out the members so that the shares have about the same bytes, and keeps one share.
 void keep_share(std::vector<Member>& members, uint32_t share, uint32_t shares);
+
+/// By their index, and in their order.
+void keep_members(std::vector<Member>& members, const std::function<bool(size_t)>& is_kept);
 
 }  // namespace arcmix

@@ -50,7 +50,7 @@ void require_place_for_confidence(const TextSentence& sentence) {
   if (confidence_column(*sentence.layout) != ColumnPlan::kNone) return;
   fail(
       "{}: --confidence writes to MISC and to a comment, and this ({}) has no place for that; "
-      "first use `arcmix convert --to conllu`",
+      "first use `arcmix convert --to conllu`, or if it is CoNLL-U, --format conllu",
       sentence.place(), sentence.layout->plan.title);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <set>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -22,8 +23,8 @@ constexpr std::string_view kOtherKindsOfFile =
     ".sh .png .jpg .svg .zip .tar .tgz";
 
 bool is_clutter(const std::string& name) {
-  return name.starts_with('.') || name.ends_with('~') || name.ends_with(".partial") ||
-         name == "Thumbs.db" || name == "desktop.ini" || name == "__MACOSX";
+  return name.starts_with('.') || name.ends_with('~') || name == "Thumbs.db" ||
+         name == "desktop.ini" || name == "__MACOSX";
 }
 
 /// A UD release has each treebank's running text beside it, under the same name.
@@ -55,15 +56,19 @@ bool starts_as_table(const fs::path& path) {
 }
 
 bool is_passed_over(const fs::path& file, Sought sought) {
+  if (file.extension() == ".partial") return true;  // What a killed run of release 1.0 leaves.
   if (sought == Sought::kTreebanks) return is_named_as_other(file) && !starts_as_table(file);
   const std::string extension = ascii_lower(file.extension().string());
   return is_named_as_table(file.filename().string()) ||
          (has_word(kOtherKindsOfFile, extension) && extension != ".md" && extension != ".rst");
 }
 
-void list_folder(const fs::path& folder, Sought sought, InputFiles& found,
-                 std::vector<std::string>& faults) {
+/// `visited` has the real paths of the folders so far, since links may lead to one again.
+void list_folder(const fs::path& folder, Sought sought, std::set<fs::path>& visited,
+                 InputFiles& found, std::vector<std::string>& faults) {
   std::error_code error;
+  const fs::path real = fs::canonical(folder, error);
+  if (!error && !visited.insert(real).second) return found.passed_over.push_back(folder.string());
   std::vector<std::pair<std::string, bool>> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     std::error_code shown_on_opening;
@@ -78,11 +83,22 @@ void list_folder(const fs::path& folder, Sought sought, InputFiles& found,
     if (is_folder ? name == "not-to-release" : is_passed_over(entry, sought)) {
       found.passed_over.push_back(entry.string());
     } else if (is_folder) {
-      list_folder(entry, sought, found, faults);
+      list_folder(entry, sought, visited, found, faults);
     } else {
       found.files.push_back(entry.string());
     }
   }
+}
+
+Sought kind_of_folder(const std::string& folder) {
+  std::set<fs::path> visited;
+  InputFiles found;
+  std::vector<std::string> met_again_later;
+  list_folder(folder, Sought::kTreebanks, visited, found, met_again_later);
+  const bool has_table = std::ranges::any_of(found.files, [](const std::string& file) {
+    return is_named_as_table(file) || starts_as_table(file);
+  });
+  return has_table ? Sought::kTreebanks : Sought::kRawText;
 }
 
 void list_path(const std::string& path, Sought sought, InputFiles& found,
@@ -94,7 +110,9 @@ void list_path(const std::string& path, Sought sought, InputFiles& found,
   }
   const size_t listed = found.files.size() + faults.size();
   const size_t others = found.passed_over.size();
-  list_folder(path, sought, found, faults);
+  if (sought == Sought::kEither) sought = kind_of_folder(path);
+  std::set<fs::path> visited;
+  list_folder(path, sought, visited, found, faults);
   if (found.files.size() + faults.size() > listed) return;
   faults.push_back(
       found.passed_over.size() == others

@@ -8,7 +8,11 @@
 namespace arcmix {
 
 /// What a command looks for in a folder.
-enum class Sought : uint8_t { kTreebanks, kRawText };
+enum class Sought : uint8_t {
+  kTreebanks,
+  kRawText,
+  kEither,  // Treebanks if it has any table, and else raw text.
+};
 
 struct InputFiles {
   std::vector<std::string> files;

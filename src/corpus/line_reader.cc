@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/unicode.h"
 #include "corpus/sentence.h"
+#include "corpus/spacing.h"
 
 namespace arcmix {
 namespace {
@@ -56,6 +57,11 @@ std::optional<std::string_view> LineReader::next() {
   start_ += line.size();
   if (start_ < end_) after_return_ = buffer_[start_++] == '\r';
   return accept(line);
+}
+
+void LineReader::skip(size_t bytes) {
+  line_number_ += count_line_breaks(unread().substr(0, bytes));
+  start_ += bytes;
 }
 
 bool LineReader::has_ready(bool whole_block) const {
@@ -106,7 +112,8 @@ bool LineReader::fill() {
   const size_t got =
       gzip_ ? gzip_->read_some(file_, space, wanted) : file_.read_some(space, wanted);
   if (got == 0 && gzip_ && !gzip_->fault().empty()) {
-    fail("{}:{}: the gzip data is {}", name(), line_number_ + 1, gzip_->fault());
+    fail("{}:{}: the gzip data is {}", name(), line_number_ + count_line_breaks(unread()) + 1,
+         gzip_->fault());
   }
   bytes_read_ += got;
   has_returns_ = has_returns_ || std::memchr(space, '\r', got) != nullptr;

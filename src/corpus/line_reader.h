@@ -41,7 +41,7 @@ class LineReader {
 
   /// The view lasts until the next `fill`.
   std::string_view unread() const { return {buffer_.data() + start_, end_ - start_}; }
-  void skip(size_t bytes) { start_ += bytes; }
+  void skip(size_t bytes);
   /// Waits for more bytes. False at the end.
   bool fill();
   bool may_block() const { return may_block_; }

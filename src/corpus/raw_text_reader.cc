@@ -127,10 +127,15 @@ void RawTextReader::append_misc(const TokenSpan& token, size_t gap_end) {
 
 std::string as_identifier(std::string_view name) {
   std::string identifier;
-  for (const char byte : name) {
-    const bool is_plain = byte > ' ' && byte < 0x7F && byte != '%' && byte != '/';
-    identifier +=
-        is_plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<uint8_t>(byte));
+  while (!name.empty()) {
+    const auto [character, bytes] = decode(name);
+    const bool is_plain = character != kMalformed && character != '%' && character != '/' &&
+                          visibility_of(character) == Visibility::kVisible;
+    for (const char byte : name.substr(0, bytes)) {
+      identifier +=
+          is_plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<uint8_t>(byte));
+    }
+    name.remove_prefix(bytes);
   }
   return identifier;
 }

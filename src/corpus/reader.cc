@@ -64,7 +64,14 @@ void TextReader::start_file(LineReader lines) {
   quotes_ = {};
   watch_ = InputWatch(options_.heads != Heads::kIgnored && options_.heads != Heads::kInRange);
   const GivenFormat& given = options_.given;
-  if (given.raw || (options_.splitter != nullptr && given.is_open() && is_raw_text(*lines_))) {
+  const bool may_be_text = options_.splitter != nullptr && given.is_open();
+  const Content content = may_be_text ? content_of(*lines_) : Content::kTable;
+  if (content == Content::kLikelyTable && options_.warn && !options_.offsets) {
+    options_.warn(lines_->name() +
+                  ": read as a table with a word on each line; if it is running text, use --format "
+                  "text, and if not, --format malt or --columns");
+  }
+  if (given.raw || content == Content::kText) {
     open_raw_text(given.raw.value_or(RawText::kParagraphs));
   } else if (options_.offsets) {
     fail(

@@ -54,7 +54,8 @@ uint32_t words_in_range(std::string_view id) {
   return first && last && *last > *first ? *last - *first + 1 : 0;
 }
 
-std::string_view cell_in(std::string_view line, const Layout& layout, size_t wanted) {
+/// Nothing if the line says nothing of spacing, which saves splitting most lines.
+std::string_view spacing_cell(std::string_view line, const Layout& layout, size_t wanted) {
   std::string_view found;
   const auto has = [&](std::string_view name) { return line.find(name) != line.npos; };
   if (!has("Space") && !has("NewPar") && !has("TokenRange")) return found;
@@ -78,7 +79,7 @@ void Surface::read(const TextSentence& sentence) {
   const auto misc = std::ranges::find(names, "MISC");
   const size_t misc_column = misc == names.end() ? ColumnPlan::kNone : misc - names.begin();
   const auto add = [&](std::string_view form, uint32_t words, std::string_view line) {
-    const std::string_view cell = cell_in(line, layout, misc_column);
+    const std::string_view cell = spacing_cell(line, layout, misc_column);
     if (!tokens.empty() && find_in_misc(cell, "NewPar") == "Yes")
       tokens.back().gap = Gap::kParagraph;
     tokens.push_back({form, words, gap_in(cell), cell});

@@ -9,48 +9,53 @@
 namespace arcmix {
 namespace {
 
-enum class Looks : uint8_t { kLikeText, kLikeTable, kLikeFewWords, kLikeEither };
-
 size_t words_in_line(std::string_view line) {
   size_t words = 0;
   for_each_word(line, [&](std::string_view /*word*/) { ++words; });
   return words;
 }
 
-/// The lines of a block, less any that may be comments.
-Looks looks_of(std::span<const std::string_view> lines) {
+bool has_cells(std::string_view line) {
+  const bool has_tabs =
+      line.find('\t') != line.npos && !is_whole_sentence(line.substr(line.rfind('\t')));
+  return has_tabs || line.find(" _ _") != line.npos;
+}
+
+/// Three cells or more, with an ID or a head among them.
+bool is_numbered_row(std::string_view line) {
+  bool has_number = false;
+  for_each_word(line, [&](std::string_view word) { has_number = has_number || parse_index(word); });
+  return has_number && (std::ranges::count(line, '\t') >= 2 || line.find(" _ _") != line.npos);
+}
+
+/// The lines of a block, less any that may be comments. Nothing if they could well be either.
+std::optional<Content> content_of_block(std::span<const std::string_view> lines) {
   constexpr size_t kLongWordBytes = 45;
-  if (lines.empty()) return Looks::kLikeEither;
-  if (is_prose(lines)) return Looks::kLikeText;
+  if (lines.empty()) return std::nullopt;
+  if (is_prose(lines)) return Content::kText;
   const auto mostly = [&](auto test) {
     return 2 * std::ranges::count_if(lines, test) > std::ssize(lines);
   };
-  const auto is_row = [](std::string_view line) {
-    const bool has_cells =
-        line.find('\t') != line.npos && !is_whole_sentence(line.substr(line.rfind('\t')));
-    return has_cells || line.find(" _ _") != line.npos;
-  };
-  if (mostly(is_row)) return Looks::kLikeTable;
+  if (mostly(has_cells)) return mostly(is_numbered_row) ? Content::kTable : Content::kLikelyTable;
   const bool bare_words = mostly([](std::string_view line) { return words_in_line(line) == 1; });
-  if (bare_words && mostly([](std::string_view line) { return line.size() > kLongWordBytes; })) {
-    return Looks::kLikeText;  // In a script without spaces.
-  }
-  if (lines.size() <= 2)
-    return bare_words && lines.size() == 2 ? Looks::kLikeFewWords : Looks::kLikeEither;
+  const auto is_unspaced_clause = [](std::string_view line) {
+    return line.size() > kLongWordBytes || (!is_ascii(line) && has_stuck_punctuation(line, false));
+  };
+  if (bare_words && mostly(is_unspaced_clause)) return Content::kText;
+  if (lines.size() <= (bare_words ? 1 : 2)) return std::nullopt;
   const auto as_wide = [&](std::string_view line) {
     return words_in_line(line) == words_in_line(lines[0]);
   };
-  return bare_words || std::ranges::all_of(lines, as_wide) ? Looks::kLikeTable : Looks::kLikeText;
+  return bare_words || std::ranges::all_of(lines, as_wide) ? Content::kLikelyTable : Content::kText;
 }
 
 }  // namespace
 
-bool is_raw_text(LineReader& input) {
+Content content_of(LineReader& input) {
   constexpr size_t kEnoughBytes = size_t{1} << 16;
-  if (is_named_as_table(input.name())) return false;
+  if (is_named_as_table(input.name())) return Content::kTable;
   std::vector<std::string> block;
-  bool has_few_words = false;
-  bool has_sentence_ids = false;
+  Content so_far = Content::kText;
   for (size_t start = 0, end = 0;; start = end + 1) {
     const auto at_hand = [&] { return input.unread().substr(0, kEnoughBytes); };
     while ((end = at_hand().find_first_of("\r\n", start)) == std::string_view::npos &&
@@ -60,16 +65,13 @@ bool is_raw_text(LineReader& input) {
     const bool is_last = end == std::string_view::npos;
     if (end == start && start > 0 && text.substr(start - 1, 2) == "\r\n") continue;
     const std::string_view line = trim(without_byte_order_mark(text.substr(start, end - start)));
-    has_sentence_ids =
-        has_sentence_ids || line.starts_with("# sent_id =") || declared_columns(line);
+    if (line.starts_with("# sent_id =") || declared_columns(line)) return Content::kTable;
     if (!line.empty() && !line.starts_with('#')) block.emplace_back(line);
     if (!line.empty() && !is_last) continue;
-    const Looks looks = has_sentence_ids
-                            ? Looks::kLikeTable
-                            : looks_of(std::vector<std::string_view>(block.begin(), block.end()));
-    if (looks == Looks::kLikeText || looks == Looks::kLikeTable) return looks == Looks::kLikeText;
-    has_few_words = has_few_words || looks == Looks::kLikeFewWords;
-    if (is_last) return !has_few_words;
+    const std::optional<Content> content =
+        content_of_block(std::vector<std::string_view>(block.begin(), block.end()));
+    so_far = content.value_or(so_far);
+    if (is_last || (content && content != Content::kLikelyTable)) return so_far;
     block.clear();
   }
 }

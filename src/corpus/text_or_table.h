@@ -4,8 +4,14 @@
 
 namespace arcmix {
 
-/// Whether a file is running text, for a model that can take that as well as tables. It consumes
+enum class Content : uint8_t {
+  kText,
+  kTable,
+  kLikelyTable,  // Short lines of equal width, which a list or a poem has too.
+};
+
+/// What a file holds, for a model that can take running text as well as tables. It consumes
 /// nothing, and reads on only until a paragraph leaves no doubt.
-bool is_raw_text(LineReader& input);
+Content content_of(LineReader& input);
 
 }  // namespace arcmix

@@ -22,7 +22,6 @@ std::optional<TextWindows::Window> TextWindows::next() {
 }
 
 void TextWindows::consume(size_t bytes) {
-  line_number_ += count_line_breaks(input_.unread().substr(0, bytes));
   input_.skip(bytes);
   scan_ = {};
   fault_ = {};
@@ -66,7 +65,7 @@ void TextWindows::scan_blank(int32_t character, size_t bytes) {
 
 void TextWindows::refuse(std::string_view cause) const {
   const std::string_view text = input_.unread();
-  const uint64_t line = line_number_ + count_line_breaks(text.substr(0, scan_.at));
+  const uint64_t line = input_.line_number() + 1 + count_line_breaks(text.substr(0, scan_.at));
   const std::string_view foreign = line == 1 ? foreign_content(text) : "";
   fail("{}:{}: {}", input_.name(), line, foreign.empty() ? cause : foreign);
 }

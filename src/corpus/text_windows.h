@@ -51,7 +51,6 @@ class TextWindows {
   RawText kind_;
   Scan scan_;
   bool input_ended_ = false;
-  uint64_t line_number_ = 1;
   std::string_view fault_;
 };
 

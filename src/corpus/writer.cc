@@ -116,6 +116,10 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
   const size_t width = std::max(least_width, needed_width(sentence, plan, rewrite));
   const std::span<const WordChances> chances = rewrite.confidence.words;
   Chance unwritten = rewrite.confidence.sentence;
+  // Those of an earlier parse say nothing about this one's arcs.
+  const bool replaces_chances =
+      !chances.empty() || (rewrite.tree && read_sentence_chance(sentence) != kNoChance &&
+                           confidence_column(layout) != ColumnPlan::kNone);
   auto token = sentence.tokens.begin();
   for (size_t index = 0; index < sentence.line_count(); ++index) {
     std::string_view line = sentence.line(index);
@@ -127,12 +131,13 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
         cells.set_number(WordField::kHead, token->head);
         cells.set(WordField::kLabel, token->label);
       }
-      if (!chances.empty()) {
-        cells.set_other(confidence_column(layout),
-                        misc_with(chances[token - sentence.tokens.begin()], sentence, *token));
+      if (replaces_chances) {
+        const WordChances own =
+            chances.empty() ? WordChances() : chances[token - sentence.tokens.begin()];
+        cells.set_other(confidence_column(layout), misc_with(own, sentence, *token));
       }
       ++token;
-    } else if (!chances.empty() && comment_value(line, kConfidenceComment)) {
+    } else if (replaces_chances && comment_value(line, kConfidenceComment)) {
       continue;
     } else if (extended && declared_columns(line)) {
       out.append("# global.columns = ").append(plan.list()) += '\n';

@@ -74,6 +74,7 @@ void Conll18Table::add(const Passage& gold, const Passage& system, const WordAli
     count_spans(kSentences, gold.sentence_spans, gold.sentence_spans);
   }
   count_words(gold, &Counts::gold);
+  for (const PlacedWord& word : gold.words) gold_labels_ += word.token->label.empty() ? 0 : 1;
   count_words(system, &Counts::system);
 
   const auto gold_functions = function_words(gold);
@@ -112,6 +113,7 @@ void Conll18Table::add(const Passage& gold, const Passage& system, const WordAli
 
 std::optional<Conll18Table::Scores> Conll18Table::scores(size_t row) const {
   if (row >= kUas && !has_trees_) return std::nullopt;
+  if (row >= kClas && gold_labels_ > 0 && gold_labels_ < counts_[kWords].gold) return std::nullopt;
   const Counts& counts = counts_[row];
   // Dividing first, as the official scorer does, rounds halves the same way.
   const auto percent = [](uint64_t part, uint64_t whole) {

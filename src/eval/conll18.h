@@ -34,7 +34,8 @@ class Conll18Table {
 
   void add(const Passage& gold, const Passage& system, const WordAlignment& alignment);
 
-  /// Nothing in the rows from kUas on, unless both sides have trees.
+  /// Nothing in the rows from kUas on, unless both sides have trees; nor from kClas on, if only
+  /// some of the gold words have labels to tell content words by.
   std::optional<Scores> scores(size_t row) const;
 
  private:
@@ -51,6 +52,7 @@ class Conll18Table {
 
   std::array<Counts, kRows> counts_;
   bool has_trees_ = true;
+  uint64_t gold_labels_ = 0;
 };
 
 }  // namespace arcmix

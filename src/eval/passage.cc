@@ -1,5 +1,6 @@
 #include "eval/passage.h"
 
+#include "base/characters.h"
 #include "base/unicode.h"
 
 namespace arcmix {
@@ -66,11 +67,11 @@ TextSpan Passage::add_token(std::string_view form) {
 
 std::string without_spaces(std::string_view form) {
   std::string kept;
-  for (size_t start = 0, end = 0; start < form.size(); start = end) {
-    for (++end; end < form.size() && (form[end] & 0xC0) == 0x80;) ++end;
-    const std::string_view character = form.substr(start, end - start);
-    if (character != " " && (character.size() == 1 || !has_unusual_space(character)))
-      kept += character;
+  for (std::string_view rest = form; !rest.empty(); rest.remove_prefix(decode(rest).bytes)) {
+    const auto [character, bytes] = decode(rest);
+    if (character == kMalformed || visibility_of(character) == Visibility::kVisible) {
+      kept += rest.substr(0, bytes);
+    }
   }
   return kept.empty() ? std::string(form) : kept;
 }

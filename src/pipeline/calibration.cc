@@ -12,7 +12,8 @@ namespace {
 template <class Curves, class Visit>
 void for_each_term(Curves& curves, Visit visit) {
   constexpr std::array<std::string_view, kTagSources> kSources{"input tags", "own tags"};
-  constexpr std::array<std::string_view, kClaims> kClaimNames{"head", "label", "both"};
+  constexpr std::array<std::string_view, kClaims> kClaimNames{"head", "label", "both",
+                                                              "label of a right head"};
   constexpr std::array<std::string_view, 3> kTerms{"bias", "tree margin", "label margin"};
   for (size_t tags = 0; tags < kTagSources; ++tags) {
     for (size_t claim = 0; claim < kClaims; ++claim) {
@@ -47,7 +48,8 @@ int64_t Logistic::probability(const Vector& inputs) const {
 }
 
 Calibration::Calibration() {
-  curves_.fill({in_tenths(-12, 26, 2), in_tenths(-19, 10, 27), in_tenths(-28, 21, 16)});
+  curves_.fill({in_tenths(-12, 26, 2), in_tenths(-19, 10, 27), in_tenths(-28, 21, 16),
+                in_tenths(-3, 0, 33)});
 }
 
 // Records have no negative numbers, so terms are stored above the lowest.
@@ -76,8 +78,8 @@ Confidence Calibration::confidence(std::span<const ArcMargins> margins,
     const bool has_head =
         !given.empty() && (given[i].head != kNoHead || is_given_as_root(given[i]));
     const bool has_label = !given.empty() && !given[i].label.empty();
-    const Logistic::Vector inputs = Logistic::inputs_for(
-        level_of(has_head ? ArcMargins::kMost : margins[i].tree), level_of(margins[i].label));
+    const Logistic::Vector inputs =
+        Logistic::inputs_for(has_head ? 0 : level_of(margins[i].tree), level_of(margins[i].label));
     const auto chance_of = [&](Claim claim) {
       const int64_t probability = curves_[index_of(tags)][index_of(claim)].probability(inputs);
       return static_cast<Chance>(
@@ -85,7 +87,8 @@ Confidence Calibration::confidence(std::span<const ArcMargins> margins,
     };
     WordChances& word = words[i];
     word.head = has_head ? kCertain : chance_of(Claim::kHead);
-    word.label = has_label ? kCertain : labelled ? chance_of(Claim::kLabel) : kNoChance;
+    const Claim label = has_head ? Claim::kLabelOfRightHead : Claim::kLabel;
+    word.label = has_label ? kCertain : labelled ? chance_of(label) : kNoChance;
     const bool both_are_guessed = labelled && !has_head && !has_label;
     total +=
         std::min({word.head, word.label, both_are_guessed ? chance_of(Claim::kBoth) : kCertain});

@@ -6,8 +6,8 @@
 namespace arcmix {
 
 /// What may be right about a word.
-enum class Claim : uint8_t { kHead, kLabel, kBoth };
-constexpr size_t kClaims = 3;
+enum class Claim : uint8_t { kHead, kLabel, kBoth, kLabelOfRightHead };
+constexpr size_t kClaims = 4;
 
 /// A parse from the model's own tags is wrong more often at the same margin.
 enum class TagSource : uint8_t { kInput, kTagger };

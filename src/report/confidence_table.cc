@@ -8,7 +8,8 @@ void ConfidenceTable::add(const Exhibit& exhibit) {
   has_gold_ = !exhibit.gold.empty();
   for (size_t i = 0; i < exhibit.chances.size(); ++i) {
     const Chance chance = exhibit.chances[i].head;
-    if (chance == kNoChance || (has_gold_ && exhibit.gold[i].head == kNoHead)) continue;
+    const bool is_guessed = chance != kNoChance && chance != kCertain;
+    if (!is_guessed || (has_gold_ && exhibit.gold[i].head == kNoHead)) continue;
     Band& band = bands_[std::min(chance * bands_.size() / kCertain, bands_.size() - 1)];
     ++words_;
     ++band.words;

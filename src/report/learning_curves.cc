@@ -24,15 +24,18 @@ struct Curve {
 };
 
 constexpr std::array<std::string_view, 3> kChartTitles{"Accuracy, %", "Seconds", "Memory, MiB"};
-constexpr std::array<Curve, 9> kCurves{{{0, "dev_uas", "dev UAS"},
-                                        {0, "dev_las", "dev LAS"},
-                                        {0, "dev_tag_accuracy", "dev tags"},
-                                        {0, "dev_label_accuracy", "dev labels"},
-                                        {0, "dev_heads_kept", "dev heads kept"},
-                                        {0, "training_accuracy", "training"},
-                                        {1, "seconds", "epoch"},
-                                        {1, "mix_seconds", "mixing"},
-                                        {2, "rss_bytes", "largest rank", 1.0 / (1 << 20)}}};
+constexpr std::array<Curve, 12> kCurves{{{0, "dev_uas", "dev UAS"},
+                                         {0, "dev_las", "dev LAS"},
+                                         {0, "dev_tag_accuracy", "dev tags"},
+                                         {0, "dev_label_accuracy", "dev labels"},
+                                         {0, "dev_heads_kept", "dev heads kept"},
+                                         {0, "dev_word_f1", "dev words"},
+                                         {0, "dev_sentence_end_f1", "dev sentence ends"},
+                                         {0, "dev_lemma_accuracy", "dev lemmas"},
+                                         {0, "training_accuracy", "training"},
+                                         {1, "seconds", "epoch"},
+                                         {1, "mix_seconds", "mixing"},
+                                         {2, "rss_bytes", "largest rank", 1.0 / (1 << 20)}}};
 
 /// By epoch, so that the epoch which a resumed run repeated counts once.
 using Points = std::map<int64_t, double>;

@@ -180,25 +180,25 @@ std::string draw_word(const Token& gold, const Token& system, int number,
 
 std::string draw_trees(std::span<const Token> gold, std::span<const Token> system,
                        Convention convention, std::span<const WordChances> chances) {
-  std::vector<Arc> given;
+  std::vector<Arc> found;
   std::vector<Arc> missed;
   for (size_t i = 0; i < system.size(); ++i) {
     if (system[i].head == kNoHead) continue;
     const int word = static_cast<int>(i + 1);
-    given.push_back({system[i].head, word, system[i].label, "arc",
+    found.push_back({system[i].head, word, system[i].label, "arc",
                      chances.empty() ? WordChances() : chances[i]});
     if (gold.empty()) continue;
     const Verdict verdict = judge(gold[i], system[i], convention);
     const bool right = verdict.head && verdict.label;
     const std::string_view error = verdict.head ? "wrong-label" : "wrong-head";
-    given.back().style = !verdict.scored ? "unscored" : right ? "right" : error;
+    found.back().style = !verdict.scored ? "unscored" : right ? "right" : error;
     if (verdict.scored && !right) missed.push_back({gold[i].head, word, gold[i].label, "gold"});
   }
 
   const std::span<const Token> words = gold.empty() ? system : gold;
   std::string svg;
   for (const WordRow& row : place_words(words, system)) {
-    const std::vector<Stretch> over = stack(given, row);
+    const std::vector<Stretch> over = stack(found, row);
     const std::vector<Stretch> under = stack(missed, row);
     const int above = height_of(over);
     const int below = above + (chances.empty() ? 4 : 5) * kLineHeight;

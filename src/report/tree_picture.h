@@ -21,7 +21,7 @@ constexpr std::string_view kTreeStyle = R"(
 .tree g text { stroke: #fff; stroke-width: 4px; paint-order: stroke } .tree .word { font-size: 15px }
 .tree path.shade { stroke: #ffb300; stroke-width: 7; stroke-linejoin: round } .tree rect { fill: #ffb300 } .tree rect.paper { fill: #fff }
 .tree g.boxed text { stroke: none } .shaded { background: #ffd166; padding: 0 .2em }
-.right, .arc, .tag { color: #5a6272 } .unscored { color: #b6bcc8 } .wrong-label { color: #b86200 }
+.right, .arc, .tag { color: #5a6272 } .unscored { color: #b6bcc8 } .wrong-label { color: #8f4700 }
 .wrong-head { color: #d1242f; stroke-width: 1.8 } .gold { color: #1f62c4; stroke-dasharray: 4 2 }
 .tree .number { color: #8a92a3; font-size: 10px }
 )";

@@ -113,6 +113,8 @@ struct Survey {
   uint64_t max_weights;  // The run's cap, which bounds what a survey keeps too.
   /// A long loop of the survey's own must call it often. It throws if the run is abandoned.
   std::function<void()> pulse;
+  /// For the user, and heard from the first rank alone.
+  std::function<void(std::string_view)> say, warn;
 };
 
 struct SurveyBytes {

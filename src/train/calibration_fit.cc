@@ -39,8 +39,8 @@ void MarginCounts::add(std::span<const Token> gold, std::span<const Token> parse
                        std::span<const ArcMargins> margins, TagSource tags) {
   for (size_t i = 0; i < gold.size(); ++i) {
     const auto count = [&](Claim claim, bool right) {
-      const size_t place =
-          place_of(tags, claim, level_of(margins[i].tree), level_of(margins[i].label));
+      const int tree_level = claim == Claim::kLabelOfRightHead ? 0 : level_of(margins[i].tree);
+      const size_t place = place_of(tags, claim, tree_level, level_of(margins[i].label));
       std::atomic_ref(counts_[place + (right ? 1 : 0)]).fetch_add(1, std::memory_order_relaxed);
     };
     const bool has_head = gold[i].head != kNoHead;
@@ -50,12 +50,14 @@ void MarginCounts::add(std::span<const Token> gold, std::span<const Token> parse
     if (has_head) count(Claim::kHead, head);
     if (has_label) count(Claim::kLabel, label);
     if (has_head && has_label) count(Claim::kBoth, head && label);
+    if (has_head && has_label && head) count(Claim::kLabelOfRightHead, label);
   }
 }
 
 Calibration MarginCounts::fit(Calibration prior) const {
   for (const TagSource tags : {TagSource::kInput, TagSource::kTagger}) {
-    for (const Claim claim : {Claim::kHead, Claim::kLabel, Claim::kBoth}) {
+    for (const Claim claim :
+         {Claim::kHead, Claim::kLabel, Claim::kBoth, Claim::kLabelOfRightHead}) {
       refine(tags, claim, prior.of(tags, claim));
     }
   }

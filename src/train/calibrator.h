@@ -26,8 +26,9 @@ class Calibrator {
   /// Calls `visit(position, arena)` for a sample of the sentences, and fits what it measured.
   template <class Visit>
   Record fit_to_sample(uint64_t sentences, uint64_t words, Visit visit);
-  /// Parses a copy of `gold`.
-  void measure(std::span<const Token> gold, bool retag, TagSource tags, Arena& arena);
+  /// Parses a copy of `gold`, and counts `margin_percent` of each margin.
+  void measure(std::span<const Token> gold, bool retag, TagSource tags, Score margin_percent,
+               Arena& arena);
 
   const Pipeline& pipeline_;
   const StoredModel* earlier_;
@@ -35,7 +36,6 @@ class Calibrator {
   ThreadPool& pool_;
   Progress& progress_;
   MarginCounts counts_;
-  Score widening_ = 100;  // In percent, of the margins that it counts.
 };
 
 }  // namespace arcmix

@@ -104,6 +104,16 @@ void check_columns(const CorpusSummary& train, const ModelSpec& model, Progress&
   }
 }
 
+void check_labels(const ModelSpec& model, Progress& progress) {
+  const auto any_on = [&](uint64_t Label::*place) {
+    return std::ranges::any_of(
+        model.labels, [&](const Label& label) { return !label.name.empty() && label.*place > 0; });
+  };
+  if (model.parses() && any_on(&Label::on_others) && !any_on(&Label::on_root)) {
+    progress.warn("no root in the training data has a label, so the model cannot learn theirs");
+  }
+}
+
 /// Dev data whose scores would say little about the model, and so pick its best epoch blindly.
 void check_dev(const CorpusSummary& dev, const std::string& name, const ModelSpec& model,
                Progress& progress) {
@@ -128,6 +138,7 @@ void check_data(const Workload& work, const RunDefinition& run, uint32_t ranks,
   report_sharing(work, run.plan.schedule, ranks, progress);
   check_sentences(work.train, work.options, progress);
   check_columns(work.train, run.spec, progress);
+  check_labels(run.spec, progress);
   if (work.dev != nullptr) check_dev(*work.dev, work.options.dev.front(), run.spec, progress);
 }
 

@@ -56,7 +56,7 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
        value_if(options.raw_text, [&] { return work.train.spacing_fingerprint; })},
       {"dev.spacing.fingerprint",
        value_if(options.raw_text && dev, [&] { return dev->spacing_fingerprint; })},
-      {"vectors", !options.vectors.empty()},
+      {"vectors", !options.vectors.empty() || (work.earlier && work.earlier->spec.has("vectors"))},
       {"learner", std::string(kLearnerNames[index_of(options.learner)])},
       {"seed", options.seed},
       {"shards", uint64_t{options.shards}},

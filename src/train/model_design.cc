@@ -24,10 +24,18 @@ TemplateSet default_templates(Preset preset, uint64_t words) {
   return preset_templates(third_order ? Preset::kAccurate : preset);
 }
 
-TagSchema schema_of(const CorpusSummary& corpus) {
+TagSchema schema_of(const CorpusSummary& corpus, const TrainOptions& options) {
+  // Words that nobody has annotated yet say nothing about which columns the treebank has.
+  const bool expects_bare_words = options.partial || options.tagger;
   std::set<std::string_view> fine_tags;
-  for (const Analysis& analysis : corpus.analyses) fine_tags.insert(analysis.xpos);
-  TagSchema schema{ColumnUsage(corpus.analyses).usable()};
+  ColumnUsage usage;
+  for (const Analysis& analysis : corpus.analyses) {
+    fine_tags.insert(analysis.xpos);
+    const bool is_bare = analysis.upos.empty() && analysis.xpos.empty() && analysis.feats.empty() &&
+                         analysis.with_lemma == 0;
+    if (!is_bare || !expects_bare_words) usage.add(analysis);
+  }
+  TagSchema schema{usage.usable()};
   schema.xpos_is_tag = schema.columns[kXposColumn] &&
                        (fine_tags.size() <= kMostPlainTags || !schema.columns[kUposColumn]);
   return schema;
@@ -91,7 +99,7 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
   const auto require = [&](Section section, bool needed) {
     if (!needed || !templates[section].empty()) return;
     fail("{}: no template in [{}] can be used with the columns that the training data has",
-         options.features, kSectionNames[index_of(section)]);
+         own ? options.features : options.train.front(), kSectionNames[index_of(section)]);
   };
   require(Section::kTagger, options.tagger);
   require(Section::kLabel, labelled && !options.tagger_only);
@@ -166,11 +174,11 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
   }
   ModelSpec model;
   if (work.earlier != nullptr) {
-    check_fit(work.earlier->spec, options, schema_of(corpus));
+    check_fit(work.earlier->spec, options, schema_of(corpus, options));
     model = work.earlier->spec;
     model.calibration = {};
   } else {
-    model.schema = schema_of(corpus);
+    model.schema = schema_of(corpus, options);
     if (options.tagger && !model.schema.has_tags()) {
       fail("{}: the training data has no tags for a tagger to learn", options.train.front());
     }

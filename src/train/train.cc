@@ -39,7 +39,10 @@ void survey_corpus(const Workload& work, const Examples& examples, Communicator&
   };
   for (const auto& [stage, recipe] : stage_recipes()) {
     if (!run.spec.has(stage) || recipe.survey == nullptr) continue;
-    recipe.survey(work, {walk, ranks, run.plan.mixing.max_weights, [&] { progress.pulse(); }},
+    recipe.survey(work,
+                  {walk, ranks, run.plan.mixing.max_weights, [&] { progress.pulse(); },
+                   [&](std::string_view line) { progress.say(line); },
+                   [&](std::string_view line) { progress.warn(line); }},
                   run.spec);
   }
 }

@@ -102,7 +102,7 @@ TEST(Api, RefusesArcsThatFitNoTreeOnlyIfTheyAreToBeKept) {
   const auto error_for = [](int first_head, int second_head) {
     Sentence sentence{
         {{.form = "Rain", .head = first_head}, {.form = "fell", .head = second_head}}};
-    const std::string error = error_of([&] {
+    std::string error = error_of([&] {
       stored_model().parse_all({&sentence, 1}, {.keep_arcs = true});
     });
     EXPECT_EQ(sentence.words[0].head, first_head);

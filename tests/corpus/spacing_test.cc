@@ -44,7 +44,7 @@ TEST(Spacing, OffsetsAreReadOnlyIfTheyAreARange) {
 TEST(TextOrTable, TellsProseFromEveryTableThatIsAccepted) {
   const auto is_text = [](std::string_view text) {
     LineReader lines(TextInMemory{"in", text});
-    return is_raw_text(lines);
+    return content_of(lines) == Content::kText;
   };
   for (const char* folder : {"accept", "twins"}) {
     for (const std::string& file : list_files({source_path("tests/data/cases/") + folder})) {
@@ -59,6 +59,21 @@ TEST(TextOrTable, TellsProseFromEveryTableThatIsAccepted) {
     EXPECT_TRUE(is_text(text)) << text;
   }
   EXPECT_FALSE(is_text("The\nferry\nleft\n.\n"));
+}
+
+TEST(TextOrTable, LooksPastATitlePageAndOwnsToDoubt) {
+  const auto content = [](const std::string& text) {
+    LineReader lines(TextInMemory{"in", text});
+    return content_of(lines);
+  };
+  for (const std::string opening :
+       {"Harbour Days\nFirst Part\nChapter One\n", "Title:\tHarbour Days\nDate:\tMonday\n",
+        "Chapter 1\tFog\n", "Name: _ _ _ _\n", "CONTENTS\nIntroduction\nMethods\n"}) {
+    EXPECT_EQ(content(opening), Content::kLikelyTable) << opening;
+    EXPECT_EQ(content(opening + "\nThe ferry left at dawn, and we slept.\n"), Content::kText);
+  }
+  EXPECT_EQ(content("床前明月光，\n疑是地上霜。\n举头望明月，\n低头思故乡。\n"), Content::kText);
+  EXPECT_EQ(content("Go\tVB\t0\n\nThe ferry left at dawn, and we slept.\n"), Content::kTable);
 }
 
 }  // namespace

@@ -195,6 +195,25 @@ TEST(Reader, PassesOverOnlyWhatIsPlainlyNoTreebank) {
   EXPECT_EQ(found.passed_over.size(), 5U);
 }
 
+TEST(Reader, ListsAFolderOnceHoweverManyLinksLeadToIt) {
+  const Folder folder;
+  folder.write("first/a.conllu", "");
+  std::filesystem::create_directory_symlink("first", folder.path("latest"));
+  std::filesystem::create_directory_symlink(".", folder.path("self"));
+  const InputFiles found = find_input_files({folder.path()});
+  EXPECT_THAT(found.files, ElementsAre(folder.path("first/a.conllu")));
+  EXPECT_THAT(found.passed_over, ElementsAre(folder.path("latest"), folder.path("self")));
+}
+
+TEST(Reader, TakesAFolderWithoutTablesForOneOfTexts) {
+  const Folder folder;
+  for (const char* name : {"notice.txt", "story.md"}) folder.write(name, "Some words.\n");
+  const auto listed = [&] { return find_input_files({folder.path()}, nullptr, Sought::kEither); };
+  EXPECT_THAT(listed().files, ElementsAre(folder.path("notice.txt"), folder.path("story.md")));
+  folder.write("wsj.dp", "Go\tVB\t0\n");
+  EXPECT_THAT(listed().files, ElementsAre(folder.path("wsj.dp")));
+}
+
 TEST(Writer, ChangesOnlyTheTreeAndWidensShortLines) {
   const auto with_tree = [](std::string_view text, std::string_view label) {
     std::vector<TextSentence> sentences = read_all(text);

@@ -152,7 +152,7 @@ test_partial_training_is_the_same_on_threads_and_ranks_and_after_resuming() {
 test_check_counts_partial_trees_and_eval_scores_their_arcs() {
   { sentence 2:det _:_ 0:root _:det 3:obj 3:_ && sentence _:_ _:_ && sentence 2:det 0:root; } >gold.conllu
   arcmix check --partial gold.conllu >out
-  contains out '^partial trees +1 sentence, which lack.? 2 heads and 2 labels$'
+  contains out '^partial trees +1 sentence, lacking 2 heads and 2 labels$'
   contains out '^without arcs +1 sentence$'
   if arcmix check gold.conllu >out; then fail "missing heads are faults without --partial"; fi
   contains out '^partial trees +1 sentence'
@@ -196,4 +196,37 @@ test_the_learning_curve_script_runs() {
   needs_plain_build
   "$root/scripts/annotation-curve.sh" "$sample" 1 30 150 | tail -n +2 | tr -s ' ' '\n' |
     holds '.[1] == .[2] and .[4] > .[1] and .[5] > .[2]'
+}
+
+test_a_new_parse_keeps_no_chances_of_an_old_one() {
+  train_sample m --epochs 1
+  arcmix parse --model m --confidence "$sample/test.conllu" | arcmix parse --model m |
+    cmp - <(arcmix parse --model m "$sample/test.conllu")
+}
+
+test_labels_under_given_heads_are_as_often_right_as_they_claim() {
+  train_sample m --epochs 1 --dev "$sample/dev.conllu"
+  awk -F'\t' -v OFS='\t' '$1 ~ /^[0-9]+$/ { $8 = "_" } 1' "$sample/dev.conllu" >heads.conllu
+  arcmix parse --model m --keep-arcs --confidence heads.conllu | grep -o 'LabelProb=.*' >chances
+  contains chances '=0\.[0-6]'
+  paste <(cut -d= -f2 chances) <(arcmix parse --model m --keep-arcs heads.conllu | cut -sf8) \
+    <(cut -sf8 "$sample/dev.conllu") |
+    awk '{ gap += $1 - ($2 == $3) } END { exit !(gap / NR < 0.05 && gap / NR > -0.05) }'
+}
+
+test_a_work_file_may_be_mostly_bare_words() {
+  awk -F'\t' -v OFS='\t' '!NF { ++done } done >= 12 && NF > 1 { for (i = 3; i <= 8; i++) $i = "_" } 1' \
+    "$sample/train.conllu" >work.conllu
+  arcmix train --partial --tagger --train work.conllu --epochs 2 --model m
+  scores_hold m "$sample/test.conllu" '.upos_accuracy > 60 and .uas > 40' --retag
+  arcmix train --partial --train work.conllu --epochs 2 --model m
+  arcmix info --json m | holds '.needs | contains(["UPOS"])'
+}
+
+test_missing_labels_are_reported_and_not_held_against_a_system() {
+  awk -F'\t' -v OFS='\t' '$7 == "0" { $8 = "_" } 1' "$sample/train.conllu" >rootless.conllu
+  arcmix train --partial --train rootless.conllu --epochs 1 --model m 2>err
+  contains err 'no root in the training data has a label'
+  arcmix eval --partial --gold rootless.conllu --system "$sample/train.conllu" --json |
+    holds '.las == 100 and .conll18.clas == null'
 }

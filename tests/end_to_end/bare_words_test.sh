@@ -78,3 +78,16 @@ test_a_label_repeats_under_a_head_only_if_it_did_in_training() {
     arcmix parse --model m --keep-arcs | cut -f4 | xargs >labels
   contains labels '^root (once often|often once) often$'
 }
+
+test_training_says_what_it_made_of_the_vectors() {
+  phrases 1 60 >train.tab
+  local options=(train --preset fast --train train.tab --epochs 1 --model m --vectors words.vec)
+  vectors 100 >words.vec
+  arcmix "${options[@]}" 2>err
+  contains err 'kept 100 of 100 vectors of 4 numbers; the training data has 60 of them'
+  if grep 'warning.*words.vec' err; then fail "a warning about a good file"; fi
+  { echo 500 4 && vectors 100 | sed 's/^/en_/'; } >words.vec
+  arcmix "${options[@]}" 2>err
+  contains err 'counts 500 words; is it cut short'
+  contains err 'hardly any of its words'
+}

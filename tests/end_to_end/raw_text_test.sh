@@ -158,3 +158,33 @@ test_an_earlier_model_keeps_its_tokeniser_and_lemmas() {
   "$root/scripts/evaluate.sh" more "$sample/train.conllu" --raw-text --json |
     holds '.conll18 | .words.f1 > 99 and .lemmas.f1 > 90'
 }
+
+test_a_folder_of_texts_needs_no_option_and_each_command_has_its_own_outputs() {
+  train_for_text
+  mkdir texts
+  echo 'The ferry left.' | tee texts/notice.txt >texts/книга.md
+  arcmix tokenise --model m --output-dir out texts
+  arcmix tag --model m --format text --output-dir out texts
+  contains out/notice.txt 'DET'
+  arcmix parse --model m --output-dir parsed texts
+  contains parsed/notice.txt 'root'
+  contains parsed/книга.md '^# sent_id = книга.md-1$'
+}
+
+test_short_lines_are_a_table_only_with_a_warning() {
+  train_for_text
+  printf 'Good morning\nThank you\nSee you\n' | arcmix parse --model m >out 2>err
+  contains err 'read as a table.*--format text'
+}
+
+test_a_cut_gzip_text_is_reported_at_its_line() {
+  train_for_text
+  seq -f 'Ferry %g left.' 3000 | gzip | head -c -8 >cut.txt.gz
+  refuses 1 '^cut.txt.gz:3001: the gzip data is cut short' arcmix tokenise --model m cut.txt.gz
+}
+
+test_invisible_characters_in_gold_forms_do_not_stop_the_scoring() {
+  train_for_text
+  sed $'s/ferry/ferry\xE2\x80\x8B/g' "$sample/train.conllu" >gold.conllu
+  "$root/scripts/evaluate.sh" m gold.conllu --raw-text --json | holds '.conll18.words.f1 > 99'
+}

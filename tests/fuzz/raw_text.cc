@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text = as_text(data, size);
   return allow_refusal([&] {
     LineReader lines(TextInMemory{"in", text});
-    is_raw_text(lines);
+    content_of(lines);
     const RawText kind = size % 4 == 0 ? RawText::kLines : RawText::kParagraphs;
     if (const std::string rule = broken_rule(text, model, kind); !rule.empty()) {
       throw std::logic_error(rule);

@@ -96,9 +96,11 @@ TEST(Tokeniser, SplitsALongParagraphAsItDoesItsParts) {
 TEST(Tokeniser, CutsNoGraphemeClusterAndNoAddress) {
   for (const std::string whole :
        {"👨‍👩‍👧", "👍🏽", "🇵🇹", "e\u0301", "pier.office@example.org",
-        "https://example.org/a_(b)?day=1&at=5.30"}) {
+        "https://example.org/a_(b)?day=1&at=5.30", "https://example.org/a?b[]=1&c=a|b",
+        "https://example.org/a_-", "git+ssh://git@example.org/a.git"}) {
     EXPECT_THAT(words_of("We saw (" + whole + "), and left."), testing::HasSubstr(whole));
   }
+  EXPECT_EQ(words_of("[http://example.org/a]"), "[|http://example.org/a|]\n");
   EXPECT_EQ(words_of("see www.example.org/a, b"), "see|www.example.org/a|,|b\n");
 }
 

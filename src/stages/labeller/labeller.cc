@@ -100,6 +100,7 @@ bool Labeller::breaks_a_rule(std::span<const Token> tokens, std::span<const Toke
 }
 
 /// The words with the most to lose choose first, each the best label that the rules still leave it.
+/// One takes the tagger's second choice instead, if giving up its tags costs less than its label.
 void Labeller::obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
                           std::span<uint16_t> labels, Arena& arena) const {
   // Only a word's few best labels are worth having; a rule that leaves none of them gives way.

@@ -17,9 +17,10 @@ bool has_at(const Clusters& text, int place, std::string_view symbols) {
       symbols, [&](char symbol) { return text[place++].symbol == static_cast<uint32_t>(symbol); });
 }
 
-/// From `place` over letters, digits and `marks`, in either direction, within `chunk`.
+/// From `place` over letters, digits and marks, in either direction, within `chunk`. It ends in no
+/// mark but one of `last_marks`.
 Range widen(const Clusters& text, Range chunk, int place, std::string_view marks_before,
-            std::string_view marks_after) {
+            std::string_view marks_after, std::string_view last_marks) {
   Range range{place, place};
   const auto fits = [&](int at, std::string_view marks) {
     return is_in_name(text[at]) || is_one_of(text[at], marks);
@@ -28,9 +29,9 @@ Range widen(const Clusters& text, Range chunk, int place, std::string_view marks
   while (range.begin < place && !is_in_name(text[range.begin])) ++range.begin;
   int open_brackets = 0;
   for (int at = place + 1; at < chunk.end && fits(at, marks_after); ++at) {
-    open_brackets += text[at].symbol == '(' ? 1 : text[at].symbol == ')' ? -1 : 0;
+    open_brackets += is_one_of(text[at], "([") ? 1 : is_one_of(text[at], ")]") ? -1 : 0;
     if (open_brackets < 0) break;
-    if (is_in_name(text[at]) || is_one_of(text[at], "/=)")) range.end = at + 1;
+    if (is_in_name(text[at]) || is_one_of(text[at], last_marks)) range.end = at + 1;
   }
   return range;
 }
@@ -38,14 +39,16 @@ Range widen(const Clusters& text, Range chunk, int place, std::string_view marks
 }  // namespace
 
 Range find_address(const Clusters& text, Range chunk) {
-  constexpr std::string_view kInUrl = "-._~:/?#@!$&'()*+,;=%";
+  constexpr std::string_view kInUrl = "-._~:/?#@!$&'()*+,;=%[]|";
   for (int place = chunk.begin + 1; place + 1 < chunk.end; ++place) {
     if (text[place].is_alphanumeric() || !is_in_name(text[place - 1])) continue;
     const bool after_www = place - 3 >= chunk.begin && has_at(text, place - 3, "www.") &&
                            is_in_name(text[place + 1]) && !is_in_name(text[place - 4]);
-    if (after_www || has_at(text, place, "://")) return widen(text, chunk, place, "", kInUrl);
+    if (after_www || has_at(text, place, "://")) {
+      return widen(text, chunk, place, after_www ? "" : "+", kInUrl, "/=)]_-");
+    }
     if (text[place].symbol == '@' && is_in_name(text[place + 1])) {
-      return widen(text, chunk, place, "._-+", "._-");
+      return widen(text, chunk, place, "._-+", "._-", "");
     }
   }
   return {chunk.end, chunk.end};

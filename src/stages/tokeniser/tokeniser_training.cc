@@ -10,9 +10,9 @@ namespace arcmix {
 namespace {
 
 /// Answers questions with the weights so far, and learns from each answer that is wrong or unsure.
-class Pupil {
+class OnlineClassifier {
  public:
-  Pupil(const Step& step, size_t words, Arena& arena)
+  OnlineClassifier(const Step& step, size_t words, Arena& arena)
       : step_(step),
         words_(words),
         regularisation_(step.regularisation()),
@@ -59,20 +59,20 @@ class TokeniserTrainer final : public StageTrainer {
     const uint16_t stretch = Stretches::of(step.run).number_of(example.position);
     const KnownText known{gold.text(), tokeniser_.lexicon().without(stretch)};
     const Range own = gold.own();
-    Pupil pupil(step, example.tokens.size(), arena);
+    OnlineClassifier classifier(step, example.tokens.size(), arena);
     // Later cuts see its own earlier ones, as they will when it runs.
     const auto cut = [&](int place, std::span<Key> features) {
-      return pupil.ask(features, gold.token_ends_before(place));
+      return classifier.ask(features, gold.token_ends_before(place));
     };
     find_tokens(known, gold.own_clusters(), cut, arena);
     const auto end = [&](int token, std::span<Key> features) {
-      pupil.ask(features, token + 1 == own.end);
+      classifier.ask(features, token + 1 == own.end);
       return token + 1 == own.end;
     };
     find_sentence_ends(known, gold.tokens(), own, end, arena);
     for (int token = own.begin; token < own.end; ++token)
-      learn_words(gold, known, token, pupil, arena);
-    return pupil.update();
+      learn_words(gold, known, token, classifier, arena);
+    return classifier.update();
   }
 
   /// Each sentence starts in the right place, and its end is looked for among the right tokens.
@@ -125,19 +125,19 @@ class TokeniserTrainer final : public StageTrainer {
  private:
   enum Count : uint8_t { kRightWords, kWordsOnBothSides, kRightEnds, kEndsOnBothSides };
 
-  static void learn_words(const GoldText& gold, const KnownText& known, int token, Pupil& pupil,
-                          Arena& arena) {
+  static void learn_words(const GoldText& gold, const KnownText& known, int token,
+                          OnlineClassifier& classifier, Arena& arena) {
     const Range range = gold.tokens()[token];
     const WordPlaces places(gold.text(), range, gold.words_of(token), arena);
     if (known.was(Seen::kAsContraction, range)) {
       is_contraction(known, gold.tokens(), token, [&](int /*token*/, std::span<Key> features) {
-        return pupil.ask(features, places.is_contraction);
+        return classifier.ask(features, places.is_contraction);
       });
     }
     find_word_cuts(known, gold.tokens(), token,
-                   [&pupil, &places](int place, std::span<Key> features) {
+                   [&classifier, &places](int place, std::span<Key> features) {
                      const bool is_cut = std::ranges::binary_search(places.cuts, place);
-                     pupil.ask(features, is_cut);
+                     classifier.ask(features, is_cut);
                      return is_cut;
                    });
   }

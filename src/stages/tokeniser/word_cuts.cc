@@ -22,30 +22,32 @@ void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int t
     const bool leads = known.was(Seen::kAsLeadingWord, left);
     const bool closes = known.was(Seen::kAsLastWord, right);
     if ((!leads && !closes) || text[at - 1].is_space() || text[at].is_space()) continue;
-    const uint64_t before = text.hash({whole.begin, at});
-    const uint64_t after = text.hash(right);
+    // An open class of words is learnt as one, or its few members would take all the credit.
+    const uint64_t lead = leads ? text.hash(left) : 0;
+    const uint64_t before = leads ? text.hash({whole.begin, at}) : 0;
+    const uint64_t after = closes ? text.hash(right) : 0;
     const uint64_t words = combine(known.was(Seen::kAsWord, left), known.was(Seen::kAsWord, right),
                                    known.was(Seen::kAsWord, {begin, whole.end}));
     FeatureList features(kWordCut);
     features.add(leads, closes);
     features.add(leads, closes, words);
     features.add(before);
-    features.add(text.hash(left));
+    features.add(lead);
     features.add(after);
     features.add(before, after);
-    features.add(text.hash(left), after);
-    features.add(text.hash(left), words);
+    features.add(lead, after);
+    features.add(lead, words);
     features.add(after, words);
-    features.add(text.hash(left), std::min(right.size(), 7));
-    features.add(text.hash(left), text[at].symbol);
-    features.add(text.hash(left), text.hash({at, at + 2}));
-    features.add(text.hash(left), text.hash({whole.end - 2, whole.end}), std::min(right.size(), 7));
-    features.add(text.hash(left), known.was(Seen::kAsWord, {at + 1, whole.end}), text[at].symbol);
+    features.add(lead, std::min(right.size(), 7));
+    features.add(lead, text[at].symbol);
+    features.add(lead, text.hash({at, at + 2}));
+    features.add(lead, text.hash({whole.end - 2, whole.end}), std::min(right.size(), 7));
+    features.add(lead, known.was(Seen::kAsWord, {at + 1, whole.end}), text[at].symbol);
     features.add(after, text[at - 1].symbol);
     features.add(after, text.hash({at - 2, at}));
     features.add(after, text.pattern(left));
     features.add(text[at - 1].mark(), text[at].mark(), text[at + 1].mark());
-    features.add(text.hash(left), text.hash(token_at(tokens, token - 1)));
+    features.add(lead, text.hash(token_at(tokens, token - 1)));
     features.add(after, text.hash(token_at(tokens, token + 1)));
     if (answer(at, features.keys())) begin = at;
   }

@@ -6,7 +6,7 @@ namespace arcmix {
 namespace {
 
 /// By which the right tag has to win: what so many updates with the vector itself would give.
-constexpr int32_t kMargin = 4 * kVectorLength * kVectorLength;
+constexpr int32_t kMargin = 4 * kVectorNorm * kVectorNorm;
 
 int16_t clamped(int64_t weight) {
   return static_cast<int16_t>(std::clamp<int64_t>(weight, -INT16_MAX, INT16_MAX));

@@ -34,7 +34,10 @@ bool VectorReader::next() {
       if (dimensions_ == 0 || dimensions_ > kMostDimensions) {
         fail("a vector must have from 1 to {} numbers, with spaces between them", kMostDimensions);
       }
-      if (is_first && is_header()) continue;
+      if (is_first && is_header()) {
+        promised_words_ = *parse_index(fields_[0]);
+        continue;
+      }
       read_numbers();
       return true;
     } catch (const Error& error) {
@@ -80,7 +83,7 @@ Vector VectorReader::vector() {
     squares += int64_t{vector_[i]} * vector_[i];
   }
   const auto length = static_cast<int32_t>(std::sqrt(static_cast<double>(squares)));
-  for (int16_t& number : vector_) number = static_cast<int16_t>(number * kVectorLength / length);
+  for (int16_t& number : vector_) number = static_cast<int16_t>(number * kVectorNorm / length);
   return vector_;
 }
 

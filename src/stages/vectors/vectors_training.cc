@@ -73,21 +73,41 @@ class KeptVectors {
     words_.reserve(most_words);
     while (reader.next()) {
       pulse_();
+      ++read_;
       // word2vec cuts long words in the middle of a character.
       if (reader.word().size() > kMaxWordBytes || !is_utf8(reader.word())) continue;
       const uint32_t key = cased_hash(reader.word());
       const std::optional<uint16_t> tag = training_words.find(key);
-      const bool is_wanted =
-          words_.size() < kFirstWords || tag || training_words.has(fallback_key(key));
+      const bool is_in_training = tag || training_words.has(fallback_key(key));
+      const bool is_wanted = words_.size() < kFirstWords || is_in_training;
       if (!is_wanted || words_.size() == most_words) continue;
       const Vector vector = reader.vector();
       if (dot(vector, vector) == 0) continue;
       dimensions_ = vector.size();
+      in_training_ += is_in_training ? 1 : 0;
       vectors_.write_at(words_.size() * vector.size_bytes(), vector.data(), vector.size_bytes());
       words_.push_back({key, tag.value_or(kNoTag),
                         static_cast<uint16_t>(hash32(folded(reader.word())) % kGuesserFolds)});
     }
     if (words_.empty()) fail("{}: all of its vectors are zero", path);
+    promised_ = reader.promised_words();
+  }
+
+  /// Says what was kept, and warns of a file that seems to be the wrong one.
+  void report(const std::string& path, uint64_t training_words, const Survey& survey) const {
+    survey.say(
+        fmt::format("{}: kept {} of {} vectors of {} numbers; the training data has {} of them",
+                    path, words_.size(), read_, dimensions_, in_training_));
+    if (read_ < promised_) {
+      survey.warn(
+          fmt::format("{}: its first line counts {} words; is it cut short?", path, promised_));
+    }
+    // A treebank has a different word for every five or ten, and the right file has most of them.
+    constexpr uint64_t kWordsPerMatch = 200;
+    if (in_training_ * kWordsPerMatch < std::min(training_words, words_.size() * 10)) {
+      survey.warn(path +
+                  ": hardly any of its words is in the training data; is it the right file?");
+    }
   }
 
   size_t dimensions() const { return dimensions_; }
@@ -106,6 +126,9 @@ class KeptVectors {
   std::function<void()> pulse_;
   File vectors_ = File::scratch();
   size_t dimensions_ = 0;
+  uint64_t promised_ = 0;
+  uint64_t read_ = 0;
+  uint64_t in_training_ = 0;
   std::vector<Word> words_;
   std::vector<int16_t> buffer_;
 };
@@ -138,14 +161,15 @@ std::vector<TagGuesser> train_guessers(KeptVectors& kept, size_t tags) {
 /// In order of key. Of a word that the file has twice, the first counts.
 void sort_entries(std::vector<Lexicon::Entry>& entries) {
   std::ranges::stable_sort(entries, {}, &Lexicon::Entry::key);
-  entries.erase(std::ranges::unique(entries, {}, &Lexicon::Entry::key).begin(), entries.end());
+  const auto is_repeat = [](const auto& a, const auto& b) { return a.key == b.key; };
+  entries.erase(std::unique(entries.begin(), entries.end(), is_repeat), entries.end());
 }
 
 struct Findings {
   std::vector<Lexicon::Entry> clusters, guesses;
 };
 
-Findings study_vectors(KeptVectors kept, size_t tags) {
+Findings summarise_vectors(KeptVectors& kept, size_t tags) {
   const VectorClusters clusters(kept.dimensions(), [&](const auto& visit) {
     in_mixed_order(std::min<size_t>(kept.words().size(), kSampleWords),
                    [&](size_t i) { visit(kept.vector(i)); });
@@ -179,9 +203,10 @@ void survey_vectors(const Workload& work, const Survey& survey, ModelSpec& model
   Findings found;
   survey.ranks.together([&] {
     if (!survey.ranks.is_first()) return;
-    found = study_vectors({work.options.vectors, training_words.whole(),
-                           most_words(work, survey.max_weights), survey.pulse},
-                          tags.size());
+    KeptVectors kept(work.options.vectors, training_words.whole(),
+                     most_words(work, survey.max_weights), survey.pulse);
+    kept.report(work.options.vectors, work.train.words, survey);
+    found = summarise_vectors(kept, tags.size());
   });
   for (std::vector<Lexicon::Entry>* entries : {&found.clusters, &found.guesses}) {
     const std::vector<Lexicon::Entry> own = std::move(*entries);
