@@ -4,16 +4,19 @@
 
 namespace arcmix {
 
-TemplateSet preset_templates(Preset preset) {
-  const TemplateSet standard = TemplateSet::parse(kStandardTemplates, "standard.txt");
-  TemplateSet templates =
-      preset == Preset::kFast ? TemplateSet::parse(kFastTemplates, "fast.txt") : TemplateSet();
-  if (preset == Preset::kAccurate) {
-    templates = TemplateSet::parse(std::string(kStandardTemplates) + kAccurateTemplates,
-                                   "standard.txt and accurate.txt");
+TemplateSet preset_templates(Preset preset, uint64_t words) {
+  // Third-order parts gain little above the one, and more for the labeller only above the other.
+  constexpr uint64_t kSmallCorpus = 100'000;
+  constexpr uint64_t kLargeCorpus = 400'000;
+  std::string text = kStandardTemplates;
+  if (preset == Preset::kFast) {
+    TemplateSet templates = TemplateSet::parse(kFastTemplates, "fast.txt");
+    templates.complete_from(TemplateSet::parse(text, "standard.txt"));
+    return templates;
   }
-  templates.complete_from(standard);
-  return templates;
+  if (preset == Preset::kAccurate || words < kSmallCorpus) text += kAccurateTemplates;
+  if (words >= (preset == Preset::kAccurate ? kSmallCorpus : kLargeCorpus)) text += kLargeTemplates;
+  return TemplateSet::parse(text, "data/features");
 }
 
 }  // namespace arcmix

@@ -7,7 +7,8 @@ namespace arcmix {
 enum class Preset : uint8_t { kFast, kStandard, kAccurate };
 constexpr std::array<std::string_view, 3> kPresetNames{"fast", "standard", "accurate"};
 
-/// The templates in data/features, which the build copies into the program.
-TemplateSet preset_templates(Preset preset);
+/// The templates in data/features, which the build copies into the program, for a corpus of so many
+/// words with heads.
+TemplateSet preset_templates(Preset preset, uint64_t words);
 
 }  // namespace arcmix

@@ -17,13 +17,6 @@ constexpr uint64_t kArcsPerCrossing = 100;
 /// Far above the score of any part that matters; see ScoreScale.
 constexpr Score kScoreRange = 64 * kOne;
 
-/// Third-order parts gain little on a large corpus, so `standard` has them only on a small one.
-TemplateSet default_templates(Preset preset, uint64_t words) {
-  constexpr uint64_t kSmallCorpus = 100'000;
-  const bool third_order = preset == Preset::kStandard && words < kSmallCorpus;
-  return preset_templates(third_order ? Preset::kAccurate : preset);
-}
-
 TagSchema schema_of(const CorpusSummary& corpus, const TrainOptions& options) {
   // Words that nobody has annotated yet say nothing about which columns the treebank has.
   const bool expects_bare_words = options.partial || options.tagger;
@@ -81,7 +74,7 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
                              const TagSchema& schema, const std::optional<TemplateSet>& own,
                              Progress& progress) {
   TemplateSet templates = own.value_or(TemplateSet());
-  TemplateSet preset = default_templates(options.preset, corpus.arcs());
+  TemplateSet preset = preset_templates(options.preset, corpus.arcs());
   drop_unfed_templates(preset, options);
   templates.complete_from(preset);
   if (templates[Section::kArc].empty()) {

@@ -115,7 +115,8 @@ uint64_t largest_default_cap(const Workload& work) {
   constexpr uint64_t kPerWord = 4;
   constexpr uint64_t kPerRootOfWords = 7000;
   const uint64_t words = work.train.words_up_to(work.options.max_length);
-  const uint64_t own = std::clamp(kPerWord * words + kPerRootOfWords * square_root(words),
+  const uint64_t times = work.options.preset == Preset::kAccurate ? 2 : 1;
+  const uint64_t own = std::clamp(times * (kPerWord * words + kPerRootOfWords * square_root(words)),
                                   kSmallestCap, kLargestCap);
   return std::min(own + room_for_inherited(work), kMostWeights);
 }

@@ -107,7 +107,7 @@ void keys_of_arcs(benchmark::State& state) {
   const std::vector<Token> tokens(kWords, {"word", "word", "NOUN", "NN", "Number=Sing", ""});
   const Words words(tokens, {ColumnSet(15), true}, AttributeSet().set(), arena);
   const ParserInput input(words, 0, arena);
-  const KeyLayout layout(preset_templates(Preset::kStandard), Section::kArc);
+  const KeyLayout layout(preset_templates(Preset::kStandard, 200'000), Section::kArc);
   const PartKeys keys(layout, words, input.gaps, arena);
   std::vector<Part> parts;
   for (size_t word = 2; word <= kWords; ++word) parts.push_back(input.arc(word / 2, word));

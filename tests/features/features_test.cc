@@ -34,9 +34,10 @@ TEST(Templates, ReportAMistakeWithItsLine) {
 
 TEST(Templates, ReadBackWhatTheyWrite) {
   for (const Preset preset : {Preset::kFast, Preset::kStandard, Preset::kAccurate}) {
-    const std::string text = preset_templates(preset).text();
+    const std::string text = preset_templates(preset, 200'000).text();
     EXPECT_EQ(TemplateSet::parse(text, "f").text(), text);
-    EXPECT_EQ(preset_templates(preset)[Section::kSibling].empty(), preset == Preset::kFast);
+    EXPECT_EQ(preset_templates(preset, 200'000)[Section::kSibling].empty(),
+              preset == Preset::kFast);
   }
 }
 

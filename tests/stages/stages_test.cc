@@ -53,7 +53,7 @@ std::span<KeyWeight> pruner_terms(const Pipeline& pipeline, const ParserInput& i
 ModelSpec spec_for(Preset preset, bool crossing) {
   ModelSpec model;
   model.schema = {ColumnSet().set(kXposColumn), true};
-  model.templates = preset_templates(preset);
+  model.templates = preset_templates(preset, 200'000);
   model.templates.restrict_to(model.schema);
   model.templates.clear(Section::kTagger);
   model.crossing = crossing;

@@ -97,8 +97,8 @@ class ParserTrainer final : public StageTrainer {
 /// A first-order model that has seen little is wrong by wider margins.
 Score arc_margin(const Workload& work) {
   constexpr uint64_t kSmallCorpus = 100'000;
-  if (work.options.preset == Preset::kAccurate) return 4 * kOne;
-  return work.train.words < kSmallCorpus ? 3 * kOne : 2 * kOne;
+  const bool is_wide = work.train.words < kSmallCorpus || work.options.preset == Preset::kAccurate;
+  return is_wide ? 3 * kOne : 2 * kOne;
 }
 
 void configure_parser(const Workload& work, ModelSpec& model) {

@@ -122,13 +122,13 @@ class PrunerTrainer final : public StageTrainer {
 
 void configure_pruner(const Workload& work, ModelSpec& model) {
   if (model.templates[Section::kPruner].empty() || model.has(Pruner::kName)) return;
-  constexpr std::array<Beam, kPresetNames.size()> kBeams{
-      {{10, 6 * kOne}, {14, 13 * kOne / 2}, {14, 10 * kOne}}};
+  constexpr ByPreset<Beam> kBeam{.fast = {10, 6 * kOne}, .others = {14, 13 * kOne / 2}};
   // Until the survey, only neighbours are allowed.
-  const Pruner::Settings settings{.beam = kBeams[index_of(work.options.preset)],
-                                  .crossing_penalty = kOne,
-                                  .sibling_pairs_per_word = 128,
-                                  .longest_arcs = std::vector<uint8_t>(ArcLengths::kSlots, 1)};
+  const Pruner::Settings settings{
+      .beam = work.options.preset == Preset::kFast ? kBeam.fast : kBeam.others,
+      .crossing_penalty = kOne,
+      .sibling_pairs_per_word = 128,
+      .longest_arcs = std::vector<uint8_t>(ArcLengths::kSlots, 1)};
   model.stages[std::string(Pruner::kName)] = settings.record();
 }
 
