@@ -1,11 +1,14 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# A comma would end a generator expression's argument.
+string(REPLACE "," " " sanitizers "${ARCMIX_SANITIZE}")
+
 function(add_test_program name)
   add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE .)
   target_compile_definitions(${name} PRIVATE ARCMIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_compile_definitions(${name} PRIVATE $<$<BOOL:${ARCMIX_SANITIZE}>:ARCMIX_SANITIZED>)
+  target_compile_definitions(${name} PRIVATE $<$<BOOL:${sanitizers}>:ARCMIX_SANITIZED>)
   # Optimising the tests themselves costs more time than it saves.
   target_compile_options(${name} PRIVATE -O0)
   target_precompile_headers(${name} PRIVATE <gmock/gmock.h>)

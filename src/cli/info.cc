@@ -97,7 +97,8 @@ std::string as_text(const StoredModel& data, uint64_t bytes) {
     std::string size =
         fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), weights.size());
     if (tables > 0) {
-      size = (weights.size() > 0 ? size + "; " : "") + format_bytes(tables) + " of look-up tables";
+      size = fmt::format("{}{} of look-up tables", weights.size() > 0 ? size + "; " : "",
+                         format_bytes(tables));
     }
     sizes.set(stage, size);
   }
