@@ -25,7 +25,7 @@ class CallbackObserver final : public TrainingObserver {
   }
   void on_epoch(const EpochReport& report) override {
     on_note(report.text());
-    call(training_.on_epoch, to_json(report));
+    if (!report.run.is_rehearsal) call(training_.on_epoch, to_json(report));
   }
 
   void on_pulse() override {

@@ -1,7 +1,6 @@
 // arcmix._core, which only the package itself uses. _core.pyi declares it.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -19,6 +18,7 @@
 #include "base/unicode.h"
 #include "cli/train_options.h"
 #include "eval/tally.h"
+#include "python/gil.h"
 #include "python/records.h"
 #include "report/tree_picture.h"
 
@@ -26,13 +26,12 @@ namespace arcmix {
 namespace {
 
 namespace nb = nanobind;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+using WithoutGil = nb::call_guard<ReleasedGil>;
 
 /// Paths, and options that may hold them, need not be UTF-8.
 using Path = std::filesystem::path;
 using Records = std::vector<FromPython>;
 using Lines = std::vector<std::string>;
-using Listener = std::function<void(const std::string&)>;
 
 /// Raw text, or one sentence.
 using Input = std::variant<std::string, FromPython>;
@@ -63,11 +62,42 @@ void write_bytes(const Path& path, const nb::bytes& bytes) {
 
 Model load_model_bytes(const nb::bytes& bytes, const Path& name) {
   const std::string_view contents(bytes.c_str(), bytes.size());
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return Model::from_bytes(contents, name);
 }
 
-/// The sentences of each input, and the warnings. Without `options` it only tags.
+/// Runs Python's signal handlers, and throws what they raise. Taking the GIL may mean a wait, so it
+/// does that only now and then.
+Pulse signal_check() {
+  return [since_check = Stopwatch()]() mutable {
+    constexpr double kSecondsBetweenChecks = 0.05;
+    if (since_check.seconds() < kSecondsBetweenChecks) return;
+    const RetakenGil held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    since_check.restart();
+  };
+}
+
+/// Without `options` it only tags. It goes in pieces, so that Ctrl-C can stop a long text.
+Lines annotate_sentences(const Model& model, std::span<Sentence> sentences,
+                         const std::optional<ParseOptions>& options) {
+  constexpr size_t kPieceSentences = 1000;
+  const Pulse pulse = signal_check();
+  Lines warnings;
+  do {  // Even with no sentences, a model that cannot parse says so.
+    const std::span<Sentence> piece = sentences.first(std::min(sentences.size(), kPieceSentences));
+    sentences = sentences.subspan(piece.size());
+    if (options) {
+      std::ranges::move(model.parse_all(piece, *options), std::back_inserter(warnings));
+    } else {
+      for (Sentence& sentence : piece) model.tag(sentence);
+    }
+    pulse();
+  } while (!sentences.empty());
+  return warnings;
+}
+
+/// The sentences of each input, and the warnings.
 std::pair<std::vector<std::vector<ToPython>>, Lines> annotate_inputs(
     const Model& model, const std::vector<Input>& inputs, bool lines,
     const std::optional<ParseOptions>& options) {
@@ -80,15 +110,14 @@ std::pair<std::vector<std::vector<ToPython>>, Lines> annotate_inputs(
     } else {
       sentences.push_back(from_python(std::get<FromPython>(input)));
       if (options && !options->confidence) drop_probabilities(sentences.back());
+      if (options && !options->keep_arcs) {
+        // They may be left from before the words were changed.
+        for (Word& word : sentences.back().words) word.head = kNoHead;
+      }
     }
     ends.push_back(sentences.size());
   }
-  Lines warnings;
-  if (options) {
-    warnings = model.parse_all(sentences, *options);
-  } else {
-    for (Sentence& sentence : sentences) model.tag(sentence);
-  }
+  Lines warnings = annotate_sentences(model, sentences, options);
   std::vector<std::vector<ToPython>> results(inputs.size());
   for (size_t input = 0, i = 0; input < inputs.size(); ++input) {
     for (; i < ends[input]; ++i) results[input].push_back(to_python(std::move(sentences[i])));
@@ -152,31 +181,22 @@ std::pair<std::string, Lines> evaluate_records(const std::vector<Path>& options,
   }
 }
 
-/// Runs Python's signal handlers, and throws what they raise. Taking the GIL may mean a wait, so it
-/// does that only now and then.
-Pulse signal_check() {
-  return [since_check = Stopwatch()]() mutable {
-    constexpr double kSecondsBetweenChecks = 0.05;
-    if (since_check.seconds() < kSecondsBetweenChecks) return;
-    const nb::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    since_check.restart();
-  };
-}
-
 /// Returns where the model is, unless it was a dry run.
 std::optional<Path> train_model(const std::vector<Path>& options,
                                 const std::optional<Records>& train_records,
-                                const std::optional<Records>& dev_records,
-                                const Listener& on_progress, const Listener& on_warning,
-                                const Listener& on_epoch) {
+                                const std::optional<Records>& dev_records, nb::handle on_progress,
+                                nb::handle on_warning, nb::handle on_epoch) {
+  const auto tell = [](nb::handle listener, const std::string& line) {
+    const RetakenGil held;
+    listener(line);
+  };
   Training training{{options.begin(), options.end()}};
   training.poll = signal_check();
   if (train_records) training.train = from_python(*train_records, std::nullopt, training.poll);
   if (dev_records) training.dev = from_python(*dev_records, std::nullopt, training.poll);
-  training.on_progress = [&](const std::string& line) { on_progress(printable(line)); };
-  training.on_warning = [&](const std::string& line) { on_warning(printable(line)); };
-  training.on_epoch = std::cref(on_epoch);
+  training.on_progress = [&](const std::string& line) { tell(on_progress, printable(line)); };
+  training.on_warning = [&](const std::string& line) { tell(on_warning, printable(line)); };
+  training.on_epoch = [&](const std::string& json) { tell(on_epoch, json); };
   const std::string written = train(training);
   return written.empty() ? std::nullopt : std::optional<Path>(written);
 }

@@ -71,7 +71,13 @@ std::vector<Sentence> from_python(const std::vector<FromPython>& records,
   sentences.reserve(records.size());
   for (const FromPython& record : records) {
     if (pulse) pulse();
-    sentences.push_back(from_python(record));
+    try {
+      Sentence sentence = from_python(record);
+      to_tokens(sentence);  // Writing would find the same faults, and not know where.
+      sentences.push_back(std::move(sentence));
+    } catch (const Error& error) {
+      fail("sentence {}, {}", sentences.size() + 1, error.what());
+    }
   }
   const Format target = format.value_or(common_format(sentences));
   for (size_t i = 0; i < records.size(); ++i) {

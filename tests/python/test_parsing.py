@@ -1,4 +1,5 @@
 import itertools
+import subprocess
 import sys
 import threading
 
@@ -128,3 +129,29 @@ def test_given_arcs_are_kept(model):
     assert (kept[0].head, kept[0].label, kept[2].head) == (3, "obj", 0)
     with pytest.raises(arcmix.Error, match="cycle"):
         model.parse_words([arcmix.Word("a", head=2), arcmix.Word("b", head=1)], keep_arcs=True)
+
+
+def test_old_heads_do_not_stop_a_new_parse(model):
+    words = model.parse("The baker opens her shop.")[0].words[:2]
+    assert words[1].head == 3
+    assert [word.head for word in model.parse_words(words)] == [2, 0]
+
+
+def test_a_long_text_parses_as_its_paragraphs_do(model):
+    sentences = model.parse("The baker opens.\n\n" * 2500)
+    assert [[word.head for word in sentence] for sentence in sentences] == [[2, 3, 0, 3]] * 2500
+
+
+@pytest.mark.parametrize("call", ["model.parse('Go. ' * 50)", "arcmix.train(gold, progress=False)"])
+def test_python_exits_while_a_daemon_thread_works(model_path, call):
+    program = f"""
+import arcmix, threading, time
+model, gold = arcmix.load({str(model_path)!r}), {str(SAMPLE / "train.conllu")!r}
+def work():
+    while True: {call}
+class SlowToGo:
+    def __del__(self, sleep=time.sleep): sleep(0.3)
+time.lingering = SlowToGo()
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.2)"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

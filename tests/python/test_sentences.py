@@ -1,5 +1,6 @@
 import copy
 import gc
+import json
 import multiprocessing
 import pickle
 from xml.etree import ElementTree
@@ -66,8 +67,33 @@ def test_features_read_as_a_mapping():
     assert (str(word.feats), word.feats.get("Mood")) == ("Case=Nom|Number=Sing", None)
     del word.feats["Case"]
     assert word == Word("le", feats="Number=Sing") != Word("le")
+    word.feats["Case"] = "Nom|Acc"
     with pytest.raises(arcmix.Error, match="cannot hold"):
-        word.feats["Case"] = "Nom|Acc"
+        str(word)
+
+
+def test_features_behave_as_dicts():
+    one, two = Word("a", feats="A=1", misc="Z|G=|Z"), Word("b", feats="B=2")
+    one.feats, two.feats = two.feats, one.feats
+    assert (json.dumps(one.feats), two.feats | {"C": "3"}) == ('{"B": "2"}', {"A": "1", "C": "3"})
+    twin = copy.copy(one)
+    twin.feats.clear()
+    assert (one.feats, one.misc, str(one.misc)) == ({"B": "2"}, {"Z": "", "G": ""}, "Z|G=|Z")
+
+
+def test_a_word_has_one_place(sentence):
+    sentence.words.append(sentence.words[0])
+    sentence.words[3:3] = sentence.words[1:3]
+    assert [word.id for word in sentence] == [1, 2, 3, 4, 5, 6, 7]
+    assert sentence.text == "Oh du du painOh"
+    words = list(sentence.words)
+    sentence.words[0], sentence.words[5] = words[5], words[0]
+    assert (words[0].id, words[5].id) == (6, 1)
+
+
+def test_a_word_knows_its_parent_and_token(sentence):
+    assert [word.parent for word in sentence] == [sentence.words[3]] * 3 + [None]
+    assert [word.token for word in sentence] == ["Oh", "du", "du", "pain"]
 
 
 def test_equal_words_in_other_places_differ():

@@ -1,8 +1,10 @@
 import pickle
 
+import pytest
 import spacy
 from spacy import displacy
 from spacy.matcher import DependencyMatcher
+from spacy.tokens import Doc
 from support import odd_texts
 
 TEXT = "The baker opens her shop. A cold wind shook the windows."
@@ -46,3 +48,16 @@ def test_a_pipeline_is_saved_with_its_model(model):
     nlp.to_disk("saved")
     for again in [spacy.load("saved"), pickle.loads(pickle.dumps(nlp))]:
         assert again(TEXT).to_json() == nlp(TEXT).to_json()
+
+
+def test_a_doc_of_split_words_is_parsed(model):
+    nlp = model.to_spacy()
+    words = ["\n", "The", "baker", "opens", ".", " ", "The", "ferry", "left", "."]
+    doc = nlp(Doc(nlp.vocab, words=words, sent_starts=[i in (0, 6) for i in range(len(words))]))
+    assert [token.head.i for token in doc] == [1, 2, 3, 3, 3, 4, 7, 8, 8, 8]
+    assert (doc[3].lemma_, doc[3].pos_, doc[3].dep_) == ("open", "VERB", "ROOT")
+
+
+def test_noun_chunks_that_would_be_wrong_are_refused(model):
+    with pytest.raises(NotImplementedError):
+        list(model.to_spacy("en")(TEXT).noun_chunks)

@@ -37,9 +37,10 @@ def test_sentences_of_any_format_train_as_their_file(name):
     assert Path("python").read_bytes() == Path("command").read_bytes()
 
 
-def test_each_epoch_is_reported_as_in_the_log(capsys):
+@pytest.mark.parametrize("dev", [DEV, None])
+def test_each_epoch_is_reported_as_in_the_log(capsys, dev):
     epochs = []
-    arcmix.train(arcmix.read(TRAIN), dev=DEV, epochs=2, log="log", on_epoch=epochs.append)
+    arcmix.train(arcmix.read(TRAIN), dev=dev, epochs=2, log="log", on_epoch=epochs.append)
     logged = [json.loads(line) for line in Path("log").read_text().splitlines()]
     assert [{**epoch, "model": "model"} for epoch in epochs] == logged
     assert (epochs[-1]["stage"], epochs[-1]["epoch"]) == ("parser", 2)

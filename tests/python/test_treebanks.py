@@ -75,3 +75,15 @@ def test_partial_gold_is_read_and_scored(gold):
     assert arcmix.evaluate(partial, system, partial=True).words == sum(map(len, gold)) - 1
     with pytest.raises(arcmix.Error, match="HEAD is missing"):
         arcmix.evaluate(partial, system)
+
+
+@pytest.mark.parametrize(("field", "value"), [("head", 99), ("head", -1), ("form", "")])
+def test_an_error_names_the_sentence(gold, field, value):
+    setattr(gold[3].words[1], field, value)
+    for call in [arcmix.train, lambda sentences: arcmix.write("out", sentences)]:
+        with pytest.raises(arcmix.Error, match=r"^sentence 4, word 2: "):
+            call(gold)
+
+
+def test_an_open_file_is_a_treebank(gold):
+    assert arcmix.evaluate(io.StringIO(conllu_of(gold)), gold).words == sum(map(len, gold))

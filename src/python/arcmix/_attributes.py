@@ -1,64 +1,53 @@
 """The columns FEATS and MISC as mappings."""
 
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterable, Mapping
 
 from arcmix._arguments import require
 from arcmix._core import Error
 
 
-class Attributes(MutableMapping[str, str]):
-    """A live view of a column like `Case=Nom|Number=Sing`, which is also what `str` gives.
+class Attributes(dict[str, str]):
+    """The items of a column like `Case=Nom|Number=Sing`. One without `=` has the empty value.
 
-    An item without `=` has the empty value.
+    `str` gives the column: as it was spelt, unless the items have changed.
     """
 
-    __slots__ = ("_field", "_word")
+    __slots__ = ("_column",)
 
-    def __init__(self, word: object, field: str) -> None:
-        self._word = word
-        self._field = field
+    def __init__(self, column: str) -> None:
+        super().__init__(_split(column))
+        self._column = column
 
     def __str__(self) -> str:
-        return str(getattr(self._word, self._field))
-
-    def __repr__(self) -> str:
-        return repr(self._items())
-
-    def __eq__(self, other: object) -> bool:
-        return str(self) == other if isinstance(other, str) else super().__eq__(other)
+        return self._column if self == _split(self._column) else self.column_of(self)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return dict, (self._items(),)
+        return dict, (dict(self),)
 
-    def __len__(self) -> int:
-        return len(self._items())
+    @classmethod
+    def column_of(cls, given: str | Mapping[str, str]) -> str:
+        if isinstance(given, Mapping):
+            return "|".join(cls._ordered(_join(name, value) for name, value in given.items()))
+        return require(given, str, "a column that is no mapping")
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._items())
+    @staticmethod
+    def _ordered(items: Iterable[str]) -> Iterable[str]:
+        return items
 
-    def __getitem__(self, name: str) -> str:
-        return self._items()[name]
 
-    def __setitem__(self, name: str, value: str) -> None:
-        self.assign({**self._items(), name: value})
+class Features(Attributes):
+    """Those that change are sorted, as UD demands."""
 
-    def __delitem__(self, name: str) -> None:
-        items = self._items()
-        del items[name]
-        self.assign(items)
+    __slots__ = ()
 
-    def assign(self, column: str | Mapping[str, str]) -> None:
-        """Text is kept as it is. A mapping's features are sorted, as UD demands."""
-        if isinstance(column, Mapping):
-            items = [_join(name, value) for name, value in column.items()]
-            if self._field == "_feats":
-                items.sort(key=str.lower)
-            column = "|".join(items)
-        setattr(self._word, self._field, require(column, str, self._field.lstrip("_")))
+    @staticmethod
+    def _ordered(items: Iterable[str]) -> Iterable[str]:
+        return sorted(items, key=str.lower)
 
-    def _items(self) -> dict[str, str]:
-        parts = (item.partition("=") for item in str(self).split("|") if item not in ("", "_"))
-        return {name: value for name, _, value in parts}
+
+def _split(column: str) -> dict[str, str]:
+    parts = (item.partition("=") for item in column.split("|") if item not in ("", "_"))
+    return {name: value for name, _, value in parts}
 
 
 def _join(name: str, value: str) -> str:

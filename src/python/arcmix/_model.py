@@ -141,8 +141,9 @@ class Model:
     ) -> Iterator[list[Sentence] | Sentence]:
         """Yields what `parse` would give for each text or sentence, lazily and in order.
 
-        It reads a few thousand words ahead for each thread. An error comes in its place in the
-        order. By default there is a thread for each core that the process may use.
+        It reads a few thousand words ahead for each thread, so a source that waits for the answers
+        needs `parse`. An error comes in its place in the order. By default there is a thread for
+        each core that the process may use.
         """
         threads = _core.usable_cores() if threads is None else operator.index(threads)
         if not 1 <= threads <= _MOST_THREADS:

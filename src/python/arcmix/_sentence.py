@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from arcmix import _core
@@ -48,7 +48,7 @@ class Sentence:
         """Its tokens, with a space after each but where MISC says `SpaceAfter=No`."""
         pieces = []
         for words in tokens_of(self):
-            form, misc = words[0].form, words[0]._misc
+            form, misc = words[0].form, str(words[0]._misc)
             if len(words) > 1:
                 _, form, *_, misc = words[0]._token.split("\t")
             pieces += [form, "" if "SpaceAfter=No" in misc.split("|") else " "]
@@ -110,7 +110,10 @@ def tokens_of(sentence: Sentence) -> Iterator[list[Word]]:
     """The words of each token."""
     for token, words in groupby(sentence.words, lambda word: word._token):
         if token:
-            yield list(words)
+            # Copies of a token may stand side by side.
+            first, _, last = token.partition("\t")[0].partition("-")
+            while piece := list(islice(words, max(1, int(last) - int(first) + 1))):
+                yield piece
         else:
             yield from ([word] for word in words)
 
@@ -118,6 +121,17 @@ def tokens_of(sentence: Sentence) -> Iterator[list[Word]]:
 def to_record(sentence: Sentence) -> _FromPython:
     conllu = str(require(sentence, Sentence, "a sentence"))
     return require_text(conllu[:-1], "a sentence"), sentence._origin
+
+
+def to_records(sentences: Iterable[Sentence]) -> list[_FromPython]:
+    """An error says which sentence is at fault."""
+    records = []
+    for number, sentence in enumerate(sentences, 1):
+        try:
+            records.append(to_record(sentence))
+        except _core.Error as error:
+            raise _core.Error(f"sentence {number}, {error}") from None
+    return records
 
 
 def from_record(record: _ToPython) -> Sentence:

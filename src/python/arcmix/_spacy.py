@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, cast
 
 import spacy
 from spacy.language import Language
@@ -19,12 +21,17 @@ from arcmix._sentence import Sentence, tokens_of
 from arcmix._word import Word
 
 _TOKENIZER = "arcmix.Tokenizer.v1"
+_ANNOTATION: list[int | str] = ["LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP"]
+
+# spaCy's rules for their noun chunks expect other labels than UD's, and would miss most.
+_LANGUAGES_WITHOUT_CHUNKS = ("en", "de")
 
 
 def make_pipeline(model: Model, lang: str) -> Language:
     model.parse("")  # It raises if the model cannot parse raw text.
     nlp = spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": _TOKENIZER}}})
     nlp.tokenizer = Tokenizer(nlp.vocab, model)
+    nlp.add_pipe("arcmix")
     return nlp
 
 
@@ -34,6 +41,13 @@ def create_tokenizer() -> Callable[[Language], Tokenizer]:
 
 
 registry.tokenizers.register(_TOKENIZER, func=create_tokenizer)
+
+
+@Language.factory("arcmix")
+def create_parser(nlp: Language, name: str) -> Callable[[Doc], Doc]:
+    if nlp.lang in _LANGUAGES_WITHOUT_CHUNKS:
+        nlp.vocab.get_noun_chunks = None
+    return functools.partial(_parse_split_words, cast(Tokenizer, nlp.tokenizer))
 
 
 @dataclass
@@ -95,6 +109,31 @@ def _place_words(sentence: Sentence, text: str) -> list[_Token]:
     return tokens
 
 
+def _parse_split_words(tokenizer: Tokenizer, doc: Doc) -> Doc:
+    """For a Doc that came from elsewhere. It is one sentence, unless it marks their starts."""
+    if doc.has_annotation("DEP"):
+        return doc
+    tokens = []
+    for span in doc.sents if doc.has_annotation("SENT_START") else [doc[:]]:
+        words = iter(tokenizer._loaded().parse_words(t.text for t in span if not t.is_space))
+        placed = [
+            _Token(t.idx, t.idx + len(t), _space(t.text) if t.is_space else next(words))
+            for t in span
+        ]
+        token_of = {token.word.id: token for token in placed if token.word.id}
+        last = token_of.get(1)
+        for token in placed:
+            token.head = token_of.get(token.word.head or 0) if token.word.id else last
+            last = token if token.word.id else last
+        tokens += placed
+    columns: Any = _make_doc(doc.vocab, doc.text, tokens).to_array(_ANNOTATION)
+    return doc.from_array(_ANNOTATION, columns)
+
+
+def _space(text: str) -> Word:
+    return Word(text, lemma=text, upos="SPACE", xpos="_SP")
+
+
 def _depth(word: Word, sentence: Sentence) -> int:
     depth = 0
     while word.head:
@@ -110,9 +149,7 @@ def _with_gaps(text: str, tokens: list[_Token]) -> Iterator[_Token]:
         if last and start < end and text[start] == " ":
             start += 1
         if start < end:
-            gap = text[start:end]
-            word = Word(gap, lemma=gap, upos="SPACE", xpos="_SP")
-            yield _Token(start, end, word, last or token)
+            yield _Token(start, end, _space(text[start:end]), last or token)
         if token:
             yield token
         last = token

@@ -14,6 +14,7 @@ from arcmix._model import Model, from_bytes, load
 from arcmix._treebank import Treebank, split_treebank
 
 _OPTIONS = {name.replace("-", "_"): (value, text) for name, value, text in _core.train_options()}
+_OPTIONS["checkpoint"] = ("FILE", "save the run's state here from time to time, for `resume`")
 
 
 @overload
@@ -43,8 +44,9 @@ def train(
     Ctrl-C, or an exception from `on_epoch`, ends the run and leaves every file whole.
 
     Args:
-        train, dev: A path, several paths, or sentences.
-        model: Where to write it. Without this it is only returned.
+        train, dev: A path, several paths, an open text file, or sentences.
+        model: Where to write it. Without this it is only returned, but `config` must then name it,
+            and `save_every` needs it.
         on_epoch: Is called after each epoch of each stage, with a dict like a line of `--log`.
         progress: Whether to print the command's progress lines on `sys.stderr`.
 

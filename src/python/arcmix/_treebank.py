@@ -15,12 +15,12 @@ from arcmix._arguments import (
     require_many,
     require_text,
 )
-from arcmix._sentence import Sentence, from_record, to_record
+from arcmix._sentence import Sentence, from_record, to_records
 
 if TYPE_CHECKING:
     from arcmix._core import _FromPython
 
-Treebank: TypeAlias = FilePath | Iterable[FilePath] | Iterable[Sentence]
+Treebank: TypeAlias = FilePath | Iterable[FilePath] | TextIO | Iterable[Sentence]
 
 
 def read(
@@ -48,7 +48,7 @@ def write(
     target: FilePath | TextIO, sentences: Iterable[Sentence], *, format: str = "conllu"
 ) -> None:
     """Writes to an open text file, or replaces a file atomically; gzip if it ends in `.gz`."""
-    records = [to_record(sentence) for sentence in require_many(sentences, "sentences")]
+    records = to_records(require_many(sentences, "sentences"))
     require_text(format, "format")
     if hasattr(target, "write"):
         target.write(_core.write(None, records, format))
@@ -58,7 +58,9 @@ def write(
 
 def split_treebank(keyword: str, treebank: Any) -> tuple[list[bytes], list[_FromPython] | None]:
     """The command's words if it is paths, and otherwise the sentences."""
+    if hasattr(treebank, "read"):
+        treebank = read(treebank)
     items = [treebank] if is_path(treebank) else list(require_many(treebank, keyword))
     if items and all(map(is_path, items)):
         return [word for path in items for word in option_words(keyword, path)], None
-    return [], [to_record(sentence) for sentence in items]
+    return [], to_records(items)

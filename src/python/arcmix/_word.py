@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Iterable, Mapping
 from typing import Any, SupportsIndex
 
 from arcmix._arguments import require_many
-from arcmix._attributes import Attributes
+from arcmix._attributes import Attributes, Features
 from arcmix._core import Error
 
 _ANNOTATION = ("form", "lemma", "upos", "xpos", "_feats", "head", "label", "deps", "_misc")
 _STATE = (*_ANNOTATION, "start", "end", "_token", "_empty_nodes", "_id")
-_annotation_of = operator.attrgetter(*_ANNOTATION)
-_state_of = operator.attrgetter(*_STATE)
+_place_of = operator.attrgetter(*_STATE[len(_ANNOTATION) :])
 
 
 class Word:
@@ -30,8 +29,9 @@ class Word:
 
     __slots__ = (*_STATE, "_siblings")
 
-    _feats: str
-    _misc: str
+    # They stay text until they are asked for, which most never are.
+    _feats: str | Features
+    _misc: str | Attributes
 
     def __init__(
         self,
@@ -74,22 +74,37 @@ class Word:
         return [word for word in self._sentence_words() or () if word.head == self._id]
 
     @property
-    def feats(self) -> MutableMapping[str, str]:
+    def parent(self) -> Word | None:
+        """The word that `head` names. The root has none."""
+        words: list[Word] = self._sentence_words() or []
+        return words[self.head - 1] if self.head and 0 < self.head <= len(words) else None
+
+    @property
+    def token(self) -> str:
+        """The form of the multiword token that it came in, or else its own."""
+        return self._token.split("\t")[1] if self._token else self.form
+
+    @property
+    def feats(self) -> dict[str, str]:
         """Its features by name; `str` gives the column. Assign a mapping or a string."""
-        return Attributes(self, "_feats")
+        if isinstance(self._feats, str):
+            self._feats = Features(self._feats)
+        return self._feats
 
     @feats.setter
     def feats(self, column: str | Mapping[str, str]) -> None:
-        Attributes(self, "_feats").assign(column)
+        self._feats = Features.column_of(column)
 
     @property
-    def misc(self) -> MutableMapping[str, str]:
+    def misc(self) -> dict[str, str]:
         """The MISC column, in the same way as `feats`."""
-        return Attributes(self, "_misc")
+        if isinstance(self._misc, str):
+            self._misc = Attributes(self._misc)
+        return self._misc
 
     @misc.setter
     def misc(self, column: str | Mapping[str, str]) -> None:
-        Attributes(self, "_misc").assign(column)
+        self._misc = Attributes.column_of(column)
 
     @property
     def head_probability(self) -> float | None:
@@ -137,7 +152,7 @@ class Word:
 
 
 class WordList(list[Word]):
-    """A sentence's words. A string becomes a word, and another sentence's word is copied."""
+    """A sentence's words. A string becomes a word, and one that has a place is copied."""
 
     __slots__ = ()
 
@@ -146,10 +161,10 @@ class WordList(list[Word]):
             word._id = number
 
     def append(self, word: Word | str) -> None:
-        super().append(self._adopt(word))
+        super().append(self._adopt(word, may_move=False))
 
     def insert(self, index: SupportsIndex, word: Word | str) -> None:
-        super().insert(index, self._adopt(word))
+        super().insert(index, self._adopt(word, may_move=False))
 
     def extend(self, words: Iterable[Word | str]) -> None:
         self[len(self) :] = words
@@ -161,6 +176,7 @@ class WordList(list[Word]):
     def __setitem__(self, place: SupportsIndex | slice, new: Any) -> None:
         if isinstance(place, slice):
             super().__setitem__(place, [self._adopt(word) for word in require_many(new, "words")])
+            self._copy_repeats()
         else:
             super().__setitem__(place, self._adopt(new))
 
@@ -170,15 +186,32 @@ class WordList(list[Word]):
     def __reduce__(self) -> tuple[object, ...]:
         return _restore_words, ([_state_of(word) for word in self],)
 
-    def _adopt(self, word: object) -> Word:
+    def _copy_repeats(self) -> None:
+        seen = set()
+        for index, word in enumerate(self):
+            if id(word) in seen:
+                super().__setitem__(index, self._adopt(word.__copy__()))
+            seen.add(id(word))
+
+    def _adopt(self, word: object, may_move: bool = True) -> Word:
+        """With `may_move` one of its own words stays itself, as it must in a swap."""
         if isinstance(word, str):
             word = Word(word)
         elif not isinstance(word, Word):
             raise TypeError(f"a word must be a Word or a str, not {type(word).__name__}")
-        elif word._siblings is not self and word._sentence_words() is not None:
+        elif not (may_move and word._siblings is self) and word._sentence_words() is not None:
             word = word.__copy__()
         word._siblings = self
         return word
+
+
+def _annotation_of(word: Word) -> tuple[Any, ...]:
+    tags = (word.upos, word.xpos, str(word._feats))
+    return (word.form, word.lemma, *tags, word.head, word.label, word.deps, str(word._misc))
+
+
+def _state_of(word: Word) -> tuple[object, ...]:
+    return (*_annotation_of(word), *_place_of(word))
 
 
 def format_word(word: Word, number: int) -> str:
@@ -194,6 +227,8 @@ def format_word(word: Word, number: int) -> str:
         ) from None
     if line.count("\t") != len(_ANNOTATION) or "\n" in line or "\r" in line or "\0" in line:
         raise Error(f"word {number}: a field holds a tab, a line break or a NUL")
+    if head.startswith("-"):
+        raise Error(f"word {number}: head {head} is out of range")
     if not form.strip(" "):
         raise Error(f"word {number}: the form is empty")
     return line
