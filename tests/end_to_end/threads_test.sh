@@ -2,17 +2,17 @@
 # shellcheck shell=bash disable=SC2154  # run.sh sets the variables.
 
 test_model_is_the_same_on_any_number() {
-  copies 3 >train.conllu
-  local options=(--train train.conllu --dev "$sample/dev.conllu" --tagger --epochs 2
-    --max-weights 8000 --shards 6)
-  # Rounds of one step for a shard, and of several.
-  for round in 6 24; do
-    arcmix train "${options[@]}" --mix-every $round --model m1 --threads 1 --log log
+  same_on_one_and_five() {
+    local options=(--dev "$sample/dev.conllu" --epochs 2 --max-weights 3000 --shards 6 "$@")
+    train_sample m1 "${options[@]}" --threads 1 --log log
     holds 'any(.evicted > 0) and all(.threads == 1)' log
-    arcmix train "${options[@]}" --mix-every $round --model m5 --threads 5 --log log
+    train_sample m5 "${options[@]}" --threads 5 --log log
     holds 'all(.threads == 5)' log
     cmp m1 m5
-  done
+  }
+  # Rounds of one step for a shard, and of several.
+  same_on_one_and_five --mix-every 6
+  same_on_one_and_five --mix-every 18 --tagger
 }
 
 test_a_run_resumes_on_another_number() {
