@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: scripts/test.sh [address|thread]
+# Usage: scripts/test.sh [address|thread [CTEST OPTION...]]
 # Installs what is missing, builds arcmix and runs all tests, and ruff and mypy. With `address` all
 # but Python's run under AddressSanitizer and UndefinedBehaviorSanitizer; with `thread`, those of
 # threads run under ThreadSanitizer.
@@ -8,7 +8,7 @@ source "$(dirname "$0")/lib/common.sh"
 
 folder=$root/build${1:+-$1}
 options=(-DBUILD_TESTING=ON)
-selection=.
+selection=()
 launcher=()
 case ${1:-} in
   '')
@@ -19,7 +19,7 @@ case ${1:-} in
   address) options+=('-DARCMIX_SANITIZE=address,undefined') ;;
   thread)
     options+=(-DARCMIX_SANITIZE=thread)
-    selection='Stream|Threads|slow_pipe|training.alone|^threads'
+    selection=(-R 'Stream|Threads|slow_pipe|training.alone|^threads')
     ;;
   *) usage ;;
 esac
@@ -34,4 +34,4 @@ fi
 install_build_packages libgtest-dev libgmock-dev libbenchmark-dev git jq iproute2 procps
 build "$folder" "${options[@]}"
 "${launcher[@]}" ctest --test-dir "$folder" --output-on-failure --no-tests=error \
-  --parallel "$(nproc)" -R "$selection"
+  --parallel "$(nproc)" "${selection[@]}" "${@:2}"
