@@ -97,8 +97,8 @@ std::string as_text(const StoredModel& data, uint64_t bytes) {
     std::string size =
         fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), weights.size());
     if (tables > 0) {
-      size = fmt::format("{}{} of look-up tables", weights.size() > 0 ? size + "; " : "",
-                         format_bytes(tables));
+      const std::string of_tables = fmt::format("{} of look-up tables", format_bytes(tables));
+      size = weights.size() > 0 ? fmt::format("{}; {}", size, of_tables) : of_tables;
     }
     sizes.set(stage, size);
   }
