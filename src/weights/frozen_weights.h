@@ -19,8 +19,10 @@ class FrozenWeights final : public WeightView {
     std::array<int16_t, kLanes> values;
   };
 
-  /// Empty, but with the memory for `capacity` weights already taken.
-  explicit FrozenWeights(size_t capacity = 0);
+  /// Spends memory on speed: its buckets are so empty that look-ups seldom overflow.
+  FrozenWeights() = default;
+  /// Keeps within `bytes_for(capacity)`, and takes that memory now.
+  explicit FrozenWeights(size_t capacity);
 
   /// Takes more memory only if it has too little.
   void assign(const PackedWeights& packed);
@@ -38,6 +40,7 @@ class FrozenWeights final : public WeightView {
 
  private:
   Pages pages_;
+  bool is_budgeted_ = false;
   uint32_t bucket_count_ = 0;
   Weight unit_ = 1;
   OrderedTable<int32_t> overflow_{0};

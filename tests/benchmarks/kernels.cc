@@ -70,7 +70,7 @@ void time_sums(benchmark::State& state, const WeightView& weights) {
 void look_up_table(benchmark::State& state) { time_sums(state, filled_table(state.range(0))); }
 
 void look_up_frozen(benchmark::State& state) {
-  FrozenWeights weights;
+  FrozenWeights weights(state.range(0));
   weights.assign(pack(filled_table(state.range(0))));
   time_sums(state, weights);
 }

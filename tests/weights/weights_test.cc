@@ -92,7 +92,7 @@ TEST(BothTables, SumGroupsAlikeOnEveryInstructionSet) {
 
 /// Sizes on both sides of the least number of buckets, with keys that differ in any one bit.
 TEST(FrozenWeights, TellsEveryKeyFromItsNeighbours) {
-  FrozenWeights frozen;
+  std::array tables{FrozenWeights(), FrozenWeights(400000)};
   for (const size_t size : {1000, 400000, 2000, 0}) {
     Random random({size});
     WeightTable table(size);
@@ -106,10 +106,12 @@ TEST(FrozenWeights, TellsEveryKeyFromItsNeighbours) {
     const WeightTable rounded = unpack(packed);
     std::vector<uint32_t> ends(keys.size());
     std::iota(ends.begin(), ends.end(), 1);
-    std::vector<Weight> sums(keys.size(), -1);
-    frozen.assign(packed);
-    frozen.sum_groups(keys, ends, sums);
-    for (size_t i = 0; i < keys.size(); ++i) ASSERT_EQ(sums[i], rounded.find(keys[i]));
+    for (FrozenWeights& frozen : tables) {
+      std::vector<Weight> sums(keys.size(), -1);
+      frozen.assign(packed);
+      frozen.sum_groups(keys, ends, sums);
+      for (size_t i = 0; i < keys.size(); ++i) ASSERT_EQ(sums[i], rounded.find(keys[i]));
+    }
   }
 }
 
