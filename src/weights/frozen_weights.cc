@@ -3,10 +3,15 @@
 namespace arcmix {
 namespace {
 
-size_t buckets_for(size_t weights, bool is_budgeted) {
-  const size_t slots = is_budgeted ? weights * 7 / 4 : weights * 3;
-  return weights == 0 ? 0 : std::max(slots / FrozenWeights::kLanes, size_t{1} << 16);
+size_t buckets_for(size_t slots) {
+  return slots == 0 ? 0 : std::max(slots / FrozenWeights::kLanes, size_t{1} << 16);
 }
+
+size_t budgeted_buckets(size_t weights) {
+  return buckets_for(OrderedTable<int32_t>::slots_for(weights));
+}
+
+size_t roomy_buckets(size_t weights) { return buckets_for(3 * weights); }
 
 /// Keys overflow in clumps, so their table is kept emptier than most.
 size_t overflow_slots(size_t weights) { return 3 * weights; }
@@ -14,11 +19,12 @@ size_t overflow_slots(size_t weights) { return 3 * weights; }
 }  // namespace
 
 FrozenWeights::FrozenWeights(size_t capacity)
-    : pages_(buckets_for(capacity, true) * sizeof(Bucket)), is_budgeted_(true) {}
+    : pages_(budgeted_buckets(capacity) * sizeof(Bucket)), is_budgeted_(true) {}
 
 void FrozenWeights::assign(const PackedWeights& packed) {
   unit_ = packed.unit();
-  bucket_count_ = static_cast<uint32_t>(buckets_for(packed.size(), is_budgeted_));
+  bucket_count_ = static_cast<uint32_t>(is_budgeted_ ? budgeted_buckets(packed.size())
+                                                     : roomy_buckets(packed.size()));
   if (pages_.size() < bucket_count_ * sizeof(Bucket))
     pages_ = Pages(bucket_count_ * sizeof(Bucket));
   const std::span buckets(reinterpret_cast<Bucket*>(pages_.data()), bucket_count_);
@@ -45,7 +51,7 @@ void FrozenWeights::assign(const PackedWeights& packed) {
 
 size_t FrozenWeights::bytes_for(size_t weights) {
   const size_t left_over = weights / 32;  // About twice what chance gives at this load.
-  return Pages::resident_for(buckets_for(weights, true) * sizeof(Bucket)) + 16 * left_over +
+  return Pages::resident_for(budgeted_buckets(weights) * sizeof(Bucket)) + 16 * left_over +
          Pages::resident_for(OrderedTable<int32_t>::bytes_for(overflow_slots(left_over)));
 }
 
