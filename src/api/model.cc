@@ -86,6 +86,7 @@ struct Model::State {
     for (size_t i = 0; i < batch.size(); ++i) {
       take_results(batch[i], rewrites[i], sentences[i]);
       if (task.parse) set_probabilities(rewrites[i].confidence, sentences[i]);
+      if (task.parse && !rewrites[i].keeps_enhanced) forget_old_tree(sentences[i]);
     }
   }
 

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/unicode.h"
 #include "corpus/columns.h"
+#include "corpus/split_words.h"
+#include "corpus/tree.h"
 #include "corpus/writer.h"
 
 namespace arcmix {
@@ -66,6 +68,19 @@ TextSentence to_lines(std::string_view source, std::shared_ptr<const Layout> lay
   if (source.ends_with('\n')) source.remove_suffix(1);
   for_each_piece(source, '\n', [&](std::string_view line) { text.add_line(line); });
   return text;
+}
+
+void forget_old_tree(Sentence& sentence) {
+  Layout layout{sentence.source_format};
+  if (!sentence.source_columns.empty()) layout.plan = {"", sentence.source_columns};
+  if (layout.plan.head == ColumnPlan::kNone || layout.plan.label == ColumnPlan::kNone) return;
+  TextSentence text = to_lines(sentence.source, std::make_shared<Layout>(layout));
+  std::vector<std::string> faults;
+  split_words(text, Heads::kIgnored, faults);
+  if (!faults.empty() || count_heads(text.tokens) == 0) return;
+  sentence.source.clear();
+  write_back(text, {.tree = true}, sentence.source);
+  sentence.source.pop_back();  // The blank line after it.
 }
 
 void set_offsets(const TextSentence& text, const LocateToken& locate, Sentence& sentence) {

@@ -19,6 +19,9 @@ Sentence to_sentence(const TextSentence& text);
 /// A sentence's source, not yet split into words.
 TextSentence to_lines(std::string_view source, std::shared_ptr<const Layout> layout);
 
+/// Takes from a sentence's source what belonged to the tree that it was read with.
+void forget_old_tree(Sentence& sentence);
+
 /// Gives each word the offsets that `locate` finds for its token. It is asked in order.
 using LocateToken = std::function<std::optional<CharacterRange>(const SurfaceToken& token)>;
 void set_offsets(const TextSentence& text, const LocateToken& locate, Sentence& sentence);

@@ -9,6 +9,7 @@
 namespace arcmix {
 
 constexpr int32_t kMalformed = -1;
+constexpr int32_t kParagraphSeparator = 0x2029;
 constexpr size_t kMostCharacterBytes = 4;
 
 struct Decoded {

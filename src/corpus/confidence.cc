@@ -69,6 +69,12 @@ Chance read_sentence_chance(const TextSentence& sentence) {
   return parse_chance(find_comment(sentence, kConfidenceComment));
 }
 
+bool has_chances(const TextSentence& sentence) {
+  return (sentence.all_text().find("Prob=") != std::string_view::npos ||
+          read_sentence_chance(sentence) != kNoChance) &&
+         confidence_column(*sentence.layout) != ColumnPlan::kNone;
+}
+
 std::string misc_with(WordChances chances, const TextSentence& sentence, const Token& token) {
   std::string cell;
   const auto add = [&](std::string_view field) -> std::string& {

@@ -37,6 +37,9 @@ void require_place_for_confidence(const TextSentence& sentence);
 WordChances read_chances(const TextSentence& sentence, const Token& token);
 Chance read_sentence_chance(const TextSentence& sentence);
 
+/// Whether it may have any, in MISC or in a comment.
+bool has_chances(const TextSentence& sentence);
+
 /// A MISC cell with these chances in place of any that it had.
 std::string misc_with(WordChances chances, const TextSentence& sentence, const Token& token);
 

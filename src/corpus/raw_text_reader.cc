@@ -42,7 +42,7 @@ bool RawTextReader::next(TextSentence& sentence, uint64_t number) {
               sentence);
   }
   line_number_ += count_line_breaks(text(start, done_));
-  line_breaks_ = count_line_breaks(text(tokens_[count - 1].end, done_));
+  gap_ = text(tokens_[count - 1].end, done_);
   tokens_ = tokens_.subspan(count);
   if (tokens_.empty()) windows_.consume(text_.size());
   return true;
@@ -69,7 +69,7 @@ void RawTextReader::add_comments(std::span<const TokenSpan> tokens, uint64_t num
                                                    : "# newdoc id = " + options_.document_id);
   }
   if (std::exchange(is_first_, false) ||
-      line_breaks_ + count_line_breaks(text(done_, tokens[0].begin)) > 1) {
+      ends_paragraph(gap_.append(text(done_, tokens[0].begin)))) {
     sentence.add_line("# newpar");
   }
   sentence.add_line(fmt::format("# sent_id = {}{}", options_.id_prefix, number));
@@ -104,9 +104,9 @@ void RawTextReader::append_misc(const TokenSpan& token, size_t gap_end) {
   const std::string_view before = text(done_, token.begin);
   const std::string_view after = text(token.end, gap_end);
   // A file's end is spelt out, or it would read as a treebank's, which stands for a line break. And
-  // no document may start after a SpaceAfter=No.
+  // no document may start after a SpaceAfter=No, as one will when outputs are joined.
   const bool is_at_end = ends_file_ && gap_end == text_.size() && &token == &tokens_.back();
-  if (after.empty() && (!is_at_end || options_.is_last_file)) {
+  if (after.empty() && !is_at_end) {
     begin_item("SpaceAfter=No");
   } else if (after != " " || is_at_end) {
     begin_item("SpacesAfter=");

@@ -12,7 +12,6 @@ struct RawTextOptions {
   bool offsets = false;
   std::string document_id{};  // May be empty.
   std::string id_prefix{};
-  bool is_last_file = true;
 };
 
 /// Turns one file of raw text into sentences of CoNLL-U that hold all of it, white space too.
@@ -47,7 +46,7 @@ class RawTextReader {
   uint64_t characters_ = 0;  // Of the file, up to there.
   uint64_t line_number_ = 1;
   bool is_first_ = true;
-  size_t line_breaks_ = 0;  // After the last sentence.
+  std::string gap_;  // After the last sentence.
   std::string line_;
   Arena arena_{size_t{1} << 16};
 };

@@ -90,8 +90,7 @@ void TextReader::open_raw_text(RawText kind) {
   const std::string document = files_.size() > 1 ? as_identifier(lines_->name()) : "";
   raw_text_ = std::make_unique<RawTextReader>(
       *lines_, *options_.splitter,
-      RawTextOptions{kind, options_.offsets, document, options_.id_prefix,
-                     next_file_ == files_.size()});
+      RawTextOptions{kind, options_.offsets, document, options_.id_prefix});
   layout_ = conllu_layout();
 }
 

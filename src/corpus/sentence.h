@@ -35,6 +35,9 @@ struct Hints {
   uint16_t lead = 0;
   /// The value of the attribute `rival`.
   uint32_t rival = 0;
+  /// The coarse tag that the word's lemma goes with, as a hash; 0 if that is not known.
+  uint32_t lemma_tag = 0;
+  bool lemma_is_predicted = false;
 };
 
 /// A word. Fields that the input lacks or gives as `_` are empty; the form never is.

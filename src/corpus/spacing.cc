@@ -171,6 +171,10 @@ std::string unescape_spaces(std::string_view escaped) {
   return spaces;
 }
 
+bool ends_paragraph(std::string_view spaces) {
+  return count_line_breaks(spaces) > 1 || spaces.find("\u2029") != std::string_view::npos;
+}
+
 size_t count_line_breaks(std::string_view text) {
   size_t breaks = 0;
   for (size_t i = 0; i < text.size(); ++i) {

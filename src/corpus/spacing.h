@@ -56,4 +56,7 @@ std::string unescape_spaces(std::string_view escaped);
 /// Line feeds and carriage returns, where the two together are one.
 size_t count_line_breaks(std::string_view text);
 
+/// Whether white space has a blank line or a paragraph separator.
+bool ends_paragraph(std::string_view spaces);
+
 }  // namespace arcmix

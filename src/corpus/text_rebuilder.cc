@@ -32,7 +32,7 @@ void TextRebuilder::add(const TextSentence& sentence, std::string& out) {
 void TextRebuilder::append_gap_before(const TextSentence& sentence, std::string& out) const {
   const bool is_new_file = sentence.file != file_;
   const bool is_as_read = (gap_is_spelt_out_ && surface_.starts_document && !is_new_file) ||
-                          count_line_breaks(gap_ + spaces_before(surface_.tokens[0])) > 1;
+                          ends_paragraph(gap_ + spaces_before(surface_.tokens[0]));
   out += (surface_.starts_paragraph || is_new_file) && !is_as_read ? "\n\n" : gap_;
 }
 

@@ -5,6 +5,15 @@
 #include "corpus/spacing.h"
 
 namespace arcmix {
+namespace {
+
+/// Before a NUL. A stray one, or a run of them, is a control character like any other.
+bool ends_like_utf16(std::string_view text) {
+  const auto is_nul = [&](size_t back) { return text[text.size() - back] == '\0'; };
+  return text.size() >= 4 && is_nul(2) && is_nul(4) && !is_nul(1) && !is_nul(3);
+}
+
+}  // namespace
 
 std::optional<TextWindows::Window> TextWindows::next() {
   // White space at the end of a file has to go with the last token, so a pipe gets a moment to
@@ -37,8 +46,8 @@ bool TextWindows::scan() {
     if (may_go_on && !input_ended_) break;
     if (character == kMalformed) {
       fault_ = "invalid UTF-8 text; save the file as UTF-8";
-    } else if (character == 0) {
-      fault_ = "a NUL byte, which is no text; remove it, or save the file as UTF-8";
+    } else if (character == 0 && ends_like_utf16(text.substr(0, scan_.at))) {
+      fault_ = "every other byte is NUL, so this is UTF-16; save the file as UTF-8";
     } else if (visibility_of(character) != Visibility::kVisible) {
       scan_blank(character, rest.starts_with("\r\n") ? 2 : bytes);
     } else if (scan_.end || scan_.at - scan_.first_visible.value_or(scan_.at) >= kWindowBytes) {
@@ -57,6 +66,9 @@ void TextWindows::scan_blank(int32_t character, size_t bytes) {
   if (scan_.at - scan_.gap_start > kMostGapBytes) {
     scan_.end.reset();
     fault_ = "more than the limit of 1 MiB of white space comes in a row";
+  } else if (character == kParagraphSeparator && scan_.first_visible) {
+    scan_.end = scan_.end.value_or(scan_.at);
+    scan_.line_breaks = 2;
   } else if ((character == '\n' || character == '\r') && scan_.first_visible &&
              ++scan_.line_breaks == (kind_ == RawText::kLines ? 1 : 2)) {
     scan_.end = scan_.at;

@@ -37,10 +37,19 @@ class Cells {
     other_ = std::move(value);
   }
 
+  /// Empties DEPS, or CoNLL-X's PHEAD and the PDEPREL that goes with a number there.
+  void drop_second_tree() { drops_second_tree_ = true; }
+
   /// Appends `line` with the new values in place of its own.
   void write_over(std::string_view line, bool tab_separated, std::string& out) const {
     size_t column = 0;
+    bool had_head = false;
     const auto write = [&](std::string_view old_value) {
+      if (drops_second_tree_ && old_value != "_" && column < plan_.names.size()) {
+        const std::string& name = plan_.names[column];
+        had_head = had_head || (name == "PHEAD" && parse_index(old_value));
+        if (name == "DEPS" || name == "PHEAD" || (name == "PDEPREL" && had_head)) old_value = {};
+      }
       const std::string_view value =
           column == other_column_ ? other_ : values_[index_of(plan_.field_at(column))];
       ++column;
@@ -59,6 +68,7 @@ class Cells {
   size_t width_;
   size_t other_column_ = ColumnPlan::kNone;
   std::string other_;
+  bool drops_second_tree_ = false;
 };
 
 /// The columns that lines need to hold what is written into them.
@@ -79,6 +89,8 @@ size_t needed_width(const TextSentence& sentence, const ColumnPlan& plan, Rewrit
           {plan.label});
   return width;
 }
+
+bool is_empty_node(std::string_view id) { return id.find('.') != std::string_view::npos; }
 
 void write_token_line(std::span<const Token> tokens, std::string& out) {
   for (const Token& token : tokens) {
@@ -117,9 +129,10 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
   const std::span<const WordChances> chances = rewrite.confidence.words;
   Chance unwritten = rewrite.confidence.sentence;
   // Those of an earlier parse say nothing about this one's arcs.
-  const bool replaces_chances =
-      !chances.empty() || (rewrite.tree && read_sentence_chance(sentence) != kNoChance &&
-                           confidence_column(layout) != ColumnPlan::kNone);
+  const bool replaces_chances = !chances.empty() || (rewrite.tree && has_chances(sentence));
+  // CoNLL-2009's PHEAD is a part of the task's input, and says nothing of HEAD.
+  const bool drops_enhanced =
+      rewrite.tree && !rewrite.keeps_enhanced && layout.format != Format::kConll09;
   auto token = sentence.tokens.begin();
   for (size_t index = 0; index < sentence.line_count(); ++index) {
     std::string_view line = sentence.line(index);
@@ -131,6 +144,7 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
         cells.set_number(WordField::kHead, token->head);
         cells.set(WordField::kLabel, token->label);
       }
+      if (drops_enhanced) cells.drop_second_tree();
       if (replaces_chances) {
         const WordChances own =
             chances.empty() ? WordChances() : chances[token - sentence.tokens.begin()];
@@ -145,6 +159,8 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
     } else if (line.empty() || layout.is_comment(line)) {
       while (line.ends_with('\t')) line.remove_suffix(1);
       out.append(line) += '\n';
+      continue;
+    } else if (drops_enhanced && is_empty_node(WordFields(line, layout)[WordField::kId])) {
       continue;
     }
     if (unwritten != kNoChance) {

@@ -12,6 +12,8 @@ struct Rewrite {
   bool tags = false;
   bool tree = false;
   bool lemmas = false;
+  /// The tree is the input's own, whole and unchanged, so what goes with it still holds.
+  bool keeps_enhanced = false;
   Confidence confidence{};  // Replaces any that the sentence had. Its layout must have a place.
 };
 
@@ -19,8 +21,9 @@ struct Rewrite {
 std::optional<ColumnPlan> extend_plan(const ColumnPlan& plan, Rewrite rewrite);
 
 /// Appends `sentence` in the layout that it came in, with tabs and line feeds. Comments, ranges and
-/// every column that `rewrite` does not name stay as they were. Lines are padded to `least_width`
-/// columns.
+/// every column that `rewrite` does not name stay as they were, but a new tree takes with it what
+/// belonged to the old one: DEPS, empty nodes, PHEAD and probabilities. Lines are padded to
+/// `least_width` columns.
 void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
                 size_t least_width = 0);
 

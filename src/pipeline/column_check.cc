@@ -37,12 +37,12 @@ std::string warn_of_lack(Column column, const std::string& place) {
 }  // namespace
 
 ColumnCheck::ColumnCheck(const ModelSpec& model)
-    : has_tagger_(model.tags()), columns_(model.templates.columns_used(model.schema)) {
-  if (has_tagger_) columns_ = model.schema.columns;
+    : has_tagger_(model.tags()),
+      columns_(model.templates.columns_used(model.schema)),
+      foreign_(model) {
   std::map<uint64_t, ColumnUsage> by_tag;
   for (const Analysis& analysis : model.analyses) {
     by_tag[hash_tags(analysis.upos, analysis.xpos)].add(analysis);
-    known_tags_.insert({hash64(analysis.upos, kUposColumn), hash64(analysis.xpos, kXposColumn)});
   }
   for (const auto& [tag, usage] : by_tag) expected_by_tag_[tag] = usage.nearly_always();
   expected_anywhere_ = ColumnUsage(model.analyses).nearly_always();
@@ -51,24 +51,29 @@ ColumnCheck::ColumnCheck(const ModelSpec& model)
   if (columns_[kUposColumn] || columns_[kXposColumn]) expected_by_tag_.erase(hash_tags("", ""));
 }
 
-std::vector<std::string> ColumnCheck::check(std::span<const Token> tokens, Evidence& evidence,
+std::vector<std::string> ColumnCheck::check(std::span<Token> tokens, Evidence& evidence,
                                             const Place& place) const {
   std::vector<std::string> warnings;
   if (!has_tagger_) check_columns(tokens, evidence, place, warnings);
-  if (!evidence.reported_tags && shows_another_tag_set(tokens, evidence)) {
-    evidence.reported_tags = true;
-    warnings.push_back(
-        fmt::format("{}: most tags here are not in the model's tag set, so parses will be poor{}",
-                    place(), has_tagger_ ? "; --retag replaces them" : ""));
+  const ColumnSet foreign = foreign_.columns_in(tokens, evidence.tags);
+  if (foreign.none()) return warnings;
+  const std::string fault = fmt::format("{}: the {} tags here are not in the model's tag set",
+                                        place(), fmt::join(names_of(foreign), " and "));
+  if (!has_tagger_) {
+    fail(
+        "{}, and the model has no tagger; tag the input as the training data was tagged, or train "
+        "a model with `arcmix train --tagger`",
+        fault);
+  }
+  if (!std::exchange(evidence.reported_tags, true)) {
+    warnings.push_back(fault + ", so the model's own tags replace them");
+  }
+  for (Token& token : tokens) {
+    if (foreign[kUposColumn]) token.upos = {};
+    if (foreign[kXposColumn]) token.xpos = {};
+    if (token.upos.empty() && token.xpos.empty()) token.feats = {};
   }
   return warnings;
-}
-
-bool ColumnCheck::is_foreign(std::string_view upos, std::string_view xpos) const {
-  const auto unknown = [&](Column column, std::string_view tag) {
-    return columns_[column] && !tag.empty() && !known_tags_.contains(hash64(tag, column));
-  };
-  return unknown(kUposColumn, upos) || unknown(kXposColumn, xpos);
 }
 
 void ColumnCheck::check_columns(std::span<const Token> tokens, Evidence& evidence,
@@ -102,14 +107,6 @@ void ColumnCheck::check_columns(std::span<const Token> tokens, Evidence& evidenc
       evidence.reported_gaps.set(column);
     }
   }
-}
-
-bool ColumnCheck::shows_another_tag_set(std::span<const Token> tokens, Evidence& evidence) const {
-  for (const Token& token : tokens) {
-    evidence.tagged_words += token.upos.empty() && token.xpos.empty() ? 0 : 1;
-    evidence.foreign_tags += is_foreign(token.upos, token.xpos) ? 1 : 0;
-  }
-  return evidence.tagged_words >= 5 && 2 * evidence.foreign_tags > evidence.tagged_words;
 }
 
 uint64_t ColumnCheck::hash_tags(std::string_view upos, std::string_view xpos) const {

@@ -1,18 +1,18 @@
 #pragma once
 
 #include <tsl/robin_map.h>
-#include <tsl/robin_set.h>
 
 #include <functional>
 #include <span>
 
-#include "stages/model_spec.h"
+#include "pipeline/foreign_tags.h"
 
 namespace arcmix {
 
-/// Watches input for what a model relies on. No tags at all is an error; what only makes the parse
-/// worse (gaps in the tags, another tag set, no lemmas or features) is a warning, once for a file.
-/// A model with a tagger lacks nothing, but it keeps the tags that it is given.
+/// Watches input for what a model relies on. A model with a tagger lacks nothing, and tags again
+/// what is in another tag set. For any other, no tags or foreign ones are an error; what only makes
+/// the parse a little worse (gaps in the tags, no lemmas or features) is a warning, once for a
+/// file.
 ///
 /// `_` is a fair value for many words, so a column counts as lacking only on words whose tag nearly
 /// always had it in training, and only until the file shows it, or after a long run without.
@@ -24,8 +24,7 @@ class ColumnCheck {
     ColumnSet reported;
     ColumnSet reported_gaps;
     std::array<size_t, kColumnNames.size()> words_lacking{};
-    size_t tagged_words = 0;
-    size_t foreign_tags = 0;
+    ForeignTags::Evidence tags{};
     bool reported_tags = false;
   };
 
@@ -34,22 +33,18 @@ class ColumnCheck {
 
   explicit ColumnCheck(const ModelSpec& model);
 
-  /// Returns the warnings.
-  std::vector<std::string> check(std::span<const Token> tokens, Evidence& evidence,
+  /// Empties the tags that the model is to replace, and returns the warnings.
+  std::vector<std::string> check(std::span<Token> tokens, Evidence& evidence,
                                  const Place& place) const;
-
-  /// Whether the model reads either tag, and has never seen it.
-  bool is_foreign(std::string_view upos, std::string_view xpos) const;
 
  private:
   void check_columns(std::span<const Token> tokens, Evidence& evidence, const Place& place,
                      std::vector<std::string>& warnings) const;
-  bool shows_another_tag_set(std::span<const Token> tokens, Evidence& evidence) const;
   uint64_t hash_tags(std::string_view upos, std::string_view xpos) const;
 
   bool has_tagger_;
   ColumnSet columns_;
-  tsl::robin_set<uint64_t> known_tags_;  // Hashed with their column.
+  ForeignTags foreign_;
   tsl::robin_map<uint64_t, ColumnSet> expected_by_tag_;
   ColumnSet expected_anywhere_;
 };

@@ -1,6 +1,7 @@
 #include "pipeline/model_input.h"
 
 #include "base/error.h"
+#include "features/words.h"
 
 namespace arcmix {
 
@@ -31,7 +32,10 @@ bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_x
 
 void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Token> tokens) {
   if (task.retag) {
-    for (Token& token : tokens) token.upos = token.xpos = token.feats = {};
+    for (Token& token : tokens) {
+      token.hints.lemma_tag = coarse_tag(token, model.schema);
+      token.upos = token.xpos = token.feats = {};
+    }
     return;
   }
   const auto has = [&](std::string_view Token::*tag) {

@@ -85,7 +85,13 @@ Batch Pipeline::run_stages(Task task, std::span<const std::span<Token>> sentence
   for (const auto& stage : std::span(stages_).first(end)) {
     if (stage && !task.only_split) stage->annotate(batch, arena);
   }
+  for (const auto& stage : std::span(stages_).first(end)) {
+    if (stage && !task.only_split) stage->revise(batch, arena);
+  }
   for (size_t i = 0; i < batch.given.size(); ++i) {
+    batch.rewrites[i].keeps_enhanced = std::ranges::all_of(batch.given[i], [](const Token& token) {
+      return token.head != kNoHead && !token.label.empty();
+    });
     restore_given_labels(batch.given[i], sentences[i]);
   }
   return batch;

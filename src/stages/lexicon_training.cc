@@ -1,8 +1,13 @@
 #include "stages/lexicon_training.h"
 
+#include <tsl/robin_map.h>
+
 #include <set>
 
+#include "base/characters.h"
 #include "base/hash.h"
+#include "base/unicode.h"
+#include "corpus/columns.h"
 #include "stages/feature_list.h"
 
 namespace arcmix {
@@ -90,6 +95,44 @@ std::vector<Item> count_commonest(size_t capacity, Communicator& ranks, Walk wal
   return all.take();
 }
 
+/// The pieces of `texts` that start or end a form or a lemma in at least two sentences.
+std::set<std::string_view> shared_pieces(const std::vector<std::string_view>& texts,
+                                         const Survey& survey) {
+  tsl::robin_map<std::string_view, size_t> places;
+  for (const std::string_view text : texts) {
+    for_each_piece(text, '\t',
+                   [&](std::string_view piece) { places.emplace(piece, places.size()); });
+  }
+  std::vector<uint64_t> sentences(places.size());
+  std::vector<uint64_t> last_seen_in(places.size(), UINT64_MAX);
+  std::vector<int32_t> buffer;
+  survey.walk_records([&](uint64_t position, const EncodedSentence& sentence, Arena&) {
+    const auto count = [&](std::string_view piece) {
+      const auto place = places.find(piece);
+      if (place == places.end()) return;
+      sentences[place->second] += std::exchange(last_seen_in[place->second], position) != position;
+    };
+    const auto count_ends = [&](const std::string& word) {
+      for (size_t bytes = 1; bytes <= std::min(word.size(), sizeof(ShortText)); ++bytes) {
+        count(std::string_view(word).substr(0, bytes));
+        count(std::string_view(word).substr(word.size() - bytes));
+      }
+    };
+    for (const Token& token : sentence.tokens) {
+      count_ends(to_utf8(to_characters(token.lemma, buffer)));
+      const std::span<int32_t> form = to_characters(token.form, buffer);
+      for (int32_t& letter : form) letter = to_lower(plain_apostrophe(letter));
+      count_ends(to_utf8(form));
+    }
+  });
+  survey.ranks.sum(sentences);
+  std::set<std::string_view> shared{""};
+  for (const auto& [piece, place] : places) {
+    if (sentences[place] > 1) shared.insert(piece);
+  }
+  return shared;
+}
+
 size_t most_texts(uint64_t max_weights) {
   constexpr uint64_t kWeightsPerText = 512;
   constexpr uint64_t kFewest = 256;
@@ -158,9 +201,16 @@ void survey_texts(const Survey& survey, const Noter<std::string_view>& noter, st
   const auto& earlier = settings.get<std::vector<std::string>>(name);
   const std::set<std::string_view> known(earlier.begin(), earlier.end());
   std::vector<std::string> texts = earlier;
-  for (const Item& item : items) {
-    const std::string_view text = item.text.view();
-    if (texts.size() < kMostTexts && !known.contains(text)) texts.emplace_back(text);
+  std::vector<std::string_view> found;
+  found.reserve(items.size());
+  for (const Item& item : items) found.push_back(item.text.view());
+  const std::set<std::string_view> shared = shared_pieces(found, survey);
+  for (const std::string_view text : found) {
+    bool is_wanted = texts.size() < kMostTexts && !known.contains(text);
+    for_each_piece(text, '\t', [&](std::string_view piece) {
+      is_wanted = is_wanted && shared.contains(piece);
+    });
+    if (is_wanted) texts.emplace_back(text);
   }
   settings.set(name, std::move(texts));
 }

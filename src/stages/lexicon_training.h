@@ -31,7 +31,8 @@ using Noter = std::function<void(const EncodedSentence& sentence, Arena& arena,
 constexpr size_t kMostTexts = 16'000;
 
 /// A collective. Adds the commonest texts to the list in `settings` that has this `name`, commonest
-/// first, unless they are long.
+/// first, unless they are long. A model holds them in clear, so it leaves out a text if any of its
+/// pieces, which have tabs between them, starts or ends a word in only one sentence.
 void survey_texts(const Survey& survey, const Noter<std::string_view>& noter, std::string_view name,
                   Record& settings);
 

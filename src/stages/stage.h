@@ -70,6 +70,9 @@ class Stage {
   /// Does its part of the batch's task, if it has one. What it leaves in the batch is in `arena`.
   virtual void annotate(Batch& batch, Arena& arena) const = 0;
 
+  /// After all stages have run, for one whose results follow tags that a later one may change.
+  virtual void revise(Batch& /*batch*/, Arena& /*arena*/) const {}
+
   /// Null unless it splits raw text, which happens before there is a batch.
   virtual const TextSplitter* splitter() const { return nullptr; }
 

@@ -1,8 +1,8 @@
 #include "train/data_checks.h"
 
 #include "eval/tally.h"
-#include "pipeline/column_check.h"
 #include "pipeline/column_usage.h"
+#include "pipeline/foreign_tags.h"
 #include "pipeline/model_input.h"
 
 namespace arcmix {
@@ -121,10 +121,12 @@ void check_dev(const CorpusSummary& dev, const std::string& name, const ModelSpe
   const auto check = model.tags() ? check_dev_for_tagger : check_dev_for_parser;
   check(ColumnUsage(analyses), name, model, progress);
 
-  const ColumnCheck columns(model);
+  const ForeignTags tags(model);
   uint64_t foreign = 0;
   for (const Analysis& analysis : analyses) {
-    foreign += columns.is_foreign(analysis.upos, analysis.xpos) ? analysis.count : 0;
+    const bool is_foreign =
+        tags.is_unknown(kUposColumn, analysis.upos) || tags.is_unknown(kXposColumn, analysis.xpos);
+    foreign += is_foreign ? analysis.count : 0;
   }
   if (2 * foreign > dev.words) {
     progress.warn(name + ": most of the dev data's tags are not in the training data");

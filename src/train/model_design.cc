@@ -29,6 +29,11 @@ TagSchema schema_of(const CorpusSummary& corpus, const TrainOptions& options) {
     if (!is_bare || !expects_bare_words) usage.add(analysis);
   }
   TagSchema schema{usage.usable()};
+  // A tagger learns a column from the sentences that have it, and fills it in for the parser.
+  for (const Column column : {kUposColumn, kXposColumn, kFeatsColumn}) {
+    const uint64_t enough = usage.words / (column == kFeatsColumn ? 200 : 20);
+    if (options.tagger && usage.having[column] > enough) schema.columns.set(column);
+  }
   schema.xpos_is_tag = schema.columns[kXposColumn] &&
                        (fine_tags.size() <= kMostPlainTags || !schema.columns[kUposColumn]);
   return schema;

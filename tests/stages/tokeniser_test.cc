@@ -130,7 +130,7 @@ TEST(RawText, IsRefusedWithItsLineAndTheCause) {
   const auto refusal = [](std::string_view text) { return error_of([&] { words_of(text); }); };
   EXPECT_THAT(refusal("a\n\nb\r\ncaf\xE9."), testing::StartsWith("in:4: invalid UTF-8"));
   EXPECT_THAT(refusal("\xFF\xFEw"), testing::HasSubstr("UTF-16"));
-  EXPECT_THAT(refusal(std::string_view("a\nb\0", 4)), testing::ContainsRegex("^in:2: .*NUL"));
+  EXPECT_THAT(refusal(std::string_view("a\0b\0c\0", 6)), testing::ContainsRegex("^in:1: .*UTF-16"));
   EXPECT_THAT(refusal("a" + std::string(TextWindows::kMostGapBytes + 1, ' ')),
               testing::HasSubstr("limit of 1 MiB of white space"));
 }

@@ -81,7 +81,7 @@ TaggedWord::TaggedWord(const Token& token, ColumnSet columns, Arena& arena)
 }
 
 Lemmatiser::Lemmatiser(const ModelSpec& model)
-    : columns_(model.schema.columns),
+    : schema_(model.schema),
       lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX) {
   const auto& texts = model.settings_of(kName).get<std::vector<std::string>>(kEdits);
   Record::require(texts.size() * kCasings.size() <= UINT16_MAX, kEdits);
@@ -98,7 +98,19 @@ void Lemmatiser::annotate(Batch& batch, Arena& arena) const {
     for (Token& token : batch.sentences[i]) {
       if (!batch.task.retag && !token.lemma.empty()) continue;
       token.lemma = lemma_of(token, &token == batch.sentences[i].data(), arena);
+      token.hints.lemma_tag = coarse_tag(token, schema_);
+      token.hints.lemma_is_predicted = true;
       batch.rewrites[i].lemmas = true;
+    }
+  }
+}
+
+void Lemmatiser::revise(Batch& batch, Arena& arena) const {
+  for (const std::span<Token> tokens : batch.sentences) {
+    for (Token& token : tokens) {
+      const Hints& hints = token.hints;
+      if (!hints.lemma_is_predicted || hints.lemma_tag == coarse_tag(token, schema_)) continue;
+      token.lemma = lemma_of(token, &token == tokens.data(), arena);
     }
   }
 }
@@ -108,7 +120,7 @@ std::string_view Lemmatiser::lemma_of(const Token& token, bool starts_sentence,
   std::string lemma;
   {
     const Arena::Scope scope(arena);
-    const TaggedWord word(token, columns_, arena);
+    const TaggedWord word(token, schema_.columns, arena);
     if (word.form.size() == 0) return token.form;
     std::optional<Letters> best = look_up(word, lexicon_.whole(), arena);
     if (!best) {

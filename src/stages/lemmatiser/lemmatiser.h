@@ -54,6 +54,8 @@ class Lemmatiser final : public PartStage {
 
   /// Fills in the lemmas that are missing, or with `retag` all.
   void annotate(Batch& batch, Arena& arena) const override;
+  /// Gives another lemma to each word whose tag the labeller changed.
+  void revise(Batch& batch, Arena& arena) const override;
 
   /// Nothing unless the lexicon has the form with these tags.
   std::optional<Letters> look_up(const TaggedWord& word, Lexicon::View lexicon,
@@ -65,7 +67,7 @@ class Lemmatiser final : public PartStage {
                                   Lexicon::View lexicon, Arena& arena) const;
 
   const Lexicon& lexicon() const { return lexicon_; }
-  ColumnSet columns() const { return columns_; }
+  ColumnSet columns() const { return schema_.columns; }
 
  private:
   std::string_view lemma_of(const Token& token, bool starts_sentence, Arena& arena) const;
@@ -74,7 +76,7 @@ class Lemmatiser final : public PartStage {
   std::span<const Edit*> edits_for(const TaggedWord& word, Lexicon::View lexicon,
                                    Arena& arena) const;
 
-  ColumnSet columns_;
+  TagSchema schema_;
   std::vector<Edit> edits_;
   Edit no_edit_;
   tsl::robin_map<uint32_t, std::vector<uint16_t>>

@@ -83,6 +83,8 @@ class LemmatiserTrainer final : public StageTrainer {
 template <class Visit>
 void for_each_lemma(const EncodedSentence& sentence, ColumnSet columns, Arena& arena, Visit visit) {
   for (const Token& token : sentence.tokens) {
+    // UD gives the first piece of a word that was typed apart the lemma of the whole.
+    if (&token != &sentence.tokens.back() && (&token + 1)->label == "goeswith") continue;
     const Arena::Scope scope(arena);
     const TaggedWord word(token, columns, arena);
     const Letters lemma = letters_of(token.lemma, arena);

@@ -31,6 +31,8 @@ class ComponentNamer {
                                      : std::ranges::none_of(components, is_letter);
   }
 
+  bool has_whole_xpos() const { return whole_xpos_; }
+
   ComponentNames category_of(const Analysis& analysis) const {
     ComponentNames names;
     if (schema_.columns[kUposColumn]) names.push_back("upos " + analysis.upos);
@@ -67,6 +69,9 @@ TagSet::TagSet(const ModelSpec& model, const std::vector<std::string>& component
   std::map<std::string_view, uint16_t> component_ids;
   for (const std::string& name : components) {
     component_ids.emplace(name, component_ids.size());
+    columns_.push_back(name.starts_with("upos")   ? kUposColumn
+                       : name.starts_with("feat") ? kFeatsColumn
+                                                  : kXposColumn);
   }
   const auto ids_of = [&](const ComponentNames& names) {
     std::vector<uint16_t> ids;
@@ -83,10 +88,11 @@ TagSet::TagSet(const ModelSpec& model, const std::vector<std::string>& component
   std::ranges::stable_sort(by_count, std::greater(),
                            [&](uint16_t id) { return model.analyses[id].count; });
   const ComponentNamer namer(model, components);
+  in_category_.set(kUposColumn).set(kXposColumn, namer.has_whole_xpos());
   std::map<ComponentNames, uint16_t> category_ids;
   for (const uint16_t id : by_count) {
     const Analysis& analysis = model.analyses[id];
-    if (!has_tags(analysis, model.schema)) continue;
+    if (!has_tags(analysis, model.schema) || analysis.count == 0) continue;
     const auto [entry, is_new] =
         category_ids.emplace(namer.category_of(analysis), categories_.size());
     if (is_new) categories_.push_back({ids_of(entry->first), {}});
@@ -97,6 +103,15 @@ TagSet::TagSet(const ModelSpec& model, const std::vector<std::string>& component
   }
   if (categories_.empty()) fail("the model has a tagger but no tags");
   flatten(static_cast<uint16_t>(std::bit_ceil(components.size())));
+}
+
+std::span<const uint16_t> TagSet::in_columns(std::span<const uint16_t> components,
+                                             ColumnSet columns, Arena& arena) const {
+  BoundedList<uint16_t> kept(arena, components.size());
+  for (const uint16_t component : components) {
+    if (columns[columns_[component]]) kept.push_back(component);
+  }
+  return kept.items();
 }
 
 /// Lists of one length are scored without a mispredicted branch at the end of each.

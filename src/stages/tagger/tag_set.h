@@ -34,7 +34,7 @@ class TagSet {
     std::vector<uint16_t> details{};  // The members' components again, `width` for each.
   };
 
-  /// The category of an analysis without tags, which is never chosen.
+  /// The category of an analysis that is never chosen: it has no tags, or a count of 0.
   static constexpr uint16_t kUntagged = UINT16_MAX;
 
   struct Member {
@@ -59,12 +59,25 @@ class TagSet {
     return int64_t{scores[category_terms_[id][0]]} + scores[category_terms_[id][1]];
   }
   const Member& member(size_t analysis) const { return members_[analysis]; }
+  bool has_coarse_tag(uint32_t hash) const {
+    return std::ranges::any_of(categories_, [&](const Category& category) {
+      return members_[category.members[0]].tags[Attribute::kCoarse] == hash;
+    });
+  }
+
+  /// The columns in which all members of a category are alike.
+  ColumnSet in_category() const { return in_category_; }
+  /// Those of `components` that come from the `columns`.
+  std::span<const uint16_t> in_columns(std::span<const uint16_t> components, ColumnSet columns,
+                                       Arena& arena) const;
 
  private:
   void flatten(uint16_t missing);
 
   std::vector<Category> categories_;
   std::vector<Member> members_;
+  std::vector<Column> columns_;  // Of each component.
+  ColumnSet in_category_;
   std::vector<std::array<uint16_t, 2>> category_terms_;  // Each category's components again.
 };
 

@@ -50,6 +50,21 @@ void Tagger::annotate(Batch& batch, Arena& arena) const {
   }
 }
 
+void Tagger::revise(Batch& batch, Arena& /*arena*/) const {
+  for (size_t i = 0; batch.task.retag && i < batch.sentences.size(); ++i) {
+    for (Token& token : batch.sentences[i]) {
+      const Hints& hints = token.hints;
+      if (token.lemma.empty() || hints.lemma_is_predicted ||
+          hints.lemma_tag == coarse_tag(token, model_.schema) ||
+          !tags_.has_coarse_tag(hints.lemma_tag)) {
+        continue;
+      }
+      token.lemma = {};
+      batch.rewrites[i].lemmas = true;
+    }
+  }
+}
+
 void Tagger::tag(std::span<Token> tokens, bool keep_given, Arena& arena) const {
   const Arena::Scope scope(arena);
   assign(choose(tokens, keep_given, lexicon_.whole(), arena), tokens, keep_given);
@@ -130,6 +145,7 @@ std::optional<uint16_t> Tagger::best_agreeing(std::span<const Weight> scores,
       continue;
     }
     const TagSet::Member& member = tags_.member(id);
+    if (member.category == TagSet::kUntagged) continue;
     const std::pair score(tags_.category_score(member.category, scores),
                           total(scores, member.components));
     if (best && score <= best_score) continue;

@@ -39,6 +39,8 @@ class Tagger final : public ClassStage {
 
   /// Tags the sentences that lack any tag, or with `retag` all.
   void annotate(Batch& batch, Arena& arena) const override;
+  /// Empties each given lemma that went with another of the model's tags than the word has now.
+  void revise(Batch& batch, Arena& arena) const override;
 
   /// With `keep_given`, fills only the tags that are missing, in agreement with the others.
   void tag(std::span<Token> tokens, bool keep_given, Arena& arena) const;

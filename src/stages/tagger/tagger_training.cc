@@ -1,6 +1,7 @@
 #include "base/spill_file.h"
 #include "stages/lexicon_training.h"
 #include "stages/run_defaults.h"
+#include "stages/tagger/partial_tags_training.h"
 #include "stages/tagger/tagger.h"
 
 namespace arcmix {
@@ -11,16 +12,17 @@ class TaggerTrainer final : public StageTrainer {
   explicit TaggerTrainer(const Pipeline& pipeline)
       : pipeline_(pipeline),
         tagger_(pipeline.stage<Tagger>()),
-        columns_(pipeline.spec().schema.columns) {}
+        columns_(pipeline.spec().schema.columns),
+        known_(pipeline.spec()) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
     BoundedList<Mistake> mistakes(arena, 2 * example.tokens.size());
     size_t wrong_words = 0;
     const Regularisation regularisation = step.regularisation();
+    const bool has_feats = known_.has_feats(example.tokens);
     const auto decide = [&](size_t i, auto spelling, auto history, auto scores) {
-      const auto compare = [&](const std::vector<uint16_t>& wanted,
-                               const std::vector<uint16_t>& chosen) {
-        if (wanted == chosen) return;
+      const auto compare = [&](std::span<const uint16_t> wanted, std::span<const uint16_t> chosen) {
+        if (std::ranges::equal(wanted, chosen)) return;
         const std::span<Key> features = arena.allocate<Key>(spelling.size() + history.size());
         std::ranges::copy(history, std::ranges::copy(spelling, features.begin()).out);
         mistakes.push_back({class_keys(features, wanted, tagger_.row_size(), arena),
@@ -29,9 +31,15 @@ class TaggerTrainer final : public StageTrainer {
       // Later words see the tagger's own choices, as they will when it runs.
       const uint16_t best = tagger_.best_analysis(scores);
       const uint16_t gold = example.ids[i].analysis;
-      if (tagger_.tag_set().member(gold).category == TagSet::kUntagged) return best;
-      compare_with_rivals(gold, scores, regularisation.cost, compare);
-      wrong_words += best == gold ? 0 : 1;
+      const Token& token = example.tokens[i];
+      if (has_feats && tagger_.tag_set().member(gold).category != TagSet::kUntagged) {
+        compare_with_rivals(gold, scores, regularisation.cost, compare);
+        wrong_words += best == gold ? 0 : 1;
+      } else if (!token.upos.empty() || !token.xpos.empty()) {
+        const ColumnSet known = known_.of(token, has_feats);
+        compare_known_columns(token, known, scores, regularisation.cost, arena, compare);
+        wrong_words += KnownColumns::agree(pipeline_.spec().analyses[best], token, known) ? 0 : 1;
+      }
       return best;
     };
     tagger_.score_each(example.tokens, lexicon_for(example, step.run), step.weights, regularisation,
@@ -93,9 +101,46 @@ class TaggerTrainer final : public StageTrainer {
     compare(wanted.components, tags.member(category.members[place]).components);
   }
 
+  /// The same for a word with unknown columns. The right answer is the best that agrees with the
+  /// `known` ones, and only their components learn.
+  template <class Compare>
+  void compare_known_columns(const Token& token, ColumnSet known, std::span<const Weight> scores,
+                             Weight cost, Arena& arena, Compare compare) const {
+    const TagSet& tags = tagger_.tag_set();
+    const auto agrees = [&](uint16_t id, ColumnSet columns) {
+      return KnownColumns::agree(pipeline_.spec().analyses[id], token, columns);
+    };
+    // Returns the right choice, if there is any.
+    const auto contest = [&](size_t count, auto is_right, auto score_of, auto components_of) {
+      std::array<std::optional<size_t>, 2> best;  // Of the wrong ones, and of the right ones.
+      for (size_t i = 0; i < count; ++i) {
+        std::optional<size_t>& same = best[is_right(i) ? 1 : 0];
+        if (!same || score_of(i) > score_of(*same)) same = i;
+      }
+      const auto [rival, wanted] = best;
+      if (rival && wanted && score_of(*rival) + cost >= score_of(*wanted)) {
+        compare(tags.in_columns(components_of(*wanted), known, arena),
+                tags.in_columns(components_of(*rival), known, arena));
+      }
+      return wanted;
+    };
+    const std::optional<size_t> chosen = contest(
+        tags.category_count(),
+        [&](size_t id) { return agrees(tags.category(id).members[0], known & tags.in_category()); },
+        [&](size_t id) { return tags.category_score(id, scores); },
+        [&](size_t id) { return std::span(tags.category(id).components); });
+    if (!chosen) return;
+    const TagSet::Category& category = tags.category(*chosen);
+    contest(
+        category.members.size(), [&](size_t at) { return agrees(category.members[at], known); },
+        [&](size_t at) { return category.member_score(at, scores); },
+        [&](size_t at) { return std::span(tags.member(category.members[at]).components); });
+  }
+
   const Pipeline& pipeline_;
   const Tagger& tagger_;
   ColumnSet columns_;
+  KnownColumns known_;
   SpillFile jackknifed_;
 };
 
@@ -125,13 +170,20 @@ bool reads_lexicon(const ModelSpec& model) {
 }
 
 void survey_tags(const Workload& work, const Survey& survey, ModelSpec& model) {
+  discount_partial_tags(work, survey, model);
   if (!reads_lexicon(model)) return;
+  const KnownColumns known(model);
+  const ColumnSet needed = model.schema.sources_of(Attribute::kTag).value_or(ColumnSet());
   const auto note_tags = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
     const Words words(sentence.tokens, model.schema, {}, arena);
+    const bool has_feats = known.has_feats(sentence.tokens);
     for (size_t i = 0; i < sentence.tokens.size(); ++i) {
-      if (sentence.tokens[i].upos.empty() && sentence.tokens[i].xpos.empty()) continue;
+      const Token& token = sentence.tokens[i];
+      if (coarse_name(token.upos, token.xpos, model.schema).empty()) continue;
       const WordHashes& word = words[static_cast<ptrdiff_t>(i + 1)];
-      note(word[Attribute::kForm], static_cast<uint16_t>(word[Attribute::kTag]));
+      if ((needed & ~known.of(token, has_feats)).none()) {
+        note(word[Attribute::kForm], static_cast<uint16_t>(word[Attribute::kTag]));
+      }
       note(stem_key(word), static_cast<uint16_t>(word[Attribute::kCoarse]));
     }
   };
