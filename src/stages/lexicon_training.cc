@@ -181,8 +181,9 @@ Stretches Stretches::for_corpus(const CorpusSummary& corpus) {
   return {std::clamp<uint64_t>(corpus.sentences / kFewestStretches, 1, kLongest)};
 }
 
-void survey_texts(const Survey& survey, const Noter<std::string_view>& noter, std::string_view name,
-                  Record& settings) {
+void survey_texts(const Survey& survey, const Noter<std::string_view>& noter,
+                  const std::function<std::string_view(std::string_view)>& readable_part,
+                  std::string_view name, Record& settings) {
   using Item = Counted<ShortText>;
   std::vector<Item> items =
       count_commonest<Item>(most_texts(survey.max_weights), survey.ranks, [&](auto add) {
@@ -203,11 +204,12 @@ void survey_texts(const Survey& survey, const Noter<std::string_view>& noter, st
   std::vector<std::string> texts = earlier;
   std::vector<std::string_view> found;
   found.reserve(items.size());
-  for (const Item& item : items) found.push_back(item.text.view());
+  for (const Item& item : items) found.push_back(readable_part(item.text.view()));
   const std::set<std::string_view> shared = shared_pieces(found, survey);
-  for (const std::string_view text : found) {
+  for (const Item& item : items) {
+    const std::string_view text = item.text.view();
     bool is_wanted = texts.size() < kMostTexts && !known.contains(text);
-    for_each_piece(text, '\t', [&](std::string_view piece) {
+    for_each_piece(readable_part(text), '\t', [&](std::string_view piece) {
       is_wanted = is_wanted && shared.contains(piece);
     });
     if (is_wanted) texts.emplace_back(text);

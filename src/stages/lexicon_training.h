@@ -31,10 +31,11 @@ using Noter = std::function<void(const EncodedSentence& sentence, Arena& arena,
 constexpr size_t kMostTexts = 16'000;
 
 /// A collective. Adds the commonest texts to the list in `settings` that has this `name`, commonest
-/// first, unless they are long. A model holds them in clear, so it leaves out a text if any of its
-/// pieces, which have tabs between them, starts or ends a word in only one sentence.
-void survey_texts(const Survey& survey, const Noter<std::string_view>& noter, std::string_view name,
-                  Record& settings);
+/// first, unless they are long. It leaves out a text if any piece of its `readable_part`, where
+/// tabs part the pieces, starts or ends a word in only one sentence.
+void survey_texts(const Survey& survey, const Noter<std::string_view>& noter,
+                  const std::function<std::string_view(std::string_view)>& readable_part,
+                  std::string_view name, Record& settings);
 
 /// Which of the values that a hash has had a lexicon keeps.
 enum class Values : uint8_t { kCommonest, kAll };

@@ -37,7 +37,7 @@ TEST(ColumnCheck, TellsAMissingColumnFromWordsThatRightlyLackIt) {
   const ColumnCheck columns(model);
   ColumnCheck::Evidence evidence;
   const auto check = [&](std::string_view upos, std::string_view feats) {
-    const Token token{"a", "", upos, "", feats, ""};
+    Token token{"a", "", upos, "", feats, ""};
     return columns.check({&token, 1}, evidence, [] { return "f:1"; });
   };
   EXPECT_THAT(check("PUNCT", ""), ElementsAre());
@@ -45,8 +45,8 @@ TEST(ColumnCheck, TellsAMissingColumnFromWordsThatRightlyLackIt) {
   EXPECT_THAT(check("NOUN", ""), ElementsAre());
   EXPECT_THAT(error_of([&] { check("", ""); }), HasSubstr("train --tagger"));
   evidence = {};
-  for (int i = 0; i < 4; ++i) check("NN", "Case=Nom");
-  EXPECT_THAT(check("NN", "Case=Nom"), ElementsAre(HasSubstr("not in the model's tag set")));
+  check("NN", "Case=Nom");
+  EXPECT_THAT(error_of([&] { check("NN", "Case=Nom"); }), HasSubstr("not in the model's tag set"));
 }
 
 }  // namespace

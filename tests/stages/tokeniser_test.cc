@@ -123,7 +123,7 @@ TEST(RawText, IsWrittenWithItsCommentsSpacesAndOffsets) {
             "# sent_id = 2\n# text = We\n"
             "1\tWe\t_\t_\t_\t_\t_\t_\t_\tSpacesAfter=\\n\\n|TokenRange=10:12\n"
             "# newpar\n# sent_id = 3\n# text = left\n"
-            "1\tleft\t_\t_\t_\t_\t_\t_\t_\tSpaceAfter=No|TokenRange=14:18\n");
+            "1\tleft\t_\t_\t_\t_\t_\t_\t_\tSpacesAfter=|TokenRange=14:18\n");
 }
 
 TEST(RawText, IsRefusedWithItsLineAndTheCause) {

@@ -61,36 +61,42 @@ bool Spelling::repeats(Casing casing) const {
 }
 
 Edit Edit::parse(std::string_view text) {
-  Record::require(is_utf8(text) && std::ranges::count(text, '\t') == 3 &&
+  std::vector<std::string_view> parts;
+  for_each_piece(text, '\t', [&](std::string_view part) { parts.push_back(part); });
+  Record::require(is_utf8(text) && (parts.size() == 4 || parts.size() == 6) &&
                       text.find_first_of(std::string_view("\0\r\n", 3)) == text.npos,
                   "edits");
-  Edit edit;
-  const std::array parts{&edit.cut_front, &edit.add_front, &edit.cut_back, &edit.add_back};
-  size_t part = 0;
-  for (; !text.empty(); text.remove_prefix(decode(text).bytes)) {
-    if (text[0] == '\t') {
-      ++part;
-    } else {
-      parts[part]->push_back(decode(text).character);
+  const auto letters = [&](size_t part) {
+    std::vector<int32_t> characters;
+    for (std::string_view rest = parts[part]; !rest.empty();
+         rest.remove_prefix(decode(rest).bytes)) {
+      characters.push_back(decode(rest).character);
     }
-  }
-  return edit;
+    return characters;
+  };
+  if (parts.size() == 4) return {Cut::of(letters(0)), Cut::of(letters(2)), letters(1), letters(3)};
+  const auto number = [&](size_t part) {
+    const std::optional<uint32_t> value = parse_index(parts[part]);
+    Record::require(value.has_value(), "edits");
+    return value.value_or(0);
+  };
+  return {{number(2), number(3)}, {number(4), number(5)}, letters(0), letters(1)};
 }
 
 std::string Edit::text() const {
-  return to_utf8(cut_front) + '\t' + to_utf8(add_front) + '\t' + to_utf8(cut_back) + '\t' +
-         to_utf8(add_back);
+  return fmt::format("{}\t{}\t{}\t{}\t{}\t{}", to_utf8(add_front), to_utf8(add_back),
+                     cut_front.length, cut_front.hash, cut_back.length, cut_back.hash);
 }
 
 bool Edit::fits(const Spelling& form) const {
-  const size_t cut = cut_front.size() + cut_back.size();
+  const size_t cut = cut_front.length + cut_back.length;
   return cut <= form.size() && cut < form.size() + add_front.size() + add_back.size() &&
-         std::ranges::equal(form.lower().first(cut_front.size()), cut_front) &&
-         std::ranges::equal(form.lower().last(cut_back.size()), cut_back);
+         (cut_front.length == 0 || Cut::of(form.lower().first(cut_front.length)) == cut_front) &&
+         Cut::of(form.lower().last(cut_back.length)) == cut_back;
 }
 
 Letters Edit::apply(Letters form, Arena& arena) const {
-  const Letters kept = form.first(form.size() - cut_back.size()).subspan(cut_front.size());
+  const Letters kept = form.first(form.size() - cut_back.length).subspan(cut_front.length);
   const std::span<int32_t> lemma =
       arena.allocate<int32_t>(add_front.size() + kept.size() + add_back.size());
   std::ranges::copy(add_back,
@@ -108,8 +114,9 @@ CasedEdit edit_between(const Spelling& form, Letters lemma) {
     best_casing = casing;
   }
   return {best_casing,
-          {to_vector(form.lower().first(best.in_form)), to_vector(lemma.first(best.in_lemma)),
-           to_vector(form.lower().subspan(best.in_form + best.length)),
+          {Cut::of(form.lower().first(best.in_form)),
+           Cut::of(form.lower().subspan(best.in_form + best.length)),
+           to_vector(lemma.first(best.in_lemma)),
            to_vector(lemma.subspan(best.in_lemma + best.length))}};
 }
 

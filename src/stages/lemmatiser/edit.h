@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/hash.h"
 
 namespace arcmix {
 
@@ -38,17 +39,33 @@ class Spelling {
   std::span<int32_t> letters_;
 };
 
+/// The letters, in lower case, that an edit cuts from one end of a form. They are only ever
+/// compared, so a model need not hold them in clear.
+struct Cut {
+  static Cut of(Letters letters) { return {letters.size(), hash32(letters)}; }
+  bool operator==(const Cut&) const = default;
+
+  size_t length = 0;
+  uint32_t hash = hash32(Letters());
+};
+
 struct Edit {
-  /// From `text`. Throws if that is damaged.
+  /// From `text`, or from version 1 of the lemmatiser's settings, which spelt the cuts out. Throws
+  /// if that is damaged.
   static Edit parse(std::string_view text);
-  /// Its four parts, with tabs between them.
+  /// What it adds to the front and to the back, and each cut's length and hash, with tabs between.
   std::string text() const;
+  /// The part of such a text that people can read.
+  static std::string_view added_in(std::string_view text) {
+    return text.substr(0, text.find('\t', text.find('\t') + 1));
+  }
 
   /// Whether the form has the ends that it cuts, and a lemma would be left.
   bool fits(const Spelling& form) const;
   Letters apply(Letters form, Arena& arena) const;
 
-  std::vector<int32_t> cut_front, add_front, cut_back, add_back;  // What is cut is in lower case.
+  Cut cut_front, cut_back;
+  std::vector<int32_t> add_front, add_back;
 };
 
 struct CasedEdit {

@@ -35,8 +35,8 @@ struct FormTraits {
 /// `agreement` says which of the lemmas that the form had with other tags this one is.
 FeatureList lemma_features(const TaggedWord& word, const FormTraits& form, const Edit& edit,
                            Casing casing, Letters lemma, int agreement, Lexicon::View lexicon) {
-  const uint64_t front = combine(hash32(edit.cut_front), hash32(edit.add_front));
-  const uint64_t change = combine(front, hash32(edit.cut_back), hash32(edit.add_back));
+  const uint64_t front = combine(edit.cut_front.hash, hash32(edit.add_front));
+  const uint64_t change = combine(front, edit.cut_back.hash, hash32(edit.add_back));
   const uint32_t hash = hash32(lemma);
   const int known = lexicon.has(word.lemma_in_category_key(hash))
                         ? 2
@@ -53,7 +53,7 @@ FeatureList lemma_features(const TaggedWord& word, const FormTraits& form, const
   }
   features.add(front, form.start);
   features.add(front, word.tags);
-  features.add(hash32(edit.cut_back), word.tags);
+  features.add(edit.cut_back.hash, word.tags);
   features.add(hash32(edit.add_back), word.tags);
   for (size_t length = 1; length <= 4; ++length)
     features.add(hash_ending(lemma, length), word.category);
@@ -87,8 +87,8 @@ Lemmatiser::Lemmatiser(const ModelSpec& model)
   Record::require(texts.size() * kCasings.size() <= UINT16_MAX, kEdits);
   for (const std::string& text : texts) {
     const Edit& edit = edits_.emplace_back(Edit::parse(text));
-    if (text == no_edit_.text() || edit.cut_back.size() > kLongestEnding) continue;
-    std::vector<uint16_t>& alike = edits_by_ending_[hash32(edit.cut_back)];
+    if (edit.text() == no_edit_.text() || edit.cut_back.length > kLongestEnding) continue;
+    std::vector<uint16_t>& alike = edits_by_ending_[edit.cut_back.hash];
     if (alike.size() < kEditsPerEnding) alike.push_back(static_cast<uint16_t>(edits_.size() - 1));
   }
 }
@@ -193,7 +193,7 @@ std::span<Lemmatiser::Candidate> Lemmatiser::candidates(const TaggedWord& word,
 }
 
 StageKind lemmatiser_kind() {
-  return {Lemmatiser::kName, 1, make_stage<Lemmatiser>,
+  return {Lemmatiser::kName, 2, make_stage<Lemmatiser>,
           [](const ModelSpec& /*model*/) { return std::vector<std::string_view>{"LEMMA"}; }};
 }
 

@@ -101,7 +101,11 @@ void survey_lemmas(const Workload& work, const Survey& survey, ModelSpec& model)
         sentence, columns, arena,
         [&](const TaggedWord&, Letters, const CasedEdit& rule) { note(rule.edit.text()); });
   };
-  survey_texts(survey, note_edits, Lemmatiser::kEdits, settings);
+  // A model from --init-model may spell its edits in the way of version 1.
+  std::vector<std::string> earlier = settings.get<std::vector<std::string>>(Lemmatiser::kEdits);
+  for (std::string& text : earlier) text = Edit::parse(text).text();
+  settings.set(Lemmatiser::kEdits, std::move(earlier));
+  survey_texts(survey, note_edits, Edit::added_in, Lemmatiser::kEdits, settings);
 
   std::map<std::string_view, size_t> indices;
   for (const std::string& edit : settings.get<std::vector<std::string>>(Lemmatiser::kEdits)) {

@@ -215,7 +215,7 @@ void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers
 
 void survey_tokens(const Workload& work, const Survey& survey, ModelSpec& model) {
   Record& settings = model.stages.find(Tokeniser::kName)->second;
-  survey_texts(survey, note_expansions, Tokeniser::kExpansions, settings);
+  survey_texts(survey, note_expansions, std::identity(), Tokeniser::kExpansions, settings);
   ExpansionNumbers numbers;
   for (const std::string& expansion :
        settings.get<std::vector<std::string>>(Tokeniser::kExpansions)) {
