@@ -3,6 +3,7 @@
 
 #include <array>
 #include <span>
+#include <stdexcept>
 
 #include "weights/weight_view.h"
 
@@ -28,6 +29,7 @@ class FeatureList {
 
   template <class... Values>
   void add(Values... values) {
+    if (size_ == kMost) throw std::length_error("a list of features is full");
     keys_[size_] = static_cast<Key>(combine(kind_ * kMost + size_, values...));
     ++size_;
   }

@@ -114,7 +114,9 @@ struct Survey {
   /// A long loop of the survey's own must call it often. It throws if the run is abandoned.
   std::function<void()> pulse;
   /// For the user, and heard from the first rank alone.
-  std::function<void(std::string_view)> say, warn;
+  std::function<void(std::string_view)> say;
+  /// On the first rank: keeps the hash of a file that was read, for a resumed run to compare.
+  std::function<void(std::string_view name, uint64_t hash)> note_fingerprint;
 };
 
 struct SurveyBytes {

@@ -42,9 +42,8 @@ test_vectors_give_one_model_from_any_file_on_any_ranks_and_after_resuming() {
   arcmix "${options[@]}" words.vec.gz --epochs 2 --model m --checkpoint c --resume
   cmp one m
   vectors 99 >other.vec
-  arcmix "${options[@]}" other.vec --epochs 2 --model m --checkpoint c --resume 2>err
-  contains err 'other.vec is not read again'
-  cmp one m
+  refuses 1 'cannot resume, as --vectors' \
+    arcmix "${options[@]}" other.vec --epochs 2 --model m --checkpoint c --resume
   echo 'short 1 2' >>other.vec
   refuses 1 '^other.vec:100: 2 numbers follow' arcmix "${options[@]}" other.vec --model m
   needs_plain_build
@@ -86,8 +85,17 @@ test_training_says_what_it_made_of_the_vectors() {
   arcmix "${options[@]}" 2>err
   contains err 'kept 100 of 100 vectors of 4 numbers; the training data has 60 of them'
   if grep 'warning.*words.vec' err; then fail "a warning about a good file"; fi
-  { echo 500 4 && vectors 100 | sed 's/^/en_/'; } >words.vec
-  arcmix "${options[@]}" 2>err
-  contains err 'counts 500 words; is it cut short'
-  contains err 'hardly any of its words'
+  { echo 500 4 && vectors 100; } >words.vec
+  refuses 1 '^words.vec: it is cut short, with 100 of the 500 words' arcmix "${options[@]}"
+  vectors 100 | sed 's/^/en_/' >words.vec
+  refuses 1 'hardly any of its words' arcmix "${options[@]}"
+}
+
+test_a_long_alphabetical_file_of_vectors_gives_words_from_its_end() {
+  needs_plain_build
+  phrases 1 200 >train.tab
+  phrases 201 400 >test.tab
+  { vectors 400 && seq -f 'Abracadabra%.0f 0 1 1 1' 260000; } | LC_ALL=C sort >words.vec
+  arcmix train --tagger --train train.tab --epochs 2 --vectors words.vec --model m
+  scores_hold m test.tab '.las > 97' --retag
 }

@@ -1,3 +1,4 @@
+#include "stages/feature_list.h"
 #include "stages/lexicon.h"
 #include "stages/vectors/clusters_training.h"
 #include "stages/vectors/tag_guesser_training.h"
@@ -28,18 +29,30 @@ TEST(VectorReader, GivesTheSameDirectionsHoweverTheFileWasSaved) {
   }
 }
 
-TEST(VectorReader, TakesAWordWithSpaces) {
-  EXPECT_TRUE(vectors_in("a 1 2\n. . . 3 4\n").contains(". . ."));
+TEST(VectorReader, TakesAnOddWordWhereverItStands) {
+  for (const std::string word : {"\xEF\xBB\xBF", "", " ", "\t", ". . .", "a\rb", "caf\xC3"}) {
+    for (const std::string& text : {word + " 1 2\nx 3 4\n", "x 3 4\n" + word + " 1 2\n"}) {
+      EXPECT_THAT(vectors_in("2 2\n" + text).at("x"), testing::ElementsAre(614, 819)) << text;
+      if (text.starts_with("a\r")) continue;  // Such a first line could be anything.
+      EXPECT_THAT(vectors_in(text).at("x"), testing::ElementsAre(614, 819)) << text;
+    }
+  }
+  EXPECT_TRUE(vectors_in("a 1 2\nJune 3 3 4\n").contains("June 3"));
 }
 
 TEST(VectorReader, NamesTheLineAndTheCauseOfAFault) {
   for (const auto& [text, message] : std::map<std::string_view, std::string>{
            {"a 1 2\nb 1\n", "v:2: 1 numbers follow"},
-           {"a 1 2\nb 1 2 3\n", "v:2: 3 numbers follow"},
+           {"a 1\nb 1 2\nc 1 2\n", "v: most lines have more numbers"},
+           {"3 2\na 1 2\n", "v: it is cut short"},
+           {"a 1 2\nb", "v: it is cut short"},
+           {"PK\3\4", "v: this is a zip archive"},
+           {"\3757zXZ", "v: this is xz data"},
+           {"\xBA\x16\x4F\x2F", "v: this is a binary fastText model"},
            {"2 3\na 1 2\n", "v:2: 2 numbers follow"},
            {"a 1 2\nb 0,5 1\n", "v:2: '0,5' is not a finite number"},
            {"a 1 nan\n", "v:1: 'nan' is not a finite number"},
-           {"1 2\na \x80\xFF\n", "v:2: not text"},
+           {"1 2\na \x80\xFF\n", "v:2: not text, but word2vec's binary format"},
            {"1 5000\n", "v:1: a vector must have from 1 to 1024 numbers"},
            {"5 300\n", "v: there are no vectors"}}) {
     EXPECT_THAT(error_of([text = text] { vectors_in(text); }), testing::StartsWith(message));
@@ -58,6 +71,12 @@ TEST(TagGuesser, FindsTheTagOfADirectionThatItNeverSaw) {
   const uint16_t guesses = guesser.guesses_for(Direction{900, 480, 0});
   EXPECT_EQ(guesses / Hints::kGuessedTags % Hints::kGuessedTags, 2);
   EXPECT_EQ(guesses % Hints::kGuessedTags, 1);
+}
+
+TEST(FeatureList, RefusesMoreThanItHolds) {
+  FeatureList features(1);
+  for (size_t i = 0; i < FeatureList::kMost; ++i) features.add(i);
+  EXPECT_THROW(features.add(0), std::length_error);
 }
 
 TEST(Lexicon, HidesWhatOnlyOneStretchHas) {

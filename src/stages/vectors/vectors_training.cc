@@ -1,3 +1,6 @@
+#include <queue>
+
+#include "base/characters.h"
 #include "base/hash.h"
 #include "base/unicode.h"
 #include "stages/feature_list.h"
@@ -9,7 +12,7 @@
 namespace arcmix {
 namespace {
 
-/// Files list their commonest words first. A model knows so many of them, and the training data's.
+/// A model knows so many of the commonest words, and the training data's.
 constexpr uint64_t kFirstWords = 250'000;
 /// The clusters are made from so many of the first.
 constexpr uint64_t kSampleWords = 40'000;
@@ -57,6 +60,37 @@ Lexicon survey_training_words(const Workload& work, const Survey& survey, const 
   return {found.get<std::vector<uint8_t>>("lexicon"), kNoTag};
 }
 
+/// Tells from its first words whether a file is in alphabetical order, and not by frequency.
+class OrderWatch {
+ public:
+  void see(std::string_view word) {
+    if (seen_ == kJudged) return;
+    std::string lower = ascii_lower(word);
+    if (seen_++ > 0 && lower >= last_) ++rises_;
+    last_ = std::move(lower);
+  }
+  /// By frequency half of the words rise. Not all do in an alphabet, as those differ.
+  bool is_alphabetical() const { return 3 * rises_ > 2 * kJudged; }
+
+ private:
+  static constexpr uint64_t kJudged = 2000;
+
+  uint64_t seen_ = 0;
+  uint64_t rises_ = 0;
+  std::string last_;
+};
+
+/// A guess from its spelling, where the file's order says nothing. Common words are short, and have
+/// no capitals, digits or punctuation. The hash spreads equals over the alphabet.
+uint32_t guess_rarity(std::string_view word, uint32_t key) {
+  constexpr size_t kCostOfMarks = 6;
+  const bool has_marks =
+      hash32(folded(word)) != key ||
+      std::ranges::any_of(word, [](unsigned char c) { return c < 0x80 && (c < 'a' || c > 'z'); });
+  const size_t cost = count_characters(word) + (has_marks ? kCostOfMarks : 0);
+  return static_cast<uint32_t>(std::min<size_t>(cost, UINT8_MAX)) << 24 | key >> 8;
+}
+
 /// The vectors that a model will know, on disk.
 class KeptVectors {
  public:
@@ -64,50 +98,47 @@ class KeptVectors {
     uint32_t key;
     uint16_t tag;
     uint16_t fold;
+    uint32_t rarity;
+    uint32_t slot;  // Of its vector in the scratch file.
   };
 
   KeptVectors(const std::string& path, const Lexicon::View& training_words, size_t most_words,
               std::function<void()> pulse)
-      : pulse_(std::move(pulse)) {
+      : pulse_(std::move(pulse)), most_words_(most_words) {
     VectorReader reader{LineReader(File::open(path))};
     words_.reserve(most_words);
     while (reader.next()) {
       pulse_();
       ++read_;
+      const std::string_view word = reader.word();
       // word2vec cuts long words in the middle of a character.
-      if (reader.word().size() > kMaxWordBytes || !is_utf8(reader.word())) continue;
-      const uint32_t key = cased_hash(reader.word());
-      const std::optional<uint16_t> tag = training_words.find(key);
-      const bool is_in_training = tag || training_words.has(fallback_key(key));
-      const bool is_wanted = words_.size() < kFirstWords || is_in_training;
-      if (!is_wanted || words_.size() == most_words) continue;
-      const Vector vector = reader.vector();
-      if (dot(vector, vector) == 0) continue;
-      dimensions_ = vector.size();
-      in_training_ += is_in_training ? 1 : 0;
-      vectors_.write_at(words_.size() * vector.size_bytes(), vector.data(), vector.size_bytes());
-      words_.push_back({key, tag.value_or(kNoTag),
-                        static_cast<uint16_t>(hash32(folded(reader.word())) % kGuesserFolds)});
+      if (word.empty() || word.size() > kMaxWordBytes || !is_utf8(word)) continue;
+      order_.see(word);
+      offer(reader, training_words);
     }
     if (words_.empty()) fail("{}: all of its vectors are zero", path);
-    promised_ = reader.promised_words();
+    fingerprint_ = reader.fingerprint();
+    if (order_.is_alphabetical() && words_.size() > kSampleWords) {
+      std::ranges::sort(words_, {}, [](const Word& w) { return std::pair(w.rarity, w.slot); });
+    }
   }
 
-  /// Says what was kept, and warns of a file that seems to be the wrong one.
+  /// Says what was kept, and refuses a file that seems to be the wrong one.
   void report(const std::string& path, uint64_t training_words, const Survey& survey) const {
-    survey.say(
-        fmt::format("{}: kept {} of {} vectors of {} numbers; the training data has {} of them",
-                    path, words_.size(), read_, dimensions_, in_training_));
-    if (read_ < promised_) {
-      survey.warn(
-          fmt::format("{}: its first line counts {} words; is it cut short?", path, promised_));
-    }
+    const bool chose = order_.is_alphabetical() && read_ > kFirstWords;
+    survey.say(fmt::format(
+        "{}: kept {} of {} vectors of {} numbers{}; the training data has {} of them", path,
+        words_.size(), read_, dimensions_,
+        chose ? ", by their spelling, as they are in alphabetical order" : "", in_training_));
     // A treebank has a different word for every five or ten, and the right file has most of them.
     constexpr uint64_t kWordsPerMatch = 200;
     if (in_training_ * kWordsPerMatch < std::min(training_words, words_.size() * 10)) {
-      survey.warn(path +
-                  ": hardly any of its words is in the training data; is it the right file?");
+      fail(
+          "{}: hardly any of its words is in the training data, so a model could learn nothing "
+          "from it; is it for another language?",
+          path);
     }
+    survey.note_fingerprint(kVectorsFingerprint, fingerprint_);
   }
 
   size_t dimensions() const { return dimensions_; }
@@ -118,15 +149,46 @@ class KeptVectors {
     pulse_();
     buffer_.resize(dimensions_);
     const size_t bytes = std::span(buffer_).size_bytes();
-    vectors_.read_at(index * bytes, buffer_.data(), bytes);
+    vectors_.read_at(words_[index].slot * bytes, buffer_.data(), bytes);
     return buffer_;
   }
 
  private:
+  /// Once there are enough words, one of an alphabetical file takes the place of the rarest.
+  void offer(VectorReader& reader, const Lexicon::View& training_words) {
+    const uint32_t key = cased_hash(reader.word());
+    const std::optional<uint16_t> tag = training_words.find(key);
+    const bool is_in_training = tag || training_words.has(fallback_key(key));
+    const bool has_room = words_.size() < (is_in_training ? most_words_ : kFirstWords);
+    if (!has_room && (!order_.is_alphabetical() || spare_.empty())) return;
+    const uint32_t rarity = guess_rarity(reader.word(), key);
+    if (!has_room && !is_in_training && rarity >= spare_.top().first) return;
+    const Vector vector = reader.vector();
+    if (dot(vector, vector) == 0) return;
+
+    const auto slot = has_room ? static_cast<uint32_t>(words_.size()) : spare_.top().second;
+    if (has_room) {
+      words_.emplace_back();
+    } else {
+      spare_.pop();
+    }
+    if (!is_in_training) spare_.emplace(rarity, slot);
+    in_training_ += is_in_training ? 1 : 0;
+    dimensions_ = vector.size();
+    vectors_.write_at(slot * vector.size_bytes(), vector.data(), vector.size_bytes());
+    words_[slot] = {key, tag.value_or(kNoTag),
+                    static_cast<uint16_t>(hash32(folded(reader.word())) % kGuesserFolds),
+                    is_in_training ? 0 : rarity, slot};
+  }
+
   std::function<void()> pulse_;
+  size_t most_words_;
+  OrderWatch order_;
+  /// The rarity and the slot of each word that the training data lacks.
+  std::priority_queue<std::pair<uint32_t, uint32_t>> spare_;
   File vectors_ = File::scratch();
   size_t dimensions_ = 0;
-  uint64_t promised_ = 0;
+  uint64_t fingerprint_ = 0;
   uint64_t read_ = 0;
   uint64_t in_training_ = 0;
   std::vector<Word> words_;
@@ -217,8 +279,8 @@ void survey_vectors(const Workload& work, const Survey& survey, ModelSpec& model
 
 SurveyBytes vector_bytes(const Workload& work, uint64_t max_weights) {
   constexpr uint64_t kLexicons = 2;
-  // With vectors of kMostDimensions: the means, the guessers, and a line of the longest kind.
-  constexpr uint64_t kLearning = (uint64_t{16} << 20) + 2 * kMaxLineBytes;
+  // With vectors of kMostDimensions: the means, the guessers, the words' order, and a longest line.
+  constexpr uint64_t kLearning = (uint64_t{20} << 20) + 2 * kMaxLineBytes;
   const SurveyBytes survey = lexicon_bytes(work, Vectors::kName, max_weights);
   if (work.earlier != nullptr) return {0, survey.kept};
   return {survey.counting + survey.kept + kLearning,
