@@ -3,6 +3,7 @@
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --time=04:00:00
 #SBATCH --signal=B:USR1@300
 #SBATCH --requeue
@@ -10,7 +11,8 @@
 #
 # Usage: sbatch [SBATCH OPTION...] train.slurm MODEL TRAIN-OPTION...
 # Trains until five minutes before the time limit, saves MODEL.checkpoint and requeues itself, as
-# often as it takes. Set ARCMIX if the program is not on PATH.
+# often as it takes. It asks for all of each node's cores and memory.
+# Set ARCMIX if the program is not on PATH.
 set -u
 
 model=${1:?give the model to write, and then the options for arcmix train}

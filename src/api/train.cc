@@ -4,6 +4,8 @@
 
 #include "api/stand_ins.h"
 #include "cli/train_options.h"
+#include "cluster/binding.h"
+#include "cluster/copies.h"
 #include "cluster/lone_process.h"
 #include "train/epoch_log.h"
 #include "train/train.h"
@@ -92,6 +94,7 @@ TrainOptions read_training(const Training& training, StandIns& stand_ins, const 
 
 /// With no other ranks to tell, a failure can come as what it was.
 void train_alone(const TrainOptions& options, TrainingObserver& observer) {
+  const UnboundThread unbound;
   LoneProcess alone;
   try {
     train(options, alone, observer, StopToken());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -23,8 +24,10 @@ class SystemError : public Error {
   SystemError(std::string_view name, std::string_view action, int number)
       : Error(fmt::format("{}: cannot {}: {}", name, action,
                           std::generic_category().message(number))),
-        code(number) {}
+        code(number),
+        file(name) {}
   int code;  // As in errno.
+  std::string file;
 };
 
 template <class Thrown = Error, class... Args>

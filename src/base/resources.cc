@@ -56,6 +56,11 @@ std::array<int64_t, 2> read_numbers(const fs::path& path) {
 
 }  // namespace
 
+std::string_view environment_text(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 uint64_t environment_number(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? 0 : std::strtoull(value, nullptr, 10);

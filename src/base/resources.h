@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace arcmix {
 
@@ -25,6 +26,9 @@ unsigned cpu_quota(const std::filesystem::path& root = "/");
 
 /// The cores that this process may run on, or as many as its quota pays for.
 unsigned usable_cores();
+
+/// Empty if the variable is not set.
+std::string_view environment_text(const char* name);
 
 /// 0 if the variable is not set or not a number.
 uint64_t environment_number(const char* name);

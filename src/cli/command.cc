@@ -5,6 +5,7 @@
 
 #include "corpus/columns.h"
 #include "corpus/input_files.h"
+#include "corpus/treebank_parts.h"
 
 namespace arcmix {
 namespace {
@@ -69,6 +70,12 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths, Soug
   InputFiles found = find_input_files(paths, nullptr, sought);
   report_passed_over(found.passed_over);
   return std::move(found.files);
+}
+
+std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths) {
+  const ChosenPart chosen = choose_part(paths, TreebankPart::kTest);
+  report_passed_over(chosen.passed_over);
+  return list_inputs(chosen.paths);
 }
 
 ExitStatus report_failure() {

@@ -92,6 +92,9 @@ void report_passed_over(const std::vector<std::string>& files);
 std::vector<std::string> list_inputs(const std::vector<std::string>& paths,
                                      Sought sought = Sought::kTreebanks);
 
+/// The same for data to score, where a whole treebank's folder stands for its test part.
+std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths);
+
 /// Prints the exception that is being handled, and gives the status to exit with.
 ExitStatus report_failure();
 

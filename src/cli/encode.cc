@@ -1,8 +1,7 @@
-#include <filesystem>
-
 #include "base/atomic_file.h"
 #include "base/byte_size.h"
 #include "cli/command.h"
+#include "corpus/treebank_parts.h"
 #include "train/load_corpus.h"
 
 namespace arcmix {
@@ -11,16 +10,13 @@ namespace {
 ExitStatus run_encode(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
   const std::string path = arguments.required("output");
-  // Dev data is encoded too, so only a folder is likely to hold a part that was not meant.
-  const auto is_folder = [](const std::string& input) {
-    std::error_code reported_later;
-    return std::filesystem::is_directory(input, reported_later);
-  };
-  const CorpusRequest request{arguments.paths(), arguments.format(),
+  const ChosenPart chosen = choose_part(arguments.paths(), TreebankPart::kTrain);
+  // One file may well be dev data, which is encoded too.
+  const CorpusRequest request{chosen.paths, arguments.format(),
                               arguments.has("partial") ? Heads::kPartial : Heads::kTreeIfAny,
-                              arguments.has("skip-invalid"),
-                              std::ranges::any_of(arguments.paths(), is_folder)};
-  require_distinct(path, list_files(request.paths));
+                              arguments.has("skip-invalid"), chosen.paths.size() > 1};
+  require_distinct(path, list_files(arguments.paths()));
+  report_passed_over(chosen.passed_over);
   AtomicFile output(path);
   output.require_seekable();
   ConsoleObserver console;

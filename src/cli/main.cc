@@ -3,7 +3,8 @@
 
 #include <csignal>
 
-#include "cli/command.h"
+#include "cli/job.h"
+#include "cluster/binding.h"
 #include "corpus/text_output.h"
 
 namespace arcmix {
@@ -43,7 +44,7 @@ ExitStatus run(CommandLine line) {
   for (const Command& command : commands) {
     names.push_back(command.name);
     if (command.name != name) continue;
-    if (std::ranges::none_of(line, asks_for_help)) return command.run(command, line);
+    if (std::ranges::none_of(line, asks_for_help)) return run_among_copies(command, line);
     write_text("-", command.help());
     return kSuccess;
   }
@@ -67,6 +68,7 @@ int main(int argc, char** argv) {
   // A file size limit is then an error like a full disk, and leaves no partial file behind.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
+    const arcmix::UnboundThread unbound;
     return arcmix::run({argv + 1, argv + argc});
   } catch (...) {
     return arcmix::report_failure();

@@ -165,7 +165,7 @@ ExitStatus parse_on(Communicator& ranks, const ParseRequest& request, const std:
   std::optional<DoneList> done;
   uint64_t settings = 0;
   ranks.together([&] {
-    if (const auto warning = check_launch(ranks)) print_warning(*warning);
+    check_launch(ranks, folder);
     const File model = File::open(request.model);
     pipeline = request.load_pipeline(model);
     collection =

@@ -30,7 +30,7 @@ ParseReport report_parses(const Arguments& arguments) {
   if (order == SentenceOrder::kMostErrors && !arguments.has("gold")) {
     fail<UsageError>("--order most-errors needs --gold");
   }
-  const AlignedReader::Paths system = list_inputs(arguments.required_list("system"));
+  const AlignedReader::Paths system = list_test_inputs(arguments.required_list("system"));
   const ReportOptions options{
       arguments.number("trees", 0, 100'000).value_or(kDefaultTrees), order,
       arguments.has("model") ? describe_model(arguments.text("model")) : ""};
@@ -40,7 +40,7 @@ ParseReport report_parses(const Arguments& arguments) {
         system, {.given = arguments.format(), .heads = Heads::kPartial, .warn = print_warning});
     return {reader, options};
   }
-  AlignedReader reader(list_inputs(arguments.list("gold")), {system}, arguments.format(),
+  AlignedReader reader(list_test_inputs(arguments.list("gold")), {system}, arguments.format(),
                        convention, print_warning, arguments.has("partial"));
   return {reader, options};
 }

@@ -25,7 +25,7 @@ ExitStatus train_on(Communicator& ranks, const Command& command, const CommandLi
   ConsoleObserver console;
   ranks.together([&] {
     options = read_train_options({command, line});
-    if (const auto warning = check_launch(ranks)) console.on_warning(*warning);
+    if (!options.dry_run) check_launch(ranks, options.model);
   });
   DryRunObserver dry_run;
   const StopToken never = false;  // Without a checkpoint, stopping would lose the run.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "cluster/copies.h"
 #include "cluster/lone_process.h"
 #include "cluster/mpi_job.h"
 
@@ -20,28 +21,25 @@ std::unique_ptr<Communicator> join_job() {
   if constexpr (kHasMpi) {
     // What mpirun, srun and their kin set for each rank.
     constexpr std::array kSigns{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"};
-    if (std::ranges::any_of(kSigns, is_set)) return start_mpi();
+    if (launched_copies().count != 1 && std::ranges::any_of(kSigns, is_set)) {
+      // A script may start MPI again and again, which PMIx's store in shared memory does not allow.
+      const std::string_view program = launched_program();
+      if (!program.empty() && program != "arcmix") setenv("PMIX_MCA_gds", "hash", 0);
+      return start_mpi();
+    }
   }
   return std::make_unique<LoneProcess>();
 }
 
-std::optional<std::string> check_launch(const Communicator& ranks) {
-  if (ranks.size() > 1) return std::nullopt;
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (!is_set(variable)) continue;
-    const uint64_t copies = environment_number(variable);
-    if (copies <= 1) return std::nullopt;
-    fail("the launcher started {} copies ({}), but each would work alone, as {}", copies, variable,
-         kHasMpi ? "it does not match the MPI library that arcmix was built with; use that "
-                   "library's own mpirun"
-                 : "this arcmix was built without MPI; start just one");
+void check_launch(const Communicator& ranks, const std::string& output) {
+  const Copies copies = launched_copies();
+  if (ranks.size() > 1 || copies.count <= 1 || copies.owns(output)) return;
+  const char* cause = "it does not match arcmix's MPI library; use that library's own mpirun";
+  if (copies.variable.starts_with("SLURM")) {
+    cause = "they are not one MPI job; use mpirun or srun --mpi=pmix";
   }
-  const uint64_t tasks = environment_number("SLURM_STEP_NUM_TASKS");
-  if (tasks <= 1) return std::nullopt;
-  return fmt::format(
-      "srun started {} tasks, but they are not one MPI job, so each works alone; to share the "
-      "work, use mpirun or srun --mpi=pmix",
-      tasks);
+  if (!kHasMpi) cause = "this arcmix was built without MPI; start just one";
+  refuse_copies(copies, fmt::format("but each would work alone, as {}", cause));
 }
 
 }  // namespace arcmix

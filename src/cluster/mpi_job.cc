@@ -127,6 +127,12 @@ class MpiJob final : public Communicator {
 std::unique_ptr<Communicator> start_mpi() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  if (provided < MPI_THREAD_FUNNELED) {
+    MPI_Finalize();
+    fail(
+        "this MPI library allows no threads beside the one that calls it; use one that has "
+        "MPI_THREAD_FUNNELED");
+  }
   return std::make_unique<MpiJob>();
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/unicode.h"
+#include "corpus/columns.h"
 #include "corpus/prose.h"
 
 namespace arcmix {
@@ -70,6 +71,15 @@ void InputWatch::judge_token_lines(const Warn& warn) const {
       fmt::format("{}: the text looks untokenised, as in {}, so parses will be poor; --format "
                   "tokens needs spaces round punctuation",
                   unsplit_lines_.place, unsplit_lines_.word));
+}
+
+bool lacks_words(std::span<const Token> tokens) {
+  const auto is_withheld = [](const Token& token) {
+    // A text may have underscores of its own.
+    return token.form == "_" &&
+           !has_word("PUNCT SYM X NFP", token.upos.empty() ? token.xpos : token.upos);
+  };
+  return tokens.size() > 1 && 2 * std::ranges::count_if(tokens, is_withheld) > std::ssize(tokens);
 }
 
 std::vector<std::string> find_misplaced_nodes(const TextSentence& sentence) {

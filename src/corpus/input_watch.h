@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,9 @@ class InputWatch {
   Sighting withheld_;
   Sighting inner_roots_;
 };
+
+/// Whether `_` stands in for most of the words, as where the text is licensed apart.
+bool lacks_words(std::span<const Token> tokens);
 
 /// A `file:line: cause` for each range or empty node that does not fit the words around it.
 std::vector<std::string> find_misplaced_nodes(const TextSentence& sentence);

@@ -108,6 +108,9 @@ bool TextReader::split(TextSentence& sentence) {
   if (!sentence.from_one_line) quotes_.remove_from(sentence, options_.warn);
   faults_.clear();
   split_words(sentence, options_.heads, faults_);
+  if (faults_.empty() && options_.find_fault) {
+    if (auto fault = options_.find_fault(sentence)) faults_.push_back(std::move(*fault));
+  }
   if (faults_.empty()) {
     if (options_.warn && !raw_text_) watch_.observe(sentence, options_.warn);
     return true;

@@ -33,6 +33,8 @@ struct ReadOptions {
   std::string id_prefix{};
   /// Gives each line of the `tokens` format a `sent_id` and a `text`, as UD demands.
   bool comment_token_lines = false;
+  /// If set, gives the `file:line: cause` of a fault that the caller finds in a sound sentence.
+  std::function<std::optional<std::string>(const TextSentence&)> find_fault{};
 };
 
 /// Streams the sentences of any number of files, in memory bounded by the longest.

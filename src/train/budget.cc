@@ -191,7 +191,7 @@ Resources claim_resources(const Workload& work, const RunDefinition& run, bool r
   } else if (threads > ranks.cores()) {
     progress.warn(fmt::format("{} threads share {} core{}{}", threads, ranks.cores(),
                               ranks.cores() == 1 ? "" : "s",
-                              ranks.size() > 1 ? "; mpirun may need --bind-to none" : ""));
+                              ranks.size() > 1 ? "; the ranks on a node share its cores" : ""));
   }
   return {memory, machine.parallelism.bins()};
 }

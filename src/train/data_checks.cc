@@ -127,7 +127,10 @@ void check_dev(const CorpusSummary& dev, const std::string& name, const ModelSpe
     foreign += columns.is_foreign(analysis.upos, analysis.xpos) ? analysis.count : 0;
   }
   if (2 * foreign > dev.words) {
-    progress.warn(name + ": most of the dev data's tags are not in the training data");
+    fail(
+        "{}: most of the dev data's tags are not in the training data, so it cannot pick the best "
+        "epoch; give dev data with the same tag set, or none",
+        name);
   }
 }
 

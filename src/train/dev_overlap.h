@@ -4,8 +4,8 @@
 
 namespace arcmix {
 
-/// A collective. Warns if the training data holds the dev data, under whatever name or format, by
-/// looking for the words of a sample of its sentences.
+/// A collective. Looks in the training data for the words of a sample of the dev sentences, so
+/// under whatever name or format. It throws if most are there, and warns if many are.
 void check_dev_overlap(const TrainingInputs& inputs, const TrainOptions& options,
                        Communicator& ranks, Progress& progress);
 

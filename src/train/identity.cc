@@ -1,6 +1,9 @@
 #include "train/identity.h"
 
+#include <filesystem>
+
 #include "base/hash.h"
+#include "stages/vectors/vector_file_training.h"
 #include "train/planning.h"
 
 namespace arcmix {
@@ -85,6 +88,7 @@ void require_same_run(const RunDefinition& saved, const Record& identity,
     require_equal(field, then != nullptr ? *then : off, now);
   }
   for (const auto& [field, then] : saved.identity.fields()) {
+    if (field == kVectorsFingerprint) continue;
     if (identity.find(field) != nullptr || then == Record::Value() || then == Record::Value(false))
       continue;
     fail("{}: the checkpoint is from a newer release, as it was made with {}", checkpoint_name,
@@ -99,11 +103,29 @@ void require_same_run(const RunDefinition& saved, const Record& identity,
                   "schedule");
 }
 
+void require_same_vectors(const RunDefinition& saved, const TrainOptions& options,
+                          std::string_view checkpoint_name, Progress& progress) {
+  if (options.vectors.empty()) return;
+  const Record::Value* then = saved.identity.find(kVectorsFingerprint);
+  if (then == nullptr) {
+    return progress.warn(fmt::format(
+        "{} is from a release that did not note its vectors, so it keeps them, whatever {} holds",
+        checkpoint_name, options.vectors));
+  }
+  VectorReader reader{LineReader(File::open(options.vectors))};
+  while (reader.next_line()) progress.pulse();
+  if (*then == Record::Value(reader.fingerprint())) return;
+  fail("{}: cannot resume, as --vectors would change the result: {} is not what the run began with",
+       checkpoint_name, options.vectors);
+}
+
 Record training_record(const Record& identity) {
   Record training{{"sentences", identity.get<uint64_t>("train.sentences")},
                   {"words", identity.get<uint64_t>("train.words")}};
   for (const auto& [field, value] : identity.fields()) {
-    if (field.starts_with("train.") || field.starts_with("dev.")) continue;
+    if (field.starts_with("train.") || field.starts_with("dev.") || field == kVectorsFingerprint) {
+      continue;
+    }
     const bool is_file = field.ends_with(kFingerprint) && value != Record::Value();
     training.set(field.substr(0, field.find('.')),
                  is_file ? Record::Value(text_of(field, value)) : value);
@@ -112,7 +134,8 @@ Record training_record(const Record& identity) {
 }
 
 Record steering_of(const TrainOptions& options) {
-  return {{"dev", !options.dev.empty()},
+  return {{"model", std::filesystem::path(options.model).filename().string()},
+          {"dev", !options.dev.empty()},
           {"init-model", !options.init_model.empty()},
           {"checkpoint", !options.checkpoint.empty()},
           {"resume", options.resume},
@@ -138,8 +161,9 @@ void require_agreement(const Record& own, Communicator& ranks) {
     for (size_t i = 0; i < first_ranks.size(); ++i) {
       const auto& [field, value] = own.fields()[i];
       if (text_of(field, value) == first_ranks[i]) continue;
-      fail("the ranks see different {}: {} on rank 0, but {}", title_of(field), first_ranks[i],
-           text_of(field, value));
+      fail(
+          "the ranks see different {}: {} on rank 0, but {}; for a run on each, set ARCMIX_ALONE=1",
+          title_of(field), first_ranks[i], text_of(field, value));
     }
   });
 }

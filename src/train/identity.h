@@ -3,6 +3,7 @@
 
 #include "format/checkpoint.h"
 #include "stages/stage_training.h"
+#include "train/progress.h"
 
 namespace arcmix {
 
@@ -12,6 +13,10 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
 /// Throws unless a run with `identity` and `options` may carry on from `saved`.
 void require_same_run(const RunDefinition& saved, const Record& identity,
                       const TrainOptions& options, std::string_view checkpoint_name);
+
+/// The same for the file of `--vectors`, which it reads. An old checkpoint has nothing to compare.
+void require_same_vectors(const RunDefinition& saved, const TrainOptions& options,
+                          std::string_view checkpoint_name, Progress& progress);
 
 /// What a model tells of its training.
 Record training_record(const Record& identity);

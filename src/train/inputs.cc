@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "corpus/treebank_parts.h"
 #include "format/model_file.h"
 #include "train/dev_overlap.h"
 #include "train/load_corpus.h"
@@ -24,6 +25,21 @@ bool may_exist(const std::string& path) {
 
 }  // namespace
 
+void choose_parts(TrainOptions& options, Progress& progress) {
+  ChosenPart train = choose_part(options.train, TreebankPart::kTrain);
+  const ChosenPart dev = choose_part(options.dev, TreebankPart::kDev);
+  options.train = train.paths;
+  options.dev = dev.paths.empty() ? train.dev : dev.paths;
+  std::vector<std::string>& others = train.passed_over;
+  for (const std::string& file : dev.passed_over) {
+    if (std::ranges::count(others, file) == 0) others.push_back(file);
+  }
+  std::erase_if(others, [&](const std::string& file) {
+    return std::ranges::count(options.train, file) + std::ranges::count(options.dev, file) > 0;
+  });
+  if (!others.empty()) progress.say("passing over " + name_some(others));
+}
+
 TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress& progress) {
   TrainingInputs inputs;
   ranks.together([&] {
@@ -41,20 +57,15 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
     ranks.together(
         [&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
   }
-  if (!options.vectors.empty() && inputs.checkpoint) {
-    progress.say(fmt::format("the checkpoint has the run's vectors, so {} is not read again",
-                             options.vectors));
-  }
   ranks.together([&] {
     // The vectors are read much later, and a wrong name should not have to wait for that.
-    if (ranks.is_first() && !options.vectors.empty() && !inputs.checkpoint) {
-      list_files({options.vectors});
-    }
+    if (ranks.is_first() && !options.vectors.empty()) list_files({options.vectors});
   });
 
   const Heads whole = options.tagger_only ? Heads::kTreeIfAny : Heads::kTree;
   CorpusRequest request{options.train, options.format, options.partial ? Heads::kPartial : whole,
                         options.skip_invalid};
+  request.needs_arcs = !options.tagger_only;
   const auto owns_training = [&](uint64_t position) {
     return owns_training_sentence(position, options.shards, ranks);
   };

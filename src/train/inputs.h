@@ -26,6 +26,10 @@ inline bool owns_dev_sentence(uint64_t position, const Communicator& ranks) {
   return position % ranks.size() == ranks.rank();
 }
 
+/// Puts its part in place of each treebank's folder. Without dev data, the training folders give
+/// theirs.
+void choose_parts(TrainOptions& options, Progress& progress);
+
 /// A collective. `options` take on the stages and the preset of the model of `--init-model`.
 TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress& progress);
 

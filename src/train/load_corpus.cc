@@ -3,10 +3,31 @@
 #include <filesystem>
 
 #include "base/unicode.h"
+#include "corpus/confidence.h"
+#include "corpus/treebank_parts.h"
 #include "train/walk.h"
 
 namespace arcmix {
 namespace {
+
+constexpr std::string_view kWithoutWords =
+    "the sentence has _ in place of its words; if the text is licensed apart, fill them in first";
+
+/// `parse --confidence` gives a chance of 1 only to what it was given.
+std::optional<std::string> find_guess(const TextSentence& sentence) {
+  if (sentence.all_text().find("Prob=") == std::string_view::npos) return std::nullopt;
+  for (const Token& token : sentence.tokens) {
+    const WordChances chances = read_chances(sentence, token);
+    const bool head_is_guess = token.head != kNoHead && chances.head < kCertain;
+    if (!head_is_guess && (token.label.empty() || chances.label >= kCertain)) continue;
+    return fmt::format(
+        "{0}: the {1} of {2} is a parser's guess, as its {3} is below 1; put _ in its place, or "
+        "remove {3} once it is checked",
+        sentence.place(token.line), head_is_guess ? "head" : "label", quote(token.form),
+        head_is_guess ? "HeadProb" : "LabelProb");
+  }
+  return std::nullopt;
+}
 
 std::optional<File> find_encoded(const std::vector<std::string>& paths) {
   const std::vector<std::string> files = list_files(paths);
@@ -26,7 +47,9 @@ void check_records(const EncodedCorpus& corpus, const std::function<bool(uint64_
   const uint64_t sentences = corpus.summary().sentences;
   if (sentences == 0) fail("{}: there are no sentences", corpus.name());
   walk_sentences(sentences, "checked", progress, alone, [&](uint64_t position, Worker& worker) {
-    if (owns(position)) corpus.read(position, worker.arena);
+    if (owns(position) && lacks_words(corpus.read(position, worker.arena).tokens)) {
+      fail("{}: sentence {}: {}", corpus.name(), position + 1, kWithoutWords);
+    }
   });
 }
 
@@ -43,29 +66,26 @@ void refuse_shared_pipes(const std::vector<std::string>& paths) {
   }
 }
 
-/// As `en_ewt-ud-test.conllu` is, or any file in a folder `dev` below the one that was named.
-bool is_named_as_held_out(const std::string& file, const std::string& path) {
-  std::string name = ascii_lower(file.substr(file == path ? file.rfind('/') + 1 : path.size()));
-  std::ranges::replace_if(
-      name, [](char c) { return c < 'a' || c > 'z'; }, ' ');
-  return !has_word(name, "train") && (has_word(name, "test") || has_word(name, "dev") ||
-                                      has_word(name, "devel") || has_word(name, "development"));
-}
-
-void warn_of_held_out(const std::vector<std::string>& paths, Progress& progress) {
-  std::vector<std::string> held_out;
-  size_t files = 0;
+/// Folders have given their train parts by now, so only files that were named one by one are left.
+void check_named_parts(const std::vector<std::string>& paths, Progress& progress) {
+  std::array<std::vector<std::string>, 3> parts;
   for (const std::string& path : paths) {
-    for (const std::string& file : list_files({path})) {
-      ++files;
-      if (is_named_as_held_out(file, path)) held_out.push_back(file);
-    }
+    const auto part = part_named_by(std::filesystem::path(path).filename().string());
+    if (part) parts[index_of(*part)].push_back(path);
   }
+  auto& [train, held_out, test] = parts;
+  if (!train.empty() && !test.empty()) {
+    fail(
+        "{}: this is named as a test part, so scores on it would mean nothing; name only the "
+        "training files, or to learn from it all the same, join them with cat",
+        test.front());
+  }
+  held_out.insert(held_out.end(), test.begin(), test.end());
   if (held_out.empty()) return;
-  progress.warn(fmt::format(
+  progress.warn(
       "the training data holds what is named as a dev or test part, so scores on that will mean "
-      "nothing{}: {}",
-      held_out.size() < files ? "; name only the training files" : "", name_some(held_out)));
+      "nothing: " +
+      name_some(held_out));
 }
 
 }  // namespace
@@ -74,7 +94,7 @@ void announce_files(const CorpusRequest& request, Progress& progress) {
   const InputFiles found = find_input_files(request.paths);
   progress.say("reading " + name_some(found.files));
   if (!found.passed_over.empty()) progress.say("passing over " + name_some(found.passed_over));
-  if (request.is_for_training) warn_of_held_out(request.paths, progress);
+  if (request.is_for_training) check_named_parts(request.paths, progress);
 }
 
 void encode_text(const CorpusRequest& request, const File& file,
@@ -90,6 +110,10 @@ void encode_text(const CorpusRequest& request, const File& file,
       ++skipped;
     };
   }
+  reading.find_fault = [&](const TextSentence& sentence) -> std::optional<std::string> {
+    if (lacks_words(sentence.tokens)) return fmt::format("{}: {}", sentence.place(), kWithoutWords);
+    return request.needs_arcs ? find_guess(sentence) : std::nullopt;
+  };
   reading.open = [&](const std::string& path) {
     const bool shared = path == "-" && standard_input.is_open();
     return shared ? standard_input.duplicate(standard_input.name()) : File::open(path);

@@ -11,14 +11,16 @@ struct CorpusRequest {
   Heads heads;
   bool skip_invalid;
   bool is_for_training = true;  // Otherwise it is dev data.
+  bool needs_arcs = true;
 };
 
-/// Says which files will be read and which passed over, and warns of training files whose names say
-/// that they are for testing.
+/// Says which files will be read and which passed over. It refuses to train on a train part with a
+/// test part, and warns of other training files whose names say that they are held out.
 void announce_files(const CorpusRequest& request, Progress& progress);
 
 /// Encodes text into `file`, keeping the sentences that `keep` names, and reports as it goes. It
-/// refuses text without any sentence. `standard_input`, if open, stands in for `-`.
+/// refuses text without any sentence, and takes a sentence without words, or with a parser's
+/// guesses, for invalid. `standard_input`, if open, stands in for `-`.
 void encode_text(const CorpusRequest& request, const File& file,
                  const std::function<bool(uint64_t)>& keep, const File& standard_input,
                  Progress& progress);

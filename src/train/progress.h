@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "base/stopwatch.h"
 #include "train/observer.h"
 
@@ -18,8 +20,16 @@ class Progress {
 
   /// Any thread may call it, and every long loop must.
   void pulse() const {
+    if (stop_ != nullptr && *stop_) {
+      has_stopped_ = true;
+      fail("the run was stopped");
+    }
     if (observer_ != nullptr) observer_->on_pulse();
   }
+
+  /// Makes `pulse` throw once `stop` is set. Null ends that.
+  void stop_on(const std::atomic<bool>* stop) { stop_ = stop; }
+  bool has_stopped() const { return has_stopped_; }
 
   /// Whether nothing has been said for so long that the user may wonder.
   bool is_overdue() const {
@@ -39,6 +49,8 @@ class Progress {
   }
 
   TrainingObserver* observer_;
+  const std::atomic<bool>* stop_ = nullptr;
+  mutable std::atomic<bool> has_stopped_ = false;
   Stopwatch since_start_;
   Stopwatch since_news_;
 };

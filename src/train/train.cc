@@ -1,5 +1,6 @@
 #include "train/train.h"
 
+#include "cluster/copies.h"
 #include "train/budget.h"
 #include "train/data_checks.h"
 #include "train/identity.h"
@@ -42,20 +43,32 @@ void survey_corpus(const Workload& work, const Examples& examples, Communicator&
     recipe.survey(work,
                   {walk, ranks, run.plan.mixing.max_weights, [&] { progress.pulse(); },
                    [&](std::string_view line) { progress.say(line); },
-                   [&](std::string_view line) { progress.warn(line); }},
+                   [&](std::string_view name, uint64_t hash) { run.identity.set(name, hash); }},
                   run.spec);
   }
 }
 
-}  // namespace
+/// Copies that are not one job would all write the same files.
+void require_own_files(const TrainOptions& options) {
+  const Copies copies = launched_copies();
+  if (copies.count <= 1 || options.dry_run) return;
+  for (const std::string& path : {options.model, options.checkpoint, options.log}) {
+    if (path.empty() || copies.owns(path)) continue;
+    refuse_copies(copies, fmt::format("and each would train alone and write {}; start just one, or "
+                                      "put the copy's number in that name",
+                                      path));
+  }
+}
 
-TrainOutcome train(TrainOptions options, Communicator& ranks, TrainingObserver& observer,
-                   const StopToken& stop) {
-  Progress progress(ranks.is_first() ? &observer : nullptr);
+TrainOutcome carry_out(TrainOptions& options, Communicator& ranks, Progress& progress,
+                       const StopToken& stop) {
   require_agreement(steering_of(options), ranks);
   ranks.together([&] {
+    if (ranks.size() == 1) require_own_files(options);
     if (ranks.is_first()) check_outputs(options, progress);
   });
+  ranks.together([&] { choose_parts(options, progress); });
+  require_agreement(steering_of(options), ranks);  // A folder may have given dev data.
   TrainingInputs inputs = load_inputs(options, ranks, progress);
   const Workload work = inputs.workload(options);
 
@@ -63,6 +76,9 @@ TrainOutcome train(TrainOptions options, Communicator& ranks, TrainingObserver& 
   std::optional<Examples> examples;
   ranks.together([&] {
     run = define_run(work, inputs, progress);
+    if (inputs.checkpoint && ranks.is_first()) {
+      require_same_vectors(run, options, inputs.checkpoint->name(), progress);
+    }
     check_data(work, run, ranks.size(), progress);
     examples.emplace(*inputs.train, run.spec, options, ranks);
   });
@@ -73,10 +89,25 @@ TrainOutcome train(TrainOptions options, Communicator& ranks, TrainingObserver& 
   if (options.dry_run) return TrainOutcome::kFinished;
   if (!resumed) survey_corpus(work, *examples, ranks, progress, run);
 
+  progress.stop_on(nullptr);  // From here on there is something to save first.
   std::optional<Trainer> trainer;
   ranks.together(
       [&] { trainer.emplace(options, inputs, *examples, run, resources, ranks, progress); });
   return trainer->run(stop) ? TrainOutcome::kFinished : TrainOutcome::kStopped;
+}
+
+}  // namespace
+
+TrainOutcome train(TrainOptions options, Communicator& ranks, TrainingObserver& observer,
+                   const StopToken& stop) {
+  Progress progress(ranks.is_first() ? &observer : nullptr);
+  progress.stop_on(&stop);
+  try {
+    return carry_out(options, ranks, progress, stop);
+  } catch (const SharedFailure&) {
+    if (!ranks.any(progress.has_stopped())) throw;
+    return TrainOutcome::kStopped;
+  }
 }
 
 }  // namespace arcmix

@@ -18,7 +18,8 @@ enum class TrainOutcome : uint8_t { kFinished, kStopped };
 /// first rank's observer is told anything.
 ///
 /// When `stop` is set on any rank, all finish their round, save the checkpoint if the options name
-/// one, and return. What is wrong with the input or the options comes as a SharedFailure on all
+/// one, and return. Before the first round there is nothing to save, and they return at once.
+/// What is wrong with the input or the options comes as a SharedFailure on all
 /// ranks. Any other exception is this rank's alone, and the caller must abort the job.
 TrainOutcome train(TrainOptions options, Communicator& ranks, TrainingObserver& observer,
                    const StopToken& stop);

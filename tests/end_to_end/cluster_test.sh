@@ -99,11 +99,10 @@ test_three_network_namespaces_give_the_single_node_bytes() {
   cmp alone spread
 }
 
-test_copies_that_would_each_train_alone_are_stopped_or_warned() {
+test_copies_that_would_each_train_alone_are_stopped() {
   PMI_SIZE=4 refuses 1 'launcher started 4 copies' train_sample m
   [[ ! -e m ]] || fail "a model was written"
-  SLURM_STEP_NUM_TASKS=4 train_sample m --epochs 1 2>err
-  contains err '^warning: srun started 4 tasks'
+  SLURM_STEP_NUM_TASKS=4 refuses 1 'launcher started 4 copies' train_sample m
 }
 
 test_a_pipe_under_mpirun_is_refused_with_the_way_that_works() {

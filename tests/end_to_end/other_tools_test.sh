@@ -34,7 +34,8 @@ test_each_layout_is_read_and_parsed_in_place() {
   arcmix train --train corpus --model encoded
   cmp seven encoded
   "$root/scripts/evaluate.sh" seven "$other/seven-columns.conll" "${columns[@]}" --json | holds '.las == 100'
-  arcmix train --train plain.tab --dev "$other/tags-in-column-four.conll" --model m
+  sed 's/^The\t/A\t/; s/^\.\t/!\t/' plain.tab >reworded.tab
+  arcmix train --train reworded.tab --dev "$other/tags-in-column-four.conll" --model m
   arcmix info --json m | holds '.dev_scores.las == 100'
 }
 
@@ -66,12 +67,11 @@ test_a_cloned_treebank_trains_with_a_word_on_what_it_holds() {
     echo 'These are not trees.' >"clone/$file"
   done
   arcmix train --train clone --dev "$sample/dev.conllu" --model m --epochs 1 2>err
-  contains err '^reading clone/xx-ud-dev.conllu, clone/xx-ud-test.conllu, clone/xx-ud-train.conllu$'
-  contains err '^passing over clone/LICENSE.txt, clone/README.md, clone/eval.log, '
-  contains err '^warning: .*dev or test part.*: clone/xx-ud-dev.conllu, clone/xx-ud-test.conllu$'
+  contains err '^reading clone/xx-ud-train.conllu$'
+  contains err '^passing over clone/LICENSE.txt, clone/README.md, clone/eval.log, .*ud-test.conllu$'
   cat clone/*.conllu >all
-  ranks 2 train --train all --dev clone/xx-ud-dev.conllu --model m --epochs 1 2>err
-  contains err '^warning: clone/xx-ud-dev.conllu: the training data holds about 100%'
+  refuses 1 '^clone/xx-ud-dev.conllu: the training data holds about 100%' \
+    ranks 2 train --train all --dev clone/xx-ud-dev.conllu --model m
   arcmix train --train clone/xx-ud-train.conllu --dev clone/xx-ud-dev.conllu --model m --epochs 1 2>err
   if grep '^warning' err; then fail "a needless warning"; fi
 }
@@ -90,8 +90,8 @@ test_odd_contents_are_pointed_out() {
   arcmix check "$other/words-withheld.conllu" "$other/root-label-inside.conllu" 2>err
   contains err '^warning: .*words-withheld.conllu:2: every form is _, in 2 sentences'
   contains err "^warning: .*root-label-inside.conllu:7: 'dawn' is labelled root"
-  arcmix train --train "$other/words-withheld.conllu" --model m 2>err
-  contains err '^warning: .*words-withheld.conllu:2: every form is _'
+  refuses 1 'words-withheld.conllu:[0-9]+: .*_ in place of its words' \
+    arcmix train --train "$other/words-withheld.conllu" --model m
   if arcmix check "$other/range-past-the-end.conllu" >out; then fail "no fault"; fi
   contains out 'range-past-the-end.conllu:16: the range 5-9 runs past the last word, 5$'
   arcmix convert --to conllu "$other/quoted-comma.conllu" | cmp - "$other/quoted-comma.conllu"

@@ -115,7 +115,7 @@ test_tagger_model_parses_bare_words() {
 
 test_tagger_alone_trains_from_two_columns() {
   arcmix convert --to malt "$sample/train.conllu" | cut -f1,2 >tagged
-  arcmix train --train tagged --dev tagged --model m --tagger-only
+  arcmix train --train tagged --model m --tagger-only
   cut -f1 tagged | arcmix tag --model m | arcmix eval --gold tagged --system - --json |
     holds '.tag_accuracy > 95 and .uas == null'
   arcmix check --tagger-only tagged >out

@@ -1,0 +1,34 @@
+// What a launcher's variables say about the copies of a program that it started. It needs no MPI.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace arcmix {
+
+struct Copies {
+  /// Whether no other copy can mean the same file: the last number in `path` is this copy's, or
+  /// its process's.
+  bool owns(std::string_view path) const;
+
+  uint64_t count = 0;         // 0 if no launcher says.
+  uint64_t own = 0;           // This one's number, from 0.
+  std::string_view variable;  // That gives the count.
+};
+
+/// Just one if ARCMIX_ALONE=1 says that this process has work of its own.
+Copies launched_copies();
+
+/// The program that Open MPI's mpirun started, without its folder; empty under other launchers.
+std::string_view launched_program();
+
+/// Whether mpirun is known to have started every copy as arcmix, with one command and
+/// just these arguments after it.
+bool all_copies_have(const std::vector<std::string>& arguments);
+
+/// Throws, saying that `harm` would come of the copies, and how to give each its own work.
+[[noreturn]] void refuse_copies(const Copies& copies, std::string_view harm);
+
+}  // namespace arcmix
