@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "api/interruption.h"
 #include "api/probabilities.h"
 #include "api/tokens.h"
 #include "base/characters.h"
@@ -73,6 +74,7 @@ struct Model::State {
                           std::back_inserter(warnings));
       }
       annotate(task, batch, rest);
+      Interruption::allow();
     }
     return warnings;
   }
@@ -139,6 +141,7 @@ std::vector<Sentence> Model::tokenise(std::string_view text, TextLayout layout) 
                      .splitter = state_->pipeline->splitter()});
   std::vector<Sentence> sentences;
   for (TextSentence lines; reader.next_with_words(lines);) {
+    Interruption::allow();
     set_offsets(lines, locate, sentences.emplace_back(to_sentence(lines)));
   }
   return sentences;

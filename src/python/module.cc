@@ -8,6 +8,10 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include <atomic>
+#include <cstring>
+
+#include "api/interruption.h"
 #include "api/probabilities.h"
 #include "api/stand_ins.h"
 #include "api/tokens.h"
@@ -17,6 +21,7 @@
 #include "base/stopwatch.h"
 #include "base/unicode.h"
 #include "cli/train_options.h"
+#include "cluster/binding.h"
 #include "eval/tally.h"
 #include "python/gil.h"
 #include "python/records.h"
@@ -41,7 +46,9 @@ void translate_error(const std::exception_ptr& thrown, void* error_type) {
     std::rethrow_exception(thrown);
   } catch (const SystemError& error) {
     // Python picks the subclass, such as FileNotFoundError, by the number.
-    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, printable(error.what())).ptr());
+    const nb::object file = nb::steal(PyUnicode_DecodeFSDefault(error.file.c_str()));
+    const std::string cause = printable(error.what() + error.file.size() + strlen(": "));
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, cause, file).ptr());
   } catch (const Error& error) {
     PyErr_SetString(static_cast<PyObject*>(error_type), printable(error.what()).c_str());
   }
@@ -78,29 +85,29 @@ Pulse signal_check() {
   };
 }
 
-/// Without `options` it only tags. It goes in pieces, so that Ctrl-C can stop a long text.
+/// Once it is set, the calls that were given it soon raise.
+struct Cancellation {
+  std::atomic<bool> is_set = false;
+};
+
+/// Without `options` it only tags.
 Lines annotate_sentences(const Model& model, std::span<Sentence> sentences,
                          const std::optional<ParseOptions>& options) {
-  constexpr size_t kPieceSentences = 1000;
-  const Pulse pulse = signal_check();
-  Lines warnings;
-  do {  // Even with no sentences, a model that cannot parse says so.
-    const std::span<Sentence> piece = sentences.first(std::min(sentences.size(), kPieceSentences));
-    sentences = sentences.subspan(piece.size());
-    if (options) {
-      std::ranges::move(model.parse_all(piece, *options), std::back_inserter(warnings));
-    } else {
-      for (Sentence& sentence : piece) model.tag(sentence);
-    }
-    pulse();
-  } while (!sentences.empty());
-  return warnings;
+  if (options) return model.parse_all(sentences, *options);
+  for (Sentence& sentence : sentences) model.tag(sentence);
+  return {};
 }
 
 /// The sentences of each input, and the warnings.
 std::pair<std::vector<std::vector<ToPython>>, Lines> annotate_inputs(
     const Model& model, const std::vector<Input>& inputs, bool lines,
-    const std::optional<ParseOptions>& options) {
+    const std::optional<ParseOptions>& options, const Cancellation* cancellation) {
+  std::optional<UnboundThread> unbound;
+  if (cancellation != nullptr) unbound.emplace();  // It is one of the threads of a pipe.
+  const Interruption interruption([cancellation, check_signals = signal_check()] {
+    if (cancellation != nullptr && cancellation->is_set) fail("the pipe was closed");
+    check_signals();
+  });
   std::vector<Sentence> sentences;
   std::vector<size_t> ends;
   for (const Input& input : inputs) {
@@ -120,7 +127,10 @@ std::pair<std::vector<std::vector<ToPython>>, Lines> annotate_inputs(
   Lines warnings = annotate_sentences(model, sentences, options);
   std::vector<std::vector<ToPython>> results(inputs.size());
   for (size_t input = 0, i = 0; input < inputs.size(); ++input) {
-    for (; i < ends[input]; ++i) results[input].push_back(to_python(std::move(sentences[i])));
+    for (; i < ends[input]; ++i) {
+      Interruption::allow();
+      results[input].push_back(to_python(std::move(sentences[i])));
+    }
   }
   return {std::move(results), std::move(warnings)};
 }
@@ -238,6 +248,9 @@ void define_module(nb::module_& module) {
       .def_rw("keep_arcs", &ParseOptions::keep_arcs)
       .def_rw("confidence", &ParseOptions::confidence)
       .def_rw("retag", &ParseOptions::retag);
+  nb::class_<Cancellation>(module, "Cancellation")
+      .def(nb::init<>())
+      .def("set", [](Cancellation& self) { self.is_set = true; });
   nb::class_<Model>(module, "Model")
       .def_static("from_bytes", load_model_bytes)
       .def("can_tokenise", &Model::can_tokenise)
@@ -245,7 +258,7 @@ void define_module(nb::module_& module) {
       .def("can_lemmatise", &Model::can_lemmatise)
       .def("can_parse", &Model::can_parse)
       .def("has_confidence", &Model::has_confidence)
-      .def("annotate", annotate_inputs, nb::arg(), nb::arg(), maybe, WithoutGil());
+      .def("annotate", annotate_inputs, nb::arg(), nb::arg(), maybe, maybe, WithoutGil());
   module.def("read_bytes", read_bytes);
   module.def("write_bytes", write_bytes);
   module.def("read", read_source, nb::arg(), maybe, maybe, maybe, WithoutGil());
@@ -255,7 +268,10 @@ void define_module(nb::module_& module) {
              WithoutGil());
   module.def("train_options", list_train_options);
   module.def("draw", draw_record);
-  module.def("usable_cores", usable_cores);
+  module.def("usable_cores", [] {
+    const UnboundThread unbound;
+    return usable_cores();
+  });
 }
 
 }  // namespace

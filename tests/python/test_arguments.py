@@ -75,7 +75,7 @@ def test_a_misspelt_switch_is_refused_even_when_off():
 
 def test_missing_files(gold):
     for call in [arcmix.load, arcmix.read, lambda path: arcmix.write(path, gold)]:
-        with pytest.raises(FileNotFoundError, match="no/such: cannot"):
+        with pytest.raises(FileNotFoundError, match=r"cannot .*no/such"):
             call("no/such")
     with pytest.raises(FileNotFoundError):
         arcmix.evaluate(gold, "no/such")

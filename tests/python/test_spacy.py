@@ -7,6 +7,8 @@ from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc
 from support import odd_texts
 
+import arcmix
+
 TEXT = "The baker opens her shop. A cold wind shook the windows."
 
 
@@ -58,6 +60,37 @@ def test_a_doc_of_split_words_is_parsed(model):
     assert (doc[3].lemma_, doc[3].pos_, doc[3].dep_) == ("open", "VERB", "ROOT")
 
 
-def test_noun_chunks_that_would_be_wrong_are_refused(model):
+@pytest.mark.parametrize("lang", ["en", "fa", "xx"])
+def test_noun_chunks_that_would_be_wrong_are_refused(model, lang):
     with pytest.raises(NotImplementedError):
-        list(model.to_spacy("en")(TEXT).noun_chunks)
+        list(model.to_spacy(lang)(TEXT).noun_chunks)
+
+
+def test_noun_chunks_need_the_labels_of_ud(model):
+    doc = model.to_spacy("fr")(TEXT)
+    assert next(doc.noun_chunks).text == "The baker"
+    doc[1].dep_ = "SBJ"
+    with pytest.raises(NotImplementedError, match="SBJ"):
+        list(doc.noun_chunks)
+
+
+def test_the_tokenizer_takes_a_stream(model):
+    nlp = model.to_spacy()
+    texts = [TEXT, "", "The ferry left."]
+    docs = nlp.tokenizer.pipe(iter(texts), batch_size=2)
+    assert [doc.to_json() for doc in docs] == [nlp(text).to_json() for text in texts]
+
+
+def test_the_parser_joins_another_pipeline_and_is_saved_with_it(model, model_path):
+    by_path, by_source, without = (spacy.blank("en") for _ in range(3))
+    by_path.add_pipe("arcmix", config={"model": str(model_path)})
+    by_source.add_pipe("arcmix", source=model.to_spacy("en"))
+    for nlp in [by_path, by_source]:
+        nlp.to_disk("saved")
+        for doc in [nlp("The ferry left."), spacy.load("saved")("The ferry left.")]:
+            assert [token.dep_ for token in doc] == ["det", "nsubj", "ROOT", "punct"]
+            with pytest.raises(NotImplementedError):
+                list(doc.noun_chunks)
+    without.add_pipe("arcmix")
+    with pytest.raises(arcmix.Error, match="needs a model"):
+        without(TEXT)

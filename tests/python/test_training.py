@@ -31,9 +31,9 @@ def test_the_bytes_are_those_of_the_command_under_mpirun():
 @pytest.mark.parametrize("name", ["hash-token.tab", "comments.conll", "split-forms.conll08"])
 def test_sentences_of_any_format_train_as_their_file(name):
     path = CASES / "accept" / name
-    output_of("train", "--train", path, "--dev", path, "--model=command", "--epochs=1")
+    output_of("train", "--train", path, "--model=command", "--epochs=1")
     sentences = arcmix.read(path)
-    arcmix.train(sentences, dev=sentences, model="python", epochs=1, **QUICK)
+    arcmix.train(sentences, model="python", epochs=1, **QUICK)
     assert Path("python").read_bytes() == Path("command").read_bytes()
 
 

@@ -5,11 +5,14 @@ import signal
 import sys
 from pathlib import Path
 
+from arcmix import _core
+
 
 def main() -> None:
     # Python ignores SIGPIPE, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv(Path(__file__).parent / "bin" / "arcmix", ["arcmix", *sys.argv[1:]])
+    # An editable install has what was built in another folder than this file.
+    os.execv(Path(_core.__file__).parent / "bin" / "arcmix", ["arcmix", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

@@ -17,6 +17,9 @@ class ParseOptions:
     keep_arcs: bool
     confidence: bool
 
+class Cancellation:
+    def set(self) -> None: ...
+
 class Model:
     @staticmethod
     def from_bytes(data: bytes, name: bytes, /) -> Model: ...
@@ -26,7 +29,12 @@ class Model:
     def can_parse(self) -> bool: ...
     def has_confidence(self) -> bool: ...
     def annotate(
-        self, inputs: Sequence[str | _FromPython], lines: bool, options: ParseOptions | None, /
+        self,
+        inputs: Sequence[str | _FromPython],
+        lines: bool,
+        options: ParseOptions | None,
+        cancellation: Cancellation | None,
+        /,
     ) -> tuple[list[list[_ToPython]], list[str]]: ...
 
 def read_bytes(path: bytes, /) -> bytes: ...

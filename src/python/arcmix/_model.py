@@ -143,14 +143,14 @@ class Model:
 
         It reads a few thousand words ahead for each thread, so a source that waits for the answers
         needs `parse`. An error comes in its place in the order. By default there is a thread for
-        each core that the process may use.
+        each core that the process may use. Once started, it cannot go on in a forked child.
         """
         threads = _core.usable_cores() if threads is None else operator.index(threads)
         if not 1 <= threads <= _MOST_THREADS:
             raise _core.Error(f"threads must be from 1 to {_MOST_THREADS}, not {threads}")
         options = _parse_options(confidence, keep_arcs, retag)
         results = map_in_batches(
-            lambda batch: self._run(batch, lines, options),
+            lambda batch, cancellation: self._run(batch, lines, options, cancellation),
             map(_prepare, require_many(texts, "texts")),
             lambda request: request.characters,
             threads,
@@ -189,10 +189,14 @@ class Model:
         return _finish(self._run([_prepare(text)], lines, options)[0], stacklevel=4)
 
     def _run(
-        self, batch: list[_Request], lines: bool, options: _core.ParseOptions | None
+        self,
+        batch: list[_Request],
+        lines: bool,
+        options: _core.ParseOptions | None,
+        cancellation: _core.Cancellation | None = None,
     ) -> list[_Result]:
         inputs = [request.input for request in batch]
-        results, cautions = self._native.annotate(inputs, bool(lines), options)
+        results, cautions = self._native.annotate(inputs, bool(lines), options, cancellation)
         return [
             _Result(request, records, cautions if request is batch[0] else [])
             for request, records in zip(batch, results, strict=True)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import spacy
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-not-found]
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.util import registry
 from spacy.vocab import Vocab
 
@@ -23,8 +24,18 @@ from arcmix._word import Word
 _TOKENIZER = "arcmix.Tokenizer.v1"
 _ANNOTATION: list[int | str] = ["LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP"]
 
-# spaCy's rules for their noun chunks expect other labels than UD's, and would miss most.
-_LANGUAGES_WITHOUT_CHUNKS = ("en", "de")
+# spaCy's rules for noun chunks are written for UD's labels in these languages. In others they would
+# miss many.
+_LANGUAGES_WITH_CHUNKS = {
+    *("ca", "da", "el", "es", "fi", "fr", "ht", "id"),
+    *("it", "la", "ms", "nb", "nl", "pt", "sv", "tr"),
+}
+_UD_RELATIONS = {
+    *("acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "clf", "compound"),
+    *("conj", "cop", "csubj", "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat"),
+    *("goeswith", "iobj", "list", "mark", "nmod", "nsubj", "nummod", "obj", "obl", "orphan"),
+    *("parataxis", "punct", "reparandum", "ROOT", "vocative", "xcomp"),
+}
 
 
 def make_pipeline(model: Model, lang: str) -> Language:
@@ -37,17 +48,76 @@ def make_pipeline(model: Model, lang: str) -> Language:
 
 def create_tokenizer() -> Callable[[Language], Tokenizer]:
     """How `spacy.load` starts, before it calls `from_disk`."""
-    return lambda nlp: Tokenizer(nlp.vocab, None)
+
+    def create(nlp: Language) -> Tokenizer:
+        _guard_noun_chunks(nlp)
+        return Tokenizer(nlp.vocab, None)
+
+    return create
 
 
 registry.tokenizers.register(_TOKENIZER, func=create_tokenizer)
 
 
-@Language.factory("arcmix")
-def create_parser(nlp: Language, name: str) -> Callable[[Doc], Doc]:
-    if nlp.lang in _LANGUAGES_WITHOUT_CHUNKS:
-        nlp.vocab.get_noun_chunks = None
-    return functools.partial(_parse_split_words, cast(Tokenizer, nlp.tokenizer))
+@Language.factory("arcmix", default_config={"model": None})
+def create_parser(nlp: Language, name: str, model: str | None) -> Parser:
+    """`model` is a path. Without one, it has the model of the pipeline's tokenizer."""
+    _guard_noun_chunks(nlp)
+    tokenizer = nlp.tokenizer if isinstance(nlp.tokenizer, Tokenizer) else None
+    return Parser(model, tokenizer)
+
+
+def _guard_noun_chunks(nlp: Language) -> None:
+    rule = nlp.Defaults.syntax_iterators.get("noun_chunks")
+    is_for_ud = rule is not None and nlp.lang in _LANGUAGES_WITH_CHUNKS
+    nlp.vocab.get_noun_chunks = functools.partial(_chunks_of_ud_trees, rule) if is_for_ud else None
+
+
+def _chunks_of_ud_trees(rule: Any, tokens: Doc | Span) -> Any:
+    labels = {token.dep_.partition(":")[0] for token in tokens if token.dep_}
+    if others := labels - _UD_RELATIONS:
+        raise NotImplementedError(f"noun_chunks needs UD's labels, and not {min(others)!r}")
+    # So it is with a model that has no labels, or no UPOS.
+    words = [token for token in tokens if not token.is_space]
+    if len(words) > 1 and (labels <= {"dep", "ROOT"} or all(w.pos_ == "X" for w in words)):
+        raise NotImplementedError("noun_chunks needs UD's labels and UPOS, which this Doc lacks")
+    return rule(tokens)
+
+
+@dataclass
+class Parser:
+    """Parses a Doc that came from another tokenizer."""
+
+    path: str | None
+    tokenizer: Tokenizer | None
+    model: Model | None = None
+
+    def __call__(self, doc: Doc) -> Doc:
+        return doc if doc.has_annotation("DEP") else _parse_split_words(self._loaded(), doc)
+
+    def to_bytes(self, **_: object) -> bytes:
+        return self._loaded()._bytes
+
+    def from_bytes(self, data: bytes, **_: object) -> Parser:
+        self.model = from_bytes(data, b"<model>")
+        return self
+
+    def to_disk(self, path: Path, **_: object) -> None:
+        self._loaded().save(path)
+
+    def from_disk(self, path: Path, **_: object) -> Parser:
+        if Path(path).exists():  # Release 1.1 saved the tokenizer's alone.
+            self.model = load(path)
+        return self
+
+    def _loaded(self) -> Model:
+        if self.model is None and self.path is not None:
+            self.model = load(self.path)
+        if self.model is not None:
+            return self.model
+        if self.tokenizer is None:
+            raise Error('the component needs a model: add_pipe("arcmix", config={"model": PATH})')
+        return self.tokenizer._loaded()
 
 
 @dataclass
@@ -56,8 +126,16 @@ class Tokenizer:
     model: Model | None
 
     def __call__(self, text: str) -> Doc:
-        tokens = [token for s in self._loaded().parse(text) for token in _place_words(s, text)]
-        return _make_doc(self.vocab, text, tokens)
+        return self._doc_of(text, self._loaded().parse(text))
+
+    def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
+        """The model makes its own batches, so `batch_size` changes nothing."""
+        ours, models = itertools.tee(texts)
+        for sentences in self._loaded().pipe(models):
+            yield self._doc_of(next(ours), sentences)
+
+    def _doc_of(self, text: str, sentences: list[Sentence]) -> Doc:
+        return _make_doc(self.vocab, text, [t for s in sentences for t in _place_words(s, text)])
 
     def to_bytes(self, **_: object) -> bytes:
         return self._loaded()._bytes
@@ -109,13 +187,11 @@ def _place_words(sentence: Sentence, text: str) -> list[_Token]:
     return tokens
 
 
-def _parse_split_words(tokenizer: Tokenizer, doc: Doc) -> Doc:
+def _parse_split_words(model: Model, doc: Doc) -> Doc:
     """For a Doc that came from elsewhere. It is one sentence, unless it marks their starts."""
-    if doc.has_annotation("DEP"):
-        return doc
     tokens = []
     for span in doc.sents if doc.has_annotation("SENT_START") else [doc[:]]:
-        words = iter(tokenizer._loaded().parse_words(t.text for t in span if not t.is_space))
+        words = iter(model.parse_words(t.text for t in span if not t.is_space))
         placed = [
             _Token(t.idx, t.idx + len(t), _space(t.text) if t.is_space else next(words))
             for t in span
@@ -127,6 +203,8 @@ def _parse_split_words(tokenizer: Tokenizer, doc: Doc) -> Doc:
             last = token if token.word.id else last
         tokens += placed
     columns: Any = _make_doc(doc.vocab, doc.text, tokens).to_array(_ANNOTATION)
+    if getattr(doc.vocab.get_noun_chunks, "func", None) is not _chunks_of_ud_trees:
+        doc.noun_chunks_iterator = None  # type: ignore[attr-defined]  # From another pipeline.
     return doc.from_array(_ANNOTATION, columns)
 
 

@@ -1,6 +1,7 @@
 """Training. The options are the command's, and only the command defines them."""
 
 import json
+import os
 import sys
 import tempfile
 import warnings
@@ -57,7 +58,8 @@ def train(
         raise TypeError(f"on_epoch must be callable, not {type(on_epoch).__name__}")
     train_words, train_records = ([], None) if train is None else split_treebank("train", train)
     dev_words, dev_records = ([], None) if dev is None else split_treebank("dev", dev)
-    with tempfile.TemporaryDirectory(prefix="arcmix-") as folder:
+    # Under a launcher such as mpirun, the number shows the folder to be this process's own.
+    with tempfile.TemporaryDirectory(prefix="arcmix-", suffix=f"-{os.getpid()}") as folder:
         scratch = Path(folder, "model")
         if isinstance(earlier := options.get("init_model"), Model):
             options["init_model"] = Path(folder, "init_model")
