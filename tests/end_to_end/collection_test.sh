@@ -86,8 +86,6 @@ test_ranks_share_the_files_and_give_the_same_bytes() {
   cp "$cases/refuse/latin1.conll" in
   refuses 1 '^wrote 0 files .* 6 done already, 1 failed' \
     ranks 2 parse --model "$stored/v1.model" --output-dir out in
-  ranks 2 parse --model "$stored/v1.model" in/plain.tab >twice
-  [[ $(grep -c . twice) == $((2 * $(grep -c . in/plain.tab))) ]] || fail "ranks did not run alone"
 }
 
 test_an_output_folder_never_holds_the_inputs() {

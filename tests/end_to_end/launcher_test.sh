@@ -1,5 +1,5 @@
 # Commands of which a launcher starts several copies, and the cores that they get.
-# shellcheck shell=bash disable=SC2154,SC2016  # run.sh sets the variables, and the ranks expand some.
+# shellcheck shell=bash disable=SC2154,SC2016  # run.sh and the ranks set the variables.
 
 # in_script COUNT SCRIPT
 in_script() {

@@ -12,7 +12,9 @@ noisy_copies() {
 test_the_pruner_keeps_its_heads_on_a_large_corpus_in_one_shard() {
   needs_plain_build
   noisy_copies 1500 >big.conllu
-  arcmix train --train big.conllu --dev "$sample/train.conllu" --shards 1 --preset fast --epochs 1 \
+  # Capitals make other sentences of them, with the same features.
+  awk -F'\t' -v OFS='\t' '$1 == 1 { $2 = toupper($2) } 1' "$sample/train.conllu" >dev.conllu
+  arcmix train --train big.conllu --dev dev.conllu --shards 1 --preset fast --epochs 1 \
     --model m --log log 2>err
   holds 'map(select(.stage == "pruner"))[-1] | .words > 400000 and .dev_heads_kept > 99' log
   scores_hold m "$sample/train.conllu" '.uas > 97'
