@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,28 +52,45 @@ struct Sentence {
   std::optional<double> confidence{};
 };
 
+/// Gets each warning that the command would print: of files that are passed over, of input that is
+/// hardly meant, and of what a format cannot hold. If it is empty, they go to standard error.
+using OnWarning = std::function<void(const std::string& warning)>;
+
+struct WriteOptions {
+  /// Replaces a file even if it is of another kind, such as a text or a model in place of a table.
+  bool force = false;
+  OnWarning on_warning{};
+};
+
 /// Reads a file, a `.gz` file, a folder, or standard input for `-`. The format is recognised file
 /// by file unless it is given. Heads may be missing altogether, but not in part.
 ARCMIX_API std::vector<Sentence> read_treebank(const std::string& path,
-                                               std::optional<Format> format = std::nullopt);
+                                               std::optional<Format> format = std::nullopt,
+                                               const OnWarning& on_warning = {});
 
 /// The same for trees that are not finished: any heads may be missing. Cycles are refused.
 ARCMIX_API std::vector<Sentence> read_partial_treebank(const std::string& path,
-                                                       std::optional<Format> format = std::nullopt);
+                                                       std::optional<Format> format = std::nullopt,
+                                                       const OnWarning& on_warning = {});
 
 /// `read_treebank` for any other table, whose columns are named as in "ID,FORM,_,XPOS,HEAD,DEPREL".
-ARCMIX_API std::vector<Sentence> read_table(const std::string& path, const std::string& columns);
+ARCMIX_API std::vector<Sentence> read_table(const std::string& path, const std::string& columns,
+                                            const OnWarning& on_warning = {});
 
 /// Replaces the file atomically; `-` is standard output. Without `format`, the sentences are
 /// written as they were read, and it throws if that would mix different columns in one file.
-/// Probabilities are written where the format has MISC.
+/// Probabilities are written where the format has MISC. In CoNLL-U, a `sent_id` that was used
+/// already gets a suffix. It throws before replacing a file of another kind.
 ARCMIX_API void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
-                               std::optional<Format> format = std::nullopt);
+                               std::optional<Format> format = std::nullopt,
+                               const WriteOptions& options = {});
 
 /// Like `read_treebank` and `write_treebank`, for text in memory.
 ARCMIX_API std::vector<Sentence> treebank_from_string(std::string_view text,
-                                                      std::optional<Format> format = std::nullopt);
+                                                      std::optional<Format> format = std::nullopt,
+                                                      const OnWarning& on_warning = {});
 ARCMIX_API std::string treebank_to_string(const std::vector<Sentence>& sentences,
-                                          std::optional<Format> format = std::nullopt);
+                                          std::optional<Format> format = std::nullopt,
+                                          const OnWarning& on_warning = {});
 
 }  // namespace arcmix

@@ -107,6 +107,10 @@ std::string train(const Training& training) {
   CallbackObserver observer(training, stand_ins);
   try {
     const TrainOptions options = read_training(training, stand_ins, [&] { observer.on_pulse(); });
+    // The command's note of these is among the progress lines, which a caller may not want.
+    for (const auto* paths : {&options.train, &options.dev}) {
+      list_files(*paths, [&](const std::string& warning) { observer.on_warning(warning); });
+    }
     train_alone(options, observer);
     return options.dry_run ? "" : options.model;
   } catch (...) {

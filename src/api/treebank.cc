@@ -4,12 +4,20 @@
 #include "api/tokens.h"
 #include "api/treebank_text.h"
 #include "base/error.h"
+#include "corpus/converter.h"
+#include "corpus/joiner.h"
 #include "corpus/one_layout.h"
+#include "corpus/output_kind.h"
 #include "corpus/reader.h"
 #include "corpus/text_output.h"
 
 namespace arcmix {
 namespace {
+
+Warn warner(const OnWarning& on_warning) {
+  if (on_warning) return on_warning;
+  return [](const std::string& warning) { tell("warning: " + warning); };
+}
 
 std::vector<Sentence> read_sentences(TextReader reader) {
   std::vector<Sentence> sentences;
@@ -18,8 +26,10 @@ std::vector<Sentence> read_sentences(TextReader reader) {
 }
 
 std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given,
-                                     Heads heads = Heads::kInRange) {
-  return read_sentences(TextReader({path}, {given, heads}));
+                                     const OnWarning& on_warning, Heads heads = Heads::kInRange) {
+  const Warn warn = warner(on_warning);
+  return read_sentences(
+      TextReader(list_files({path}, warn), {.given = given, .heads = heads, .warn = warn}));
 }
 
 Layout source_layout(const Sentence& sentence) {
@@ -48,11 +58,30 @@ class TreebankWriter {
     if (!plan.is_open_ended()) width_ = written_plan_->names.size();
   }
 
+  /// For a user's file. `flush` may take the text so far from `out`.
+  void write_all(const std::vector<Sentence>& sentences, const Warn& warn, std::string& out,
+                 const std::function<void()>& flush) {
+    if (!layout_) return;
+    const bool joins = layout_->format == Format::kConllU && layout_->has_usual_columns();
+    losses_.emplace(layout_->format);
+    Joiner joiner;
+    for (const Sentence& sentence : sentences) {
+      std::string lines;
+      write(sentence, joins ? lines : out);
+      if (!lines.empty()) joiner.add(std::move(lines), false, out);
+      flush();
+    }
+    joiner.finish(out);
+    losses_->report_losses(warn);
+  }
+
   void write(const Sentence& sentence, std::string& out) {
     const std::vector<Token> tokens = to_tokens(sentence);
     if (tokens.empty()) return;
     const size_t start = out.size();
-    if (!keeps_source(sentence) || !write_over_source(sentence, tokens, out)) {
+    const bool is_over_source = keeps_source(sentence) && write_over_source(sentence, tokens, out);
+    if (losses_) count_losses(sentence, tokens, is_over_source);
+    if (!is_over_source) {
       if (written_plan_) {
         write_tokens(tokens, *written_plan_, written_plan_->names.size(), out);
       } else {
@@ -67,6 +96,18 @@ class TreebankWriter {
  private:
   bool keeps_source(const Sentence& sentence) const {
     return !format_ || (format_ == sentence.source_format && sentence.source_columns.empty());
+  }
+
+  void count_losses(const Sentence& sentence, std::span<const Token> tokens, bool is_over_source) {
+    for (const Token& token : tokens) {
+      if (!written_plan_) losses_->count_lost_fields(token);
+    }
+    if (is_over_source || sentence.source.empty()) return;
+    TextSentence source =
+        to_lines(sentence.source, std::make_shared<Layout>(source_layout(sentence)));
+    std::vector<std::string> faults;
+    split_words(source, Heads::kIgnored, faults);
+    losses_->count_all_but_tokens(source);
   }
 
   void make_room_for(const Sentence& sentence) {
@@ -135,6 +176,7 @@ class TreebankWriter {
   std::optional<Format> format_;
   std::shared_ptr<const Layout> layout_;
   std::optional<ColumnPlan> written_plan_;  // Where it is not a format's usual one.
+  std::optional<Converter> losses_;         // Only counts.
   Rewrite added_;
   size_t width_ = 0;
   bool has_tags_ = false;
@@ -144,39 +186,46 @@ class TreebankWriter {
 
 }  // namespace
 
-std::vector<Sentence> read_treebank(const std::string& path, std::optional<Format> format) {
-  return read_sentences(path, format);
+std::vector<Sentence> read_treebank(const std::string& path, std::optional<Format> format,
+                                    const OnWarning& on_warning) {
+  return read_sentences(path, format, on_warning);
 }
 
-std::vector<Sentence> read_partial_treebank(const std::string& path, std::optional<Format> format) {
-  return read_sentences(path, format, Heads::kPartial);
+std::vector<Sentence> read_partial_treebank(const std::string& path, std::optional<Format> format,
+                                            const OnWarning& on_warning) {
+  return read_sentences(path, format, on_warning, Heads::kPartial);
 }
 
-std::vector<Sentence> read_table(const std::string& path, const std::string& columns) {
+std::vector<Sentence> read_table(const std::string& path, const std::string& columns,
+                                 const OnWarning& on_warning) {
   check_column_list(columns);
-  return read_sentences(path, {std::nullopt, columns});
+  return read_sentences(path, {std::nullopt, columns}, on_warning);
 }
 
 void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
-                    std::optional<Format> format) {
+                    std::optional<Format> format, const WriteOptions& options) {
+  require_replaceable(path, format == Format::kTokens ? OutputKind::kText : OutputKind::kTable,
+                      options.force);
   TreebankWriter writer(sentences, format);
   TextOutput output(path);
   std::string text;
-  for (const Sentence& sentence : sentences) {
-    writer.write(sentence, text);
-    output.write_if_large(text);
-  }
+  writer.write_all(sentences, warner(options.on_warning), text,
+                   [&] { output.write_if_large(text); });
   output.write(text);
   output.commit();
 }
 
-std::vector<Sentence> treebank_from_string(std::string_view text, std::optional<Format> format) {
-  return read_sentences({LineReader(TextInMemory{"<text>", text}), {format, Heads::kInRange}});
+std::vector<Sentence> treebank_from_string(std::string_view text, std::optional<Format> format,
+                                           const OnWarning& on_warning) {
+  return read_sentences({LineReader(TextInMemory{"<text>", text}),
+                         {.given = format, .heads = Heads::kInRange, .warn = warner(on_warning)}});
 }
 
-std::string treebank_to_string(const std::vector<Sentence>& sentences,
-                               std::optional<Format> format) {
-  return treebank_text(sentences, format, {});
+std::string treebank_to_string(const std::vector<Sentence>& sentences, std::optional<Format> format,
+                               const OnWarning& on_warning) {
+  std::string text;
+  TreebankWriter(sentences, format).write_all(sentences, warner(on_warning), text, [] {});
+  return text;
 }
 
 std::string treebank_text(const std::vector<Sentence>& sentences, std::optional<Format> format,

@@ -9,7 +9,7 @@ namespace arcmix {
 /// Unless it is empty, it is called for each sentence of a long task, as a chance to throw.
 using Pulse = std::function<void()>;
 
-/// `treebank_to_string`, for a caller that may want to stop it.
+/// `treebank_to_string` for our own use, which may be stopped. It neither warns nor changes ids.
 std::string treebank_text(const std::vector<Sentence>& sentences, std::optional<Format> format,
                           const Pulse& pulse);
 

@@ -36,18 +36,22 @@ bool claim(const File& file, const std::string& path) {
 }
 
 /// What a killed run left is removed, never written over, since it may have other names by now.
-File create_partial(const std::string& partial, const std::string& name) {
-  const auto open_with = [&](int flags) {
-    const int descriptor = open(partial.c_str(), flags | O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0666);
-    return File(descriptor, name);
-  };
-  File file = open_with(O_CREAT | O_EXCL);
-  if (!file.is_open() && errno == EEXIST) {
-    const File left = open_with(0);
-    if (left.is_open() ? claim(left, partial) : errno == ELOOP) unlink(partial.c_str());
-    file = open_with(O_CREAT | O_EXCL);
-  }
-  if (!file.is_open() && errno != EEXIST) fail_system(name, "write");
+void remove_leftover(const std::string& partial) {
+  const File left(open(partial.c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC), partial);
+  if (left.is_open() ? claim(left, partial) : errno == ELOOP) unlink(partial.c_str());
+}
+
+/// Not open if the system cannot make such a file, or has no way to name it later.
+File create_nameless(const std::string& target, mode_t mode, const std::string& name) {
+  if (access("/proc/self/fd", F_OK) != 0) return {};
+  const std::string folder = target.substr(0, target.rfind('/') + 1) + ".";
+  return {open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode), name};
+}
+
+File create_partial(const std::string& partial, mode_t mode, const std::string& name) {
+  const int descriptor = open(partial.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+  if (descriptor < 0 && errno != EEXIST) fail_system(name, "write");
+  File file(descriptor, name);
   if (!file.is_open() || !claim(file, partial)) {
     fail("{}: another process is writing this file, as {}", name, partial);
   }
@@ -67,7 +71,8 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
 
 }  // namespace
 
-AtomicFile::AtomicFile(const std::string& path) : is_stream_(is_standard_stream(path)) {
+AtomicFile::AtomicFile(const std::string& path, const Audience& audience)
+    : is_stream_(is_standard_stream(path)) {
   if (path.empty()) fail("the name of the file to write is empty");
   struct stat earlier {};
   bool exists = lstat(path.c_str(), &earlier) == 0;
@@ -82,9 +87,15 @@ AtomicFile::AtomicFile(const std::string& path) : is_stream_(is_standard_stream(
 
   target_ = is_link ? follow_links(path) : path;  // So a link stays a link.
   const std::string partial = partial_name(target_);
-  file_ = create_partial(partial, path);
-  if (exists) fchmod(file_.descriptor(), earlier.st_mode & ACCESSPERMS);
-  partial_ = partial;
+  remove_leftover(partial);
+  const mode_t mode = exists ? S_IRUSR | S_IWUSR : audience.limit(DEFFILEMODE);
+  file_ = create_nameless(target_, mode, path);
+  if (!file_.is_open()) {
+    file_ = create_partial(partial, mode, path);
+    removal_.emplace(partial_ = partial);
+  }
+  if (exists) copy_permissions(target_, earlier, file_);
+  audience.restrict(file_);
 }
 
 AtomicFile::~AtomicFile() {
@@ -102,14 +113,29 @@ void AtomicFile::require_seekable() const {
 }
 
 void AtomicFile::commit(bool sync) {
-  if (partial_.empty()) return;
+  if (target_.empty()) return;
   if (sync && fsync(file_.descriptor()) != 0) fail_system(file_.name(), "write");
-  if (rename(partial_.c_str(), target_.c_str()) != 0) keep_and_fail();
+  if (partial_.empty() && !link_as(target_)) {
+    // A link cannot replace a file, so this one needs another name for a moment.
+    const std::string passing = fmt::format("{}.{}", partial_name(target_), gettid());
+    removal_.emplace(passing);
+    if (!link_as(passing)) fail_system(file_.name(), "write");
+    partial_ = passing;
+  }
+  if (!partial_.empty() && rename(partial_.c_str(), target_.c_str()) != 0) keep_and_fail();
+  removal_.reset();
   partial_.clear();
+  target_.clear();
+}
+
+bool AtomicFile::link_as(const std::string& path) const {
+  const std::string open_file = fmt::format("/proc/self/fd/{}", file_.descriptor());
+  return linkat(AT_FDCWD, open_file.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
 void AtomicFile::keep_and_fail() {
   const std::string cause = std::generic_category().message(errno);
+  removal_.reset();
   std::string kept = std::exchange(partial_, {});
   // Under a name of its own, the next run will not take it for an unfinished file.
   std::string own = target_ + ".kept-XXXXXX";

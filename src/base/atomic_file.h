@@ -1,19 +1,23 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/audience.h"
 #include "base/file.h"
+#include "base/removed_on_signal.h"
 
 namespace arcmix {
 
-/// Replaces a file whole or not at all. Bytes go to a hidden file beside it,
-/// `.NAME.arcmix.partial`, which `commit` syncs and renames. That name is fixed so that killed runs
-/// leave at most one such file, and locked so that two runs cannot mix their bytes. Devices, pipes
-/// and files that are open already (`-`, `/dev/fd/3`) are written directly.
+/// Replaces a file whole or not at all. Bytes go to a file that has no name until `commit`, so a
+/// killed run leaves nothing. Where the file system cannot do that, as on NFS, they go to
+/// `.NAME.arcmix.partial`, which is locked against other runs and removed on a signal. Devices,
+/// pipes and files that are open already (`-`, `/dev/fd/3`) are written directly.
 class AtomicFile {
  public:
-  explicit AtomicFile(const std::string& path);
+  /// The file keeps the permissions of the one that it replaces, within `audience`.
+  explicit AtomicFile(const std::string& path, const Audience& audience = {});
   ~AtomicFile();
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
@@ -26,12 +30,14 @@ class AtomicFile {
   void commit(bool sync = true);
 
  private:
+  bool link_as(const std::string& path) const;
   [[noreturn]] void keep_and_fail();
 
   bool is_stream_;
   bool was_open_ = false;
-  std::string target_;
-  std::string partial_;  // Empty when there is nothing to rename.
+  std::string target_;   // Empty when there is nothing to commit.
+  std::string partial_;  // Empty while the file has no name.
+  std::optional<RemovedOnSignal> removal_;
   File file_;
 };
 

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <charconv>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -170,7 +171,18 @@ bool names_open_file(const std::string& path) {
 }
 
 void tell(std::string_view line) {
-  static_cast<void>(std::fputs((printable(line) + '\n').c_str(), stderr));
+  // SIGPIPE is held back only here, so that `arcmix parse | head` still ends quietly.
+  sigset_t broken_pipe;
+  sigset_t before;
+  sigemptyset(&broken_pipe);
+  sigaddset(&broken_pipe, SIGPIPE);
+  const std::string text = printable(line) + '\n';
+  pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+  if (std::fputs(text.c_str(), stderr) == EOF) {
+    const timespec no_wait{};
+    sigtimedwait(&broken_pipe, nullptr, &no_wait);
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 std::string read_small_file(const std::string& path, size_t limit) {

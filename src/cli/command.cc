@@ -59,10 +59,14 @@ Option output_option() {
   return {"output", "FILE", "where to write; gzip if it ends in .gz (default: standard output)"};
 }
 
+Option force_option() {
+  return {"force", "", "replace a file that would be kept, such as one of another kind"};
+}
+
 void print_warning(const std::string& warning) { tell("warning: " + warning); }
 
 void report_passed_over(const std::vector<std::string>& files) {
-  if (!files.empty()) tell("passing over " + name_some(files));
+  if (!files.empty()) tell(describe_passed_over(files));
 }
 
 std::vector<std::string> list_inputs(const std::vector<std::string>& paths, Sought sought) {

@@ -84,6 +84,7 @@ std::string json_key(std::string_view name);
 Option format_option();
 Option columns_option();
 Option output_option();
+Option force_option();
 
 void print_warning(const std::string& warning);
 void report_passed_over(const std::vector<std::string>& files);

@@ -2,6 +2,8 @@
 
 #include "cli/command.h"
 #include "corpus/converter.h"
+#include "corpus/joiner.h"
+#include "corpus/output_kind.h"
 #include "corpus/reader.h"
 #include "corpus/text_output.h"
 #include "corpus/text_rebuilder.h"
@@ -31,7 +33,8 @@ std::vector<std::string_view> target_names() {
   return names;
 }
 
-void convert_to_text(TextReader reader, TextOutput& output) {
+/// Returns whether there were any words.
+bool convert_to_text(TextReader reader, TextOutput& output) {
   TextRebuilder rebuilder;
   std::string text;
   bool has_words = false;
@@ -41,37 +44,56 @@ void convert_to_text(TextReader reader, TextOutput& output) {
   }
   rebuilder.finish(text);
   output.write(text);
-  output.commit();
   if (has_words && !rebuilder.saw_spacing()) {
     print_warning("the input does not show its spacing, so a space follows every word");
   }
+  return has_words;
+}
+
+bool convert_to_format(const std::vector<std::string>& files, const GivenFormat& given,
+                       Format target, TextOutput& output) {
+  Converter converter(target, may_be_mixed(files, given));
+  TextReader reader(files, {.given = given, .heads = Heads::kTreeIfAny, .warn = print_warning});
+  const bool joins = target == Format::kConllU && files.size() > 1;
+  Joiner joiner;
+  std::string text;
+  std::string last_file;
+  bool has_words = false;
+  for (TextSentence sentence; reader.next(sentence);) {
+    std::string lines;
+    converter.convert(sentence, joins ? lines : text);
+    if (joins) {
+      joiner.add(std::move(lines), std::exchange(last_file, sentence.file) != sentence.file, text);
+    }
+    has_words = has_words || !sentence.tokens.empty();
+    output.write_if_large(text);
+  }
+  joiner.finish(text);
+  output.write(text);
+  converter.report_losses(print_warning);
+  return has_words;
 }
 
 ExitStatus run_convert(const Command& command, const CommandLine& line) {
   const Arguments arguments(command, line);
-  const std::string target = arguments.required("to");
-  const size_t number = Arguments::index_in(target_names(), "to", target);
+  const size_t target = Arguments::index_in(target_names(), "to", arguments.required("to"));
+  const bool to_text = target == kFormatNames.size();
   const GivenFormat given = arguments.format();
   const std::vector<std::string> files = list_inputs(arguments.paths());
-  require_distinct(arguments.text("output", "-"), files);
-  if (number == kFormatNames.size()) {
-    TextOutput output(arguments.text("output", "-"));
-    convert_to_text({files, {.given = given}}, output);
-    return kSuccess;
+  const std::string path = arguments.text("output", "-");
+  const bool force = arguments.has("force");
+  require_distinct(path, files);
+  if (to_text || target == index_of(Format::kTokens)) {
+    require_replaceable(path, OutputKind::kText, force);
+  } else {
+    require_replaceable_table(path, arguments.paths(), force);
   }
-  Converter converter(static_cast<Format>(number), may_be_mixed(files, given));
-  TextReader reader(files, {.given = given, .heads = Heads::kTreeIfAny, .warn = print_warning});
-  TextOutput output(arguments.text("output", "-"));
-  std::string text;
-  for (TextSentence sentence; reader.next(sentence);) {
-    converter.convert(sentence, text);
-    output.write_if_large(text);
-  }
-  output.write(text);
+  TextOutput output(path, Audience(files, path));
+  const bool has_words =
+      to_text ? convert_to_text({files, {.given = given, .warn = print_warning}}, output)
+              : convert_to_format(files, given, static_cast<Format>(target), output);
+  if (!has_words) require_input_was_meant(path, files, force);
   output.commit();
-  for (const auto& [what, count] : converter.losses()) {
-    tell(fmt::format("warning: {} cannot hold {}: {} left out", target, what, count));
-  }
   return kSuccess;
 }
 
@@ -87,6 +109,7 @@ Command convert_command() {
       "arcmix convert --to malt --output train.tab train.conllu",
       {{"to", "NAME", list_names(target_names())},
        output_option(),
+       force_option(),
        format_option(),
        columns_option()},
       true,

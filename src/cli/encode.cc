@@ -3,6 +3,7 @@
 #include "base/atomic_file.h"
 #include "base/byte_size.h"
 #include "cli/command.h"
+#include "corpus/output_kind.h"
 #include "train/load_corpus.h"
 
 namespace arcmix {
@@ -21,7 +22,8 @@ ExitStatus run_encode(const Command& command, const CommandLine& line) {
                               arguments.has("skip-invalid"),
                               std::ranges::any_of(arguments.paths(), is_folder)};
   require_distinct(path, list_files(request.paths));
-  AtomicFile output(path);
+  require_replaceable(path, OutputKind::kCorpus, arguments.has("force"));
+  AtomicFile output(path, Audience(list_files(request.paths), path));
   output.require_seekable();
   ConsoleObserver console;
   Progress progress(&console);
@@ -43,6 +45,7 @@ Command encode_command() {
           "then reads only its own part. With no PATH it reads standard input.",
           "arcmix encode --output train.corpus treebank/",
           {{"output", "FILE", "where to write the encoded corpus"},
+           force_option(),
            format_option(),
            columns_option(),
            {"partial", "", "accept sentences where some heads are _"},

@@ -41,9 +41,9 @@ Evaluation evaluate(const Arguments& arguments, const Warn& warn) {
   const uint64_t seed = arguments.number("seed", 0, UINT64_MAX).value_or(1);
   const GivenFormat given = arguments.format();
   const AlignedReader::Paths system = arguments.required_list("system");
-  const AlignedReader::Paths gold_files = list_inputs(arguments.required_list("gold"));
-  std::vector<AlignedReader::Paths> systems{list_inputs(system)};
-  if (arguments.has("compare")) systems.push_back(list_inputs(arguments.list("compare")));
+  const AlignedReader::Paths gold_files = list_files(arguments.required_list("gold"), warn);
+  std::vector<AlignedReader::Paths> systems{list_files(system, warn)};
+  if (arguments.has("compare")) systems.push_back(list_files(arguments.list("compare"), warn));
   AlignedReader reader(gold_files, systems, given, convention, warn, arguments.has("partial"));
 
   Tally other;

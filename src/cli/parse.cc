@@ -4,6 +4,7 @@
 #include "base/resources.h"
 #include "base/thread_pool.h"
 #include "cli/parse_request.h"
+#include "corpus/output_kind.h"
 #include "corpus/text_output.h"
 #include "pipeline/model_input.h"
 
@@ -33,14 +34,16 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
   const std::vector<std::string> files = list_inputs(request.paths, request.sought(*pipeline));
   require_distinct(output, files);
+  require_replaceable_table(output, request.paths, request.force);
 
   ParseProgress progress(total_bytes(files), "");
   TextReader reader(files, request.read_options(*pipeline, progress));
-  TextOutput text(output);
+  TextOutput text(output, Audience(files, output));
   annotate_stream(
       *pipeline, request.task, reader, request.threads.value_or(usable_cores()),
       [&](std::string_view piece) { text.write(piece); }, progress.warner(),
       [&](Documents::Amount amount) { progress.advance(amount); });
+  if (progress.words() == 0) require_input_was_meant(output, request.paths, request.force);
   text.commit();
   progress.finish();
   report_skipped(progress.skipped());
@@ -73,6 +76,7 @@ constexpr std::string_view kRawTextHelp = "text (in paragraphs) or lines (a sent
 std::vector<Option> common_options() {
   return {{"model", "FILE", "a model from `arcmix train`"},
           output_option(),
+          force_option(),
           {"output-dir", "DIR",
            "write an output for each file there, passing over those that are done; under mpirun "
            "the ranks share the files"},
@@ -98,6 +102,7 @@ ParseRequest::ParseRequest(const Command& command, const Arguments& arguments)
       given(input_format(arguments, task)),
       skip_invalid(arguments.has("skip-invalid")),
       offsets(arguments.has("offsets")),
+      force(arguments.has("force")),
       threads(arguments.number("threads", 1, kMostThreads)) {}
 
 std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) const {

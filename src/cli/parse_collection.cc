@@ -12,13 +12,33 @@
 namespace arcmix {
 namespace {
 
+/// Why a file in an output's place is kept; empty if it need not be.
+std::string_view reason_to_keep(Standing standing) {
+  switch (standing) {
+    case Standing::kChanged:
+      return "it has been changed since it was written";
+    case Standing::kOtherInput:
+      return "it is the output of another input";
+    case Standing::kUnknown:
+      return "there is no record that it was written from this input";
+    default:
+      return {};
+  }
+}
+
+std::string describe_kept(const std::string& output, Standing standing) {
+  return fmt::format("{}: kept, as {}; move it away, or let --force replace it", output,
+                     reason_to_keep(standing));
+}
+
 /// One rank's files. One that cannot be read, or whose output cannot be made, stops no other.
 class MirroredFiles : public Documents {
  public:
-  MirroredFiles(const std::vector<Member>& members, const DoneList& done, ReadOptions options,
-                ParseProgress& progress)
+  MirroredFiles(const std::vector<Member>& members, const DoneList& done, bool force,
+                ReadOptions options, ParseProgress& progress)
       : members_(members),
         done_(done),
+        force_(force),
         options_(std::move(options)),
         progress_(progress),
         input_hashes_(members.size()) {}
@@ -45,10 +65,7 @@ class MirroredFiles : public Documents {
     if (fault) {
       report(fault);
     } else if (start_output(document)) {
-      // Syncing takes longer than parsing a small file, and the list would notice a lost one.
-      output_->commit(member.bytes >= kLeastSyncedBytes);
-      done_.add(member, input_hashes_[document], hash_contents(output_->file()));
-      ++finished_;
+      commit(member, input_hashes_[document]);
     }
     progress_.advance({0, member.bytes - std::min(member.bytes, std::exchange(bytes_read_, 0))});
     output_.reset();
@@ -60,15 +77,39 @@ class MirroredFiles : public Documents {
  private:
   static constexpr uint64_t kLeastSyncedBytes = uint64_t{1} << 20;
 
+  void commit(const Member& member, uint64_t input_hash) {
+    output_->finish();
+    const uint64_t hash = hash_contents(output_->file());
+    // Only now, since the file may have been changed during the run.
+    const Standing standing = force_ ? Standing::kFree : done_.standing_of(member);
+    const std::string path = done_.output_of(member);
+    if (!reason_to_keep(standing).empty() && !has_contents(path, hash)) {
+      return tell(describe_kept(path, standing));
+    }
+    done_.add(member, input_hash, hash);
+    // Syncing takes longer than parsing a small file, and the list would notice a lost one.
+    output_->commit(member.bytes >= kLeastSyncedBytes);
+    ++finished_;
+  }
+
+  /// Nothing is lost by replacing such a file, even if its record is gone.
+  static bool has_contents(const std::string& path, uint64_t hash) {
+    try {
+      return hash_contents(File::open(path)) == hash;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
   bool start_output(size_t document) {
     if (output_ || failed_) return !failed_;
-    const std::string path = done_.output_of(members_[document]);
+    const Member& member = members_[document];
+    const std::string path = done_.output_of(member);
     try {
-      std::error_code shown_on_opening;
-      const std::string folder = path.substr(0, path.rfind('/'));
-      if (folder != last_folder_) std::filesystem::create_directories(folder, shown_on_opening);
-      last_folder_ = folder;
-      output_.emplace(path);
+      std::error_code absent;
+      if (std::filesystem::is_other(path, absent)) fail("{}: kept, as it is no regular file", path);
+      make_folders_for(member, done_.folder());
+      output_.emplace(path, Audience({member.input}, path));
     } catch (const Error&) {
       report(std::current_exception());
     }
@@ -86,11 +127,11 @@ class MirroredFiles : public Documents {
 
   const std::vector<Member>& members_;
   const DoneList& done_;
+  bool force_;
   ReadOptions options_;
   ParseProgress& progress_;
   std::vector<uint64_t> input_hashes_;
   uint64_t finished_ = 0;
-  std::string last_folder_;
 
   // Of the document that is being written.
   std::optional<TextOutput> output_;
@@ -99,16 +140,17 @@ class MirroredFiles : public Documents {
 };
 
 /// Of all that decides the bytes of an output, apart from its input.
-uint64_t hash_settings(const ParseRequest& request, const File& model) {
+/// Records of version 1 hold it too, so for the options that they knew it must stay the same.
+uint64_t hash_settings(const ParseRequest& request, uint64_t model, std::string_view release) {
   const std::optional<Format> format = request.given.format;
   const std::optional<RawText> raw = request.given.raw;
   // Unpacked, so that a new field of Task does not compile until it is here.
   const auto [parse, retag, only_split, keep_arcs, confidence, last_stage] = request.task;
-  return hash64(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", ARCMIX_VERSION, parse, retag,
+  return hash64(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", release, parse, retag,
                             only_split, keep_arcs, confidence, last_stage, request.skip_invalid,
                             format ? kFormatNames[index_of(*format)] : "", request.given.columns,
                             raw ? kRawTextNames[index_of(*raw)] : "", request.offsets),
-                hash_contents(model));
+                model);
 }
 
 void require_same_files(const std::vector<Member>& members, uint64_t hash, Communicator& ranks) {
@@ -120,14 +162,25 @@ void require_same_files(const std::vector<Member>& members, uint64_t hash, Commu
   });
 }
 
-/// The ranks check a part each, so that what is left can be shared evenly.
-void drop_done(std::vector<Member>& members, const DoneList& done, Communicator& ranks) {
-  std::vector<uint64_t> is_done(members.size());
+/// Leaves the members that are to be parsed, and returns how many were done. The ranks check a part
+/// each, so that what is left can be shared evenly.
+size_t drop_settled(std::vector<Member>& members, const DoneList& done, bool force,
+                    Communicator& ranks) {
+  std::vector<uint64_t> standings(members.size());
   for (size_t i = ranks.rank(); i < members.size(); i += ranks.size()) {
-    is_done[i] = done.has(members[i]) ? 1 : 0;
+    standings[i] = index_of(done.standing_of(members[i]));
   }
-  ranks.max(is_done);
-  keep_members(members, [&](size_t i) { return is_done[i] == 0; });
+  ranks.max(standings);
+  keep_members(members, [&](size_t i) {
+    const auto standing = static_cast<Standing>(standings[i]);
+    // A file without a record may yet turn out to be just what this run writes.
+    if (force || (standing != Standing::kChanged && standing != Standing::kOtherInput)) {
+      return standing != Standing::kDone;
+    }
+    if (ranks.is_first()) tell(describe_kept(done.output_of(members[i]), standing));
+    return false;
+  });
+  return std::ranges::count(standings, index_of(Standing::kDone));
 }
 
 struct ShareCounts {
@@ -147,7 +200,8 @@ ShareCounts parse_share(const ParseRequest& request, const Pipeline& pipeline,
   if (ranks.is_first())
     prefix = ranks.size() > 1 ? fmt::format("rank 0 of {}: ", ranks.size()) : "";
   ParseProgress progress(bytes, prefix);
-  MirroredFiles files(members, done, request.read_options(pipeline, progress), progress);
+  MirroredFiles files(members, done, request.force, request.read_options(pipeline, progress),
+                      progress);
   try {
     annotate_documents(pipeline, request.task, files, request.threads.value_or(ranks.cores()),
                        progress.warner());
@@ -170,8 +224,11 @@ ExitStatus parse_on(Communicator& ranks, const ParseRequest& request, const std:
     pipeline = request.load_pipeline(model);
     collection =
         gather_collection(request.paths, folder, {request.model}, request.sought(*pipeline));
-    settings = hash_settings(request, model);
-    done.emplace(folder, settings, ranks.rank());
+    const uint64_t model_hash = hash_contents(model);
+    settings = hash_settings(request, model_hash, ARCMIX_VERSION);
+    make_output_folder(collection, folder);
+    done.emplace(folder, DoneList::Settings{settings, hash_settings(request, model_hash, "1.1.0")},
+                 ranks.rank());
   });
   std::vector<Member>& members = collection.members;
   require_same_files(members, settings, ranks);
@@ -181,8 +238,7 @@ ExitStatus parse_on(Communicator& ranks, const ParseRequest& request, const std:
   }
 
   const size_t all = members.size();
-  drop_done(members, *done, ranks);
-  const size_t wanted = members.size();
+  const size_t wanted = all - drop_settled(members, *done, request.force, ranks);
   keep_share(members, ranks.rank(), ranks.size());
   ShareCounts total = parse_share(request, *pipeline, members, *done, ranks);
   ranks.sum(total.counts);

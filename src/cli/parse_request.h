@@ -20,6 +20,7 @@ struct ParseRequest {
   GivenFormat given;
   bool skip_invalid;
   bool offsets;
+  bool force;
   std::optional<uint64_t> threads;
 };
 

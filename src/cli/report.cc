@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "cli/command.h"
+#include "corpus/output_kind.h"
 #include "corpus/text_output.h"
 #include "format/model_file.h"
 #include "report/learning_curves.h"
@@ -57,11 +58,14 @@ ExitStatus run_report(const Command& command, const CommandLine& line) {
   for (const char* input : {"log", "gold", "system", "model"}) {
     require_distinct(output, list_files(arguments.list(input)));
   }
+  require_replaceable(output, OutputKind::kPage, arguments.has("force"));
+  std::vector<std::string> texts = list_files(arguments.list("system"));
+  std::ranges::move(list_files(arguments.list("gold")), std::back_inserter(texts));
   const std::string curves =
       arguments.has("log") ? draw_learning_curves(arguments.list("log")) : "";
   std::optional<ParseReport> parses;
   if (has_parses) parses = report_parses(arguments);
-  TextOutput page(output);
+  TextOutput page(output, Audience(texts, output));
   write_report(curves, parses ? &*parses : nullptr, page);
   page.commit();
   return kSuccess;
@@ -86,6 +90,7 @@ Command report_command() {
        {"convention", "NAME", list_names(kConventionNames) + " (default: by the gold format)"},
        {"trees", "N", fmt::format("how many sentences to draw (default: {})", kDefaultTrees)},
        output_option(),
+       force_option(),
        format_option(),
        columns_option()},
       false,

@@ -21,6 +21,7 @@ void read_run_options(const Arguments& arguments, TrainOptions& options) {
   options.checkpoint = arguments.text("checkpoint");
   options.checkpoint_seconds =
       arguments.number("checkpoint-every", 0, 1'000'000).value_or(options.checkpoint_seconds);
+  options.force = arguments.has("force");
   options.resume = arguments.has("resume");
   options.save_every = arguments.number("save-every", 1, 100'000).value_or(0);
   options.log = arguments.text("log");
@@ -123,6 +124,7 @@ Command describe_train() {
         fmt::format("and within an epoch every S seconds (default: {})",
                     kDefaultCheckpointSeconds)},
        {"resume", "", "carry on from the checkpoint, if there is one"},
+       force_option(),
        {"save-every", "N", "also write MODEL.epochK every N epochs"},
        {"log", "FILE", "write each epoch's figures as JSON Lines"},
        {"config", "FILE", "read options from lines like `epochs = 5`; the command line wins"}},

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <queue>
 
+#include "base/audience.h"
 #include "base/error.h"
 
 namespace arcmix {
@@ -73,6 +74,7 @@ Collection gather_collection(const std::vector<std::string>& paths, const std::s
   InputFiles found = find_input_files(paths, &collection.faults, sought);
   collection.passed_over = std::move(found.passed_over);
   const std::filesystem::path common = common_folder(paths);
+  collection.top = common.string();
   std::vector<FileIdentity> inputs;
   struct stat status {};
   for (std::string& file : found.files) {
@@ -101,6 +103,24 @@ Collection gather_collection(const std::vector<std::string>& paths, const std::s
   members.erase(std::unique(members.begin(), members.end(), is_repeat), members.end());
   require_harmless(members, folder, std::move(inputs));
   return collection;
+}
+
+void make_output_folder(const Collection& collection, const std::string& folder) {
+  const std::filesystem::path path = plain_path(folder);
+  std::error_code shown_on_writing;
+  std::filesystem::create_directories(path.parent_path(), shown_on_writing);
+  Audience({collection.top}, path).make_folder(path);
+}
+
+void make_folders_for(const Member& member, const std::string& folder) {
+  const std::string input = plain_path(member.input);  // It ends in the member's name.
+  const std::string& name = member.name;
+  for (size_t end = name.find('/'); end != name.npos; end = name.find('/', end + 1)) {
+    const std::string path = folder + "/" + name.substr(0, end);
+    std::error_code shown_on_writing;
+    if (std::filesystem::exists(path, shown_on_writing)) continue;
+    Audience({input.substr(0, input.size() - name.size() + end)}, path).make_folder(path);
+  }
 }
 
 void keep_share(std::vector<Member>& members, uint32_t share, uint32_t shares) {

@@ -18,6 +18,7 @@ struct Member {
 };
 
 struct Collection {
+  std::string top;              // The deepest folder that holds all the inputs.
   std::vector<Member> members;  // By name.
   std::vector<std::string> passed_over;
   std::vector<std::string> faults;  // Of the paths that cannot be read.
@@ -29,6 +30,13 @@ struct Collection {
 Collection gather_collection(const std::vector<std::string>& paths, const std::string& folder,
                              const std::vector<std::string>& also_read,
                              Sought sought = Sought::kTreebanks);
+
+/// Makes the output folder, for no more people than may list the inputs' `top`.
+void make_output_folder(const Collection& collection, const std::string& folder);
+
+/// Makes the folders below `folder` that a member's output needs, each for no more people than may
+/// list the one that it mirrors.
+void make_folders_for(const Member& member, const std::string& folder);
 
 /// Deals out the members so that the shares have about the same bytes, and keeps one share.
 void keep_share(std::vector<Member>& members, uint32_t share, uint32_t shares);

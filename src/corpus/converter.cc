@@ -1,5 +1,7 @@
 #include "corpus/converter.h"
 
+#include <fmt/format.h>
+
 #include "corpus/writer.h"
 
 namespace arcmix {
@@ -39,6 +41,26 @@ void Converter::convert(const TextSentence& sentence, std::string& out) {
   // Later sentences may fill more columns than this one, so only bare words get fewer than all.
   const size_t malt_width = sentence.from_one_line ? 1 : column_plan(Format::kMalt).most_columns;
   if (!sentence.tokens.empty()) write_tokens(sentence.tokens, target_, malt_width, out);
+}
+
+void Converter::count_all_but_tokens(const TextSentence& sentence) {
+  auto token = sentence.tokens.begin();
+  for (size_t index = 0; index < sentence.line_count(); ++index) {
+    const std::string_view line = trim(sentence.line(index));
+    if (token != sentence.tokens.end() && token->line == index) {
+      count_lost_columns(sentence, *token++);
+    } else {
+      lose(sentence.layout->is_comment(line) ? "comments" : "ranges and empty nodes",
+           !line.empty());
+    }
+  }
+}
+
+void Converter::report_losses(const Warn& warn) const {
+  for (const auto& [what, count] : losses_) {
+    warn(fmt::format("{} cannot hold {}: {} left out", kFormatNames[index_of(target_)], what,
+                     count));
+  }
 }
 
 /// Goes by the columns' names, so DEPS, MISC, ranges and empty nodes are kept too.
@@ -81,7 +103,6 @@ void Converter::count_lost_fields(const Token& token) {
   lose("spaces in words (written as _)", words_only && token.form.find(' ') != token.form.npos);
 }
 
-/// The columns that only the sentence's own format has, unless they just repeat a field.
 void Converter::count_lost_columns(const TextSentence& sentence, const Token& token) {
   const Layout& layout = *sentence.layout;
   const auto count = [&](size_t column, std::string_view cell) {

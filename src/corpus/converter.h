@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "corpus/sentence.h"
+#include "corpus/input_watch.h"
 
 namespace arcmix {
 
@@ -18,13 +18,22 @@ class Converter {
 
   void convert(const TextSentence& sentence, std::string& out);
 
+  // For a caller that writes only the tokens by itself.
+
+  /// Counts the token's fields that the target has no column for.
+  void count_lost_fields(const Token& token);
+  /// Counts the columns that only the sentence's own format has, unless they just repeat a field.
+  void count_lost_columns(const TextSentence& sentence, const Token& token);
+  /// Counts all that the sentence has apart from its tokens.
+  void count_all_but_tokens(const TextSentence& sentence);
+
+  /// Once for each kind.
+  void report_losses(const Warn& warn) const;
   /// How many values or lines of each kind were left out.
   const Losses& losses() const { return losses_; }
 
  private:
   void rearrange_as_conllu(const TextSentence& sentence, std::string& out);
-  void count_lost_fields(const Token& token);
-  void count_lost_columns(const TextSentence& sentence, const Token& token);
   void lose(std::string_view what, bool lost);
 
   Format target_;

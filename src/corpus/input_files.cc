@@ -1,7 +1,6 @@
 #include "corpus/input_files.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <set>
 
@@ -9,6 +8,7 @@
 #include "base/file.h"
 #include "base/unicode.h"
 #include "corpus/columns.h"
+#include "corpus/text_or_table.h"
 
 namespace arcmix {
 namespace {
@@ -19,53 +19,37 @@ constexpr std::string_view kPaperworkNames =
     "readme license licence copying contributing changelog changes citation authors notice "
     "makefile";
 constexpr std::string_view kOtherKindsOfFile =
-    ".md .rst .html .pdf .doc .docx .tex .bib .cff .xml .json .jsonl .yaml .yml .toml .log .py .pl "
+    ".html .pdf .doc .docx .tex .bib .cff .xml .json .jsonl .yaml .yml .toml .log .py .pl "
     ".sh .png .jpg .svg .zip .tar .tgz";
+constexpr std::string_view kKindsOfText = ".txt .md .rst";
 
 bool is_clutter(const std::string& name) {
   return name.starts_with('.') || name.ends_with('~') || name == "Thumbs.db" ||
          name == "desktop.ini" || name == "__MACOSX";
 }
 
-/// A UD release has each treebank's running text beside it, under the same name.
-bool is_named_as_other(const fs::path& path) {
+/// A README or the like, or a treebank's running text, which a UD release has under the same name.
+bool accompanies_treebank(const fs::path& path) {
   const std::string extension = ascii_lower(path.extension().string());
-  if (has_word(kOtherKindsOfFile, extension)) return true;
-  if (!extension.empty() && extension != ".txt") return false;
+  if (!extension.empty() && !has_word(kKindsOfText, extension)) return false;
   std::error_code ignored;
   return has_word(kPaperworkNames, ascii_lower(path.stem().string())) ||
          (extension == ".txt" && fs::exists(fs::path(path).replace_extension(".conllu"), ignored));
 }
 
-/// Whether its first line, after any comments, has tabs between columns.
-bool starts_as_table(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return false;
-  std::array<char, 4096> buffer{};
-  std::string_view start;
-  try {
-    start = {buffer.data(), File::open(path.string()).read_some(buffer.data(), buffer.size())};
-  } catch (const Error&) {
-    return false;
-  }
-  std::string_view first;
-  for_each_piece(without_byte_order_mark(start), '\n', [&](std::string_view line) {
-    if (first.empty() && line != "\r" && !line.starts_with('#')) first = trim(line);
-  });
-  return first.find('\t') != first.npos && first.find('\0') == first.npos && is_utf8(first);
-}
-
-bool is_passed_over(const fs::path& file, Sought sought) {
-  if (file.extension() == ".partial") return true;  // What a killed run of release 1.0 leaves.
-  if (sought == Sought::kTreebanks) return is_named_as_other(file) && !starts_as_table(file);
+bool is_passed_over(const fs::path& file, Sought sought, bool has_treebanks) {
   const std::string extension = ascii_lower(file.extension().string());
-  return is_named_as_table(file.filename().string()) ||
-         (has_word(kOtherKindsOfFile, extension) && extension != ".md" && extension != ".rst");
+  const bool is_other = has_word(kOtherKindsOfFile, extension);
+  if (sought == Sought::kRawText) return is_other || is_named_as_table(file.string());
+  const bool is_markup =
+      sought == Sought::kTreebanks && (extension == ".md" || extension == ".rst");
+  return (is_other || is_markup || (has_treebanks && accompanies_treebank(file))) &&
+         !holds_columns(file);
 }
 
 /// `visited` has the real paths of the folders so far, since links may lead to one again.
-void list_folder(const fs::path& folder, Sought sought, std::set<fs::path>& visited,
-                 InputFiles& found, std::vector<std::string>& faults) {
+void list_folder(const fs::path& folder, Sought sought, bool has_treebanks,
+                 std::set<fs::path>& visited, InputFiles& found, std::vector<std::string>& faults) {
   std::error_code error;
   const fs::path real = fs::canonical(folder, error);
   if (!error && !visited.insert(real).second) return found.passed_over.push_back(folder.string());
@@ -77,28 +61,29 @@ void list_folder(const fs::path& folder, Sought sought, std::set<fs::path>& visi
   if (error) faults.push_back(folder.string() + ": cannot list the folder: " + error.message());
   std::ranges::sort(entries);
   for (const auto& [name, is_folder] : entries) {
-    if (is_clutter(name)) continue;
+    if (name == ".arcmix-done") continue;  // The record of `--output-dir` is not the user's.
     const fs::path entry = folder / name;
     // UD's repositories keep their sources there, which repeat the test part too.
-    if (is_folder ? name == "not-to-release" : is_passed_over(entry, sought)) {
+    if (is_clutter(name) ||
+        (is_folder ? name == "not-to-release" : is_passed_over(entry, sought, has_treebanks))) {
       found.passed_over.push_back(entry.string());
     } else if (is_folder) {
-      list_folder(entry, sought, visited, found, faults);
+      list_folder(entry, sought, has_treebanks, visited, found, faults);
     } else {
       found.files.push_back(entry.string());
     }
   }
 }
 
-Sought kind_of_folder(const std::string& folder) {
+bool holds_treebanks(const std::string& folder) {
   std::set<fs::path> visited;
   InputFiles found;
   std::vector<std::string> met_again_later;
-  list_folder(folder, Sought::kTreebanks, visited, found, met_again_later);
-  const bool has_table = std::ranges::any_of(found.files, [](const std::string& file) {
-    return is_named_as_table(file) || starts_as_table(file);
+  list_folder(folder, Sought::kTreebanks, true, visited, found, met_again_later);
+  return std::ranges::any_of(found.files, [](const std::string& file) {
+    return is_named_as_table(file) ||
+           (!has_word(kKindsOfText, extension_of(file)) && holds_columns(file));
   });
-  return has_table ? Sought::kTreebanks : Sought::kRawText;
 }
 
 void list_path(const std::string& path, Sought sought, InputFiles& found,
@@ -110,9 +95,9 @@ void list_path(const std::string& path, Sought sought, InputFiles& found,
   }
   const size_t listed = found.files.size() + faults.size();
   const size_t others = found.passed_over.size();
-  if (sought == Sought::kEither) sought = kind_of_folder(path);
+  const bool has_treebanks = sought != Sought::kEither || holds_treebanks(path);
   std::set<fs::path> visited;
-  list_folder(path, sought, visited, found, faults);
+  list_folder(path, sought, has_treebanks, visited, found, faults);
   if (found.files.size() + faults.size() > listed) return;
   faults.push_back(
       found.passed_over.size() == others
@@ -140,9 +125,25 @@ InputFiles find_input_files(const std::vector<std::string>& paths, std::vector<s
   return found;
 }
 
+std::vector<std::string> list_files(const std::vector<std::string>& paths, const Warn& warn) {
+  InputFiles found = find_input_files(paths);
+  if (!found.passed_over.empty()) warn(describe_passed_over(found.passed_over));
+  return std::move(found.files);
+}
+
+std::string describe_passed_over(const std::vector<std::string>& files) {
+  std::string text = "passing over ";
+  for (const std::string& file : files) text.append(&file == files.data() ? "" : ", ") += file;
+  return text;
+}
+
+std::string extension_of(std::string_view path) {
+  if (is_named_as_gzip(path)) path.remove_suffix(3);
+  return ascii_lower(fs::path(path).extension().string());
+}
+
 bool is_named_as_table(std::string_view name) {
-  if (name.ends_with(".gz")) name.remove_suffix(3);
-  const std::string_view extension = name.substr(std::min(name.rfind('.'), name.size()));
+  const std::string extension = extension_of(name);
   return extension.starts_with(".conll") || extension == ".cupt";
 }
 

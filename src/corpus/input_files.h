@@ -5,19 +5,20 @@
 #include <string>
 #include <vector>
 
+#include "corpus/input_watch.h"
+
 namespace arcmix {
 
 /// What a command looks for in a folder.
 enum class Sought : uint8_t {
   kTreebanks,
   kRawText,
-  kEither,  // Treebanks if it has any table, and else raw text.
+  kEither,  // Both. Beside treebanks, a README or the like is no text.
 };
 
 struct InputFiles {
   std::vector<std::string> files;
-  /// What the folders hold that is plainly not what is sought, such as a README. Hidden files and
-  /// backups are not even listed here.
+  /// What the folders hold that is plainly not what is sought, such as a README or a hidden file.
   std::vector<std::string> passed_over;
 };
 
@@ -30,6 +31,15 @@ InputFiles find_input_files(const std::vector<std::string>& paths,
 inline std::vector<std::string> list_files(const std::vector<std::string>& paths) {
   return find_input_files(paths).files;
 }
+
+/// The same for treebanks, with a warning that names what is passed over.
+std::vector<std::string> list_files(const std::vector<std::string>& paths, const Warn& warn);
+
+/// "passing over a, b, c", with every name.
+std::string describe_passed_over(const std::vector<std::string>& files);
+
+/// In lower case, and before any `.gz`: `.conllu` for `a.CONLLU.gz`.
+std::string extension_of(std::string_view path);
 
 /// Like `a.conllu` or `a.cupt.gz`.
 bool is_named_as_table(std::string_view name);

@@ -34,8 +34,10 @@ std::string_view foreign_content(std::string_view start) {
   return {};
 }
 
+bool is_named_as_gzip(std::string_view name) { return ascii_lower(name).ends_with(".gz"); }
+
 LineReader::LineReader(File file) : file_(std::move(file)), may_block_(!file_.is_regular()) {
-  if (name().ends_with(".gz")) gzip_ = std::make_unique<GzipInput>();
+  if (is_named_as_gzip(name())) gzip_ = std::make_unique<GzipInput>();
 }
 
 LineReader::LineReader(const TextInMemory& input)

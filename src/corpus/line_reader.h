@@ -13,6 +13,9 @@ namespace arcmix {
 /// Names what a file is when its first bytes show that it is not UTF-8 text at all; else empty.
 std::string_view foreign_content(std::string_view start);
 
+/// Whether it ends in `.gz`, in either case.
+bool is_named_as_gzip(std::string_view name);
+
 /// Stands in for a file. A reader takes a copy of the text.
 struct TextInMemory {
   std::string name;  // What messages call it.

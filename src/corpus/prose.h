@@ -1,7 +1,6 @@
-// Telling running text from tables and from split words.
+// Signs that text has not been split into words.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 namespace arcmix {
@@ -12,8 +11,8 @@ constexpr std::string_view kProseAdvice =
     "or split it into words, put a sentence on each line, and use --format tokens. If it is a "
     "table, remove any title above it, or give its --format or --columns";
 
-/// Whether the first lines of a file are running text.
-bool is_prose(std::span<const std::string_view> lines);
+/// Whether it ends in a word with a full stop or the like, and then at most closing quotes.
+bool ends_with_stop(std::string_view text);
 
 /// Whether what stands in the place of one word is plainly a sentence.
 bool is_whole_sentence(std::string_view form);

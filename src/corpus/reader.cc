@@ -64,14 +64,8 @@ void TextReader::start_file(LineReader lines) {
   quotes_ = {};
   watch_ = InputWatch(options_.heads != Heads::kIgnored && options_.heads != Heads::kInRange);
   const GivenFormat& given = options_.given;
-  const bool may_be_text = options_.splitter != nullptr && given.is_open();
-  const Content content = may_be_text ? content_of(*lines_) : Content::kTable;
-  if (content == Content::kLikelyTable && options_.warn && !options_.offsets) {
-    options_.warn(lines_->name() +
-                  ": read as a table with a word on each line; if it is running text, use --format "
-                  "text, and if not, --format malt or --columns");
-  }
-  if (given.raw || content == Content::kText) {
+  if (given.raw ||
+      (given.is_open() && is_to_be_read_as_text(*lines_, options_.splitter != nullptr))) {
     open_raw_text(given.raw.value_or(RawText::kParagraphs));
   } else if (options_.offsets) {
     fail(

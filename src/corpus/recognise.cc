@@ -3,7 +3,7 @@
 #include <map>
 
 #include "base/error.h"
-#include "corpus/prose.h"
+#include "corpus/input_files.h"
 
 namespace arcmix {
 namespace {
@@ -80,7 +80,7 @@ size_t usual_width(const Rows& rows) {
 }
 
 bool is_named(const TextSentence& sentence, const std::string& extension) {
-  return sentence.file.ends_with(extension) || sentence.file.ends_with(extension + ".gz");
+  return extension_of(sentence.file) == extension;
 }
 
 bool is_conllu(const TextSentence& sentence, const Rows& rows, size_t upos = 3) {
@@ -290,7 +290,6 @@ Layout recognise_layout(const TextSentence& first, const GivenFormat& given) {
   const auto has_tab = [](std::string_view line) { return trim_end(line).find('\t') != line.npos; };
   const auto has_space = [](std::string_view line) { return trim(line).find(' ') != line.npos; };
   bool tab_separated = std::ranges::any_of(lines, has_tab);
-  if (guessed && is_prose(lines)) fail("{}: {}", first.place(), kProseAdvice);
   if (guessed && !tab_separated) refuse_delimited_table(first, lines);
   // One word a line, where a word may hold a space, is a table of one column.
   const auto spaced = static_cast<size_t>(std::ranges::count_if(lines, has_space));

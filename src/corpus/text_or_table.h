@@ -1,3 +1,4 @@
+// The one rule that tells running text from a table. docs/formats.md states it.
 #pragma once
 
 #include "corpus/line_reader.h"
@@ -7,11 +8,19 @@ namespace arcmix {
 enum class Content : uint8_t {
   kText,
   kTable,
-  kLikelyTable,  // Short lines of equal width, which a list or a poem has too.
+  kBareWords,  // A table of one column.
+  kEither,
+  kUnknown,  // At most one word apart from comments, or not text at all.
 };
 
-/// What a file holds, for a model that can take running text as well as tables. It consumes
-/// nothing, and reads on only until a paragraph leaves no doubt.
+/// Judges by the first lines, and consumes nothing. On a pipe that pauses, it judges by the
+/// paragraphs that have come, if they leave no doubt.
 Content content_of(LineReader& input);
+
+/// Throws if the input could be either, or is text when there is no tokeniser.
+bool is_to_be_read_as_text(LineReader& input, bool has_tokeniser);
+
+/// Whether `path` is a regular file that can be read, with a table of several columns.
+bool holds_columns(const std::string& path);
 
 }  // namespace arcmix

@@ -4,11 +4,13 @@
 #include <zlib.h>
 
 #include "base/error.h"
+#include "corpus/line_reader.h"
 
 namespace arcmix {
 
-TextOutput::TextOutput(const std::string& path) : target_(path), gzip_(nullptr, gzclose) {
-  if (!path.ends_with(".gz")) return;
+TextOutput::TextOutput(const std::string& path, const Audience& audience)
+    : target_(path, audience), gzip_(nullptr, gzclose) {
+  if (!is_named_as_gzip(path)) return;
   gzip_.reset(gzdopen(dup(target_.file().descriptor()), "wb"));
   if (!gzip_) fail_system(path, "write");
 }
@@ -26,8 +28,12 @@ void TextOutput::write_if_large(std::string& text) {
   text.clear();
 }
 
-void TextOutput::commit(bool sync) {
+void TextOutput::finish() {
   if (gzip_ && gzclose(gzip_.release()) != Z_OK) fail_system(target_.file().name(), "write");
+}
+
+void TextOutput::commit(bool sync) {
+  finish();
   target_.commit(sync);
 }
 

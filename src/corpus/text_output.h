@@ -16,12 +16,14 @@ class TextOutput {
  public:
   static constexpr size_t kLargePiece = size_t{1} << 16;
 
-  explicit TextOutput(const std::string& path);
+  explicit TextOutput(const std::string& path, const Audience& audience = {});
 
   /// Not buffered: pass pieces of about `kLargePiece`.
   void write(std::string_view text);
   /// Writes and empties `text` once it has grown to such a piece.
   void write_if_large(std::string& text);
+  /// Ends the text, so that `file` has all its bytes. `commit` does that too.
+  void finish();
   /// As `AtomicFile::commit`.
   void commit(bool sync = true);
 

@@ -132,8 +132,10 @@ void Conll18Table::count_spans(Row row, const std::vector<TextSpan>& gold,
   counts.system += system.size();
   auto given = system.begin();
   for (const TextSpan& wanted : gold) {
-    while (given != system.end() && given->start < wanted.start) ++given;
-    if (given != system.end() && *given == wanted) ++counts.right;
+    while (given != system.end() && *given < wanted) ++given;
+    if (given == system.end() || *given != wanted) continue;
+    ++counts.right;
+    ++given;
   }
 }
 

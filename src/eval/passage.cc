@@ -46,7 +46,8 @@ bool Passage::extend(TextReader& reader) {
   const size_t first_word = words.size();
   for (size_t word = 0; word < added.tokens.size();) {
     const std::optional<Multiword> multiword = multiword_at(added, word);
-    const TextSpan span = add_token(multiword ? multiword->form : added.tokens[word].form);
+    const TextSpan span =
+        add_token(multiword ? multiword->form : added.tokens[word].form, multiword.has_value());
     for (const size_t last = multiword ? multiword->last_word : word; word <= last; ++word) {
       const Token& token = added.tokens[word];
       const size_t head = token.head == 0         ? PlacedWord::kOnRoot
@@ -59,9 +60,10 @@ bool Passage::extend(TextReader& reader) {
   return true;
 }
 
-TextSpan Passage::add_token(std::string_view form) {
+TextSpan Passage::add_token(std::string_view form, bool is_multiword) {
   const size_t start = text.size();
   text += without_spaces(form);
+  if (is_multiword && text.size() == start) text += form;  // Its words are found by its extent.
   return token_spans.emplace_back(TextSpan{start, text.size()});
 }
 
@@ -73,7 +75,7 @@ std::string without_spaces(std::string_view form) {
       kept += rest.substr(0, bytes);
     }
   }
-  return kept.empty() ? std::string(form) : kept;
+  return kept;
 }
 
 }  // namespace arcmix

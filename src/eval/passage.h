@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,7 @@ namespace arcmix {
 
 /// Bytes of a passage's text.
 struct TextSpan {
-  bool operator==(const TextSpan&) const = default;
+  auto operator<=>(const TextSpan&) const = default;
 
   size_t start;
   size_t end;
@@ -42,12 +43,13 @@ class Passage {
   std::vector<PlacedWord> words;
 
  private:
-  TextSpan add_token(std::string_view form);
+  TextSpan add_token(std::string_view form, bool is_multiword);
 
   std::vector<TextSentence> sentences_;  // Any past the last are kept for their memory.
 };
 
-/// `form` without any of Unicode's spaces, unless it has nothing else.
+/// `form` without any of Unicode's spaces and invisible characters, which a tokeniser may drop. It
+/// may be empty.
 std::string without_spaces(std::string_view form);
 
 }  // namespace arcmix

@@ -41,7 +41,8 @@ WordAlignment::WordAlignment(const Passage& gold, const Passage& system)
     } else if (wanted.span == given.span) {
       pair(at.gold++, at.system++);
     } else {
-      ++(wanted.span.start <= given.span.start ? at.gold : at.system);
+      const bool is_blank = given.span.start == given.span.end;
+      ++(wanted.span.start < given.span.start + (is_blank ? 0 : 1) ? at.gold : at.system);
     }
   }
 }

@@ -142,6 +142,7 @@ void save_checkpoint(const std::string& path, const RunDefinition& run, const Tr
     if (block.size() == kBlockWeights) write_block();
   });
   write_block();
+  if (state.is_finished) sections.begin("finished").number(1);
   sections.finish();
   target.commit();
 }
@@ -153,12 +154,14 @@ CheckpointReader::CheckpointReader(File file)
 
 CheckpointReader::~CheckpointReader() = default;
 
+bool CheckpointReader::is_finished() const { return sections_ && sections_->has("finished"); }
+
 RunDefinition CheckpointReader::read_definition(const CorpusSummary& train) {
   RunDefinition run = sections_
                           ? RunDefinition{read_record(sections_->open("identity")),
                                           read_spec(*sections_), read_plan(sections_->open("plan"))}
                           : version_1::read_run_definition(archive_, train);
-  if (sections_) sections_->finish({"progress", "live weights"});
+  if (sections_) sections_->finish({"progress", "live weights", "finished"});
   archive_.require(is_sound(run.plan, run.spec));
   return run;
 }

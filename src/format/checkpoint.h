@@ -43,6 +43,7 @@ struct TrainingState {
   uint64_t epoch = 0;                                       // Finished in the current run.
   uint64_t round = 0;                                       // Finished in the current epoch.
   EpochCounts counts;
+  bool is_finished = false;  // The model is written. A run that resumes is unfinished again.
 };
 
 using VisitLiveWeight = std::function<void(const LiveWeight&)>;
@@ -63,6 +64,9 @@ class CheckpointReader {
   ~CheckpointReader();
 
   const std::string& name() const { return file_.name(); }
+
+  /// Whether its run went on to write the model.
+  bool is_finished() const;
 
   /// Version 1 holds no plan, which is then worked out from `train` as that release did.
   RunDefinition read_definition(const CorpusSummary& train);

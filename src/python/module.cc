@@ -17,6 +17,7 @@
 #include "base/stopwatch.h"
 #include "base/unicode.h"
 #include "cli/train_options.h"
+#include "corpus/output_kind.h"
 #include "eval/tally.h"
 #include "python/gil.h"
 #include "python/records.h"
@@ -54,7 +55,8 @@ nb::bytes read_bytes(const Path& path) {
   return nb::bytes(bytes.data(), bytes.size());
 }
 
-void write_bytes(const Path& path, const nb::bytes& bytes) {
+void write_bytes(const Path& path, const nb::bytes& bytes, bool force) {
+  require_replaceable(path, OutputKind::kModel, force);
   AtomicFile output(path);
   output.file().write({bytes.c_str(), bytes.size()});
   output.commit();
@@ -137,18 +139,22 @@ std::pair<std::vector<ToPython>, Lines> read_source(const Path& source,
   if (columns) check_column_list(options.given.columns = *columns);
   std::vector<ToPython> records =
       read_records(text ? TextReader(LineReader(TextInMemory{source, *text}), options)
-                        : TextReader({source}, options));
+                        : TextReader(list_files({source}, options.warn), options),
+                   options.warn);
   return {std::move(records), std::move(warnings)};
 }
 
-/// Returns the text if there is no path.
-std::string write_records(const std::optional<Path>& path, const Records& records,
-                          const std::string& format_name) {
+/// The text if there is no path, and the warnings.
+std::pair<std::string, Lines> write_records(const std::optional<Path>& path, const Records& records,
+                                            const std::string& format_name, bool force) {
   const Format format = format_named(format_name);
   const std::vector<Sentence> sentences = from_python(records, format);
-  if (!path) return treebank_to_string(sentences, format);
-  write_treebank(*path, sentences, format);
-  return "";
+  Lines warnings;
+  const Warn warn = [&](const std::string& warning) { warnings.push_back(printable(warning)); };
+  warn_of_lost_origins(records, format, warn);
+  if (path) write_treebank(*path, sentences, format, {force, warn});
+  std::string text = path ? "" : treebank_to_string(sentences, format, warn);
+  return {std::move(text), std::move(warnings)};
 }
 
 /// The scores as JSON, and the warnings.
@@ -249,7 +255,7 @@ void define_module(nb::module_& module) {
   module.def("read_bytes", read_bytes);
   module.def("write_bytes", write_bytes);
   module.def("read", read_source, nb::arg(), maybe, maybe, maybe, WithoutGil());
-  module.def("write", write_records, maybe, nb::arg(), nb::arg(), WithoutGil());
+  module.def("write", write_records, maybe, nb::arg(), nb::arg(), nb::arg(), WithoutGil());
   module.def("evaluate", evaluate_records, nb::arg(), maybe, maybe, WithoutGil());
   module.def("train", train_model, nb::arg(), maybe, maybe, nb::arg(), nb::arg(), nb::arg(),
              WithoutGil());

@@ -51,8 +51,8 @@ ToPython to_python(Sentence sentence) {
   const Format format = std::exchange(sentence.source_format, Format::kConllU);
   std::vector<Sentence> alone;
   alone.push_back(std::move(sentence));
-  return with_offsets(treebank_to_string(alone), {std::string(kFormatNames[index_of(format)]), ""},
-                      alone[0].words);
+  return with_offsets(treebank_text(alone, std::nullopt, {}),
+                      {std::string(kFormatNames[index_of(format)]), ""}, alone[0].words);
 }
 
 void drop_probabilities(Sentence& sentence) {
@@ -91,9 +91,23 @@ std::vector<Sentence> from_python(const std::vector<FromPython>& records,
   return sentences;
 }
 
-std::vector<ToPython> read_records(TextReader reader) {
+void warn_of_lost_origins(const std::vector<FromPython>& records, Format format, const Warn& warn) {
+  Converter losses(format);
+  for (const auto& [conllu, origin] : records) {
+    if (origin.second.empty() || format_named(origin.first) == format) continue;
+    TextSentence text =
+        to_lines(origin.second, std::make_shared<Layout>(Layout{format_named(origin.first)}));
+    std::vector<std::string> faults;
+    split_words(text, Heads::kIgnored, faults);
+    for (const Token& token : text.tokens) losses.count_lost_columns(text, token);
+  }
+  losses.report_losses(warn);
+}
+
+std::vector<ToPython> read_records(TextReader reader, const Warn& warn) {
   std::vector<ToPython> records;
   Converter converter(Format::kConllU);
+  Converter for_good(Format::kConllU);
   for (TextSentence text; reader.next_with_words(text);) {
     Sentence sentence = to_sentence(text);
     const bool is_usual = sentence.source_columns.empty();
@@ -103,11 +117,12 @@ std::vector<ToPython> read_records(TextReader reader) {
     if (is_usual && (text.format == Format::kConllU || text.format == Format::kConllX)) {
       write_back(text, {}, conllu, kConlluColumns);
     } else {
-      converter.convert(text, conllu);
+      (is_usual ? converter : for_good).convert(text, conllu);
       if (is_usual) origin.second = std::move(sentence.source);
     }
     records.push_back(with_offsets(std::move(conllu), std::move(origin), sentence.words));
   }
+  for_good.report_losses(warn);
   return records;
 }
 

@@ -35,6 +35,10 @@ void drop_probabilities(Sentence& sentence);
 std::vector<Sentence> from_python(const std::vector<FromPython>& records,
                                   std::optional<Format> format, const Pulse& pulse = {});
 
-std::vector<ToPython> read_records(TextReader reader);
+/// Warns of the columns that only the records' origins have, unless `format` is theirs.
+void warn_of_lost_origins(const std::vector<FromPython>& records, Format format, const Warn& warn);
+
+/// Warns of the columns that are lost for good, since no standard format has them.
+std::vector<ToPython> read_records(TextReader reader, const Warn& warn);
 
 }  // namespace arcmix

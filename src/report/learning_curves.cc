@@ -10,6 +10,7 @@
 #include "base/unicode.h"
 #include "corpus/columns.h"
 #include "corpus/line_reader.h"
+#include "corpus/output_kind.h"
 #include "report/html.h"
 
 namespace arcmix {
@@ -64,7 +65,13 @@ std::vector<RunLog> read_log(const std::string& path) {
   LineReader lines(File::open(path));
   while (const auto line = lines.next()) {
     if (trim(*line).empty()) continue;
-    const auto entry = nlohmann::json::parse(*line, nullptr, false);
+    // A full disk leaves the start of a line, which another may follow at once.
+    const size_t start = line->rfind(kLogLineStart);
+    const auto entry =
+        nlohmann::json::parse(line->substr(start == line->npos ? 0 : start), nullptr, false);
+    if (entry.is_discarded() && kLogLineStart.starts_with(line->substr(0, kLogLineStart.size()))) {
+      continue;
+    }
     if (!entry.is_object() || !entry.value("stage", nlohmann::json()).is_string() ||
         !entry.value("epoch", nlohmann::json()).is_number_unsigned()) {
       fail("{}:{}: not a line of a training log: a JSON object with a stage and an epoch",

@@ -1,10 +1,13 @@
 #include "train/epoch_log.h"
 
 #include <poll.h>
+#include <unistd.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
 #include <utility>
+
+#include "corpus/output_kind.h"
 
 namespace arcmix {
 namespace {
@@ -55,12 +58,12 @@ bool is_same_epoch(const Json& one, const Json& other) {
          });
 }
 
+/// With its line feed, unless a full disk tore it.
 std::string last_line_of(const File& file) {
   constexpr uint64_t kLongestLine = 4096;
   std::string tail(std::min(file.size(), kLongestLine), '\0');
   file.read_at(file.size() - tail.size(), tail.data(), tail.size());
-  if (tail.ends_with('\n')) tail.pop_back();
-  return tail.substr(tail.rfind('\n') + 1);
+  return tail.size() < 2 ? tail : tail.substr(tail.rfind('\n', tail.size() - 2) + 1);
 }
 
 bool has_lost_its_reader(const File& file) {
@@ -72,11 +75,26 @@ bool has_lost_its_reader(const File& file) {
 
 std::string to_json(const EpochReport& report) { return entry_for(report).dump(); }
 
+bool is_log_of_finished_run(const std::string& path, bool tagger_only) {
+  const Json last = Json::parse(last_line_of(File::open(path)), nullptr, false);
+  if (!last.is_object() || last.value("epoch", Json()) != last.value("epochs", Json(0)))
+    return false;
+  const Json stage = last.value("stage", Json());
+  return stage == "parser" || (tagger_only && (stage == "tagger" || stage == "lemmatiser"));
+}
+
 EpochLog::EpochLog(const std::string& path, const std::string& model, bool resume)
-    : file_(File::append(path, !resume)), model_name_(model.substr(model.rfind('/') + 1)) {
-  if (resume && file_.is_regular() && !is_standard_stream(path)) {
-    last_line_found_ = last_line_of(File::open(path));
+    : model_name_(model.substr(model.rfind('/') + 1)) {
+  const bool carries_on = resume && would_be_replaced(path) && holds_kind(path, OutputKind::kLog);
+  file_ = File::append(path, !carries_on);
+  if (!carries_on) return;
+  const File earlier = File::open(path);
+  const std::string last = last_line_of(earlier);
+  if (!last.ends_with('\n') &&
+      ftruncate(file_.descriptor(), static_cast<off_t>(earlier.size() - last.size())) != 0) {
+    fail_system(path, "write");
   }
+  last_line_found_ = last_line_of(earlier);
 }
 
 void EpochLog::write(const EpochReport& report, Progress& progress) {

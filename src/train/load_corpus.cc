@@ -73,7 +73,7 @@ void warn_of_held_out(const std::vector<std::string>& paths, Progress& progress)
 void announce_files(const CorpusRequest& request, Progress& progress) {
   const InputFiles found = find_input_files(request.paths);
   progress.say("reading " + name_some(found.files));
-  if (!found.passed_over.empty()) progress.say("passing over " + name_some(found.passed_over));
+  if (!found.passed_over.empty()) progress.say(describe_passed_over(found.passed_over));
   if (request.is_for_training) warn_of_held_out(request.paths, progress);
 }
 

@@ -56,6 +56,7 @@ struct TrainOptions {
   std::string checkpoint;
   uint32_t checkpoint_seconds = kDefaultCheckpointSeconds;
   bool resume = false;
+  bool force = false;
   uint32_t save_every = 0;
   std::string log;
   std::string config;

@@ -3,6 +3,9 @@
 #include <filesystem>
 
 #include "base/atomic_file.h"
+#include "corpus/output_kind.h"
+#include "format/checkpoint.h"
+#include "train/epoch_log.h"
 
 namespace arcmix {
 namespace {
@@ -37,14 +40,30 @@ void check_checkpoint_path(const TrainOptions& options, Progress& progress) {
     if (output.empty() || names_open_file(output) || !folder_with(output, options)) continue;
     progress.warn(output + " is inside a data folder, where it would stop a resumed run");
   }
-  std::error_code absent;
-  const uintmax_t bytes = fs::file_size(options.checkpoint, absent);
-  if (options.resume || absent || bytes == 0) return;
-  if (!is_kind(File::open(options.checkpoint), FileKind::kCheckpoint)) {
-    fail<UsageError>("{}: this file is not a checkpoint, and --checkpoint would destroy it",
-                     options.checkpoint);
+}
+
+bool is_checkpoint_of_finished_run(const std::string& path) {
+  try {
+    return CheckpointReader(File::open(path)).is_finished();
+  } catch (const Error&) {
+    return false;  // A newer release may be able to carry on from it.
   }
-  progress.warn(options.checkpoint + " will be replaced; --resume would carry on from it");
+}
+
+void check_earlier_files(const TrainOptions& options) {
+  require_replaceable(options.model, OutputKind::kModel, options.force);
+  require_replaceable(options.log, OutputKind::kLog, options.force);
+  if (options.resume || options.force) return;
+  require_replaceable(options.checkpoint, OutputKind::kCheckpoint, false);
+  if (would_be_replaced(options.checkpoint) && !is_checkpoint_of_finished_run(options.checkpoint)) {
+    refuse_to_replace(options.checkpoint,
+                      "this is the checkpoint of an unfinished run; --resume carries on from it");
+  }
+  if (would_be_replaced(options.log) && !is_log_of_finished_run(options.log, options.tagger_only)) {
+    refuse_to_replace(options.log,
+                      "this is the log of an unfinished run; --resume with that run's --checkpoint "
+                      "carries on with it");
+  }
 }
 
 /// Of the many names that `--save-every` may write, only one that is taken can do harm.
@@ -56,7 +75,9 @@ void check_saved_epochs(const TrainOptions& options, const std::vector<std::stri
         name.starts_with(start) ? parse_index(name.substr(start.size())) : std::nullopt;
     if (!epoch || *epoch % options.save_every != 0 || *epoch > options.epochs.value_or(*epoch))
       return;
-    require_distinct(fmt::format("{}.epoch{}", options.model, *epoch), used);
+    const std::string path = fmt::format("{}.epoch{}", options.model, *epoch);
+    require_distinct(path, used);
+    require_replaceable(path, OutputKind::kModel, options.force);
   };
   for (const std::string& path : used) check(follow_links(path));
   std::error_code unreadable;
@@ -85,6 +106,7 @@ void check_outputs(const TrainOptions& options, Progress& progress) {
     trial.require_seekable();
   }
   if (!options.checkpoint.empty()) check_checkpoint_path(options, progress);
+  if (!options.dry_run) check_earlier_files(options);
 }
 
 }  // namespace arcmix

@@ -74,6 +74,9 @@ bool Trainer::run(const StopToken& stop) {
     start_run();
   }
   write_model(state_.best.back(), options_.model);
+  if (!is_scored()) state_.best.back() = {};  // Resuming makes it again.
+  state_.is_finished = true;
+  if (!options_.checkpoint.empty()) write_checkpoint();
   return true;
 }
 

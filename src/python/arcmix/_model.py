@@ -157,9 +157,9 @@ class Model:
         )
         return (_finish(result, stacklevel=3) for result in results)
 
-    def save(self, path: FilePath) -> None:
-        """Writes the model's file, replacing any other atomically."""
-        _core.write_bytes(encode_path(path), self._bytes)
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Writes the model's file atomically. Only `force` replaces a file that is no model."""
+        _core.write_bytes(encode_path(path), self._bytes, bool(force))
 
     def to_spacy(self, lang: str = "xx") -> Language:
         """A spaCy pipeline that gives this model's parses. It needs the extra `spacy`.

@@ -1,5 +1,6 @@
 """Training. The options are the command's, and only the command defines them."""
 
+import contextlib
 import json
 import sys
 import tempfile
@@ -91,7 +92,8 @@ def _command_line(options: dict[str, object]) -> list[bytes]:
 
 def _show(line: str) -> None:
     # Whole lines read the same in a terminal, a notebook and a log.
-    print(line, file=sys.stderr, flush=True)
+    with contextlib.suppress(OSError, ValueError):  # A closed stream must not end the run.
+        print(line, file=sys.stderr, flush=True)
 
 
 if train.__doc__:

@@ -45,15 +45,28 @@ def read(
 
 
 def write(
-    target: FilePath | TextIO, sentences: Iterable[Sentence], *, format: str = "conllu"
+    target: FilePath | TextIO,
+    sentences: Iterable[Sentence],
+    *,
+    format: str = "conllu",
+    force: bool = False,
 ) -> None:
-    """Writes to an open text file, or replaces a file atomically; gzip if it ends in `.gz`."""
+    """Writes to an open text file, or replaces a file atomically; gzip if it ends in `.gz`.
+
+    It warns of what the format cannot hold. A `sent_id` that was used already gets a suffix.
+
+    Args:
+        force: Replaces a file even if it is of another kind, such as a text or a model.
+    """
     records = to_records(require_many(sentences, "sentences"))
     require_text(format, "format")
     if hasattr(target, "write"):
-        target.write(_core.write(None, records, format))
+        text, cautions = _core.write(None, records, format, False)
+        target.write(text)
     else:
-        _core.write(encode_path(target), records, format)
+        _, cautions = _core.write(encode_path(target), records, format, bool(force))
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=2)
 
 
 def split_treebank(keyword: str, treebank: Any) -> tuple[list[bytes], list[_FromPython] | None]:
