@@ -27,7 +27,7 @@ fi
 reads_text() { [[ " ${options[*]} " == *' --raw-text '* ]]; }
 
 mpirun --oversubscribe -n 2 "$arcmix" train --train "$train" ${dev:+--dev "$dev"} \
-  --model "$out/model" --log "$out/log.jsonl" "${options[@]}"
+  --model "$out/model" --log "$out/log.jsonl" --force "${options[@]}"
 if reads_text; then
   "$arcmix" convert --to text --output "$out/test.txt" "$test"
   "$arcmix" parse --model "$out/model" --format text --output "$out/parsed" "$out/test.txt"

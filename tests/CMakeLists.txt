@@ -23,7 +23,7 @@ add_test_program(unit_tests ${unit_tests})
 target_link_libraries(unit_tests PRIVATE GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
-add_test_program(api_tests api/api_test.cc)
+add_test_program(api_tests api/api_test.cc api/files_test.cc)
 target_link_libraries(api_tests PRIVATE GTest::gtest_main arcmix::arcmix)
 gtest_discover_tests(api_tests DISCOVERY_MODE PRE_TEST)
 

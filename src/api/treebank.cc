@@ -204,8 +204,10 @@ std::vector<Sentence> read_table(const std::string& path, const std::string& col
 
 void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
                     std::optional<Format> format, const WriteOptions& options) {
-  require_replaceable(path, format == Format::kTokens ? OutputKind::kText : OutputKind::kTable,
-                      options.force);
+  const bool has_own_columns =
+      !format && !sentences.empty() && !sentences[0].source_columns.empty();
+  const OutputKind table = has_own_columns ? OutputKind::kAnyTable : OutputKind::kTable;
+  require_replaceable(path, format == Format::kTokens ? OutputKind::kText : table, options.force);
   TreebankWriter writer(sentences, format);
   TextOutput output(path);
   std::string text;

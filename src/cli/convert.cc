@@ -86,7 +86,7 @@ ExitStatus run_convert(const Command& command, const CommandLine& line) {
   if (to_text || target == index_of(Format::kTokens)) {
     require_replaceable(path, OutputKind::kText, force);
   } else {
-    require_replaceable_table(path, arguments.paths(), force);
+    require_replaceable_table(path, arguments.paths(), given, force);
   }
   TextOutput output(path, Audience(files, path));
   const bool has_words =

@@ -34,7 +34,7 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
   const std::vector<std::string> files = list_inputs(request.paths, request.sought(*pipeline));
   require_distinct(output, files);
-  require_replaceable_table(output, request.paths, request.force);
+  require_replaceable_table(output, request.paths, request.given, request.force);
 
   ParseProgress progress(total_bytes(files), "");
   TextReader reader(files, request.read_options(*pipeline, progress));

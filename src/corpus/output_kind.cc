@@ -12,9 +12,9 @@
 namespace arcmix {
 namespace {
 
-constexpr std::array<std::string_view, 7> kOutputKindNames{
-    "a model",  "a checkpoint",     "an encoded corpus", "a training log",
-    "a report", "a treebank table", "running text"};
+constexpr std::array<std::string_view, 8> kOutputKindNames{
+    "a model",  "a checkpoint", "an encoded corpus", "a training log",
+    "a report", "a treebank",   "a table",           "running text"};
 
 /// Throws if the file is no table that can be read.
 std::vector<std::string> first_words_of(const std::string& path) {
@@ -42,8 +42,7 @@ std::optional<OutputKind> kind_of_text(const std::string& path) {
   if (content == Content::kText && is_utf8(start.substr(0, start.rfind('\n')))) {
     return OutputKind::kText;
   }
-  if (content != Content::kTable || first_words_of(path).empty()) return std::nullopt;
-  return OutputKind::kTable;
+  return content == Content::kTable ? std::optional(OutputKind::kAnyTable) : std::nullopt;
 }
 
 /// Whether `output` and then `inputs` are just what a pattern such as `a*.conllu` gives.
@@ -90,7 +89,8 @@ bool holds_kind(const std::string& path, OutputKind kind) {
     if (kind == OutputKind::kModel) return is_kind(File::open(path), FileKind::kModel);
     if (kind == OutputKind::kCheckpoint) return is_kind(File::open(path), FileKind::kCheckpoint);
     if (kind == OutputKind::kCorpus) return is_kind(File::open(path), FileKind::kCorpus);
-    return kind_of_text(path) == kind;
+    if (kind != OutputKind::kTable) return kind_of_text(path) == kind;
+    return kind_of_text(path) == OutputKind::kAnyTable && !first_words_of(path).empty();
   } catch (const Error&) {
     return false;
   }
@@ -107,8 +107,9 @@ void require_replaceable(const std::string& path, OutputKind kind, bool force) {
 }
 
 void require_replaceable_table(const std::string& path, const std::vector<std::string>& inputs,
-                               bool force) {
-  require_replaceable(path, OutputKind::kTable, force);
+                               const GivenFormat& given, bool force) {
+  require_replaceable(path, given.columns.empty() ? OutputKind::kTable : OutputKind::kAnyTable,
+                      force);
   if (force || !would_be_replaced(path) || inputs.empty()) return;
   if (!is_first_of_pattern(path, inputs) || starts_with_same_words(path, inputs[0])) return;
   refuse_to_replace(path,

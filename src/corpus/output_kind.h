@@ -6,9 +6,20 @@
 #include <string_view>
 #include <vector>
 
+#include "corpus/format.h"
+
 namespace arcmix {
 
-enum class OutputKind : uint8_t { kModel, kCheckpoint, kCorpus, kLog, kPage, kTable, kText };
+enum class OutputKind : uint8_t {
+  kModel,
+  kCheckpoint,
+  kCorpus,
+  kLog,
+  kPage,
+  kTable,
+  kAnyTable,  // Even one whose columns have to be named.
+  kText,
+};
 
 /// How every line of a training log begins.
 constexpr std::string_view kLogLineStart = R"({"stage":)";
@@ -29,7 +40,7 @@ void require_replaceable(const std::string& path, OutputKind kind, bool force);
 /// The same for a table made from `inputs`. It also refuses what looks like `--output *.conllu`,
 /// where the shell has made the first input the output.
 void require_replaceable_table(const std::string& path, const std::vector<std::string>& inputs,
-                               bool force);
+                               const GivenFormat& given, bool force);
 
 /// For a command that found no words. If it read standard input, the output was more likely meant
 /// as its input than to be emptied.

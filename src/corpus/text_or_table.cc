@@ -34,7 +34,10 @@ class LineCensus {
     if (is_declared_) return Content::kTable;
     if (lines_ == lone_words_ && lines_ <= 1) return Content::kUnknown;
     if (most(rows + (has_sentence_ ? 0 : lone_words_))) {
-      return !opens_with_row_ ? Content::kEither : rows > 0 ? Content::kTable : Content::kBareWords;
+      // In a script without spaces, a short line of text looks like a word.
+      const bool may_be_unspaced = most(lone_words_beyond_ascii_) && !has_lone_mark_;
+      if (!opens_with_row_ || may_be_unspaced) return Content::kEither;
+      return rows > 0 ? Content::kTable : Content::kBareWords;
     }
     const bool is_even = std::ranges::any_of(widths_, [&](const auto& width) {
       return width.second > 1 && 4 * width.second > 3 * lines_;
@@ -62,6 +65,8 @@ class LineCensus {
       has_root_or_blank_ |= has_word(line, "0") || has_word(line, "_");
     } else if (words.size() == 1 && is_unfinished) {
       ++lone_words_;
+      lone_words_beyond_ascii_ += is_ascii(line) ? 0 : 1;
+      has_lone_mark_ |= is_punctuation(line);
     } else {
       has_sentence_ |= is_whole_sentence(line);
       return;
@@ -80,12 +85,14 @@ class LineCensus {
   size_t tabbed_rows_ = 0;
   size_t spaced_rows_ = 0;
   size_t lone_words_ = 0;
+  size_t lone_words_beyond_ascii_ = 0;
   std::map<size_t, size_t> widths_;  // The lines that end no sentence, by their number of words.
   bool is_declared_ = false;
   bool is_past_opening_ = false;
   bool opens_with_row_ = false;
   bool has_root_or_blank_ = false;
   bool has_sentence_ = false;
+  bool has_lone_mark_ = false;
 };
 
 }  // namespace

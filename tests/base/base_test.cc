@@ -47,11 +47,11 @@ TEST(AtomicFile, ReplacesOnlyOnCommitAndKeepsLinks) {
   std::filesystem::create_symlink(real, folder.path("link"));
   AtomicFile(real).file().write("abandoned");
   EXPECT_EQ(contents_of(real), "old");
-  EXPECT_FALSE(std::filesystem::exists(real + ".partial"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 2);
 
   AtomicFile file(folder.path("link"));
   file.file().write("new");
-  EXPECT_THAT(error_of([&] { const AtomicFile second(real); }), HasSubstr("another process"));
+  AtomicFile(real).file().write("of another run");
   file.commit();
   EXPECT_EQ(contents_of(real), "new");
   EXPECT_TRUE(std::filesystem::is_symlink(folder.path("link")));

@@ -1,6 +1,8 @@
 // Files that must come to no harm, and text that must do none.
 #include <utf8proc.h>
 
+#include <csignal>
+
 #include "base/atomic_file.h"
 #include "base/names.h"
 #include "base/random.h"
@@ -40,6 +42,29 @@ TEST(AtomicFile, NeverWritesThroughWhatAKilledRunLeft) {
   }
   EXPECT_EQ(contents_of(precious), "kept");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 4);
+}
+
+TEST(AtomicFile, HasNoNameUntilItIsWhole) {
+  const Folder folder;
+  AtomicFile file(folder.path("out"));
+  file.file().write("text");
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+  file.commit();
+  EXPECT_EQ(contents_of(folder.path("out")), "text");
+}
+
+TEST(RemovedOnSignal, RemovesOnlyWhatIsUnfinishedAndLetsTheSignalEndTheProcess) {
+  const Folder folder;
+  const std::string finished = folder.write("finished", "");
+  const std::string unfinished = folder.write("unfinished", "");
+  const auto run = [&] {
+    { const RemovedOnSignal over(finished); }
+    const RemovedOnSignal removal(unfinished);
+    static_cast<void>(std::raise(SIGTERM));
+  };
+  EXPECT_EXIT(run(), testing::KilledBySignal(SIGTERM), "");
+  EXPECT_TRUE(std::filesystem::exists(finished));
+  EXPECT_FALSE(std::filesystem::exists(unfinished));
 }
 
 TEST(Unicode, SpellsOutWhatWouldCommandATerminal) {

@@ -54,26 +54,32 @@ TEST(TextOrTable, TellsProseFromEveryTableThatIsAccepted) {
   for (const std::string& file : list_files({source_path("tests/data/cases/text")})) {
     EXPECT_TRUE(is_text(contents_of(file))) << file;
   }
-  for (const char* text :
-       {"Hello", "Hello world\n", "我们喜欢大海。\n", "# Title\n\nIt left at dawn.\n"}) {
+  for (const char* text : {"Hello world\n", "我们喜欢大海。\n", "# Title\n\nIt left at dawn.\n"}) {
     EXPECT_TRUE(is_text(text)) << text;
   }
   EXPECT_FALSE(is_text("The\nferry\nleft\n.\n"));
 }
 
-TEST(TextOrTable, LooksPastATitlePageAndOwnsToDoubt) {
-  const auto content = [](const std::string& text) {
-    LineReader lines(TextInMemory{"in", text});
-    return content_of(lines);
+TEST(TextOrTable, FollowsItsRule) {
+  const auto expect = [](Content wanted, std::initializer_list<const char*> texts) {
+    for (const char* text : texts) {
+      LineReader lines(TextInMemory{"in", text});
+      EXPECT_EQ(content_of(lines), wanted) << text;
+    }
   };
-  for (const std::string opening :
-       {"Harbour Days\nFirst Part\nChapter One\n", "Title:\tHarbour Days\nDate:\tMonday\n",
-        "Chapter 1\tFog\n", "Name: _ _ _ _\n", "CONTENTS\nIntroduction\nMethods\n"}) {
-    EXPECT_EQ(content(opening), Content::kLikelyTable) << opening;
-    EXPECT_EQ(content(opening + "\nThe ferry left at dawn, and we slept.\n"), Content::kText);
-  }
-  EXPECT_EQ(content("床前明月光，\n疑是地上霜。\n举头望明月，\n低头思故乡。\n"), Content::kText);
-  EXPECT_EQ(content("Go\tVB\t0\n\nThe ferry left at dawn, and we slept.\n"), Content::kTable);
+  expect(Content::kText,
+         {"Title\tThe long night\n\nIt was dark, and nobody slept.\n", "The ferry\tleft at dawn.\n",
+          "\tWe left.\n\tThey stayed.\n", "I have 2 cats\n", "It is 0 degrees.\n",
+          "1 In the beginning there was fog\n2 And then the ferry left the pier at last\n",
+          "CONTENTS\nIntroduction\nMethods\n\nThe ferry left at dawn, and we slept.\n",
+          "床前明月光，\n疑是地上霜。\n举头望明月，\n低头思故乡。\n"});
+  expect(Content::kTable,
+         {"Go\tVB\n", "Go VB 0 ROOT\n", "#\t#\t0\n", "in\tIN\nNew York\tNNP\n.\t.\n"});
+  expect(Content::kBareWords, {"Close\nthe\ngate\n", "渡轮\n离开\n。\n"});
+  expect(Content::kEither,
+         {"I loved this film.\t1\nThe plot was very dull.\t0\n", "cheap flights\nbbc news\n", "春眠不觉晓\n处处闻啼鸟\n",
+          "My corpus\n\nThe\tDT\nferry\tNN\nleft\tVBD\n", "in IN B-PP\nthe DT B-NP\n. . O\n"});
+  expect(Content::kUnknown, {"", "Hello", "#tbt to the summer\n"});
 }
 
 }  // namespace

@@ -85,9 +85,8 @@ TEST(Reader, TellsProseFromTables) {
         "Паром ушёл\n", "We came, we saw, we left\nand then, later, came back\n"}) {
     EXPECT_THAT(refusal_of(prose), HasSubstr("running text")) << prose;
   }
-  for (const char* table :
-       {"Go VB\n", "Go VB\n. .\n", "le determiner\nbac noun\npart verb\n", "Mr.\nSmith\n",
-        "in\nWashington , D.C.\ntoday\n", "我 r\n来 v\n", "Go VB 0 ROOT\n", "ja ITJ\n. $.\n"}) {
+  for (const char* table : {"Go\tVB\n", "Mr.\nSmith\nleft\n", "in\nWashington , D.C.\ntoday\n",
+                            "我\tr\n来\tv\n", "Go VB 0 ROOT\n", "ja\tITJ\n.\t$.\n"}) {
     EXPECT_EQ(refusal_of(table), "no error") << table;
   }
   EXPECT_EQ(read_all("Hello world\n", {Format::kMalt})[0].tokens[0].xpos, "world");
@@ -133,7 +132,7 @@ TEST(Reader, RecognisesEachFormat) {
   EXPECT_EQ(format_of("1\ta\ta\tN\tNN\t_\n"), Format::kConllX);
   EXPECT_EQ(format_of("1\ta\ta\tNN\tNN\ta\ta\tNN\t0\tROOT\t_\n"), Format::kConll08);
   EXPECT_EQ(format_of("1\ta\ta\tNN\tNN\ta\ta\tNN\n"), Format::kConll08);
-  EXPECT_EQ(format_of("1 a a N NN x|y|z\n2 b b N NN x|y|z\n"), Format::kConllX);
+  EXPECT_EQ(format_of("1 a a N NN x|y|z\n2 b _ N NN x|y|z\n"), Format::kConllX);
   EXPECT_EQ(format_of("1\tCD\t0\n"), Format::kMalt);
   EXPECT_EQ(read_all("#\t#\t0\n\na\tDT\t0\n").size(), 2U);
   EXPECT_EQ(read_all("in\nNew York\ntoday\n")[0].tokens[1].form, "New York");
@@ -177,8 +176,9 @@ TEST(Reader, ReportsEveryFaultAndCarriesOn) {
 TEST(Reader, ListsFoldersInNameOrderWithoutClutter) {
   const Folder folder;
   for (const char* name : {"b", "a/2", "a/1", ".DS_Store", "b~"}) folder.write(name, "");
-  EXPECT_THAT(list_files({folder.path()}),
-              ElementsAre(folder.path("a/1"), folder.path("a/2"), folder.path("b")));
+  const InputFiles found = find_input_files({folder.path()});
+  EXPECT_THAT(found.files, ElementsAre(folder.path("a/1"), folder.path("a/2"), folder.path("b")));
+  EXPECT_THAT(found.passed_over, ElementsAre(folder.path(".DS_Store"), folder.path("b~")));
 }
 
 TEST(Reader, PassesOverOnlyWhatIsPlainlyNoTreebank) {
@@ -211,7 +211,7 @@ TEST(Reader, TakesAFolderWithoutTablesForOneOfTexts) {
   const auto listed = [&] { return find_input_files({folder.path()}, nullptr, Sought::kEither); };
   EXPECT_THAT(listed().files, ElementsAre(folder.path("notice.txt"), folder.path("story.md")));
   folder.write("wsj.dp", "Go\tVB\t0\n");
-  EXPECT_THAT(listed().files, ElementsAre(folder.path("wsj.dp")));
+  EXPECT_THAT(listed().files, ElementsAre(folder.path("story.md"), folder.path("wsj.dp")));
 }
 
 TEST(Writer, ChangesOnlyTheTreeAndWidensShortLines) {

@@ -85,7 +85,7 @@ test_training_says_what_it_made_of_the_vectors() {
   vectors 100 >words.vec
   arcmix "${options[@]}" 2>err
   contains err 'kept 100 of 100 vectors of 4 numbers; the training data has 60 of them'
-  if grep 'warning.*words.vec' err; then fail "a warning about a good file"; fi
+  lacks err 'warning.*words.vec'
   { echo 500 4 && vectors 100 | sed 's/^/en_/'; } >words.vec
   arcmix "${options[@]}" 2>err
   contains err 'counts 500 words; is it cut short'

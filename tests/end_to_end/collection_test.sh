@@ -33,7 +33,7 @@ test_each_file_gets_its_own_output_and_is_not_parsed_twice() {
 
   cp "$sample/train.conllu" in/dev.conllu
   rm out/plain.tab
-  echo changed >out/empty
+  : >out/deep/large.conllu
   parse --output-dir out in 2>err
   contains err '^wrote 3 files .* 3 done already'
   mirrors out
@@ -64,15 +64,16 @@ test_a_bad_file_stops_no_other() {
 
 test_a_killed_job_keeps_the_files_that_it_finished() {
   make_collection
+  mv in/plain.tab in/just-before
   copies 1500 >in/last.conllu
   arcmix parse --model "$stored/v1.model" --output-dir out --threads 1 in &
-  wait_for out/.last.conllu.arcmix.partial .
+  wait_for out/just-before .
   kill -KILL $!
   wait $! || true
   [[ ! -e out/last.conllu ]] || fail "an unfinished file has its name"
   head -n 12 "$sample/dev.conllu" >in/last.conllu
   parse --output-dir out in 2>err
-  contains err '^wrote 2 files .* 5 done already'
+  contains err '^wrote 1 file .* 6 done already'
   mirrors out
 }
 

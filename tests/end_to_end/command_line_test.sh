@@ -51,15 +51,16 @@ test_config_file_is_read_and_the_command_line_wins() {
 }
 
 test_a_full_disk_leaves_earlier_files_as_they_were() {
-  echo earlier >out
+  cp "$sample/dev.conllu" out
   copies 20 >big.conllu
   # shellcheck disable=SC2317  # `refuses` calls it.
   limited() { (ulimit -f 60 && "$@"); }
   refuses 1 '^out: cannot write' limited arcmix parse --model "$stored/v1.model" --output out big.conllu
-  refuses 1 '^out: cannot write' limited train_sample out
+  refuses 1 '^out: cannot write' limited train_sample out --force
   refuses 1 'No space left' arcmix parse --model "$stored/v1.model" --output /dev/full big.conllu
   refuses 1 '^nowhere/m: cannot write' train_sample nowhere/m
-  [[ $(cat out) == earlier && ! -e .out.arcmix.partial ]] || fail "out was touched"
+  cmp out "$sample/dev.conllu"
+  [[ -z $(find . -name '.out*') ]] || fail "a hidden file was left"
 }
 
 test_no_output_destroys_an_input() {
@@ -74,9 +75,6 @@ test_no_output_destroys_an_input() {
   refuses 2 'not a checkpoint' train_sample m --checkpoint twin
   refuses 2 'would destroy it' arcmix parse --model "$stored/v1.model" --output data/gold data
   cmp data/gold "$sample/train.conllu"
-  train_sample m --epochs 1 --checkpoint c
-  train_sample m --epochs 1 --checkpoint c 2>err
-  contains err '^warning: c will be replaced; --resume'
 }
 
 test_no_output_harms_a_file_that_it_was_not_told_to_write() {

@@ -155,7 +155,7 @@ test_report_is_one_page_where_words_stay_text() {
   contains page.html '&#60;script&#62;.*&#38;amp;'
   contains page.html '<g class="wrong-head">'
   contains page.html 'dev LAS'
-  if grep -E '<script|<b>|src=|href=' page.html; then fail "the page is not plain and whole"; fi
+  lacks page.html '<script|<b>|src=|href='
   sed '1s/\t2\t/\t1\t/' gold.tab | arcmix report --gold gold.tab --system - --output own-head.html
   contains own-head.html '<g class="wrong-head">'
   echo '{"epoch": ' >>log

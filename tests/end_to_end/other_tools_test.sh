@@ -73,7 +73,7 @@ test_a_cloned_treebank_trains_with_a_word_on_what_it_holds() {
   ranks 2 train --train all --dev clone/xx-ud-dev.conllu --model m --epochs 1 2>err
   contains err '^warning: clone/xx-ud-dev.conllu: the training data holds about 100%'
   arcmix train --train clone/xx-ud-train.conllu --dev clone/xx-ud-dev.conllu --model m --epochs 1 2>err
-  if grep '^warning' err; then fail "a needless warning"; fi
+  lacks err '^warning'
 }
 
 test_saved_epochs_replace_no_input() {

@@ -46,6 +46,7 @@ test_hard_text_is_split_by_the_rules_and_rebuilt() {
     '\|pier.office@example.org\|.*\|https://example.org/ferry\?day=1&at=5.30\|,\|'
   cut -sf1,3-8 apostrophes.txt >trees
   half=$(($(wc -l <trees) / 2))
+  ((half > 0)) || fail "no trees"
   diff <(head -$half trees | tr -d "'’") <(tail -$half trees | tr -d "'’")
 }
 

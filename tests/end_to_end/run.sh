@@ -52,10 +52,18 @@ refuses() {
   [[ $(grep -Ec -- "$2" refused.err) == 1 ]] || fail "not once '$2': $(cat refused.err)"
 }
 
+# lacks FILE PATTERN: the file is there, and no line matches.
+lacks() {
+  local status=0
+  grep -E -- "$2" "$1" || status=$?
+  ((status == 1)) || fail "$1 is missing or matches '$2'"
+}
+
 # holds FILTER [FILE]: a jq filter is true of the JSON, or of the list of JSON lines.
 holds() {
   local json
   json=$(jq -s 'if length == 1 then .[0] else . end' "${@:2}")
+  [[ $json != '[]' ]] || fail "no JSON for $1"
   jq -e "$1" <<<"$json" >/dev/null || fail "not $1: $(head -c 3000 <<<"$json")"
 }
 
@@ -74,7 +82,10 @@ scores_hold() {
 
 # same_model ONE OTHER: the same weights and history, in whichever format versions.
 same_model() {
-  diff <(arcmix info --json "$1" | jq -S 'del(.bytes)') <(arcmix info --json "$2" | jq -S 'del(.bytes)')
+  local one other
+  one=$(arcmix info --json "$1" | jq -eS 'del(.bytes)') || fail "$1 is no model"
+  other=$(arcmix info --json "$2" | jq -eS 'del(.bytes)') || fail "$2 is no model"
+  diff <(echo "$one") <(echo "$other")
 }
 
 # copies N: the sample's training part N times over, with other words in each copy.

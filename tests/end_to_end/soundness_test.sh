@@ -16,7 +16,7 @@ test_the_pruner_keeps_its_heads_on_a_large_corpus_in_one_shard() {
     --model m --log log 2>err
   holds 'map(select(.stage == "pruner"))[-1] | .words > 400000 and .dev_heads_kept > 99' log
   scores_hold m "$sample/train.conllu" '.uas > 97'
-  if grep -E 'keeps only|getting worse' err; then fail "it warned of a sound run"; fi
+  lacks err 'keeps only|getting worse'
 }
 
 test_a_pruner_that_loses_heads_is_noticed_without_dev_data() {
