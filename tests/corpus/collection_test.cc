@@ -55,12 +55,12 @@ TEST(DoneList, HoldsOnlyWhileSettingsInputAndOutputStayTheSame) {
   const Folder folder;
   const Member member{folder.write("in", "words"), "x", 5};
   const auto is_done = [&](uint64_t settings) {
-    return DoneList(folder.path("out"), settings, 0).has(member);
+    return DoneList(folder.path("out"), {settings, 0}, 0).standing_of(member) == Standing::kDone;
   };
   folder.write("out/x", "trees");
   folder.write("out/.arcmix-done/3", "\n12ab");
   EXPECT_FALSE(is_done(1));
-  DoneList(folder.path("out"), 1, 3)
+  DoneList(folder.path("out"), {1, 0}, 3)
       .add(member, hash_contents(File::open(member.input)),
            hash_contents(File::open(folder.path("out/x"))));
   EXPECT_TRUE(is_done(1));

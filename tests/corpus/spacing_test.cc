@@ -77,8 +77,9 @@ TEST(TextOrTable, FollowsItsRule) {
          {"Go\tVB\n", "Go VB 0 ROOT\n", "#\t#\t0\n", "in\tIN\nNew York\tNNP\n.\t.\n"});
   expect(Content::kBareWords, {"Close\nthe\ngate\n", "渡轮\n离开\n。\n"});
   expect(Content::kEither,
-         {"I loved this film.\t1\nThe plot was very dull.\t0\n", "cheap flights\nbbc news\n", "春眠不觉晓\n处处闻啼鸟\n",
-          "My corpus\n\nThe\tDT\nferry\tNN\nleft\tVBD\n", "in IN B-PP\nthe DT B-NP\n. . O\n"});
+         {"I loved this film.\t1\nThe plot was very dull.\t0\n", "cheap flights\nbbc news\n",
+          "春眠不觉晓\n处处闻啼鸟\n", "My corpus\n\nThe\tDT\nferry\tNN\nleft\tVBD\n",
+          "in IN B-PP\nthe DT B-NP\n. . O\n"});
   expect(Content::kUnknown, {"", "Hello", "#tbt to the summer\n"});
 }
 

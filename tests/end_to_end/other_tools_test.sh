@@ -67,7 +67,7 @@ test_a_cloned_treebank_trains_with_a_word_on_what_it_holds() {
   done
   arcmix train --train clone --dev "$sample/dev.conllu" --model m --epochs 1 2>err
   contains err '^reading clone/xx-ud-dev.conllu, clone/xx-ud-test.conllu, clone/xx-ud-train.conllu$'
-  contains err '^passing over clone/LICENSE.txt, clone/README.md, clone/eval.log, '
+  contains err '^passing over clone/.git, clone/LICENSE.txt, clone/README.md, clone/eval.log, '
   contains err '^warning: .*dev or test part.*: clone/xx-ud-dev.conllu, clone/xx-ud-test.conllu$'
   cat clone/*.conllu >all
   ranks 2 train --train all --dev clone/xx-ud-dev.conllu --model m --epochs 1 2>err

@@ -183,8 +183,8 @@ test_every_file_of_a_folder_is_read_or_named() {
   gzip -t out/D.TXT.GZ
   printf 'cheap flights\nbbc news\n' >queries
   refuses 1 'could be running text or a table.*--format' arcmix parse --model m queries
-  arcmix parse --model m --format lines queries >lines
-  contains lines '^# text = bbc news$'
+  arcmix parse --model m --format lines queries >parsed
+  contains parsed '^# text = bbc news$'
 }
 
 test_joined_files_have_distinct_ids_and_documents() {

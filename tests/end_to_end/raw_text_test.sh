@@ -172,10 +172,10 @@ test_a_folder_of_texts_needs_no_option_and_each_command_has_its_own_outputs() {
   contains parsed/книга.md '^# sent_id = книга.md-1$'
 }
 
-test_short_lines_are_a_table_only_with_a_warning() {
+test_short_lines_of_one_width_need_a_format() {
   train_for_text
-  printf 'Good morning\nThank you\nSee you\n' | arcmix parse --model m >out 2>err
-  contains err 'read as a table.*--format text'
+  printf 'Good morning\nThank you\nSee you\n' >short
+  refuses 1 'could be running text or a table.*--format' arcmix parse --model m short
 }
 
 test_a_cut_gzip_text_is_reported_at_its_line() {
