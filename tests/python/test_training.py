@@ -114,7 +114,7 @@ def test_ctrl_c_stops_a_run_between_its_reports():
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     feeder.start()
     with pytest.raises(KeyboardInterrupt) as caught:
-        arcmix.train("endless", model="model", **QUICK)
+        arcmix.train("endless", model="model", force=True, **QUICK)
     signal.signal(signal.SIGINT, handler)
     feeder.join()
     assert caught.traceback[-1].name == "train"
