@@ -84,6 +84,7 @@ std::string json_key(std::string_view name);
 Option format_option();
 Option columns_option();
 Option output_option();
+Option force_option();
 
 void print_warning(const std::string& warning);
 void report_passed_over(const std::vector<std::string>& files);
@@ -93,7 +94,8 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths,
                                      Sought sought = Sought::kTreebanks);
 
 /// The same for data to score, where a whole treebank's folder stands for its test part.
-std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths);
+std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths,
+                                          const Warn& warn = print_warning);
 
 /// Prints the exception that is being handled, and gives the status to exit with.
 ExitStatus report_failure();

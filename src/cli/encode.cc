@@ -1,6 +1,7 @@
 #include "base/atomic_file.h"
 #include "base/byte_size.h"
 #include "cli/command.h"
+#include "corpus/output_kind.h"
 #include "corpus/treebank_parts.h"
 #include "train/load_corpus.h"
 
@@ -17,7 +18,8 @@ ExitStatus run_encode(const Command& command, const CommandLine& line) {
                               arguments.has("skip-invalid"), chosen.paths.size() > 1};
   require_distinct(path, list_files(arguments.paths()));
   report_passed_over(chosen.passed_over);
-  AtomicFile output(path);
+  require_replaceable(path, OutputKind::kCorpus, arguments.has("force"));
+  AtomicFile output(path, Audience(list_files(request.paths), path));
   output.require_seekable();
   ConsoleObserver console;
   Progress progress(&console);
@@ -39,6 +41,7 @@ Command encode_command() {
           "then reads only its own part. With no PATH it reads standard input.",
           "arcmix encode --output train.corpus treebank/",
           {{"output", "FILE", "where to write the encoded corpus"},
+           force_option(),
            format_option(),
            columns_option(),
            {"partial", "", "accept sentences where some heads are _"},

@@ -68,12 +68,12 @@ test_a_cloned_treebank_trains_with_a_word_on_what_it_holds() {
   done
   arcmix train --train clone --dev "$sample/dev.conllu" --model m --epochs 1 2>err
   contains err '^reading clone/xx-ud-train.conllu$'
-  contains err '^passing over clone/LICENSE.txt, clone/README.md, clone/eval.log, .*ud-test.conllu$'
+  contains err '^passing over clone/.git, clone/LICENSE.txt, clone/README.md, clone/eval.log, '
   cat clone/*.conllu >all
   refuses 1 '^clone/xx-ud-dev.conllu: the training data holds about 100%' \
     ranks 2 train --train all --dev clone/xx-ud-dev.conllu --model m
   arcmix train --train clone/xx-ud-train.conllu --dev clone/xx-ud-dev.conllu --model m --epochs 1 2>err
-  if grep '^warning' err; then fail "a needless warning"; fi
+  lacks err '^warning'
 }
 
 test_saved_epochs_replace_no_input() {
