@@ -24,9 +24,9 @@ Arena& thread_arena() {
 }
 
 /// Among several sentences, a message says which one is at fault.
-std::vector<Token> checked_tokens(std::span<const Sentence> sentences, size_t index, Task task) {
+std::vector<Row> checked_tokens(std::span<const Sentence> sentences, size_t index, Task task) {
   try {
-    std::vector<Token> tokens = to_tokens(sentences[index]);
+    std::vector<Row> tokens = to_tokens(sentences[index]);
     const std::optional<TreeFault> fault =
         task.keep_arcs ? find_tree_fault(tokens, true, thread_arena()) : std::nullopt;
     if (fault) fail("word {}: {}", fault->word, fault->cause);
@@ -37,7 +37,7 @@ std::vector<Token> checked_tokens(std::span<const Sentence> sentences, size_t in
   }
 }
 
-void take_results(std::span<const Token> tokens, Rewrite rewrite, Sentence& sentence) {
+void take_results(std::span<const Row> tokens, Rewrite rewrite, Sentence& sentence) {
   for (size_t i = 0; i < tokens.size(); ++i) {
     Word result = to_word(tokens[i]);
     Word& word = sentence.words[i];
@@ -64,9 +64,9 @@ struct Model::State {
     ColumnCheck::Evidence evidence;
     for (size_t next = 0; next < sentences.size();) {
       const std::span<Sentence> rest = sentences.subspan(next);
-      std::vector<std::vector<Token>> batch;
+      std::vector<std::vector<Row>> batch;
       for (size_t words = 0; words < kBatchWords && next < sentences.size(); ++next) {
-        std::vector<Token>& tokens = batch.emplace_back(checked_tokens(sentences, next, task));
+        std::vector<Row>& tokens = batch.emplace_back(checked_tokens(sentences, next, task));
         words += tokens.size();
         offer_tags(model, task, sentences[next].source_format, tokens);
         if (task.retag) continue;
@@ -79,11 +79,11 @@ struct Model::State {
     return warnings;
   }
 
-  void annotate(Task task, std::span<std::vector<Token>> batch,
+  void annotate(Task task, std::span<std::vector<Row>> batch,
                 std::span<Sentence> sentences) const {
     Arena& arena = thread_arena();
     const Arena::Scope scope(arena);
-    const std::vector<std::span<Token>> spans(batch.begin(), batch.end());
+    const std::vector<std::span<Row>> spans(batch.begin(), batch.end());
     const std::span<const Rewrite> rewrites = pipeline->annotate(task, spans, arena);
     for (size_t i = 0; i < batch.size(); ++i) {
       take_results(batch[i], rewrites[i], sentences[i]);

@@ -69,7 +69,7 @@ void write_probabilities(const Sentence& sentence, const Layout& layout, size_t 
   std::vector<std::string> faults;
   split_words(text, Heads::kIgnored, faults);
   if (text.tokens.size() != chances.size()) return;  // Such as a form that reads as a comment.
-  const auto written = [&](const Token& token) { return read_chances(text, token); };
+  const auto written = [&](const Row& token) { return read_chances(text, token); };
   if (read_sentence_chance(text) == confidence.sentence &&
       std::ranges::equal(text.tokens, chances, {}, written)) {
     return;

@@ -17,13 +17,13 @@ Scores score_words(const std::vector<Sentence>& gold, const std::vector<Sentence
   Tally tally;
   uint64_t headless = 0;
   for (size_t i = 0; i < gold.size(); ++i) {
-    const std::vector<Token> wanted = to_tokens(gold[i]);
-    const std::vector<Token> given = to_tokens(system[i]);
-    if (!std::ranges::equal(wanted, given, same_text, &Token::form, &Token::form)) {
+    const std::vector<Row> wanted = to_tokens(gold[i]);
+    const std::vector<Row> given = to_tokens(system[i]);
+    if (!std::ranges::equal(wanted, given, same_text, &Row::form, &Row::form)) {
       fail("gold and system have different words in sentence {}", i + 1);
     }
     if (!wanted.empty()) tally.add(wanted, given, convention);
-    headless += std::ranges::count(wanted, kNoHead, &Token::head);
+    headless += std::ranges::count(wanted, kNoHead, &Row::head);
   }
   if (!partial && headless > 0 && headless < tally.all_words()) {
     fail("{} words in the gold data have no head, though others have one", headless);

@@ -10,11 +10,11 @@
 
 namespace arcmix {
 
-std::vector<Token> to_tokens(const Sentence& sentence) {
+std::vector<Row> to_tokens(const Sentence& sentence) {
   if (sentence.words.size() > kMaxSentenceLines) {
     fail("the sentence is longer than the limit of {} words", kMaxSentenceLines);
   }
-  std::vector<Token> tokens;
+  std::vector<Row> tokens;
   tokens.reserve(sentence.words.size());
   for (const Word& word : sentence.words) {
     const size_t number = tokens.size() + 1;
@@ -40,7 +40,7 @@ std::vector<Token> to_tokens(const Sentence& sentence) {
   return tokens;
 }
 
-Word to_word(const Token& token) {
+Word to_word(const Row& token) {
   return {std::string(token.form), std::string(token.lemma), std::string(token.upos),
           std::string(token.xpos), std::string(token.feats), token.head,
           std::string(token.label)};
@@ -49,7 +49,7 @@ Word to_word(const Token& token) {
 Sentence to_sentence(const TextSentence& text) {
   Sentence sentence;
   sentence.words.reserve(text.tokens.size());
-  for (const Token& token : text.tokens) sentence.words.push_back(to_word(token));
+  for (const Row& token : text.tokens) sentence.words.push_back(to_word(token));
   read_probabilities(text, sentence);
   write_back(text, {}, sentence.source);
   if (!text.tokens.empty()) sentence.source.pop_back();  // The blank line after it.

@@ -9,9 +9,9 @@
 namespace arcmix {
 
 /// The tokens point into `sentence`. Throws for what no file could hold, such as a tab in a word.
-std::vector<Token> to_tokens(const Sentence& sentence);
+std::vector<Row> to_tokens(const Sentence& sentence);
 
-Word to_word(const Token& token);
+Word to_word(const Row& token);
 
 /// With its source, and the offsets and probabilities that its MISC gives.
 Sentence to_sentence(const TextSentence& text);

@@ -76,7 +76,7 @@ class TreebankWriter {
   }
 
   void write(const Sentence& sentence, std::string& out) {
-    const std::vector<Token> tokens = to_tokens(sentence);
+    const std::vector<Row> tokens = to_tokens(sentence);
     if (tokens.empty()) return;
     const size_t start = out.size();
     const bool is_over_source = keeps_source(sentence) && write_over_source(sentence, tokens, out);
@@ -98,8 +98,8 @@ class TreebankWriter {
     return !format_ || (format_ == sentence.source_format && sentence.source_columns.empty());
   }
 
-  void count_losses(const Sentence& sentence, std::span<const Token> tokens, bool is_over_source) {
-    for (const Token& token : tokens) {
+  void count_losses(const Sentence& sentence, std::span<const Row> tokens, bool is_over_source) {
+    for (const Row& token : tokens) {
       if (!written_plan_) losses_->count_lost_fields(token);
     }
     if (is_over_source || sentence.source.empty()) return;
@@ -117,7 +117,7 @@ class TreebankWriter {
       fail("the sentences were read as {} and as {}, which cannot share a file; give a format",
            layout_->plan.title, source_layout(sentence).plan.title);
     }
-    const std::vector<Token> tokens = to_tokens(sentence);
+    const std::vector<Row> tokens = to_tokens(sentence);
     const size_t filled = malt_columns(tokens);
     const bool has_tree = filled > column_plan(Format::kMalt).head;
     has_trees_ = has_trees_ || has_tree;
@@ -138,24 +138,24 @@ class TreebankWriter {
 
   /// Nothing if the words are no longer those that the source had.
   std::optional<TextSentence> split_source(const Sentence& sentence,
-                                           std::span<const Token> tokens) {
+                                           std::span<const Row> tokens) {
     TextSentence text = to_lines(sentence.source, layout_);
     std::vector<std::string> faults;
     split_words(text, Heads::kIgnored, faults);
     if (!faults.empty() ||
-        !std::ranges::equal(text.tokens, tokens, {}, &Token::form, &Token::form)) {
+        !std::ranges::equal(text.tokens, tokens, {}, &Row::form, &Row::form)) {
       return std::nullopt;
     }
     return text;
   }
 
-  bool write_over_source(const Sentence& sentence, std::vector<Token> tokens, std::string& out) {
+  bool write_over_source(const Sentence& sentence, std::vector<Row> tokens, std::string& out) {
     std::optional<TextSentence> text = split_source(sentence, tokens);
     if (!text) return false;
     Rewrite rewrite = added_;
     for (size_t i = 0; i < tokens.size(); ++i) {
-      const Token& was = text->tokens[i];
-      Token& now = tokens[i];
+      const Row& was = text->tokens[i];
+      Row& now = tokens[i];
       now.line = was.line;
       rewrite.lemmas |= now.lemma != was.lemma;
       rewrite.tags |= now.upos != was.upos || now.xpos != was.xpos || now.feats != was.feats;

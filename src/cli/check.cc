@@ -14,7 +14,7 @@ namespace {
 class TreebankFigures {
  public:
   void add(const TextSentence& sentence) {
-    const std::vector<Token>& tokens = sentence.tokens;
+    const std::vector<Row>& tokens = sentence.tokens;
     ++sentences_;
     words_ += tokens.size();
     ++lengths_[tokens.size()];
@@ -25,23 +25,23 @@ class TreebankFigures {
     crossing_arcs_ += crossing;
     crossing_sentences_ += crossing > 0 ? 1 : 0;
     several_roots_ += std::ranges::count_if(tokens,
-                                            [](const Token& token) {
+                                            [](const Row& token) {
                                               return token.head == 0 || is_given_as_root(token);
                                             }) > 1
                           ? 1
                           : 0;
-    for (const Token& token : tokens) {
+    for (const Row& token : tokens) {
       if (!token.label.empty()) ++labels_[std::string(token.label)];
     }
   }
 
-  void count_gaps(std::span<const Token> tokens) {
+  void count_gaps(std::span<const Row> tokens) {
     if (!has_any_arc(tokens)) {
       ++without_arcs_;
       return;
     }
     const size_t heads = tokens.size() - count_heads(tokens);
-    const size_t labels = std::ranges::count(tokens, std::string_view(), &Token::label);
+    const size_t labels = std::ranges::count(tokens, std::string_view(), &Row::label);
     // A whole tree with no labels at all is from an unlabelled treebank.
     if (heads == 0 && (labels == 0 || labels == tokens.size())) return;
     ++partial_trees_;

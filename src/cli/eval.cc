@@ -50,7 +50,7 @@ Evaluation evaluate(const Arguments& arguments, const Warn& warn) {
   Tally other;
   std::array<PairedBootstrap, kComparedMetrics.size()> tests;
   while (reader.next()) {
-    const std::span<const Token> gold = reader.gold().tokens;
+    const std::span<const Row> gold = reader.gold().tokens;
     const Tally before = result.tally;
     result.convention = reader.convention();
     result.tally.add(gold, reader.system().tokens, result.convention);

@@ -19,7 +19,7 @@ Chance parse_chance(std::string_view text) {
 }
 
 template <class Visit>
-void for_each_misc_field(const TextSentence& sentence, const Token& token, Visit visit) {
+void for_each_misc_field(const TextSentence& sentence, const Row& token, Visit visit) {
   const size_t misc = confidence_column(*sentence.layout);
   split_columns(sentence.line(token.line), sentence.layout->tab_separated,
                 [&](size_t column, std::string_view cell) {
@@ -54,7 +54,7 @@ void require_place_for_confidence(const TextSentence& sentence) {
       sentence.place(), sentence.layout->plan.title);
 }
 
-WordChances read_chances(const TextSentence& sentence, const Token& token) {
+WordChances read_chances(const TextSentence& sentence, const Row& token) {
   WordChances chances;
   for_each_misc_field(sentence, token, [&](std::string_view field) {
     if (field.starts_with(kHeadField)) chances.head = parse_chance(field.substr(kHeadField.size()));
@@ -75,7 +75,7 @@ bool has_chances(const TextSentence& sentence) {
          confidence_column(*sentence.layout) != ColumnPlan::kNone;
 }
 
-std::string misc_with(WordChances chances, const TextSentence& sentence, const Token& token) {
+std::string misc_with(WordChances chances, const TextSentence& sentence, const Row& token) {
   std::string cell;
   const auto add = [&](std::string_view field) -> std::string& {
     return cell.append(cell.empty() ? "" : "|").append(field);

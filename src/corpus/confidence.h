@@ -34,14 +34,14 @@ size_t confidence_column(const Layout& layout);
 void require_place_for_confidence(const TextSentence& sentence);
 
 /// HeadProb and LabelProb of one of the sentence's words. What is no probability counts as missing.
-WordChances read_chances(const TextSentence& sentence, const Token& token);
+WordChances read_chances(const TextSentence& sentence, const Row& token);
 Chance read_sentence_chance(const TextSentence& sentence);
 
 /// Whether it may have any, in MISC or in a comment.
 bool has_chances(const TextSentence& sentence);
 
 /// A MISC cell with these chances in place of any that it had.
-std::string misc_with(WordChances chances, const TextSentence& sentence, const Token& token);
+std::string misc_with(WordChances chances, const TextSentence& sentence, const Row& token);
 
 constexpr std::string_view kConfidenceComment = "confidence";
 

@@ -90,7 +90,7 @@ void Converter::rearrange_as_conllu(const TextSentence& sentence, std::string& o
   if (!sentence.tokens.empty()) out += '\n';
 }
 
-void Converter::count_lost_fields(const Token& token) {
+void Converter::count_lost_fields(const Row& token) {
   const bool words_only = target_ == Format::kTokens;
   const ColumnPlan& plan = column_plan(target_);
   const auto lacks = [&](size_t column) { return words_only || column == ColumnPlan::kNone; };
@@ -103,7 +103,7 @@ void Converter::count_lost_fields(const Token& token) {
   lose("spaces in words (written as _)", words_only && token.form.find(' ') != token.form.npos);
 }
 
-void Converter::count_lost_columns(const TextSentence& sentence, const Token& token) {
+void Converter::count_lost_columns(const TextSentence& sentence, const Row& token) {
   const Layout& layout = *sentence.layout;
   const auto count = [&](size_t column, std::string_view cell) {
     if (layout.plan.field_at(column) != WordField::kOther || cell_value(cell).empty()) return;

@@ -21,9 +21,9 @@ class Converter {
   // For a caller that writes only the tokens by itself.
 
   /// Counts the token's fields that the target has no column for.
-  void count_lost_fields(const Token& token);
+  void count_lost_fields(const Row& token);
   /// Counts the columns that only the sentence's own format has, unless they just repeat a field.
-  void count_lost_columns(const TextSentence& sentence, const Token& token);
+  void count_lost_columns(const TextSentence& sentence, const Row& token);
   /// Counts all that the sentence has apart from its tokens.
   void count_all_but_tokens(const TextSentence& sentence);
 

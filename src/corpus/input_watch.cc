@@ -14,22 +14,22 @@ constexpr uint64_t kLinesJudged = 50;
 
 }  // namespace
 
-void InputWatch::Sighting::add(const TextSentence& sentence, const Token& token) {
+void InputWatch::Sighting::add(const TextSentence& sentence, const Row& token) {
   if (count++ > 0) return;
   place = sentence.place(token.line);
   word = quote(token.form);
 }
 
 void InputWatch::observe(const TextSentence& sentence, const Warn& warn) {
-  const std::vector<Token>& tokens = sentence.tokens;
+  const std::vector<Row>& tokens = sentence.tokens;
   if (tokens.empty()) return;
   if (sentence.from_one_line) return observe_token_line(sentence, warn);
-  const auto is_blank = [](const Token& token) { return token.form == "_"; };
+  const auto is_blank = [](const Row& token) { return token.form == "_"; };
   if (tokens.size() > 1 && std::ranges::all_of(tokens, is_blank)) {
     withheld_.add(sentence, tokens[0]);
   }
   if (!has_trees_) return;
-  for (const Token& token : tokens) {
+  for (const Row& token : tokens) {
     if (token.head > 0 && is_root_label(token.label)) inner_roots_.add(sentence, token);
   }
 }
@@ -49,16 +49,16 @@ void InputWatch::finish(const Warn& warn) {
 }
 
 void InputWatch::observe_token_line(const TextSentence& sentence, const Warn& warn) {
-  const std::vector<Token>& tokens = sentence.tokens;
+  const std::vector<Row>& tokens = sentence.tokens;
   if (odd_spaces_.count == 0 && has_unusual_space(sentence.all_text())) {
-    odd_spaces_.add(sentence, *std::ranges::find_if(tokens, has_unusual_space, &Token::form));
+    odd_spaces_.add(sentence, *std::ranges::find_if(tokens, has_unusual_space, &Row::form));
     warn(
         fmt::format("{}: {} holds a no-break or other special space, and is read as one word; "
                     "only plain spaces and tabs part words",
                     odd_spaces_.place, odd_spaces_.word));
   }
   if (++token_lines_ > kLinesJudged) return;
-  const auto stuck = std::ranges::find_if(tokens, [&](const Token& token) {
+  const auto stuck = std::ranges::find_if(tokens, [&](const Row& token) {
     return has_stuck_punctuation(token.form, &token == &tokens.back());
   });
   if (stuck != tokens.end()) unsplit_lines_.add(sentence, *stuck);
@@ -73,8 +73,8 @@ void InputWatch::judge_token_lines(const Warn& warn) const {
                   unsplit_lines_.place, unsplit_lines_.word));
 }
 
-bool lacks_words(std::span<const Token> tokens) {
-  const auto is_withheld = [](const Token& token) {
+bool lacks_words(std::span<const Row> tokens) {
+  const auto is_withheld = [](const Row& token) {
     // A text may have underscores of its own.
     return token.form == "_" &&
            !has_word("PUNCT SYM X NFP", token.upos.empty() ? token.xpos : token.upos);

@@ -23,7 +23,7 @@ class InputWatch {
 
  private:
   struct Sighting {
-    void add(const TextSentence& sentence, const Token& token);
+    void add(const TextSentence& sentence, const Row& token);
 
     uint64_t count = 0;
     std::string place;  // Of the first, like the word.
@@ -42,7 +42,7 @@ class InputWatch {
 };
 
 /// Whether `_` stands in for most of the words, as where the text is licensed apart.
-bool lacks_words(std::span<const Token> tokens);
+bool lacks_words(std::span<const Row> tokens);
 
 /// A `file:line: cause` for each range or empty node that does not fit the words around it.
 std::vector<std::string> find_misplaced_nodes(const TextSentence& sentence);

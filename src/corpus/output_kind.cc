@@ -21,7 +21,7 @@ std::vector<std::string> first_words_of(const std::string& path) {
   TextSentence sentence;
   TextReader(LineReader(File::open(path)), {}).next_with_words(sentence);
   std::vector<std::string> words;
-  for (const Token& token : sentence.tokens) words.emplace_back(token.form);
+  for (const Row& token : sentence.tokens) words.emplace_back(token.form);
   return words;
 }
 

@@ -41,7 +41,7 @@ struct Hints {
 };
 
 /// A word. Fields that the input lacks or gives as `_` are empty; the form never is.
-struct Token {
+struct Row {
   std::string_view form, lemma, upos, xpos, feats, label;
   int32_t head = kNoHead;  // 0 is the root and 1 the first word.
   uint32_t line = 0;       // Its index among the sentence's lines.
@@ -79,7 +79,7 @@ struct TextSentence {
 
   std::vector<char> text;  // Its lines, comments and ranges too, each ending in a line feed.
   std::vector<uint32_t> line_ends;
-  std::vector<Token> tokens;  // Empty for comments at the end of a file, and if it is invalid.
+  std::vector<Row> tokens;  // Empty for comments at the end of a file, and if it is invalid.
   std::shared_ptr<const Layout> layout;
   Format format = Format::kConllU;  // That of the layout.
   bool is_invalid = false;          // Only `ReadOptions::keep_bad_sentences` lets one through.

@@ -33,8 +33,8 @@ class LineSplitter {
   }
 
   void check_heads(Heads wanted) {
-    const std::vector<Token>& tokens = sentence_.tokens;
-    const auto headless = [](const Token& token) { return token.head == kNoHead; };
+    const std::vector<Row>& tokens = sentence_.tokens;
+    const auto headless = [](const Row& token) { return token.head == kNoHead; };
     if (wanted == Heads::kIgnored || tokens.empty() || words_lost_) return;
     const bool may_have_gaps = wanted == Heads::kPartial || wanted == Heads::kToKeep;
     if (!may_have_gaps && std::ranges::all_of(tokens, headless)) {
@@ -44,7 +44,7 @@ class LineSplitter {
                     "need no trees");
     }
     for (size_t word = 1; word <= tokens.size(); ++word) {
-      const Token& token = tokens[word - 1];
+      const Row& token = tokens[word - 1];
       if (headless(token) && !may_have_gaps) {
         report(token.line, fmt::format("HEAD is missing or _, and every word needs one{}",
                                        wanted == Heads::kInRange ? "" : " without --partial"));

@@ -15,7 +15,7 @@ bool looks_untokenised(std::string_view form) {
   return stuck || form.size() > 60;
 }
 
-void check_name(const TextSentence& sentence, const Token& token, size_t bytes) {
+void check_name(const TextSentence& sentence, const Row& token, size_t bytes) {
   if (bytes <= kMaxNameBytes) return;
   fail("{}: the tags or the label take more than the limit of {} bytes", sentence.place(token.line),
        kMaxNameBytes);
@@ -41,7 +41,7 @@ uint32_t CorpusSummary::longest_up_to(uint32_t length) const {
 }
 
 std::span<const WordIds> SummaryBuilder::add(const TextSentence& sentence, Arena& arena) {
-  const std::vector<Token>& tokens = sentence.tokens;
+  const std::vector<Row>& tokens = sentence.tokens;
   if (summary_.sentences++ == 0) summary_.format = sentence.format;
   summary_.words += tokens.size();
   summary_.longest = std::max<uint64_t>(summary_.longest, tokens.size());
@@ -53,14 +53,14 @@ std::span<const WordIds> SummaryBuilder::add(const TextSentence& sentence, Arena
   if (heads > 0)
     summary_.crossing_arcs += count_crossing_arcs(tokens, arena) * tokens.size() / heads;
   BoundedList<WordIds> ids(arena, tokens.size());
-  for (const Token& token : tokens) {
+  for (const Row& token : tokens) {
     summary_.untokenised_words += looks_untokenised(token.form) ? 1 : 0;
     ids.push_back({add_analysis(sentence, token), add_label(sentence, token)});
   }
   return ids.items();
 }
 
-uint16_t SummaryBuilder::add_analysis(const TextSentence& sentence, const Token& token) {
+uint16_t SummaryBuilder::add_analysis(const TextSentence& sentence, const Row& token) {
   std::vector<Analysis>& analyses = summary_.analyses;
   const uint64_t hash = hash64(token.feats, hash64(token.xpos, hash64(token.upos)));
   const auto [entry, is_new] = analysis_ids_.try_emplace(hash, analyses.size());
@@ -82,7 +82,7 @@ uint16_t SummaryBuilder::add_analysis(const TextSentence& sentence, const Token&
   return entry->second;
 }
 
-uint16_t SummaryBuilder::add_label(const TextSentence& sentence, const Token& token) {
+uint16_t SummaryBuilder::add_label(const TextSentence& sentence, const Row& token) {
   std::vector<Label>& labels = summary_.labels;
   const uint64_t hash = hash64(token.label);
   const auto [entry, is_new] = label_ids_.try_emplace(hash, labels.size());

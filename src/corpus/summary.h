@@ -71,8 +71,8 @@ class SummaryBuilder {
   CorpusSummary& summary() { return summary_; }
 
  private:
-  uint16_t add_analysis(const TextSentence& sentence, const Token& token);
-  uint16_t add_label(const TextSentence& sentence, const Token& token);
+  uint16_t add_analysis(const TextSentence& sentence, const Row& token);
+  uint16_t add_label(const TextSentence& sentence, const Row& token);
 
   CorpusSummary summary_;
   tsl::robin_map<uint64_t, uint16_t> analysis_ids_;  // By hash, so that a look-up builds no string.

@@ -10,9 +10,9 @@ namespace arcmix {
 namespace {
 
 /// The words in an order that has every word before its head. A missing head counts as the root.
-std::span<int32_t> bottom_up(std::span<const Token> tokens, Arena& arena) {
+std::span<int32_t> bottom_up(std::span<const Row> tokens, Arena& arena) {
   const auto waiting = arena.filled<int32_t>(tokens.size() + 1, 0);
-  for (const Token& token : tokens) ++waiting[std::max(token.head, 0)];
+  for (const Row& token : tokens) ++waiting[std::max(token.head, 0)];
   BoundedList<int32_t> order(arena, tokens.size());
   for (int32_t start = 1; start <= std::ssize(tokens); ++start) {
     for (int32_t word = start; word != 0 && waiting[word] == 0;) {
@@ -25,7 +25,7 @@ std::span<int32_t> bottom_up(std::span<const Token> tokens, Arena& arena) {
   return order.items();
 }
 
-size_t count_clashing_arcs(std::span<const Token> tokens, Arena& arena) {
+size_t count_clashing_arcs(std::span<const Row> tokens, Arena& arena) {
   struct Extent {
     int32_t left, right;
   };
@@ -50,20 +50,20 @@ size_t count_clashing_arcs(std::span<const Token> tokens, Arena& arena) {
 
 }  // namespace
 
-size_t count_heads(std::span<const Token> tokens) {
-  return tokens.size() - std::ranges::count(tokens, kNoHead, &Token::head);
+size_t count_heads(std::span<const Row> tokens) {
+  return tokens.size() - std::ranges::count(tokens, kNoHead, &Row::head);
 }
 
-bool has_any_arc(std::span<const Token> tokens) {
+bool has_any_arc(std::span<const Row> tokens) {
   return std::ranges::any_of(
-      tokens, [](const Token& token) { return token.head != kNoHead || !token.label.empty(); });
+      tokens, [](const Row& token) { return token.head != kNoHead || !token.label.empty(); });
 }
 
-bool is_given_as_root(const Token& token) {
+bool is_given_as_root(const Row& token) {
   return token.head == 0 || (token.head == kNoHead && is_root_label(token.label));
 }
 
-size_t find_cycle(std::span<const Token> tokens, Arena& arena) {
+size_t find_cycle(std::span<const Row> tokens, Arena& arena) {
   const Arena::Scope scope(arena);
   // Only the words on a cycle wait for each other for ever.
   const auto placed = arena.filled<bool>(tokens.size() + 1, false);
@@ -72,7 +72,7 @@ size_t find_cycle(std::span<const Token> tokens, Arena& arena) {
   return first == placed.end() ? 0 : first - placed.begin();
 }
 
-std::optional<TreeFault> find_tree_fault(std::span<const Token> tokens, bool one_root,
+std::optional<TreeFault> find_tree_fault(std::span<const Row> tokens, bool one_root,
                                          Arena& arena) {
   if (const size_t word = find_cycle(tokens, arena)) {
     const int32_t head = tokens[word - 1].head;
@@ -94,7 +94,7 @@ std::optional<TreeFault> find_tree_fault(std::span<const Token> tokens, bool one
   return std::nullopt;
 }
 
-size_t count_crossing_arcs(std::span<const Token> tokens, Arena& arena) {
+size_t count_crossing_arcs(std::span<const Row> tokens, Arena& arena) {
   const Arena::Scope scope(arena);
   if (!has_all_heads(tokens)) return count_clashing_arcs(tokens, arena);
   const auto last = static_cast<int32_t>(tokens.size());
@@ -128,7 +128,7 @@ size_t count_crossing_arcs(std::span<const Token> tokens, Arena& arena) {
   });
 }
 
-void restore_given_heads(std::span<const Token> given, std::span<Token> tree, Arena& arena) {
+void restore_given_heads(std::span<const Row> given, std::span<Row> tree, Arena& arena) {
   const Arena::Scope scope(arena);
   const auto is_free = [&](int32_t word) { return given[word - 1].head == kNoHead; };
   const auto head = [&](int32_t word) -> int32_t& { return tree[word - 1].head; };
@@ -157,15 +157,15 @@ void restore_given_heads(std::span<const Token> given, std::span<Token> tree, Ar
   }
 }
 
-void keep_one_root(std::span<Token> tokens) {
-  Token* root = nullptr;
-  for (Token& token : tokens) {
+void keep_one_root(std::span<Row> tokens) {
+  Row* root = nullptr;
+  for (Row& token : tokens) {
     if (token.head != 0) continue;
     if (root == nullptr || (is_punctuation(root->form) && !is_punctuation(token.form))) {
       root = &token;
     }
   }
-  for (Token& token : tokens) {
+  for (Row& token : tokens) {
     if (token.head == 0 && &token != root) {
       token.head = static_cast<int32_t>(root - tokens.data() + 1);
     }

@@ -24,7 +24,7 @@ class Cells {
   }
 
   /// A lone tag column takes whichever tag there is.
-  void set_tags(const Token& token) {
+  void set_tags(const Row& token) {
     const bool one_column = plan_.upos == ColumnPlan::kNone || plan_.xpos == ColumnPlan::kNone;
     set(WordField::kUpos, one_column && token.upos.empty() ? token.xpos : token.upos);
     set(WordField::kXpos, one_column && token.xpos.empty() ? token.upos : token.xpos);
@@ -79,7 +79,7 @@ size_t needed_width(const TextSentence& sentence, const ColumnPlan& plan, Rewrit
       if (written && column != ColumnPlan::kNone) width = std::max(width, column + 1);
     }
   };
-  const auto is_labelled = [](const Token& token) { return !token.label.empty(); };
+  const auto is_labelled = [](const Row& token) { return !token.label.empty(); };
   include(rewrite.lemmas, {plan.lemma});
   include(rewrite.tags, {plan.upos, plan.xpos, plan.feats});
   include(rewrite.tree, {plan.head});
@@ -92,8 +92,8 @@ size_t needed_width(const TextSentence& sentence, const ColumnPlan& plan, Rewrit
 
 bool is_empty_node(std::string_view id) { return id.find('.') != std::string_view::npos; }
 
-void write_token_line(std::span<const Token> tokens, std::string& out) {
-  for (const Token& token : tokens) {
+void write_token_line(std::span<const Row> tokens, std::string& out) {
+  for (const Row& token : tokens) {
     for (const char byte : token.form) out += byte == ' ' ? '_' : byte;
     out += &token == &tokens.back() ? '\n' : ' ';
   }
@@ -172,9 +172,9 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
   if (!sentence.tokens.empty()) out += '\n';
 }
 
-size_t malt_columns(std::span<const Token> tokens) {
+size_t malt_columns(std::span<const Row> tokens) {
   size_t columns = 1;
-  for (const Token& token : tokens) {
+  for (const Row& token : tokens) {
     const bool tagged = !token.upos.empty() || !token.xpos.empty();
     columns = std::max<size_t>(columns, !token.label.empty()    ? 4
                                         : token.head != kNoHead ? 3
@@ -184,7 +184,7 @@ size_t malt_columns(std::span<const Token> tokens) {
   return columns;
 }
 
-void write_tokens(std::span<const Token> tokens, Format format, size_t malt_width,
+void write_tokens(std::span<const Row> tokens, Format format, size_t malt_width,
                   std::string& out) {
   if (format == Format::kTokens) return write_token_line(tokens, out);
   // CoNLL-2008 has each word twice: whole, and split at hyphens.
@@ -193,9 +193,9 @@ void write_tokens(std::span<const Token> tokens, Format format, size_t malt_widt
   write_tokens(tokens, plan, format == Format::kMalt ? malt_width : plan.names.size(), out);
 }
 
-void write_tokens(std::span<const Token> tokens, const ColumnPlan& plan, size_t width,
+void write_tokens(std::span<const Row> tokens, const ColumnPlan& plan, size_t width,
                   std::string& out) {
-  for (const Token& token : tokens) {
+  for (const Row& token : tokens) {
     Cells cells(plan, width);
     cells.set_number(WordField::kId, &token - tokens.data() + 1);
     cells.set(WordField::kForm, token.form);

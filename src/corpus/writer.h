@@ -28,13 +28,13 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
                 size_t least_width = 0);
 
 /// The columns that the tokens fill in Malt-TAB.
-size_t malt_columns(std::span<const Token> tokens);
+size_t malt_columns(std::span<const Row> tokens);
 
 /// Appends the tokens alone as a sentence in `format`. Malt-TAB gets `malt_width` columns, which
 /// must be the same for a whole file.
-void write_tokens(std::span<const Token> tokens, Format format, size_t malt_width,
+void write_tokens(std::span<const Row> tokens, Format format, size_t malt_width,
                   std::string& out);
-void write_tokens(std::span<const Token> tokens, const ColumnPlan& plan, size_t width,
+void write_tokens(std::span<const Row> tokens, const ColumnPlan& plan, size_t width,
                   std::string& out);
 
 }  // namespace arcmix

@@ -19,7 +19,7 @@ std::pair<size_t, std::string> length_group(size_t length, std::initializer_list
 
 }  // namespace
 
-void Breakdown::add(std::span<const Token> gold, std::span<const Token> system,
+void Breakdown::add(std::span<const Row> gold, std::span<const Row> system,
                     Convention convention) {
   for (size_t i = 0; i < gold.size(); ++i) {
     const Verdict verdict = judge(gold[i], system[i], convention);
@@ -45,9 +45,9 @@ std::vector<Breakdown::Row> Breakdown::rows() const {
   return rows;
 }
 
-Breakdown::Group Breakdown::group_of(std::span<const Token> gold, size_t index,
+Breakdown::Group Breakdown::group_of(std::span<const Row> gold, size_t index,
                                      Convention convention) const {
-  const Token& token = gold[index];
+  const Row& token = gold[index];
   switch (grouping_) {
     case Grouping::kLabel:
       return {0, std::string(scored_label(token.label, convention))};

@@ -24,7 +24,7 @@ class Breakdown {
 
   explicit Breakdown(Grouping grouping) : grouping_(grouping) {}
 
-  void add(std::span<const Token> gold, std::span<const Token> system, Convention convention);
+  void add(std::span<const Row> gold, std::span<const Row> system, Convention convention);
 
   Grouping grouping() const { return grouping_; }
   /// Lengths ascend; labels and tags come with the most errors first. There are none if the gold
@@ -34,7 +34,7 @@ class Breakdown {
  private:
   /// A place in the order of lengths, and a name.
   using Group = std::pair<size_t, std::string>;
-  Group group_of(std::span<const Token> gold, size_t index, Convention convention) const;
+  Group group_of(std::span<const Row> gold, size_t index, Convention convention) const;
 
   Grouping grouping_;
   std::map<Group, Row> rows_;

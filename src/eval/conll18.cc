@@ -32,7 +32,7 @@ std::vector<std::string_view> universal_features(std::string_view feats) {
   return kept;
 }
 
-bool same_features(const Token& a, const Token& b) {
+bool same_features(const Row& a, const Row& b) {
   return a.feats == b.feats || universal_features(a.feats) == universal_features(b.feats);
 }
 

@@ -13,7 +13,7 @@ struct Multiword {
 
 /// The range that opens at a word (from 0), if one stands between it and the word before.
 std::optional<Multiword> multiword_at(const TextSentence& sentence, size_t word) {
-  const std::vector<Token>& tokens = sentence.tokens;
+  const std::vector<Row>& tokens = sentence.tokens;
   for (size_t line = word == 0 ? 0 : tokens[word - 1].line + 1; line < tokens[word].line; ++line) {
     if (sentence.layout->is_comment(sentence.line(line))) continue;
     const WordFields cells(sentence.line(line), *sentence.layout);
@@ -49,7 +49,7 @@ bool Passage::extend(TextReader& reader) {
     const TextSpan span =
         add_token(multiword ? multiword->form : added.tokens[word].form, multiword.has_value());
     for (const size_t last = multiword ? multiword->last_word : word; word <= last; ++word) {
-      const Token& token = added.tokens[word];
+      const Row& token = added.tokens[word];
       const size_t head = token.head == 0         ? PlacedWord::kOnRoot
                           : token.head == kNoHead ? words.size()
                                                   : first_word + token.head - 1;

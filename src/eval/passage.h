@@ -19,7 +19,7 @@ struct TextSpan {
 struct PlacedWord {
   static constexpr size_t kOnRoot = SIZE_MAX;
 
-  const Token* token;
+  const Row* token;
   TextSpan span;  // Of its token, which the words of a multiword token share.
   bool in_multiword;
   size_t sentence;

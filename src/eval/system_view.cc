@@ -3,7 +3,7 @@
 namespace arcmix {
 namespace {
 
-Token wrong_in_every_field(const Token& gold) {
+Row wrong_in_every_field(const Row& gold) {
   const auto other = [](std::string_view field) { return field.empty() ? "?" : ""; };
   return {gold.form, other(gold.lemma), other(gold.upos), other(gold.xpos), other(gold.feats), {}};
 }
@@ -16,7 +16,7 @@ bool is_split_alike(const Passage& gold, const Passage& system, const WordAlignm
     const size_t partner = alignment.system_word(first + i);
     if (partner == WordAlignment::kUnpaired) return false;
     const PlacedWord& word = system.words[partner];
-    const std::vector<Token>& own = system.sentence(word.sentence).tokens;
+    const std::vector<Row>& own = system.sentence(word.sentence).tokens;
     if (own.size() != length || word.token != &own[i]) return false;
   }
   return true;
@@ -46,7 +46,7 @@ std::vector<SystemView> view_by_gold(const Passage& gold, const Passage& system,
     for (size_t i = first; i < end; ++i) {
       const size_t partner = alignment.system_word(i);
       const bool paired = partner != WordAlignment::kUnpaired;
-      Token& token = view.tokens.emplace_back(paired ? *system.words[partner].token
+      Row& token = view.tokens.emplace_back(paired ? *system.words[partner].token
                                                      : wrong_in_every_field(*gold.words[i].token));
       view.sources.push_back(paired ? &system.sentence(system.words[partner].sentence) : nullptr);
       if (!has_trees || token.head == 0) continue;

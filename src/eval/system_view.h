@@ -11,7 +11,7 @@ namespace arcmix {
 struct SystemView {
   /// One for each gold word. A word that the system lacks is wrong in every field. It is its own
   /// head, as is a word whose head in the system is no word of this sentence.
-  std::vector<Token> tokens;
+  std::vector<Row> tokens;
   /// The sentence that each of those comes from; null for a word that the system lacks.
   std::vector<const TextSentence*> sources;
   /// The system's words for this stretch of text, with `‖` where its sentences end. Empty if they

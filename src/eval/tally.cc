@@ -7,7 +7,7 @@
 namespace arcmix {
 namespace {
 
-bool is_scorable(const Token& gold, Convention convention) {
+bool is_scorable(const Row& gold, Convention convention) {
   if (convention == Convention::kConllX) return !is_punctuation(gold.form);
   if (convention != Convention::kPtb) return true;
   const std::string_view tag = gold.xpos.empty() ? gold.upos : gold.xpos;
@@ -41,20 +41,20 @@ std::string_view scored_label(std::string_view label, Convention convention) {
   return convention == Convention::kUd ? without_subtype(label) : label;
 }
 
-Verdict judge(const Token& gold, const Token& system, Convention convention) {
+Verdict judge(const Row& gold, const Row& system, Convention convention) {
   return {gold.head != kNoHead && is_scorable(gold, convention), gold.head == system.head,
           gold.label.empty() ||
               scored_label(gold.label, convention) == scored_label(system.label, convention)};
 }
 
-void Tally::add(std::span<const Token> gold, std::span<const Token> system, Convention convention) {
+void Tally::add(std::span<const Row> gold, std::span<const Row> system, Convention convention) {
   const bool trees = system[0].head != kNoHead;
   bool labelled = false;
   bool all_heads = true;
   bool all_labels = true;
   for (size_t i = 0; i < gold.size(); ++i) {
-    const Token& wanted = gold[i];
-    const Token& given = system[i];
+    const Row& wanted = gold[i];
+    const Row& given = system[i];
     count_tags(wanted, given);
 
     const Verdict verdict = judge(wanted, given, convention);
@@ -82,14 +82,14 @@ std::optional<double> Tally::percent(Metric metric) const {
   return percent_of(right(metric), total(metric));
 }
 
-void Tally::count_tags(const Token& wanted, const Token& given) {
-  const auto compare = [&](Metric metric, std::string_view Token::*field) {
+void Tally::count_tags(const Row& wanted, const Row& given) {
+  const auto compare = [&](Metric metric, std::string_view Row::*field) {
     count(metric, wanted.*field == given.*field,
           !(wanted.*field).empty() && !(given.*field).empty());
   };
-  compare(Metric::kUpos, &Token::upos);
-  compare(Metric::kXpos, &Token::xpos);
-  compare(Metric::kFeats, &Token::feats);
+  compare(Metric::kUpos, &Row::upos);
+  compare(Metric::kXpos, &Row::xpos);
+  compare(Metric::kFeats, &Row::feats);
   if (wanted.upos.empty() && wanted.xpos.empty()) return;
   count(
       Metric::kTags,

@@ -20,7 +20,7 @@ struct Verdict {
   bool head;
   bool label;  // Any label is right where gold has none, since no model predicts `_`.
 };
-Verdict judge(const Token& gold, const Token& system, Convention convention);
+Verdict judge(const Row& gold, const Row& system, Convention convention);
 
 /// The part of a label that a convention compares.
 std::string_view scored_label(std::string_view label, Convention convention);
@@ -44,7 +44,7 @@ constexpr std::array<std::string_view, 10> kMetricTitles{
 class Tally {
  public:
   /// Both have the same words. Gold may lack any of its heads.
-  void add(std::span<const Token> gold, std::span<const Token> system, Convention convention);
+  void add(std::span<const Row> gold, std::span<const Row> system, Convention convention);
 
   /// Nothing if no word has, on both sides, the columns that the metric needs.
   std::optional<double> percent(Metric metric) const;
@@ -65,7 +65,7 @@ class Tally {
   static constexpr size_t kSentences = kFields * kMetricNames.size();
   static constexpr size_t kScorableWords = kSentences + 1;
 
-  void count_tags(const Token& wanted, const Token& given);
+  void count_tags(const Row& wanted, const Row& given);
   void count(Metric metric, bool right, bool annotated);
 
   std::array<uint64_t, kScorableWords + 1> counts_{};

@@ -15,9 +15,9 @@ constexpr size_t kFlushBytes = size_t{1} << 16;
 
 /// Per word: analysis, label, head + 1, the form's length and bytes, then the lemma as the length
 /// that it shares with the form, and the length and bytes of the rest.
-void put_record(std::string& out, std::span<const Token> tokens, std::span<const WordIds> ids) {
+void put_record(std::string& out, std::span<const Row> tokens, std::span<const WordIds> ids) {
   for (size_t i = 0; i < tokens.size(); ++i) {
-    const Token& token = tokens[i];
+    const Row& token = tokens[i];
     const size_t shared = std::ranges::mismatch(token.form, token.lemma).in1 - token.form.begin();
     put_number(out, ids[i].analysis);
     put_number(out, ids[i].label);
@@ -176,7 +176,7 @@ EncodedSentence EncodedCorpus::read(uint64_t position, Arena& arena) const {
   const std::string_view record(bytes.data(), bytes.size());
   if (checksum_of(record, position, place.words) != place.checksum) fail_damaged(position);
 
-  EncodedSentence sentence{arena.allocate<Token>(place.words),
+  EncodedSentence sentence{arena.allocate<Row>(place.words),
                            arena.allocate<WordIds>(place.words)};
   RecordCursor cursor(record);
   size_t heads = 0;

@@ -22,7 +22,7 @@ struct EncodeOptions {
 void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& options = {});
 
 struct EncodedSentence {
-  std::span<Token> tokens;
+  std::span<Row> tokens;
   std::span<WordIds> ids;
   std::string_view spacing{};  // For `read_excerpt`; empty if the treebank does not show it.
 };

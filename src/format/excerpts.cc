@@ -71,7 +71,7 @@ void ExcerptQueue::store_first() {
   waiting_.pop_front();
 }
 
-Excerpt read_excerpt(std::string_view spacing, std::span<const Token> words, Arena& arena) {
+Excerpt read_excerpt(std::string_view spacing, std::span<const Row> words, Arena& arena) {
   if (spacing.empty()) return {};
   RecordCursor cursor(spacing);
   BoundedList<SurfaceToken> tokens(arena, words.size() + 2 * kNeighbours);

@@ -46,6 +46,6 @@ class ExcerptQueue {
 
 /// From what a record has after its `words`. It has no tokens if that is empty. Throws if it is
 /// damaged.
-Excerpt read_excerpt(std::string_view spacing, std::span<const Token> words, Arena& arena);
+Excerpt read_excerpt(std::string_view spacing, std::span<const Row> words, Arena& arena);
 
 }  // namespace arcmix

@@ -99,7 +99,7 @@ class Annotator {
   }
 
   void annotate(TextBatch& batch, std::string& text, Arena& arena) const {
-    BoundedList<std::span<Token>> sentences(arena, batch.size);
+    BoundedList<std::span<Row>> sentences(arena, batch.size);
     for (size_t i = 0; i < batch.size; ++i) sentences.push_back(batch.sentences[i].tokens);
     const std::span<const Rewrite> rewrites = pipeline_.annotate(task_, sentences.items(), arena);
     size_t i = 0;
@@ -138,7 +138,7 @@ class Annotator {
       // Reused memory would otherwise come to hold the longest sentence in every place of a batch.
       if (sentence.text.capacity() > kBatchBytes / 32) sentence = TextSentence();
       if (!reader_->next(sentence, stretch.amount, warn_)) return true;
-      bytes += sentence.text.size() + sentence.tokens.size() * sizeof(Token) / 2;
+      bytes += sentence.text.size() + sentence.tokens.size() * sizeof(Row) / 2;
       ++batch.size;
       ++stretch.sentences;
     } while (bytes < kBatchBytes && reader_->has_ready());

@@ -12,7 +12,7 @@ constexpr size_t kLongRun = 100;
 
 constexpr bool is_tag(Column column) { return column == kUposColumn || column == kXposColumn; }
 
-ColumnSet columns_of(const Token& token) {
+ColumnSet columns_of(const Row& token) {
   return ColumnSet()
       .set(kLemmaColumn, !token.lemma.empty())
       .set(kUposColumn, !token.upos.empty())
@@ -51,7 +51,7 @@ ColumnCheck::ColumnCheck(const ModelSpec& model)
   if (columns_[kUposColumn] || columns_[kXposColumn]) expected_by_tag_.erase(hash_tags("", ""));
 }
 
-std::vector<std::string> ColumnCheck::check(std::span<Token> tokens, Evidence& evidence,
+std::vector<std::string> ColumnCheck::check(std::span<Row> tokens, Evidence& evidence,
                                             const Place& place) const {
   std::vector<std::string> warnings;
   if (!has_tagger_) check_columns(tokens, evidence, place, warnings);
@@ -68,7 +68,7 @@ std::vector<std::string> ColumnCheck::check(std::span<Token> tokens, Evidence& e
   if (!std::exchange(evidence.reported_tags, true)) {
     warnings.push_back(fault + ", so the model's own tags replace them");
   }
-  for (Token& token : tokens) {
+  for (Row& token : tokens) {
     if (foreign[kUposColumn]) token.upos = {};
     if (foreign[kXposColumn]) token.xpos = {};
     if (token.upos.empty() && token.xpos.empty()) token.feats = {};
@@ -76,12 +76,12 @@ std::vector<std::string> ColumnCheck::check(std::span<Token> tokens, Evidence& e
   return warnings;
 }
 
-void ColumnCheck::check_columns(std::span<const Token> tokens, Evidence& evidence,
+void ColumnCheck::check_columns(std::span<const Row> tokens, Evidence& evidence,
                                 const Place& place, std::vector<std::string>& warnings) const {
   ColumnSet present;
   ColumnSet gaps;
   std::array<size_t, kColumnNames.size()> expecting{};
-  for (const Token& token : tokens) {
+  for (const Row& token : tokens) {
     present |= columns_of(token);
     if (token.form == "_") continue;
     const auto known = expected_by_tag_.find(hash_tags(token.upos, token.xpos));

@@ -34,11 +34,11 @@ class ColumnCheck {
   explicit ColumnCheck(const ModelSpec& model);
 
   /// Empties the tags that the model is to replace, and returns the warnings.
-  std::vector<std::string> check(std::span<Token> tokens, Evidence& evidence,
+  std::vector<std::string> check(std::span<Row> tokens, Evidence& evidence,
                                  const Place& place) const;
 
  private:
-  void check_columns(std::span<const Token> tokens, Evidence& evidence, const Place& place,
+  void check_columns(std::span<const Row> tokens, Evidence& evidence, const Place& place,
                      std::vector<std::string>& warnings) const;
   uint64_t hash_tags(std::string_view upos, std::string_view xpos) const;
 

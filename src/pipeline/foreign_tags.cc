@@ -37,13 +37,13 @@ bool ForeignTags::is_unknown(Column column, std::string_view tag) const {
   return columns_[column] && !tag.empty() && !known_.contains(hash64(tag, column));
 }
 
-ColumnSet ForeignTags::columns_in(std::span<const Token> tokens, Evidence& evidence) const {
+ColumnSet ForeignTags::columns_in(std::span<const Row> tokens, Evidence& evidence) const {
   constexpr size_t kRemembered = 400;
   constexpr size_t kEnoughTags = 60;
   ColumnSet foreign;
   for (const Column column : {kUposColumn, kXposColumn}) {
     Recent own;
-    for (const Token& token : tokens) {
+    for (const Row& token : tokens) {
       own.tags += tag_in(column, token).empty() ? 0 : 1;
       own.unknown += is_unknown(column, tag_in(column, token)) ? 1 : 0;
     }

@@ -23,7 +23,7 @@ class ForeignTags {
   explicit ForeignTags(const ModelSpec& model);
 
   /// Of the sentence that comes next in the file.
-  ColumnSet columns_in(std::span<const Token> tokens, Evidence& evidence) const;
+  ColumnSet columns_in(std::span<const Row> tokens, Evidence& evidence) const;
 
   /// Whether the model reads the column, and has never seen the tag in it.
   bool is_unknown(Column column, std::string_view tag) const;

@@ -30,19 +30,19 @@ bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_x
   return has_xpos && format != Format::kConllU && !model.tags();
 }
 
-void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Token> tokens) {
+void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Row> tokens) {
   if (task.retag) {
-    for (Token& token : tokens) {
+    for (Row& token : tokens) {
       token.hints.lemma_tag = coarse_tag(token, model.schema);
       token.upos = token.xpos = token.feats = {};
     }
     return;
   }
-  const auto has = [&](std::string_view Token::*tag) {
-    return std::ranges::any_of(tokens, [&](const Token& token) { return !(token.*tag).empty(); });
+  const auto has = [&](std::string_view Row::*tag) {
+    return std::ranges::any_of(tokens, [&](const Row& token) { return !(token.*tag).empty(); });
   };
-  if (!swaps_tags(model, format, has(&Token::upos), has(&Token::xpos))) return;
-  for (Token& token : tokens) std::swap(token.upos, token.xpos);
+  if (!swaps_tags(model, format, has(&Row::upos), has(&Row::xpos))) return;
+  for (Row& token : tokens) std::swap(token.upos, token.xpos);
 }
 
 }  // namespace arcmix

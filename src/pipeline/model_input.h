@@ -14,6 +14,6 @@ bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_x
 
 /// Puts a sentence's tags where the model looks for them. To retag, it empties them all: any that
 /// the model does not predict would otherwise pass for its work.
-void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Token> tokens);
+void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Row> tokens);
 
 }  // namespace arcmix

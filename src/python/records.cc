@@ -99,7 +99,7 @@ void warn_of_lost_origins(const std::vector<FromPython>& records, Format format,
         to_lines(origin.second, std::make_shared<Layout>(Layout{format_named(origin.first)}));
     std::vector<std::string> faults;
     split_words(text, Heads::kIgnored, faults);
-    for (const Token& token : text.tokens) losses.count_lost_columns(text, token);
+    for (const Row& token : text.tokens) losses.count_lost_columns(text, token);
   }
   losses.report_losses(warn);
 }

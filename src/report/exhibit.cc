@@ -5,7 +5,7 @@
 namespace arcmix {
 
 Exhibit::Exhibit(const TextSentence& named, std::span<const TextSentence* const> sources,
-                 std::span<const Token> parsed, std::span<const Token> right, Convention scored_by,
+                 std::span<const Row> parsed, std::span<const Row> right, Convention scored_by,
                  std::string_view split)
     : sentence(named), system(parsed), gold(right), convention(scored_by), own_split(split) {
   uint64_t total = 0;

@@ -9,7 +9,7 @@ namespace arcmix {
 struct Exhibit {
   /// `sources` has the sentence that each of `parsed` was read from, or null.
   Exhibit(const TextSentence& named, std::span<const TextSentence* const> sources,
-          std::span<const Token> parsed, std::span<const Token> right = {},
+          std::span<const Row> parsed, std::span<const Row> right = {},
           Convention scored_by = Convention::kUd, std::string_view split = {});
 
   /// Its `sent_id`, or else the system's; empty without either.
@@ -19,8 +19,8 @@ struct Exhibit {
 
   const TextSentence& sentence;          // The gold one, if there is gold.
   const TextSentence* source = nullptr;  // The system's for its first word that has one.
-  std::span<const Token> system;
-  std::span<const Token> gold;
+  std::span<const Row> system;
+  std::span<const Row> gold;
   Convention convention;
   std::string_view own_split;        // See SystemView.
   std::vector<WordChances> chances;  // Empty if no word has any.

@@ -44,9 +44,9 @@ struct Stretch {
   int level = 0;
 };
 
-std::string_view tag_of(const Token& token) { return token.upos.empty() ? token.xpos : token.upos; }
+std::string_view tag_of(const Row& token) { return token.upos.empty() ? token.xpos : token.upos; }
 
-std::vector<WordRow> place_words(std::span<const Token> gold, std::span<const Token> system) {
+std::vector<WordRow> place_words(std::span<const Row> gold, std::span<const Row> system) {
   std::vector<int> widths;
   int total = 0;
   int64_t right_to_left = 0;
@@ -162,7 +162,7 @@ std::string percent_text(Chance chance) {
 }
 
 /// The word with its tag and number, and any `chances`, below it.
-std::string draw_word(const Token& gold, const Token& system, int number,
+std::string draw_word(const Row& gold, const Row& system, int number,
                       const WordChances* chances, int x, int y) {
   const auto text = [&](std::string_view style, int line, std::string_view content) {
     return fmt::format(R"(<text class="{}" x="{}" y="{}">{}</text>)", style, x,
@@ -178,7 +178,7 @@ std::string draw_word(const Token& gold, const Token& system, int number,
 
 }  // namespace
 
-std::string draw_trees(std::span<const Token> gold, std::span<const Token> system,
+std::string draw_trees(std::span<const Row> gold, std::span<const Row> system,
                        Convention convention, std::span<const WordChances> chances) {
   std::vector<Arc> found;
   std::vector<Arc> missed;
@@ -195,7 +195,7 @@ std::string draw_trees(std::span<const Token> gold, std::span<const Token> syste
     if (verdict.scored && !right) missed.push_back({gold[i].head, word, gold[i].label, "gold"});
   }
 
-  const std::span<const Token> words = gold.empty() ? system : gold;
+  const std::span<const Row> words = gold.empty() ? system : gold;
   std::string svg;
   for (const WordRow& row : place_words(words, system)) {
     const std::vector<Stretch> over = stack(found, row);

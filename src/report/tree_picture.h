@@ -10,7 +10,7 @@ namespace arcmix {
 /// SVGs of a sentence, one for each row of words that fits a page: the system's arcs above the
 /// words, shaded by `chances`, with its errors marked, and below them the gold arcs that it missed.
 /// `gold` and `chances` may be empty, and any head missing. Right-to-left text runs from the right.
-std::string draw_trees(std::span<const Token> gold, std::span<const Token> system,
+std::string draw_trees(std::span<const Row> gold, std::span<const Row> system,
                        Convention convention, std::span<const WordChances> chances = {});
 
 /// The CSS that they need.

@@ -13,10 +13,10 @@ constexpr uint64_t kDevSample = 256;
 constexpr size_t kFewestTellingWords = 5;
 
 /// 0 for a sentence that is too short.
-uint64_t hash_forms(std::span<const Token> tokens, size_t fewest_words) {
+uint64_t hash_forms(std::span<const Row> tokens, size_t fewest_words) {
   if (tokens.size() < fewest_words) return 0;
   uint64_t hash = 0;
-  for (const Token& token : tokens) hash = hash64(token.form, hash);
+  for (const Row& token : tokens) hash = hash64(token.form, hash);
   return hash;
 }
 
@@ -53,7 +53,7 @@ void check_dev_overlap(const TrainingInputs& inputs, const TrainOptions& options
   std::vector<uint64_t> found(sample.size());
   const auto look = [&](uint64_t position, Worker& worker) {
     if (!owns_training_sentence(position, options.shards, ranks)) return;
-    const std::span<const Token> tokens = inputs.train->read(position, worker.arena).tokens;
+    const std::span<const Row> tokens = inputs.train->read(position, worker.arena).tokens;
     if (!options.tagger_only && count_heads(tokens) == 0) return;  // It gives no answer away.
     const uint64_t hash = hash_forms(tokens, fewest_words);
     const auto place = std::ranges::lower_bound(sample, hash);

@@ -16,7 +16,7 @@ constexpr std::string_view kWithoutWords =
 /// `parse --confidence` gives a chance of 1 only to what it was given.
 std::optional<std::string> find_guess(const TextSentence& sentence) {
   if (sentence.all_text().find("Prob=") == std::string_view::npos) return std::nullopt;
-  for (const Token& token : sentence.tokens) {
+  for (const Row& token : sentence.tokens) {
     const WordChances chances = read_chances(sentence, token);
     const bool head_is_guess = token.head != kNoHead && chances.head < kCertain;
     if (!head_is_guess && (token.label.empty() || chances.label >= kCertain)) continue;

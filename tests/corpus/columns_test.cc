@@ -14,7 +14,7 @@ std::string tabbed(std::string_view text) { return replaced(text, '|', "\t"); }
 std::string annotated(std::string_view text, Rewrite rewrite, const std::string& columns = "") {
   std::vector<TextSentence> sentences =
       read_all(tabbed(text), {GivenFormat(std::nullopt, columns)});
-  Token& token = sentences[0].tokens[0];
+  Row& token = sentences[0].tokens[0];
   token = {token.form, {}, {}, "T", {}, "L", 0, token.line};
   std::string out;
   write_back(sentences[0], rewrite, out);

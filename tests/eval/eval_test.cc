@@ -44,10 +44,10 @@ TEST(Scores, LeaveOutFivePennTagsAndCountRootsAndWholeSentences) {
 }
 
 TEST(Scores, LeaveOutALabelThatGoldDoesNotGive) {
-  const std::array<Token, 3> gold{{{"a", {}, {}, {}, {}, "", 2},
+  const std::array<Row, 3> gold{{{"a", {}, {}, {}, {}, "", 2},
                                    {"b", {}, {}, {}, {}, "root", 0},
                                    {"c", {}, {}, {}, {}, "obj", 2}}};
-  std::array<Token, 3> system = gold;
+  std::array<Row, 3> system = gold;
   system[0].label = system[2].label = "nsubj";
   Tally tally;
   tally.add(gold, system, Convention::kUd);
@@ -76,7 +76,7 @@ TEST(Html, KeepsAnyTextAsText) {
 
 TEST(TreePicture, RunsFromTheRightForRightToLeftText) {
   const auto picture = [](std::string_view first, std::string_view second) {
-    const std::vector<Token> tokens{{first, "", "", "", "", "", 0},
+    const std::vector<Row> tokens{{first, "", "", "", "", "", 0},
                                     {second, "", "", "", "", "", 1}};
     return draw_trees(tokens, tokens, Convention::kUd);
   };

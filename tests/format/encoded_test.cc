@@ -15,7 +15,7 @@ std::string encode(const Folder& folder, const std::string& source) {
   return folder.path("encoded");
 }
 
-auto fields_of(const Token& t) {
+auto fields_of(const Row& t) {
   return std::tuple(t.form, t.lemma, t.upos, t.xpos, t.feats, t.head, t.label);
 }
 
@@ -56,7 +56,7 @@ TEST(Tree, CountsCrossingArcsAndFindsCyclesLikeThePlainDefinitions) {
   Arena arena;
   for (int trial = 0; trial < 500; ++trial) {
     HeadList heads = random_tree(1 + random.below(14), random);
-    std::vector<Token> tokens(heads.size() - 1);
+    std::vector<Row> tokens(heads.size() - 1);
     for (size_t i = 0; i < tokens.size(); ++i) tokens[i].head = heads[i + 1];
     EXPECT_EQ(count_crossing_arcs(tokens, arena), crossing_arcs(heads));
 
@@ -68,10 +68,10 @@ TEST(Tree, CountsCrossingArcsAndFindsCyclesLikeThePlainDefinitions) {
 }
 
 TEST(Tree, HangsExtraRootsFromTheFirstThatIsAWord) {
-  std::vector<Token> tokens(3);
+  std::vector<Row> tokens(3);
   tokens[0].form = "-";
   tokens[1].form = tokens[2].form = "go";
-  for (Token& token : tokens) token.head = 0;
+  for (Row& token : tokens) token.head = 0;
   keep_one_root(tokens);
   EXPECT_EQ(std::tuple(tokens[0].head, tokens[1].head, tokens[2].head), std::tuple(2, 0, 2));
 }

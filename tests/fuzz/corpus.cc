@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
       const Arena::Scope scope(arena);
       const EncodedSentence sentence = corpus.read(position, arena);
-      const std::span<const Token> tokens = sentence.tokens;
+      const std::span<const Row> tokens = sentence.tokens;
       const GoldText text(sentence.spacing, tokens, arena);
       if (tokens[0].head != kNoHead) count_crossing_arcs(tokens, arena);
     }

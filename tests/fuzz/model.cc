@@ -9,10 +9,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   return allow_refusal([&] {
     const auto pipeline = Pipeline::load(sealed_file_with(as_text(data, size)));
     const ModelSpec& model = pipeline->spec();
-    std::vector<Token> tokens(6, {"word", "", "NOUN", "NN", "Case=Nom", ""});
+    std::vector<Row> tokens(6, {"word", "", "NOUN", "NN", "Case=Nom", ""});
     ColumnCheck::Evidence evidence;
     ColumnCheck(model).check(tokens, evidence, [] { return "input"; });
-    pipeline->annotate({model.parses(), model.tags()}, std::array{std::span<Token>(tokens)}, arena);
+    pipeline->annotate({model.parses(), model.tags()}, std::array{std::span<Row>(tokens)}, arena);
     if (pipeline->splitter() != nullptr)
       pipeline->splitter()->split("It's du 大海. Yes", true, arena);
   });

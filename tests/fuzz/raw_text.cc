@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       const Arena::Scope scope(arena);
       model.annotate({.parse = false, .retag = true}, std::array{std::span(sentence.tokens)},
                      arena);
-      for (const Token& word : sentence.tokens) {
+      for (const Row& word : sentence.tokens) {
         if (word.lemma.empty()) throw std::logic_error("a lemma is empty");
       }
     }

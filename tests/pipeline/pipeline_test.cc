@@ -37,7 +37,7 @@ TEST(ColumnCheck, TellsAMissingColumnFromWordsThatRightlyLackIt) {
   const ColumnCheck columns(model);
   ColumnCheck::Evidence evidence;
   const auto check = [&](std::string_view upos, std::string_view feats) {
-    Token token{"a", "", upos, "", feats, ""};
+    Row token{"a", "", upos, "", feats, ""};
     return columns.check({&token, 1}, evidence, [] { return "f:1"; });
   };
   EXPECT_THAT(check("PUNCT", ""), ElementsAre());

@@ -11,7 +11,7 @@ namespace {
 std::string words_of(std::string_view text, RawText kind = RawText::kParagraphs) {
   std::string words;
   for (const TextSentence& sentence : split_text(text, mixed_model(), kind)) {
-    for (const Token& word : sentence.tokens) words.append(word.form) += '|';
+    for (const Row& word : sentence.tokens) words.append(word.form) += '|';
     words.back() = '\n';
   }
   return words;

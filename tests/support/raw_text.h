@@ -132,7 +132,7 @@ inline std::string broken_rule(std::string_view text, const Pipeline& model, Raw
         return "the offsets select another form";
       }
     }
-    for (const Token& word : sentence.tokens) {
+    for (const Row& word : sentence.tokens) {
       if (!shows_anything(word.form)) return "a word is blank";
     }
   }
