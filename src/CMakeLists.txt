@@ -34,7 +34,7 @@ function(sources_of result)
 endfunction()
 
 # All that reading, parsing and scoring need. It knows nothing of MPI.
-sources_of(core_sources base corpus weights decode features stages stages/* format pipeline eval
+sources_of(core_sources base doc corpus weights decode features stages stages/* format pipeline eval
            report)
 # Checkpoints, and how each stage learns, belong to training.
 set(learning "(checkpoint|_training)\\.cc$")

@@ -7,7 +7,7 @@
 #include "api/tokens.h"
 #include "base/characters.h"
 #include "corpus/reader.h"
-#include "corpus/tree.h"
+#include "doc/tree.h"
 #include "pipeline/column_check.h"
 #include "pipeline/model_input.h"
 #include "pipeline/pipeline.h"
@@ -79,16 +79,18 @@ struct Model::State {
     return warnings;
   }
 
-  void annotate(Task task, std::span<std::vector<Row>> batch,
-                std::span<Sentence> sentences) const {
+  void annotate(Task task, std::span<std::vector<Row>> batch, std::span<Sentence> sentences) const {
     Arena& arena = thread_arena();
     const Arena::Scope scope(arena);
-    const std::vector<std::span<Row>> spans(batch.begin(), batch.end());
-    const std::span<const Rewrite> rewrites = pipeline->annotate(task, spans, arena);
+    Vocabulary vocabulary = pipeline->make_vocabulary();
+    Doc doc(vocabulary, arena);
+    for (const std::vector<Row>& rows : batch) doc.add(rows);
+    pipeline->annotate(task, doc);
     for (size_t i = 0; i < batch.size(); ++i) {
-      take_results(batch[i], rewrites[i], sentences[i]);
-      if (task.parse) set_probabilities(rewrites[i].confidence, sentences[i]);
-      if (task.parse && !rewrites[i].keeps_enhanced) forget_old_tree(sentences[i]);
+      const auto& [tokens, changed] = doc.sentences()[i];
+      take_results(rows_of(tokens, arena), changed, sentences[i]);
+      if (task.parse) set_probabilities(changed.confidence, sentences[i]);
+      if (task.parse && !changed.keeps_enhanced) forget_old_tree(sentences[i]);
     }
   }
 

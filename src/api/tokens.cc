@@ -5,8 +5,8 @@
 #include "base/unicode.h"
 #include "corpus/columns.h"
 #include "corpus/split_words.h"
-#include "corpus/tree.h"
 #include "corpus/writer.h"
+#include "doc/tree.h"
 
 namespace arcmix {
 

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <utility>
 #include "base/pages.h"
 #include "base/sanitizer.h"
 
@@ -38,13 +39,13 @@ class Arena {
   /// Uninitialised, and aligned for any vector instruction.
   template <class T>
   std::span<T> allocate(size_t count) {
-    static_assert(std::is_trivially_destructible_v<T>);
-    const size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression): may be a pointer
-    if (used_ + bytes > blocks_[block_].size()) open_block(bytes);
-    std::byte* memory = blocks_[block_].data() + used_;
-    used_ += round_up(bytes);
-    allow_access(memory, bytes);
-    return {reinterpret_cast<T*>(memory), count};
+    return {take<T>(count, kAlignment), count};
+  }
+
+  /// The same with no more alignment than T needs, for many small things.
+  template <class T>
+  T* pack(size_t count) {
+    return take<T>(count, 8);
   }
 
   template <class T>
@@ -65,6 +66,17 @@ class Arena {
  private:
   static constexpr size_t kAlignment = 64;
   static size_t round_up(size_t bytes) { return (bytes + kAlignment - 1) & ~(kAlignment - 1); }
+
+  template <class T>
+  T* take(size_t count, size_t alignment) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    const size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression): may be a pointer
+    used_ = (used_ + alignment - 1) & ~(alignment - 1);
+    if (used_ + bytes > blocks_[block_].size()) open_block(bytes);
+    std::byte* memory = blocks_[block_].data() + std::exchange(used_, used_ + bytes);
+    allow_access(memory, bytes);
+    return reinterpret_cast<T*>(memory);
+  }
 
   void open_block(size_t bytes);
   void rewind(size_t block, size_t used);

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "corpus/reader.h"
 #include "corpus/text_output.h"
-#include "corpus/tree.h"
+#include "doc/tree.h"
 #include "eval/tally.h"
 
 namespace arcmix {
@@ -20,16 +20,15 @@ class TreebankFigures {
     ++lengths_[tokens.size()];
     count_gaps(tokens);
     if (!has_any_arc(tokens)) return;
-    const size_t crossing = count_crossing_arcs(tokens, arena_);
+    const size_t crossing = count_crossing_arcs(heads_of(tokens, arena_), arena_);
     arcs_ += count_heads(tokens);
     crossing_arcs_ += crossing;
     crossing_sentences_ += crossing > 0 ? 1 : 0;
-    several_roots_ += std::ranges::count_if(tokens,
-                                            [](const Row& token) {
-                                              return token.head == 0 || is_given_as_root(token);
-                                            }) > 1
-                          ? 1
-                          : 0;
+    several_roots_ +=
+        std::ranges::count_if(
+            tokens, [](const Row& token) { return token.head == 0 || is_given_as_root(token); }) > 1
+            ? 1
+            : 0;
     for (const Row& token : tokens) {
       if (!token.label.empty()) ++labels_[std::string(token.label)];
     }

@@ -108,7 +108,7 @@ std::string as_json(const Evaluation& result) {
   for (const Breakdown& breakdown : result.breakdowns) {
     Json& rows = json["by"][json_key(kGroupingNames[index_of(breakdown.grouping())])];
     rows = Json::array();
-    for (const Breakdown::Row& row : breakdown.rows()) {
+    for (const Breakdown::Line& row : breakdown.rows()) {
       const Json las = percent_of(row.labelled_heads, row.words);
       rows.push_back({{"name", row.name},
                       {"words", row.words},
@@ -162,7 +162,7 @@ std::string main_scores(const Evaluation& result) {
     }
   }
   if (result.convention != Convention::kUd || !tally.percent(Metric::kLas)) return text;
-  using enum Conll18Table::Row;
+  using enum Conll18Table::Measure;
   for (const size_t row : {kLemmas, kClas, kMlas, kBlex}) {
     if (const std::optional<Conll18Table::Scores> scores = result.conll18.scores(row)) {
       text += fmt::format("{}{:7.2f}\n", padded(Conll18Table::kTitles[row]), scores->f1);
@@ -186,7 +186,7 @@ std::string as_table(const Evaluation& result) {
     text += fmt::format("\n{}  words     UAS{}\n",
                         padded(kGroupingNames[index_of(breakdown.grouping())]),
                         labelled ? "     LAS" : "");
-    for (const Breakdown::Row& row : breakdown.rows()) {
+    for (const Breakdown::Line& row : breakdown.rows()) {
       text += fmt::format("{}{:7}{:8.2f}", padded(printable(row.name)), row.words,
                           percent_of(row.heads, row.words));
       text += labelled ? fmt::format("{:8.2f}\n", percent_of(row.labelled_heads, row.words)) : "\n";

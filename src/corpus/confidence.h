@@ -4,25 +4,9 @@
 #include <span>
 
 #include "corpus/sentence.h"
+#include "doc/rewrite.h"
 
 namespace arcmix {
-
-/// A probability in thousandths. Only what the input gave is certain.
-using Chance = uint16_t;
-constexpr Chance kCertain = 1000;
-constexpr Chance kNoChance = UINT16_MAX;
-
-struct WordChances {
-  bool operator==(const WordChances&) const = default;
-
-  Chance head = kNoChance;
-  Chance label = kNoChance;
-};
-
-struct Confidence {
-  std::span<const WordChances> words{};  // Empty if there is none.
-  Chance sentence = kNoChance;           // That an average word has the right head and label.
-};
 
 /// Nothing unless it is from 0 to 1.
 std::optional<Chance> to_chance(double probability);

@@ -7,46 +7,15 @@
 #include <vector>
 
 #include "corpus/layout.h"
+#include "doc/row.h"
 
 namespace arcmix {
-
-constexpr int32_t kNoHead = -1;
 
 /// Limits on input, far above real use. They keep memory bounded on a file that is not a treebank.
 constexpr size_t kMaxLineBytes = size_t{8} << 20;
 constexpr size_t kMaxSentenceBytes = size_t{32} << 20;
 constexpr size_t kMaxSentenceLines = 250'000;
 constexpr size_t kMaxWordBytes = 4096;  // Of a form, and of a lemma.
-
-/// What a model's stages tell its later ones about a word, beyond the columns. All are 0 for
-/// nothing.
-struct Hints {
-  static constexpr size_t kBranches = 32;
-  static constexpr size_t kGuessedTags = 64;
-
-  /// Of its vector, as digits in base kBranches: 1 more than the broad cluster, and the narrow one.
-  uint16_t cluster = 0;
-  /// From its vector, as digits in base kGuessedTags: how sure the guess is, from 1 to 3, the
-  /// likeliest tag and the next.
-  uint16_t guesses = 0;
-  /// 1 more than the index of the tagger's best analysis with another coarse tag.
-  uint16_t runner_up = 0;
-  /// How far that was behind, as a Weight of at most UINT16_MAX.
-  uint16_t lead = 0;
-  /// The value of the attribute `rival`.
-  uint32_t rival = 0;
-  /// The coarse tag that the word's lemma goes with, as a hash; 0 if that is not known.
-  uint32_t lemma_tag = 0;
-  bool lemma_is_predicted = false;
-};
-
-/// A word. Fields that the input lacks or gives as `_` are empty; the form never is.
-struct Row {
-  std::string_view form, lemma, upos, xpos, feats, label;
-  int32_t head = kNoHead;  // 0 is the root and 1 the first word.
-  uint32_t line = 0;       // Its index among the sentence's lines.
-  Hints hints{};
-};
 
 /// A sentence with all the text that it came from. Tokens point into `text`, so it is not copied.
 struct TextSentence {

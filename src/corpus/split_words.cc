@@ -4,7 +4,7 @@
 
 #include "base/unicode.h"
 #include "corpus/prose.h"
-#include "corpus/tree.h"
+#include "doc/tree.h"
 
 namespace arcmix {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "corpus/tree.h"
+#include "doc/tree.h"
 
 namespace arcmix {
 namespace {
@@ -51,7 +51,8 @@ std::span<const WordIds> SummaryBuilder::add(const TextSentence& sentence, Arena
   summary_.missing_heads += tokens.size() - heads;
   // An arc is seen to cross only if the other one is given too.
   if (heads > 0)
-    summary_.crossing_arcs += count_crossing_arcs(tokens, arena) * tokens.size() / heads;
+    summary_.crossing_arcs +=
+        count_crossing_arcs(heads_of(tokens, arena), arena) * tokens.size() / heads;
   BoundedList<WordIds> ids(arena, tokens.size());
   for (const Row& token : tokens) {
     summary_.untokenised_words += looks_untokenised(token.form) ? 1 : 0;
@@ -62,7 +63,7 @@ std::span<const WordIds> SummaryBuilder::add(const TextSentence& sentence, Arena
 
 uint16_t SummaryBuilder::add_analysis(const TextSentence& sentence, const Row& token) {
   std::vector<Analysis>& analyses = summary_.analyses;
-  const uint64_t hash = hash64(token.feats, hash64(token.xpos, hash64(token.upos)));
+  const uint64_t hash = Inventory::hash_of(token.upos, token.xpos, token.feats);
   const auto [entry, is_new] = analysis_ids_.try_emplace(hash, analyses.size());
   if (is_new) {
     check_name(sentence, token, token.upos.size() + token.xpos.size() + token.feats.size());

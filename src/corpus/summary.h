@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "corpus/sentence.h"
+#include "doc/inventory.h"
 
 namespace arcmix {
 
@@ -18,19 +19,6 @@ constexpr size_t kMaxNameBytes = 1024;
 
 /// The most that `--max-length` can be.
 constexpr uint32_t kLongestParse = 1000;
-
-/// The tags of a word taken together.
-struct Analysis {
-  std::string upos, xpos, feats;
-  uint64_t count = 0;
-  uint64_t with_lemma = 0;
-};
-
-struct Label {
-  std::string name;
-  uint64_t on_root = 0;
-  uint64_t on_others = 0;
-};
 
 /// What training needs to know about a corpus before it looks at any sentence.
 struct CorpusSummary {

@@ -7,16 +7,6 @@
 
 namespace arcmix {
 
-/// The fields to take from the tokens when a sentence is written back.
-struct Rewrite {
-  bool tags = false;
-  bool tree = false;
-  bool lemmas = false;
-  /// The tree is the input's own, whole and unchanged, so what goes with it still holds.
-  bool keeps_enhanced = false;
-  Confidence confidence{};  // Replaces any that the sentence had. Its layout must have a place.
-};
-
 /// The plan with columns added at its end, if it has no place for the tags or the tree.
 std::optional<ColumnPlan> extend_plan(const ColumnPlan& plan, Rewrite rewrite);
 
@@ -32,8 +22,7 @@ size_t malt_columns(std::span<const Row> tokens);
 
 /// Appends the tokens alone as a sentence in `format`. Malt-TAB gets `malt_width` columns, which
 /// must be the same for a whole file.
-void write_tokens(std::span<const Row> tokens, Format format, size_t malt_width,
-                  std::string& out);
+void write_tokens(std::span<const Row> tokens, Format format, size_t malt_width, std::string& out);
 void write_tokens(std::span<const Row> tokens, const ColumnPlan& plan, size_t width,
                   std::string& out);
 

@@ -19,20 +19,19 @@ std::pair<size_t, std::string> length_group(size_t length, std::initializer_list
 
 }  // namespace
 
-void Breakdown::add(std::span<const Row> gold, std::span<const Row> system,
-                    Convention convention) {
+void Breakdown::add(std::span<const Row> gold, std::span<const Row> system, Convention convention) {
   for (size_t i = 0; i < gold.size(); ++i) {
     const Verdict verdict = judge(gold[i], system[i], convention);
     if (!verdict.scored) continue;
-    Row& row = rows_[group_of(gold, i, convention)];
+    Line& row = rows_[group_of(gold, i, convention)];
     ++row.words;
     row.heads += verdict.head ? 1 : 0;
     row.labelled_heads += verdict.head && verdict.label ? 1 : 0;
   }
 }
 
-std::vector<Breakdown::Row> Breakdown::rows() const {
-  std::vector<Row> rows;
+std::vector<Breakdown::Line> Breakdown::rows() const {
+  std::vector<Line> rows;
   if (rows_.size() == 1 && rows_.begin()->first.second.empty()) return rows;
   for (const auto& [group, row] : rows_) {
     rows.push_back(row);
@@ -40,7 +39,7 @@ std::vector<Breakdown::Row> Breakdown::rows() const {
   }
   if (grouping_ == Grouping::kLabel || grouping_ == Grouping::kTag) {
     std::ranges::stable_sort(rows, std::greater(),
-                             [](const Row& row) { return row.words - row.labelled_heads; });
+                             [](const Line& row) { return row.words - row.labelled_heads; });
   }
   return rows;
 }

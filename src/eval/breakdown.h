@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 4> kGroupingNames{"label", "tag", "arc-le
 /// Attachment scores for groups of words, by what the gold data says of them.
 class Breakdown {
  public:
-  struct Row {
+  struct Line {
     std::string name;
     uint64_t words = 0;
     uint64_t heads = 0;
@@ -29,7 +29,7 @@ class Breakdown {
   Grouping grouping() const { return grouping_; }
   /// Lengths ascend; labels and tags come with the most errors first. There are none if the gold
   /// data lacks the column.
-  std::vector<Row> rows() const;
+  std::vector<Line> rows() const;
 
  private:
   /// A place in the order of lengths, and a name.
@@ -37,7 +37,7 @@ class Breakdown {
   Group group_of(std::span<const Row> gold, size_t index, Convention convention) const;
 
   Grouping grouping_;
-  std::map<Group, Row> rows_;
+  std::map<Group, Line> rows_;
 };
 
 }  // namespace arcmix

@@ -125,7 +125,7 @@ std::optional<Conll18Table::Scores> Conll18Table::scores(size_t row) const {
   return scores;
 }
 
-void Conll18Table::count_spans(Row row, const std::vector<TextSpan>& gold,
+void Conll18Table::count_spans(Measure row, const std::vector<TextSpan>& gold,
                                const std::vector<TextSpan>& system) {
   Counts& counts = counts_[row];
   counts.gold += gold.size();
@@ -150,7 +150,7 @@ void Conll18Table::count_words(const Passage& side, uint64_t Counts::*total) {
   }
 }
 
-void Conll18Table::count_pair(Row row, bool right) {
+void Conll18Table::count_pair(Measure row, bool right) {
   ++counts_[row].paired;
   counts_[row].right += right ? 1 : 0;
 }

@@ -11,7 +11,7 @@ namespace arcmix {
 class Conll18Table {
  public:
   // clang-format off
-  enum Row : uint8_t {
+  enum Measure : uint8_t {
     kTokens, kSentences, kWords, kUpos, kXpos, kFeats, kAllTags, kLemmas,
     kUas, kLas, kClas, kMlas, kBlex, kRows,
   };
@@ -46,9 +46,10 @@ class Conll18Table {
     uint64_t right = 0;
   };
 
-  void count_spans(Row row, const std::vector<TextSpan>& gold, const std::vector<TextSpan>& system);
+  void count_spans(Measure row, const std::vector<TextSpan>& gold,
+                   const std::vector<TextSpan>& system);
   void count_words(const Passage& side, uint64_t Counts::*total);
-  void count_pair(Row row, bool right);
+  void count_pair(Measure row, bool right);
 
   std::array<Counts, kRows> counts_;
   bool has_trees_ = true;

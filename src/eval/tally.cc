@@ -2,7 +2,7 @@
 
 #include "base/unicode.h"
 #include "corpus/columns.h"
-#include "corpus/tree.h"
+#include "doc/tree.h"
 
 namespace arcmix {
 namespace {

@@ -1,7 +1,7 @@
 // TemplateSet::parse: from the notation to templates, or to a message with the line.
 #include "base/error.h"
+#include "base/strings.h"
 #include "base/unicode.h"
-#include "corpus/columns.h"
 #include "features/templates.h"
 
 namespace arcmix {

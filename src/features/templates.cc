@@ -82,22 +82,15 @@ void TemplateSet::drop_those_with(const std::function<bool(Attribute)>& is_lacki
 }
 
 ColumnSet TemplateSet::columns_used(const TagSchema& schema) const {
-  const AttributeSet used = attributes_used(Section::kLabel, Section::kCrossed);
   ColumnSet columns;
-  for (size_t i = 0; i < used.size(); ++i) {
-    if (used[i]) columns |= schema.sources_of(static_cast<Attribute>(i)).value_or(ColumnSet());
-  }
-  return columns;
-}
-
-AttributeSet TemplateSet::attributes_used(Section first, Section last) const {
-  AttributeSet used;
-  for (size_t i = index_of(first); i <= index_of(last); ++i) {
-    for (const Template& feature : sections_[i]) {
-      for (const Attribute attribute : attributes_of(feature)) used.set(index_of(attribute));
+  for (const std::vector<Template>& section : std::span(sections_).subspan(1)) {
+    for (const Template& feature : section) {
+      for (const Attribute attribute : attributes_of(feature)) {
+        columns |= schema.sources_of(attribute).value_or(ColumnSet());
+      }
     }
   }
-  return used;
+  return columns;
 }
 
 std::string TemplateSet::text() const {

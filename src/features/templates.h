@@ -80,8 +80,6 @@ class TemplateSet {
   /// What the stages after the tagger read from their input.
   ColumnSet columns_used(const TagSchema& schema) const;
 
-  AttributeSet attributes_used(Section first, Section last) const;
-
   /// What `parse` reads back.
   std::string text() const;
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "corpus/tree.h"
+#include "doc/tree.h"
 #include "format/excerpts.h"
 #include "format/record_coding.h"
 #include "format/sections.h"
@@ -176,12 +176,11 @@ EncodedSentence EncodedCorpus::read(uint64_t position, Arena& arena) const {
   const std::string_view record(bytes.data(), bytes.size());
   if (checksum_of(record, position, place.words) != place.checksum) fail_damaged(position);
 
-  EncodedSentence sentence{arena.allocate<Row>(place.words),
-                           arena.allocate<WordIds>(place.words)};
+  EncodedSentence sentence{arena.allocate<Row>(place.words)};
   RecordCursor cursor(record);
   size_t heads = 0;
   for (uint32_t i = 0; i < place.words; ++i) {
-    WordIds& ids = sentence.ids[i];
+    WordIds ids{};
     ids.analysis = static_cast<uint16_t>(cursor.number_below(summary_.analyses.size()));
     ids.label = static_cast<uint16_t>(cursor.number_below(summary_.labels.size()));
     const int32_t head = static_cast<int32_t>(cursor.number_below(place.words + 2)) - 1;

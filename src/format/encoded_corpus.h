@@ -23,7 +23,6 @@ void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& op
 
 struct EncodedSentence {
   std::span<Row> tokens;
-  std::span<WordIds> ids;
   std::string_view spacing{};  // For `read_excerpt`; empty if the treebank does not show it.
 };
 

@@ -71,7 +71,7 @@ void ExcerptQueue::store_first() {
   waiting_.pop_front();
 }
 
-Excerpt read_excerpt(std::string_view spacing, std::span<const Row> words, Arena& arena) {
+Excerpt read_excerpt(std::string_view spacing, std::span<const Token> words, Arena& arena) {
   if (spacing.empty()) return {};
   RecordCursor cursor(spacing);
   BoundedList<SurfaceToken> tokens(arena, words.size() + 2 * kNeighbours);
@@ -83,8 +83,8 @@ Excerpt read_excerpt(std::string_view spacing, std::span<const Row> words, Arena
   for (size_t word = 0; word < words.size();) {
     const uint64_t code = cursor.number_below((words.size() - word) * kGaps);
     const auto count = static_cast<uint32_t>(code / kGaps + 1);
-    tokens.push_back(
-        {count > 1 ? cursor.text() : words[word].form, count, static_cast<Gap>(code % kGaps)});
+    tokens.push_back({count > 1 ? cursor.text() : words[word].lexeme->text, count,
+                      static_cast<Gap>(code % kGaps)});
     word += count;
   }
   const size_t end = tokens.size();

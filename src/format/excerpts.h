@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "corpus/spacing.h"
+#include "doc/doc.h"
 
 namespace arcmix {
 
@@ -46,6 +47,6 @@ class ExcerptQueue {
 
 /// From what a record has after its `words`. It has no tokens if that is empty. Throws if it is
 /// damaged.
-Excerpt read_excerpt(std::string_view spacing, std::span<const Row> words, Arena& arena);
+Excerpt read_excerpt(std::string_view spacing, std::span<const Token> words, Arena& arena);
 
 }  // namespace arcmix

@@ -44,7 +44,7 @@ Rounds::Outcome Rounds::run(uint64_t number, uint32_t averaging_weight, const Le
   outbox_.clear();
   pool_.run(shards.size(), [&](size_t task, Worker& worker) {
     ShardTurn& turn = turns_[turns_.size() < pool_.size() ? task : worker.number];
-    take_turn(shards[task], round, learn, weights.table(), turn, worker.arena);
+    take_turn(shards[task], round, learn, weights.table(), turn, worker);
   });
 
   const Stopwatch watch;
@@ -76,7 +76,7 @@ Rounds::Outcome Rounds::run(uint64_t number, uint32_t averaging_weight, const Le
 }
 
 void Rounds::take_turn(Shard& shard, const Schedule::Round& round, const Learn& learn,
-                       const WeightTable& mixed, ShardTurn& turn, Arena& arena) {
+                       const WeightTable& mixed, ShardTurn& turn, Worker& worker) {
   const Stopwatch watch;
   EpochCounts counts;
   turn.clear();
@@ -84,8 +84,8 @@ void Rounds::take_turn(Shard& shard, const Schedule::Round& round, const Learn& 
   for (uint64_t step = round.first_step; step < end; ++step) {
     const std::optional<uint64_t> position = shard.order.position_at(step);
     if (!position) continue;
-    const Arena::Scope scope(arena);
-    const Update update = learn(*position, turn.view_of(mixed), arena);
+    const Arena::Scope scope(worker.arena);
+    const Update update = learn(*position, turn.view_of(mixed), worker);
     turn.add(update.terms, end - step);
     counts.add({update.words, update.errors});
   }

@@ -61,7 +61,7 @@ constexpr uint32_t owner_of_shard(uint32_t shard, uint32_t ranks) { return shard
 /// weights; then all ranks mix their shards' changes.
 class Rounds {
  public:
-  using Learn = std::function<Update(uint64_t position, const ShardView& weights, Arena& arena)>;
+  using Learn = std::function<Update(uint64_t position, const ShardView& weights, Worker& worker)>;
 
   /// Wishes that any rank may raise, and all then know of. They travel with a round's counts.
   struct Requests {
@@ -99,7 +99,7 @@ class Rounds {
   };
 
   void take_turn(Shard& shard, const Schedule::Round& round, const Learn& learn,
-                 const WeightTable& mixed, ShardTurn& turn, Arena& arena);
+                 const WeightTable& mixed, ShardTurn& turn, Worker& worker);
 
   Communicator& ranks_;
   ThreadPool& pool_;

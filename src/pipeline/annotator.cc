@@ -20,9 +20,10 @@ struct Stretch {
 
 /// A thread's sentences. Their memory is reused from batch to batch.
 struct alignas(kThreadSpacing) TextBatch {
-  std::vector<TextSentence> sentences;
+  Vocabulary vocabulary;
+  std::vector<TextSentence> sentences{};
   size_t size = 0;
-  std::span<Stretch> stretches;
+  std::span<Stretch> stretches{};
 };
 
 /// Reads one document, and checks it for what the model relies on.
@@ -99,14 +100,19 @@ class Annotator {
   }
 
   void annotate(TextBatch& batch, std::string& text, Arena& arena) const {
-    BoundedList<std::span<Row>> sentences(arena, batch.size);
-    for (size_t i = 0; i < batch.size; ++i) sentences.push_back(batch.sentences[i].tokens);
-    const std::span<const Rewrite> rewrites = pipeline_.annotate(task_, sentences.items(), arena);
+    Doc doc(batch.vocabulary, arena);
+    for (size_t i = 0; i < batch.size; ++i) doc.add(batch.sentences[i].tokens);
+    pipeline_.annotate(task_, doc);
     size_t i = 0;
     for (Stretch& stretch : batch.stretches) {
       const size_t start = text.size();
       for (const size_t end = i + stretch.sentences; i < end; ++i) {
-        write_back(batch.sentences[i], rewrites[i], text);
+        const auto& [tokens, changed] = doc.sentences()[i];
+        for (size_t word = 0; word < tokens.size(); ++word) {
+          Row& row = batch.sentences[i].tokens[word];
+          row = row_of(tokens[word], row.line);
+        }
+        write_back(batch.sentences[i], changed, text);
       }
       stretch.text_bytes = text.size() - start;
     }
@@ -194,7 +200,8 @@ void annotate_documents(const Pipeline& pipeline, Task task, Documents& document
                         const Warn& warn) {
   ThreadPool pool(threads);
   Annotator annotator(pipeline, task, documents, warn);
-  std::vector<TextBatch> batches(pool.size());
+  std::deque<TextBatch> batches;
+  while (batches.size() < pool.size()) batches.push_back({pipeline.make_vocabulary()});
   run_in_order(pool, {[&](unsigned thread) { return annotator.read(batches[thread]); },
                       [&](Worker& worker, std::string& text) {
                         annotator.annotate(batches[worker.number], text, worker.arena);

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "corpus/tree.h"
+#include "doc/tree.h"
 #include "stages/power_of_half.h"
 
 namespace arcmix {
@@ -77,7 +77,7 @@ Confidence Calibration::confidence(std::span<const ArcMargins> margins,
   for (size_t i = 0; i < words.size(); ++i) {
     const bool has_head =
         !given.empty() && (given[i].head != kNoHead || is_given_as_root(given[i]));
-    const bool has_label = !given.empty() && !given[i].label.empty();
+    const bool has_label = !given.empty() && !given[i].label->empty();
     const Logistic::Vector inputs =
         Logistic::inputs_for(has_head ? 0 : level_of(margins[i].tree), level_of(margins[i].label));
     const auto chance_of = [&](Claim claim) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "corpus/summary.h"
-#include "features/attributes.h"
+#include "doc/attributes.h"
 
 namespace arcmix {
 

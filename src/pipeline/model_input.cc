@@ -1,7 +1,6 @@
 #include "pipeline/model_input.h"
 
 #include "base/error.h"
-#include "features/words.h"
 
 namespace arcmix {
 
@@ -31,13 +30,7 @@ bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_x
 }
 
 void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Row> tokens) {
-  if (task.retag) {
-    for (Row& token : tokens) {
-      token.hints.lemma_tag = coarse_tag(token, model.schema);
-      token.upos = token.xpos = token.feats = {};
-    }
-    return;
-  }
+  if (task.retag) return;
   const auto has = [&](std::string_view Row::*tag) {
     return std::ranges::any_of(tokens, [&](const Row& token) { return !(token.*tag).empty(); });
   };

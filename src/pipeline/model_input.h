@@ -12,8 +12,7 @@ void require_stages(const ModelSpec& model, Task task, std::string_view name);
 /// knows, which is the other.
 bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_xpos);
 
-/// Puts a sentence's tags where the model looks for them. To retag, it empties them all: any that
-/// the model does not predict would otherwise pass for its work.
+/// Puts a sentence's tags where the model looks for them.
 void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Row> tokens);
 
 }  // namespace arcmix

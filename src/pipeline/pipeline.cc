@@ -6,35 +6,37 @@
 namespace arcmix {
 namespace {
 
-std::span<const std::span<const Token>> copy_of(std::span<const std::span<Token>> sentences,
-                                                Arena& arena) {
-  BoundedList<std::span<const Token>> copies(arena, sentences.size());
-  for (const std::span<Token> tokens : sentences) {
-    const std::span<Token> copy = arena.allocate<Token>(tokens.size());
-    std::ranges::copy(tokens, copy.begin());
+std::span<const std::span<const Token>> copy_of(const Doc& doc) {
+  BoundedList<std::span<const Token>> copies(doc.arena(), doc.sentences().size());
+  for (const Doc::Entry& sentence : doc.sentences()) {
+    const std::span<Token> copy = doc.arena().allocate<Token>(sentence.tokens.size());
+    std::ranges::copy(sentence.tokens, copy.begin());
     copies.push_back(copy);
   }
   return copies.items();
 }
 
-std::span<const std::span<ArcMargins>> margins_for(std::span<const std::span<Token>> sentences,
-                                                   Arena& arena) {
-  BoundedList<std::span<ArcMargins>> margins(arena, sentences.size());
-  for (const std::span<Token> tokens : sentences) {
-    margins.push_back(arena.filled<ArcMargins>(tokens.size(), {}));
+std::span<const std::span<ArcMargins>> margins_for(const Doc& doc) {
+  BoundedList<std::span<ArcMargins>> margins(doc.arena(), doc.sentences().size());
+  for (const Doc::Entry& sentence : doc.sentences()) {
+    margins.push_back(doc.arena().filled<ArcMargins>(sentence.tokens.size(), {}));
   }
   return margins.items();
 }
 
-void restore_given_labels(std::span<const Token> given, std::span<Token> tokens) {
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    if (!given[i].label.empty()) tokens[i].label = given[i].label;
+void restore_given_labels(std::span<const Token> given, Doc::Entry& sentence) {
+  bool is_whole = true;
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (!given[i].label->empty()) sentence.tokens[i].label = given[i].label;
+    is_whole = is_whole && !given[i].label->empty() && given[i].head != kNoHead;
   }
+  sentence.changed.keeps_enhanced = is_whole;
 }
 
 }  // namespace
 
-Pipeline::Pipeline(ModelSpec spec) : spec_(std::move(spec)) {
+Pipeline::Pipeline(ModelSpec spec)
+    : spec_(std::move(spec)), inventory_(spec_.schema, spec_.analyses, spec_.labels) {
   for (const StageKind& kind : stage_kinds()) {
     stages_.push_back(spec_.has(kind.name) ? kind.make(spec_) : nullptr);
   }
@@ -64,35 +66,41 @@ const TextSplitter* Pipeline::splitter() const {
   return nullptr;
 }
 
-std::span<Rewrite> Pipeline::annotate(Task task, std::span<const std::span<Token>> sentences,
-                                      Arena& arena) const {
-  const Batch batch = run_stages(task, sentences, arena);
-  for (size_t i = 0; i < batch.margins.size(); ++i) {
-    Rewrite& rewrite = batch.rewrites[i];
-    rewrite.confidence = calibration_->confidence(
-        batch.margins[i], batch.given_of(i), rewrite.tags ? TagSource::kTagger : TagSource::kInput,
-        spec_.has("labeller"), arena);
+void Pipeline::normalise(std::string& form) const {
+  for (const auto& stage : stages_) {
+    if (stage) stage->normalise(form);
   }
-  return batch.rewrites;
 }
 
-Batch Pipeline::run_stages(Task task, std::span<const std::span<Token>> sentences,
-                           Arena& arena) const {
-  Batch batch{task, sentences, arena.filled<Rewrite>(sentences.size(), {})};
-  if (task.keep_arcs) batch.given = copy_of(sentences, arena);
-  if (task.confidence) batch.margins = margins_for(sentences, arena);
-  const size_t end = task.last_stage.empty() ? stages_.size() : place_of(task.last_stage) + 1;
-  for (const auto& stage : std::span(stages_).first(end)) {
-    if (stage && !task.only_split) stage->annotate(batch, arena);
+void Pipeline::describe(Lexeme& lexeme) const {
+  for (const auto& stage : stages_) {
+    if (stage) stage->describe(lexeme);
   }
-  for (const auto& stage : std::span(stages_).first(end)) {
-    if (stage && !task.only_split) stage->revise(batch, arena);
+}
+
+void Pipeline::annotate(Task task, Doc& doc) const {
+  const Batch batch = run_stages(task, doc);
+  for (size_t i = 0; i < batch.margins.size(); ++i) {
+    Rewrite& changed = doc.sentences()[i].changed;
+    changed.confidence = calibration_->confidence(
+        batch.margins[i], batch.given_of(i), changed.tags ? TagSource::kTagger : TagSource::kInput,
+        spec_.has("labeller"), doc.arena());
+  }
+}
+
+Batch Pipeline::run_stages(Task task, Doc& doc) const {
+  Batch batch{task, doc};
+  if (task.only_split) return batch;
+  if (task.keep_arcs) batch.given = copy_of(doc);
+  if (task.confidence) batch.margins = margins_for(doc);
+  const size_t end = task.last_stage.empty() ? stages_.size() : place_of(task.last_stage) + 1;
+  for (const auto step : {&Stage::annotate, &Stage::revise}) {
+    for (const auto& stage : std::span(stages_).first(end)) {
+      if (stage) (*stage.*step)(batch, doc.arena());
+    }
   }
   for (size_t i = 0; i < batch.given.size(); ++i) {
-    batch.rewrites[i].keeps_enhanced = std::ranges::all_of(batch.given[i], [](const Token& token) {
-      return token.head != kNoHead && !token.label.empty();
-    });
-    restore_given_labels(batch.given[i], sentences[i]);
+    restore_given_labels(batch.given[i], doc.sentences()[i]);
   }
   return batch;
 }

@@ -8,28 +8,34 @@ namespace arcmix {
 
 class Calibration;
 
-/// A model ready to run. Any number of threads may share one, each with its own arena. The tags and
-/// labels that it gives point into it.
-class Pipeline {
+/// A model ready to run. Any number of threads may share one, each with its own arena and
+/// Vocabulary.
+class Pipeline : public Lexicographer {
  public:
   /// With no weights yet.
   explicit Pipeline(ModelSpec spec);
-  ~Pipeline();
+  ~Pipeline() override;
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
   static std::unique_ptr<Pipeline> load(const File& file);
 
-  /// Does as much of the task as the model has stages for, and returns the fields of each sentence
-  /// that were set. Its scratch memory stays in `arena`. Confidence needs a calibrated model.
+  /// For one thread's Docs. It must not outlive the pipeline.
+  Vocabulary make_vocabulary(size_t most_bytes = Vocabulary::kUsualBytes) const {
+    return {inventory_, *this, most_bytes};
+  }
+  void normalise(std::string& form) const override;
+  void describe(Lexeme& lexeme) const override;
+
+  /// Does as much of the task as the model has stages for. Its scratch memory stays in the Doc's
+  /// arena. Confidence needs a calibrated model.
   ///
   /// Each stage runs over all the sentences before the next starts, so that its weights have the
   /// cache to themselves. That pays from a few thousand words on.
-  std::span<Rewrite> annotate(Task task, std::span<const std::span<Token>> sentences,
-                              Arena& arena) const;
+  void annotate(Task task, Doc& doc) const;
 
   /// The stages' part of that. With `confidence` it gives margins, and needs no calibration.
-  Batch run_stages(Task task, std::span<const std::span<Token>> sentences, Arena& arena) const;
+  Batch run_stages(Task task, Doc& doc) const;
 
   /// The arena that parsing a sentence, or learning from it, takes with any preset. The factors are
   /// measured, on sentences that fill the widest beam.
@@ -43,6 +49,7 @@ class Pipeline {
   /// Null if the model cannot read raw text.
   const TextSplitter* splitter() const;
 
+  const Inventory& inventory() const { return inventory_; }
   const ModelSpec& spec() const { return spec_; }
 
   /// The model must have the stage.
@@ -58,6 +65,7 @@ class Pipeline {
   }
 
   ModelSpec spec_;
+  Inventory inventory_;
   std::vector<std::unique_ptr<Stage>> stages_;  // As in the list of all; null for those it lacks.
   std::unique_ptr<const Calibration> calibration_;  // Null if the model has none.
 };

@@ -45,12 +45,12 @@ std::string score_table(const Tally& tally) {
 }
 
 std::string breakdown_table(const Breakdown& breakdown, bool labelled) {
-  const std::vector<Breakdown::Row> rows = breakdown.rows();
+  const std::vector<Breakdown::Line> rows = breakdown.rows();
   if (rows.empty()) return {};
   std::string html =
       fmt::format("<table><tr><th>{}</th><th>words</th><th>UAS</th>{}</tr>",
                   kGroupingNames[index_of(breakdown.grouping())], labelled ? "<th>LAS</th>" : "");
-  for (const Breakdown::Row& row : std::span(rows).first(std::min(rows.size(), kRowsShown))) {
+  for (const Breakdown::Line& row : std::span(rows).first(std::min(rows.size(), kRowsShown))) {
     html += fmt::format("<tr><td>{}</td><td>{}</td><td>{:.1f}</td>", escape_html(row.name),
                         row.words, percent_of(row.heads, row.words));
     if (labelled) html += fmt::format("<td>{:.1f}</td>", percent_of(row.labelled_heads, row.words));

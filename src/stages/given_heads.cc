@@ -5,12 +5,11 @@
 namespace arcmix {
 namespace {
 
-Position head_implied_by(std::string_view name, const std::vector<Label>& labels) {
-  if (name.empty()) return kAnyHead;
-  if (is_root_label(name)) return 0;
-  const auto label = std::ranges::find(labels, name, &Label::name);
-  if (label == labels.end() || label->on_root == 0) return kAnyWord;
-  return label->on_others == 0 ? 0 : kAnyHead;
+Position head_implied_by(const Relation& relation, const std::vector<Label>& labels) {
+  if (relation.empty()) return kAnyHead;
+  if (relation.is_root) return 0;
+  if (relation.id == kUnlisted || labels[relation.id].on_root == 0) return kAnyWord;
+  return labels[relation.id].on_others == 0 ? 0 : kAnyHead;
 }
 
 }  // namespace
@@ -23,7 +22,7 @@ Tree given_heads(std::span<const Token> sentence, size_t first, size_t length,
   for (size_t word = 1; word <= length; ++word) {
     const Token& token = tokens[word - 1];
     if (token.head == kNoHead) {
-      heads[word] = head_implied_by(token.label, model.labels);
+      heads[word] = head_implied_by(*token.label, model.labels);
       if (heads[word] == 0 && std::exchange(has_root, true)) heads[word] = kAnyWord;
     } else if (token.head != 0) {
       const auto head = static_cast<size_t>(token.head);

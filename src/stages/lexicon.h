@@ -50,6 +50,7 @@ class Lexicon {
       for_each(hash, [&](uint16_t value) { found = value; });
       return found;
     }
+    bool is_whole() const { return hidden_ == kNoStretch; }
     bool has(uint64_t hash) const { return find(hash).has_value(); }
 
    private:

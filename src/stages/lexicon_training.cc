@@ -6,8 +6,8 @@
 
 #include "base/characters.h"
 #include "base/hash.h"
+#include "base/strings.h"
 #include "base/unicode.h"
-#include "corpus/columns.h"
 #include "stages/feature_list.h"
 
 namespace arcmix {
@@ -95,7 +95,7 @@ std::vector<Item> count_commonest(size_t capacity, Communicator& ranks, Walk wal
   return all.take();
 }
 
-/// The pieces of `texts` that start or end a form or a lemma in at least two sentences.
+/// The pieces of `texts` that are part of a form or a lemma in at least two sentences.
 std::set<std::string_view> shared_pieces(const std::vector<std::string_view>& texts,
                                          const Survey& survey) {
   tsl::robin_map<std::string_view, size_t> places;
@@ -105,24 +105,28 @@ std::set<std::string_view> shared_pieces(const std::vector<std::string_view>& te
   }
   std::vector<uint64_t> sentences(places.size());
   std::vector<uint64_t> last_seen_in(places.size(), UINT64_MAX);
+  size_t longest = 0;
+  for (const auto& [piece, place] : places) longest = std::max(longest, piece.size());
   std::vector<int32_t> buffer;
-  survey.walk_records([&](uint64_t position, const EncodedSentence& sentence, Arena&) {
+  survey.walk_records([&](const Example& sentence, Arena&) {
     const auto count = [&](std::string_view piece) {
       const auto place = places.find(piece);
       if (place == places.end()) return;
-      sentences[place->second] += std::exchange(last_seen_in[place->second], position) != position;
+      const uint64_t last = std::exchange(last_seen_in[place->second], sentence.position);
+      sentences[place->second] += last == sentence.position ? 0 : 1;
     };
-    const auto count_ends = [&](const std::string& word) {
-      for (size_t bytes = 1; bytes <= std::min(word.size(), sizeof(ShortText)); ++bytes) {
-        count(std::string_view(word).substr(0, bytes));
-        count(std::string_view(word).substr(word.size() - bytes));
+    const auto count_parts = [&](std::string_view word) {
+      for (; !word.empty(); word.remove_prefix(1)) {
+        for (size_t bytes = std::min(word.size(), longest); bytes > 0; --bytes) {
+          count(word.substr(0, bytes));
+        }
       }
     };
     for (const Token& token : sentence.tokens) {
-      count_ends(to_utf8(to_characters(token.lemma, buffer)));
-      const std::span<int32_t> form = to_characters(token.form, buffer);
+      if (token.lemma != nullptr) count_parts(to_utf8(to_characters(token.lemma->text, buffer)));
+      const std::span<int32_t> form = to_characters(token.lexeme->text, buffer);
       for (int32_t& letter : form) letter = to_lower(plain_apostrophe(letter));
-      count_ends(to_utf8(form));
+      count_parts(to_utf8(form));
     }
   });
   survey.ranks.sum(sentences);
@@ -187,7 +191,7 @@ void survey_texts(const Survey& survey, const Noter<std::string_view>& noter,
   using Item = Counted<ShortText>;
   std::vector<Item> items =
       count_commonest<Item>(most_texts(survey.max_weights), survey.ranks, [&](auto add) {
-        survey.walk_records([&](uint64_t, const EncodedSentence& sentence, Arena& arena) {
+        survey.walk_records([&](const Example& sentence, Arena& arena) {
           noter(sentence, arena, [&](std::string_view text) {
             Item item{hash64(text), 1, 0, 0, {{}, static_cast<uint8_t>(text.size())}};
             if (text.size() > item.text.bytes.size()) return;
@@ -222,8 +226,8 @@ void survey_lexicon(const Workload& work, const Survey& survey,
   using Item = Counted<NoText>;
   const Stretches stretches = Stretches::for_corpus(work.train);
   const auto walk = [&](auto add) {
-    survey.walk_records([&](uint64_t position, const EncodedSentence& sentence, Arena& arena) {
-      const uint16_t stretch = stretches.number_of(position);
+    survey.walk_records([&](const Example& sentence, Arena& arena) {
+      const uint16_t stretch = stretches.number_of(sentence.position);
       noter(sentence, arena, [&](uint64_t hash, uint16_t value) {
         add(Item{(hash & UINT32_MAX) << 16 | value, 1, 0, stretch, {}});
       });

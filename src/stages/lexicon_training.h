@@ -24,7 +24,7 @@ struct Stretches {
 
 /// Goes through a sentence, and calls `note` with whatever is to be counted.
 template <class... Noted>
-using Noter = std::function<void(const EncodedSentence& sentence, Arena& arena,
+using Noter = std::function<void(const Example& sentence, Arena& arena,
                                  const std::function<void(Noted...)>& note)>;
 
 /// The most texts that a lexicon's values can stand for.
@@ -32,7 +32,7 @@ constexpr size_t kMostTexts = 16'000;
 
 /// A collective. Adds the commonest texts to the list in `settings` that has this `name`, commonest
 /// first, unless they are long. It leaves out a text if any piece of its `readable_part`, where
-/// tabs part the pieces, starts or ends a word in only one sentence.
+/// tabs part the pieces, is part of a word in only one sentence.
 void survey_texts(const Survey& survey, const Noter<std::string_view>& noter,
                   const std::function<std::string_view(std::string_view)>& readable_part,
                   std::string_view name, Record& settings);

@@ -29,16 +29,6 @@ struct ModelSpec {
     return stages.find(stage)->second;
   }
 
-  /// Sets the tag columns that the model has; with `only_empty`, only those that the token lacks.
-  void give_tags(size_t analysis, Token& token, bool only_empty) const {
-    const auto set = [&](Column column, std::string_view& field, const std::string& value) {
-      if (schema.columns[column] && (!only_empty || field.empty())) field = value;
-    };
-    set(kUposColumn, token.upos, analyses[analysis].upos);
-    set(kXposColumn, token.xpos, analyses[analysis].xpos);
-    set(kFeatsColumn, token.feats, analyses[analysis].feats);
-  }
-
   TagSchema schema;
   TemplateSet templates;
   std::vector<Analysis> analyses;

@@ -31,12 +31,10 @@ struct ParserInput {
 class InputReader {
  public:
   explicit InputReader(const ModelSpec& model)
-      : schema_(model.schema),
-        attributes_(model.templates.attributes_used(Section::kLabel, Section::kCrossed)),
-        score_range_(model.score_range) {}
+      : schema_(model.schema), score_range_(model.score_range) {}
 
   Words words(std::span<const Token> tokens, Arena& arena) const {
-    return {tokens, schema_, attributes_, arena};
+    return {tokens, schema_, arena};
   }
   ParserInput input(const Words& words, Arena& arena) const { return {words, score_range_, arena}; }
   ParserInput input(std::span<const Token> tokens, Arena& arena) const {
@@ -45,7 +43,6 @@ class InputReader {
 
  private:
   TagSchema schema_;
-  AttributeSet attributes_;
   Score score_range_;
 };
 

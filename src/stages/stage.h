@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "corpus/text_splitter.h"
-#include "corpus/writer.h"
 #include "decode/candidates.h"
 #include "decode/given_arcs.h"
+#include "doc/doc.h"
 #include "stages/model_spec.h"
 #include "stages/part_scorer.h"
 #include "weights/frozen_rows.h"
@@ -41,8 +41,9 @@ struct Piece {
   std::span<ArcMargins> margins{};  // Its part of the batch's.
 };
 
-/// Sentences on their way through the stages, with what one stage leaves for the next.
+/// A Doc on its way through the stages, with what one stage leaves for the next.
 struct Batch {
+  std::span<Doc::Entry> sentences() const { return doc.sentences(); }
   std::span<const Token> given_of(size_t sentence) const {
     return given.empty() ? std::span<const Token>() : given[sentence];
   }
@@ -51,8 +52,7 @@ struct Batch {
   }
 
   Task task;
-  std::span<const std::span<Token>> sentences;
-  std::span<Rewrite> rewrites;     // For each sentence, the fields that stages have set.
+  Doc& doc;
   std::span<const Words> words{};  // For each sentence, once its tags are settled.
   std::span<const Piece> pieces{};
   /// With `keep_arcs`, the sentences as they came.
@@ -62,13 +62,11 @@ struct Batch {
 };
 
 /// A stage ready to run. Any number of threads may share one, each with its own arena. The spec
-/// that it was made from must outlive it: the tags and labels that it gives point there.
-class Stage {
+/// that it was made from must outlive it.
+class Stage : public Lexicographer {
  public:
-  virtual ~Stage() = default;
-
   /// Does its part of the batch's task, if it has one. What it leaves in the batch is in `arena`.
-  virtual void annotate(Batch& batch, Arena& arena) const = 0;
+  virtual void annotate(Batch& /*batch*/, Arena& /*arena*/) const {}
 
   /// After all stages have run, for one whose results follow tags that a later one may change.
   virtual void revise(Batch& /*batch*/, Arena& /*arena*/) const {}

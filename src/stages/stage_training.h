@@ -27,13 +27,25 @@ struct Workload {
 struct Example {
   uint64_t position;
   std::span<Token> tokens;     // A tree has one root.
-  std::span<WordIds> ids;      // In the model's lists.
   std::string_view spacing{};  // For `read_excerpt`.
   Candidates candidates{};
   ConstTree target{};  // The best tree that the candidates allow.
   /// Empty unless the tree is partial. The tokens then have the heads of `target`, the pruner's
   /// guess at the whole, and this has kAnyHead wherever it guessed.
   ConstTree given{};
+};
+
+/// A sentence of the dev data.
+struct DevSentence {
+  std::span<Token> tokens() const { return doc.sentences()[0].tokens; }
+  void add_to(Tally& tally, Arena& arena) const {
+    tally.add(gold, rows_of(tokens(), arena), convention);
+  }
+
+  std::span<Row> gold;
+  Doc& doc;  // It starts as a copy of `gold`.
+  std::string_view spacing;
+  Convention convention;
 };
 
 /// One step of a run.
@@ -78,13 +90,8 @@ class StageTrainer {
 
   virtual Update learn(const Example& example, const Step& step, Arena& arena) const = 0;
 
-  /// Runs the pipeline as far as this stage on `tokens`, a copy of `gold`, and counts how it did.
-  virtual void score_dev(std::span<Token> /*gold*/, std::span<Token> /*tokens*/,
-                         Convention /*convention*/, StageCounts& /*counts*/,
-                         Arena& /*arena*/) const {}
-  /// In place of that, for a stage that starts from the text.
-  virtual void score_dev_text(const EncodedSentence& /*gold*/, StageCounts& /*counts*/,
-                              Arena& /*arena*/) const {}
+  /// Runs the pipeline as far as this stage on the sentence's Doc, and counts how it did.
+  virtual void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const = 0;
   virtual DevResult dev_result(const StageCounts& counts) const = 0;
 
   // A stage whose runs feed later ones has these too.
@@ -99,12 +106,11 @@ class StageTrainer {
 
 /// A pass over the training data before any run, for what a stage learns by counting.
 struct Survey {
-  using Visit = std::function<void(uint64_t position, const EncodedSentence&, Arena&)>;
+  using Visit = std::function<void(const Example& sentence, Arena& arena)>;
 
   /// `walk_records`, for those who need only the words.
   void walk(const std::function<void(std::span<const Token>)>& visit) const {
-    walk_records(
-        [&](uint64_t, const EncodedSentence& sentence, Arena&) { visit(sentence.tokens); });
+    walk_records([&](const Example& sentence, Arena&) { visit(sentence.tokens); });
   }
 
   /// A collective. Calls `visit` with each of this rank's sentences.

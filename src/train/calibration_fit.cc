@@ -44,7 +44,7 @@ void MarginCounts::add(std::span<const Token> gold, std::span<const Token> parse
       std::atomic_ref(counts_[place + (right ? 1 : 0)]).fetch_add(1, std::memory_order_relaxed);
     };
     const bool has_head = gold[i].head != kNoHead;
-    const bool has_label = !gold[i].label.empty();
+    const bool has_label = !gold[i].label->empty();
     const bool head = gold[i].head == parsed[i].head;
     const bool label = gold[i].label == parsed[i].label;
     if (has_head) count(Claim::kHead, head);

@@ -4,6 +4,7 @@
 #include "train/calibration_fit.h"
 #include "train/examples.h"
 #include "train/progress.h"
+#include "train/walk.h"
 
 namespace arcmix {
 
@@ -13,8 +14,12 @@ class Calibrator {
  public:
   /// `earlier` is from --init-model, and may be null.
   Calibrator(const Pipeline& pipeline, const StoredModel* earlier, Communicator& ranks,
-             ThreadPool& pool, Progress& progress)
-      : pipeline_(pipeline), earlier_(earlier), ranks_(ranks), pool_(pool), progress_(progress) {}
+             Readers& readers, Progress& progress)
+      : pipeline_(pipeline),
+        earlier_(earlier),
+        ranks_(ranks),
+        readers_(readers),
+        progress_(progress) {}
 
   Record on_dev(const EncodedCorpus& dev);
 
@@ -23,17 +28,17 @@ class Calibrator {
                      std::span<const StageTrainer* const> taggers);
 
  private:
-  /// Calls `visit(position, arena)` for a sample of the sentences, and fits what it measured.
+  /// Calls `visit(position, doc)` for a sample of the sentences, and fits what it measured.
   template <class Visit>
   Record fit_to_sample(uint64_t sentences, uint64_t words, Visit visit);
   /// Parses a copy of `gold`, and counts `margin_percent` of each margin.
   void measure(std::span<const Token> gold, bool retag, TagSource tags, Score margin_percent,
-               Arena& arena);
+               const Doc& of_gold);
 
   const Pipeline& pipeline_;
   const StoredModel* earlier_;
   Communicator& ranks_;
-  ThreadPool& pool_;
+  Readers& readers_;
   Progress& progress_;
   MarginCounts counts_;
 };

@@ -9,20 +9,17 @@
 namespace arcmix {
 
 DevResult score_on_dev(const EncodedCorpus& dev, const ModelSpec& model, const StageTrainer& stage,
-                       Communicator& ranks, ThreadPool& pool, Progress& progress) {
+                       Communicator& ranks, Readers& readers, Progress& progress) {
   const Format format = dev.summary().format;
-  const auto score = [&](uint64_t position, StageCounts& counts, Arena& arena) {
+  const auto score = [&](uint64_t position, StageCounts& counts, Doc& doc) {
     if (!owns_dev_sentence(position, ranks)) return;
-    const EncodedSentence sentence = dev.read(position, arena);
-    stage.score_dev_text(sentence, counts, arena);
-    const std::span<Token> gold = sentence.tokens;
+    const auto [gold, spacing] = dev.read(position, doc.arena());
     offer_tags(model, {}, format, gold);
-    const std::span<Token> tokens = arena.allocate<Token>(gold.size());
-    std::ranges::copy(gold, tokens.begin());
-    stage.score_dev(gold, tokens, usual_convention(format), counts, arena);
+    doc.add(gold);
+    stage.score_dev({gold, doc, spacing, usual_convention(format)}, counts, doc.arena());
   };
   return stage.dev_result(
-      count_over_sentences(dev.summary().sentences, "scored", progress, pool, ranks, score));
+      count_over_sentences(dev.summary().sentences, "scored", progress, readers, ranks, score));
 }
 
 Record record_of(const DevResult& result) {

@@ -52,16 +52,4 @@ std::vector<Item> merged(const std::vector<Item>& known, const std::vector<Item>
   return all;
 }
 
-template <class Item>
-std::vector<uint16_t> indices_in(const std::vector<Item>& known, const std::vector<Item>& items) {
-  const auto index = index_by_name(known);
-  std::vector<uint16_t> indices;
-  for (const Item& item : items) {
-    const auto found = index.find(name_of(item));
-    if (found == index.end()) fail("the checkpoint does not fit the training data");
-    indices.push_back(static_cast<uint16_t>(found->second));
-  }
-  return indices;
-}
-
 }  // namespace arcmix

@@ -51,7 +51,8 @@ uint64_t sentence_bytes(const Workload& work, const ModelSpec& model) {
 
 uint64_t MemoryPlan::arenas() const {
   constexpr uint64_t kStackAndHeap = kMebibyte / 2;
-  return threads * Pages::resident_for(arena) + (threads - 1) * kStackAndHeap;
+  return threads * (Pages::resident_for(arena) + Vocabulary::kMostResidentBytes) +
+         (threads - 1) * kStackAndHeap;
 }
 
 uint64_t MemoryPlan::needed() const { return total() + total() / 50 + 2 * kMebibyte; }

@@ -27,14 +27,19 @@ RunDefinition define_run(const Workload& work, TrainingInputs& inputs, Progress&
 
 void survey_corpus(const Workload& work, const Examples& examples, Communicator& ranks,
                    Progress& progress, RunDefinition& run) {
+  const Inventory inventory(run.spec.schema, run.spec.analyses, run.spec.labels);
+  const Lexicographer as_typed;
   const auto walk = [&](const Survey::Visit& visit) {
     ranks.together([&] {
       ThreadPool alone(1, kWalkArenaBytes);
+      Readers readers(alone, inventory, as_typed);
       walk_sentences(work.train.sentences, "surveyed", progress, alone,
                      [&](uint64_t position, Worker& worker) {
                        if (!examples.owns(position)) return;
-                       const auto sentence = examples.read_as_given(position, worker.arena);
-                       if (sentence) visit(position, *sentence, worker.arena);
+                       Doc doc = readers.doc_for(worker);
+                       const std::optional<Example> sentence =
+                           examples.read_as_given(position, doc);
+                       if (sentence) visit(*sentence, worker.arena);
                      });
     });
   };

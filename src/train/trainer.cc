@@ -23,6 +23,7 @@ Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Exam
       progress_(progress),
       pool_(resources.memory.threads, resources.memory.arena),
       pipeline_(definition.spec),
+      readers_(pool_, pipeline_.inventory(), pipeline_),
       weights_(ranks, pool_, plan_.mixing),
       rounds_(ranks, pool_, plan_.schedule, plan_.mixing, resources.bins, options.seed,
               [&examples](uint64_t position) { return examples.length_of(position); }) {
@@ -31,12 +32,8 @@ Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Exam
                               resources.memory.threads));
   }
   for (const auto& [stage, recipe] : stage_recipes()) {
-    if (!definition.spec.has(stage)) continue;
-    if (recipe.make_trainer == nullptr) {
-      surveyed_stages_.push_back(&pipeline_.stage(stage));
-    } else {
-      stages_.emplace(stage, recipe.make_trainer(pipeline_));
-    }
+    if (!definition.spec.has(stage) || recipe.make_trainer == nullptr) continue;
+    stages_.emplace(stage, recipe.make_trainer(pipeline_));
   }
   for (const auto& [stage, size] : table_sizes(plan_, inputs.dev != nullptr)) {
     pipeline_.stage(stage).reserve(size);
@@ -101,16 +98,6 @@ uint64_t Trainer::epoch_key() const {
   return number << 32 | state_.epoch;
 }
 
-std::optional<Example> Trainer::read_example(uint64_t position,
-                                             std::span<const StageTrainer* const> earlier,
-                                             Arena& arena) const {
-  std::optional<Example> example = examples_.read(position, earlier, arena);
-  if (!example) return std::nullopt;
-  Batch batch{{}, {&example->tokens, 1}, arena.filled<Rewrite>(1, {})};
-  for (const Stage* stage : surveyed_stages_) stage->annotate(batch, arena);
-  return example;
-}
-
 void Trainer::start_run() {
   state_.epoch = 0;
   fewest_errors_ = 100;
@@ -136,14 +123,16 @@ bool Trainer::run_epoch(const StopToken& stop) {
   const StageTrainer& stage = *stages_.at(run.stage);
   const std::vector<const StageTrainer*> earlier = stages_before(state_.run());
   const uint64_t key = epoch_key();
-  const Rounds::Learn learn = [&](uint64_t position, const ShardView& weights, Arena& arena) {
+  const Rounds::Learn learn = [&](uint64_t position, const ShardView& weights, Worker& worker) {
     progress_.pulse();
     if (run.held_out && run.held_out->has(position)) return Update();
-    const std::optional<Example> example = read_example(position, earlier, arena);
+    Doc doc = readers_.doc_for(worker);
+    const std::optional<Example> example = examples_.read(position, earlier, doc);
     if (!example) return Update();
     constexpr uint64_t kDropoutStream = 2;  // Those before it shuffle.
     const uint32_t draw = Random({options_.seed, key, position, kDropoutStream}).next();
-    return stage.learn(*example, {run, options_.learner, state_.epoch, draw, weights}, arena);
+    return stage.learn(*example, {run, options_.learner, state_.epoch, draw, weights},
+                       worker.arena);
   };
   const bool can_save = !options_.checkpoint.empty();
   const std::function<Rounds::Requests()> own_requests = [&] {
@@ -190,7 +179,7 @@ void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
     if (is_scored()) {
       pipeline_.stage(current().stage).set_weights(candidate.weights);
       dev = score_on_dev(*inputs_.dev, definition_.spec, *stages_.at(current().stage), ranks_,
-                         pool_, progress_);
+                         readers_, progress_);
     }
     candidate.dev_total = dev.total;
     candidate.dev_scores = record_of(dev);
@@ -253,15 +242,15 @@ void Trainer::store_predictions(size_t finished_run) {
   const StageRun& run = plan_.runs[finished_run];
   StageTrainer& stage = *stages_.at(run.stage);
   const std::vector<const StageTrainer*> earlier = stages_before(finished_run);
-  const auto predict = [&](uint64_t position, StageCounts& counts, Arena& arena) {
+  const auto predict = [&](uint64_t position, StageCounts& counts, Doc& doc) {
     // A fold predicts what it did not learn from, and a rehearsal what the next one will.
     const bool is_wanted = !run.held_out || run.held_out->has(position) != run.is_rehearsal;
     if (!examples_.owns(position) || !is_wanted) return;
-    const std::optional<Example> example = read_example(position, earlier, arena);
-    if (example) stage.store_prediction(*example, run, counts, arena);
+    const std::optional<Example> example = examples_.read(position, earlier, doc);
+    if (example) stage.store_prediction(*example, run, counts, doc.arena());
   };
   const StageCounts counts = count_over_sentences(
-      plan_.schedule.sentences, run.name() + " applied to", progress_, pool_, ranks_, predict);
+      plan_.schedule.sentences, run.name() + " applied to", progress_, readers_, ranks_, predict);
   const std::optional<std::string> warning = stage.warning(counts);
   if (warning && !run.is_rehearsal) progress_.warn(*warning);
 }

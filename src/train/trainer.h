@@ -37,13 +37,10 @@ class Trainer {
   /// Seeds the current epoch's shuffling and dropout. Rehearsals change no other run's.
   uint64_t epoch_key() const;
   Calibrator calibrator() {
-    return {pipeline_, inputs_.earlier_model.get(), ranks_, pool_, progress_};
+    return {pipeline_, inputs_.earlier_model.get(), ranks_, readers_, progress_};
   }
 
   void resume();
-  std::optional<Example> read_example(uint64_t position,
-                                      std::span<const StageTrainer* const> earlier,
-                                      Arena& arena) const;
   void start_run();
   bool run_epoch(const StopToken& stop);
   void finish_epoch(const RoundCosts& costs, double seconds);
@@ -66,9 +63,8 @@ class Trainer {
 
   ThreadPool pool_;
   Pipeline pipeline_;
+  Readers readers_;
   ByStage<std::unique_ptr<StageTrainer>> stages_;
-  std::vector<const Stage*>
-      surveyed_stages_;  // Those with no runs, which are ready from the start.
   SharedWeights weights_;
   Rounds rounds_;
   TrainingState state_;

@@ -11,6 +11,26 @@ constexpr uint64_t kSentencesPerGlance = 256;
 /// Enough to read a usual sentence.
 constexpr size_t kWalkArenaBytes = size_t{1} << 16;
 
+/// A pool's threads, each with a Vocabulary for its Docs.
+class Readers {
+ public:
+  /// All three must outlive it.
+  Readers(ThreadPool& pool, const Inventory& inventory, const Lexicographer& model) : pool_(pool) {
+    while (own_.size() < pool.size()) own_.push_back({{inventory, model}});
+  }
+
+  ThreadPool& pool() const { return pool_; }
+  Doc doc_for(Worker& worker) { return {own_[worker.number].vocabulary, worker.arena}; }
+
+ private:
+  struct alignas(kThreadSpacing) Own {
+    Vocabulary vocabulary;
+  };
+
+  ThreadPool& pool_;
+  std::deque<Own> own_;
+};
+
 /// Calls `visit(position, worker)` for each sentence on the pool's threads, rewinding the arena
 /// after it. A long walk says how far it is, as in "`done` 512 of 900 sentences".
 template <class Visit>
@@ -32,16 +52,18 @@ void walk_sentences(uint64_t sentences, std::string_view done, Progress& progres
   });
 }
 
-/// A collective. The same for a `visit(position, counts, arena)` that counts: it gives the sums.
+/// A collective. The same for a `visit(position, counts, doc)` that counts: it gives the sums.
 template <class Visit>
 StageCounts count_over_sentences(uint64_t sentences, std::string_view done, Progress& progress,
-                                 ThreadPool& pool, Communicator& ranks, Visit visit) {
+                                 Readers& readers, Communicator& ranks, Visit visit) {
+  ThreadPool& pool = readers.pool();
   struct alignas(kThreadSpacing) Own {
     StageCounts counts;
   };
   std::vector<Own> by_thread(pool.size());
   walk_sentences(sentences, done, progress, pool, [&](uint64_t position, Worker& worker) {
-    visit(position, by_thread[worker.number].counts, worker.arena);
+    Doc doc = readers.doc_for(worker);
+    visit(position, by_thread[worker.number].counts, doc);
   });
   StageCounts total;
   for (Own& own : by_thread) total.add(own.counts);

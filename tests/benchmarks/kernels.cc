@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "../support/docs.h"
 #include "base/random.h"
 #include "cluster/lone_process.h"
 #include "corpus/reader.h"
@@ -104,8 +105,10 @@ void look_up_floor(benchmark::State& state) {
 
 void keys_of_arcs(benchmark::State& state) {
   Arena arena;
-  const std::vector<Token> tokens(kWords, {"word", "word", "NOUN", "NN", "Number=Sing", ""});
-  const Words words(tokens, {ColumnSet(15), true}, AttributeSet().set(), arena);
+  const TagSchema schema{ColumnSet(15), true};
+  OwnDoc own(schema);
+  const Words words(own.add({kWords, {"word", "word", "NOUN", "NN", "Number=Sing", ""}}), schema,
+                    arena);
   const ParserInput input(words, 0, arena);
   const KeyLayout layout(preset_templates(Preset::kStandard, 200'000), Section::kArc);
   const PartKeys keys(layout, words, input.gaps, arena);

@@ -5,7 +5,7 @@ namespace arcmix {
 namespace {
 
 using testing::HasSubstr;
-using Row = Conll18Table::Row;
+using Measure = Conll18Table::Measure;
 
 /// CoNLL-U without trees, from text like "a bc=b+c / d", which has a multiword token and two
 /// sentences.
@@ -46,8 +46,9 @@ long rounded_recall(const Conll18Table& table, size_t row) {
 TEST(Conll18, PairsWordsByPlaceAndAroundMultiwordTokensByForm) {
   const auto recall = [](std::string_view gold, std::string_view system) {
     const Conll18Table table = table_for(split_as(gold), split_as(system));
-    return std::array{rounded_recall(table, Row::kTokens), rounded_recall(table, Row::kSentences),
-                      rounded_recall(table, Row::kWords)};
+    return std::array{rounded_recall(table, Measure::kTokens),
+                      rounded_recall(table, Measure::kSentences),
+                      rounded_recall(table, Measure::kWords)};
   };
   using testing::ElementsAre;
   EXPECT_THAT(recall("we can not go", "we cannot go"), ElementsAre(50, 100, 50));
@@ -58,7 +59,7 @@ TEST(Conll18, PairsWordsByPlaceAndAroundMultiwordTokensByForm) {
   EXPECT_THAT(recall("al=a+el mar", "a l mar"), ElementsAre(50, 100, 67));
   EXPECT_THAT(recall("xy=x+y zw=z+w", "x yz=y+z w=v+w"), ElementsAre(0, 100, 100));
   EXPECT_THAT(recall("al=a+el mar", "a el mar"), ElementsAre(50, 100, 100));
-  EXPECT_EQ(table_for(split_as("a"), split_as("a")).scores(Row::kLas), std::nullopt);
+  EXPECT_EQ(table_for(split_as("a"), split_as("a")).scores(Measure::kLas), std::nullopt);
 }
 
 TEST(Conll18, NamesWhereTheTextsPart) {
@@ -85,11 +86,11 @@ TEST(Conll18, JudgesContentWordsWithTheirFunctionWordsAndLemmas) {
       "5\tall\tall\tDET\tDT\t_\t4\tdet\t_\t_\n";
   const Conll18Table table = table_for(gold, system);
   std::vector<long> recalls;
-  for (size_t row = Row::kUpos; row < Row::kRows; ++row)
+  for (size_t row = Measure::kUpos; row < Measure::kRows; ++row)
     recalls.push_back(rounded_recall(table, row));
   // The official scorer prints the same.
   EXPECT_THAT(recalls, testing::ElementsAre(100, 80, 80, 60, 80, 100, 80, 75, 25, 50));
-  EXPECT_EQ(table.scores(Row::kClas).value_or(Conll18Table::Scores{}).precision, 100);
+  EXPECT_EQ(table.scores(Measure::kClas).value_or(Conll18Table::Scores{}).precision, 100);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "features/part_keys.h"
 #include "features/presets.h"
 #include "features/word_keys.h"
+#include "support/docs.h"
 #include "support/files.h"
 #include "support/trees.h"
 
@@ -51,12 +52,13 @@ TEST(Templates, DropWhatTheDataLacksAndKnowWhatTheyUse) {
 }
 
 TEST(Words, WorkOnUnicodeCharacters) {
-  std::vector<Token> tokens(5);
+  std::vector<Row> tokens(5);
   size_t next = 0;
   for (const char* form : {"ÉTÉ", "e\u0301te\u0301", "thé", "Жук-29", "Mig-7"})
     tokens[next++].form = form;
   Arena arena;
-  const Words words(tokens, TagSchema(), AttributeSet().set(), arena);
+  OwnDoc own;
+  const Words words(own.add(tokens), TagSchema(), arena);
   EXPECT_EQ(words[1][kForm], words[2][kForm]);
   EXPECT_NE(words[1][kCased], words[2][kCased]);
   EXPECT_EQ(words[1][kSuffix1], words[3][kSuffix1]);
@@ -65,12 +67,12 @@ TEST(Words, WorkOnUnicodeCharacters) {
   EXPECT_NE(words[1][kShape], words[2][kShape]);
 }
 
-std::vector<Token> random_tagged_words(size_t count, Random& random) {
+std::vector<Row> random_tagged_words(size_t count, Random& random) {
   constexpr std::array kTags{"VERB", "NOUN", "PUNCT", "CCONJ"};
   constexpr std::array kFeats{"", "Case=Nom", "Case=Acc|Number=Sing"};
   constexpr std::array kForms{"a", "b", "c"};
-  std::vector<Token> tokens(count);
-  for (Token& token : tokens) {
+  std::vector<Row> tokens(count);
+  for (Row& token : tokens) {
     token.form = kForms[random.below(3)];
     token.upos = kTags[random.below(4)];
     token.feats = kFeats[random.below(3)];
@@ -79,9 +81,9 @@ std::vector<Token> random_tagged_words(size_t count, Random& random) {
 }
 
 /// The features of the arc from `h` to `d` as strings, worked out with loops.
-std::vector<std::string> plain_features(const std::vector<Token>& tokens, size_t h, size_t d) {
-  const Token& head = tokens[h - 1];
-  const Token& word = tokens[d - 1];
+std::vector<std::string> plain_features(const std::vector<Row>& tokens, size_t h, size_t d) {
+  const Row& head = tokens[h - 1];
+  const Row& word = tokens[d - 1];
   std::multiset<std::string_view> between;
   for (size_t i = std::min(h, d) + 1; i < std::max(h, d); ++i) between.insert(tokens[i - 1].upos);
   const auto few = [&](std::string_view tag) { return std::min<size_t>(between.count(tag), 2); };
@@ -111,8 +113,9 @@ TEST(PartKeys, MatchPlainStringFeaturesOneToOneOnEveryInstructionSet) {
     Random random({1});
     Arena arena;
     for (const uint16_t length : {2, 7, 20}) {
-      const std::vector<Token> tokens = random_tagged_words(length, random);
-      const Words words(tokens, kAllColumns, AttributeSet(), arena);
+      const std::vector<Row> tokens = random_tagged_words(length, random);
+      OwnDoc own(kAllColumns);
+      const Words words(own.add(tokens), kAllColumns, arena);
       const Gaps gaps(words, arena);
       const PartKeys keys(layout, words, gaps, arena);
       const auto absent = static_cast<uint16_t>(words.absent());
@@ -138,11 +141,12 @@ TEST(PartKeys, MatchPlainStringFeaturesOneToOneOnEveryInstructionSet) {
 TEST(WordKeys, GiveAKeyForEachChildAndFeature) {
   const WordKeys keys(TemplateSet::parse("[label]\nbias\nchild.form\nd.feat", "f"),
                       Section::kLabel);
-  std::vector<Token> tokens(3);
+  std::vector<Row> tokens(3);
   tokens[0].form = tokens[2].form = "a";
   tokens[1] = {"b", "", "X", "", "Case=Acc|Number=Sing", ""};
   Arena arena;
-  const Words words(tokens, kAllColumns, AttributeSet(), arena);
+  OwnDoc own(kAllColumns);
+  const Words words(own.add(tokens), kAllColumns, arena);
   Surroundings around(words, 2);
   const std::array<uint32_t, 2> children{1, 3};
   around.children = children;

@@ -1,6 +1,7 @@
 #include "base/atomic_file.h"
-#include "corpus/tree.h"
+#include "doc/tree.h"
 #include "format/encoded_corpus.h"
+#include "support/docs.h"
 #include "support/files.h"
 #include "support/trees.h"
 
@@ -58,7 +59,7 @@ TEST(Tree, CountsCrossingArcsAndFindsCyclesLikeThePlainDefinitions) {
     HeadList heads = random_tree(1 + random.below(14), random);
     std::vector<Row> tokens(heads.size() - 1);
     for (size_t i = 0; i < tokens.size(); ++i) tokens[i].head = heads[i + 1];
-    EXPECT_EQ(count_crossing_arcs(tokens, arena), crossing_arcs(heads));
+    EXPECT_EQ(count_crossing_arcs(heads_of(tokens, arena), arena), crossing_arcs(heads));
 
     const size_t word = 1 + random.below(tokens.size());
     const size_t head = 1 + random.below(tokens.size());
@@ -68,10 +69,9 @@ TEST(Tree, CountsCrossingArcsAndFindsCyclesLikeThePlainDefinitions) {
 }
 
 TEST(Tree, HangsExtraRootsFromTheFirstThatIsAWord) {
-  std::vector<Row> tokens(3);
-  tokens[0].form = "-";
-  tokens[1].form = tokens[2].form = "go";
-  for (Row& token : tokens) token.head = 0;
+  OwnDoc own;
+  const std::span<Token> tokens = own.doc().add(std::array<std::string_view, 3>{"-", "go", "go"});
+  for (Token& token : tokens) token.head = 0;
   keep_one_root(tokens);
   EXPECT_EQ(std::tuple(tokens[0].head, tokens[1].head, tokens[2].head), std::tuple(2, 0, 2));
 }

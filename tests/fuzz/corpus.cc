@@ -1,4 +1,5 @@
-#include "corpus/tree.h"
+#include "../support/docs.h"
+#include "doc/tree.h"
 #include "format/encoded_corpus.h"
 #include "input.h"
 #include "stages/tokeniser/gold_text_training.h"
@@ -20,9 +21,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
       const Arena::Scope scope(arena);
       const EncodedSentence sentence = corpus.read(position, arena);
-      const std::span<const Row> tokens = sentence.tokens;
+      OwnDoc own;
+      const std::span<const Token> tokens = own.doc().add(sentence.tokens);
       const GoldText text(sentence.spacing, tokens, arena);
-      if (tokens[0].head != kNoHead) count_crossing_arcs(tokens, arena);
+      if (tokens[0].head != kNoHead) count_crossing_arcs(heads_of(tokens, arena), arena);
     }
   });
 }

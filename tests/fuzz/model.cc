@@ -1,4 +1,5 @@
 // A model that loads must also run.
+#include "../support/docs.h"
 #include "input.h"
 #include "pipeline/column_check.h"
 #include "pipeline/pipeline.h"
@@ -12,7 +13,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     std::vector<Row> tokens(6, {"word", "", "NOUN", "NN", "Case=Nom", ""});
     ColumnCheck::Evidence evidence;
     ColumnCheck(model).check(tokens, evidence, [] { return "input"; });
-    pipeline->annotate({model.parses(), model.tags()}, std::array{std::span<Row>(tokens)}, arena);
+    OwnDoc own(*pipeline);
+    own.add(tokens);
+    pipeline->annotate({model.parses(), model.tags()}, own.doc());
     if (pipeline->splitter() != nullptr)
       pipeline->splitter()->split("It's du 大海. Yes", true, arena);
   });

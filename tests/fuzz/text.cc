@@ -1,8 +1,8 @@
 // Every text format, recognised or forced; what is accepted is also written and converted.
 #include "corpus/converter.h"
 #include "corpus/reader.h"
-#include "corpus/tree.h"
 #include "corpus/writer.h"
+#include "doc/tree.h"
 #include "input.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -23,7 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       converter.convert(sentence, out);
       find_misplaced_nodes(sentence);
       if (!sentence.tokens.empty() && sentence.tokens[0].head != kNoHead) {
-        count_crossing_arcs(sentence.tokens, arena);
+        count_crossing_arcs(heads_of(sentence.tokens, arena), arena);
       }
     }
   });

@@ -1,4 +1,5 @@
 #include "stages/lemmatiser/edit.h"
+#include "support/docs.h"
 #include "support/files.h"
 #include "support/raw_text.h"
 
@@ -6,11 +7,10 @@ namespace arcmix {
 namespace {
 
 std::string lemma_of(std::string_view form, std::string_view given = "", bool retag = false) {
-  Arena arena;
-  std::array<Token, 1> tokens{Token{form, given, "X", "", "", ""}};
-  mixed_model().annotate({.parse = false, .retag = retag}, std::array{std::span<Token>(tokens)},
-                         arena);
-  return std::string(tokens[0].lemma);
+  OwnDoc own(mixed_model());
+  const Token& token = own.add({{form, given, "X", "", "", ""}})[0];
+  mixed_model().annotate({.parse = false, .retag = retag}, own.doc());
+  return std::string(token.lemma->text);
 }
 
 TEST(Lemmatiser, KnowsItsWordsAndEditsOthersAlike) {

@@ -9,6 +9,7 @@
 #include "stages/pruner/arc_lengths.h"
 #include "stages/pruner/pruner_training.h"
 #include "stages/tagger/tagger.h"
+#include "support/docs.h"
 #include "support/models.h"
 #include "support/trees.h"
 #include "support/weights.h"
@@ -39,8 +40,9 @@ Record pruner_settings(Beam beam) {
       .record();
 }
 
-ParserInput input_of(const Pipeline& pipeline, std::span<const Token> tokens, Arena& arena) {
-  return InputReader(pipeline.spec()).input(tokens, arena);
+/// The rows may have no FEATS, as those would point into a Doc that has ended.
+ParserInput input_of(const Pipeline& pipeline, const std::vector<Row>& rows, Arena& arena) {
+  return InputReader(pipeline.spec()).input(OwnDoc(pipeline).add(rows), arena);
 }
 
 std::span<KeyWeight> pruner_terms(const Pipeline& pipeline, const ParserInput& input,
@@ -66,10 +68,10 @@ ModelSpec spec_for(Preset preset, bool crossing) {
   return model;
 }
 
-std::vector<Token> random_tokens(size_t count, Random& random) {
+std::vector<Row> random_tokens(size_t count, Random& random) {
   constexpr std::array kWords{"the", "dog", "saw", ",", "and", "."};
-  std::vector<Token> tokens(count);
-  for (Token& token : tokens) {
+  std::vector<Row> tokens(count);
+  for (Row& token : tokens) {
     token.form = kWords[random.below(kWords.size())];
     token.xpos = kWords[random.below(kWords.size())];
   }
@@ -90,7 +92,7 @@ struct Nonsense {
   }
 
   /// Moves the features of a random tree and of the one that the parser prefers.
-  void learn(std::span<const Token> tokens, Weight range, Random& random, Arena& arena) {
+  void learn(const std::vector<Row>& tokens, Weight range, Random& random, Arena& arena) {
     const ParserInput input = input_of(pipeline, tokens, arena);
     const ConstTree gold = projectivise(random_tree(tokens.size(), random), arena);
     const auto scatter = [&](WeightTable& table, Key key) {
@@ -113,17 +115,17 @@ struct Nonsense {
 
 TEST(Pipeline, AlwaysGivesATreeWithOneRootWhateverTheWeights) {
   Random random({1});
-  Arena arena;
   for (const Preset preset : {Preset::kFast, Preset::kStandard, Preset::kAccurate}) {
     for (const bool crossing : {false, true}) {
       const Nonsense model(preset, crossing, crossing ? kOne : kMaxWeight, random);
       for (size_t length = 1; length < 70; length += 1 + length / 8) {
-        std::vector<Token> tokens = random_tokens(length, random);
-        model.pipeline.annotate({}, std::array{std::span(tokens)}, arena);
+        OwnDoc own(model.pipeline);
+        const std::span<const Token> tokens = own.add(random_tokens(length, random));
+        model.pipeline.annotate({}, own.doc());
         HeadList heads{0};
         for (const Token& token : tokens) {
           heads.push_back(token.head);
-          EXPECT_EQ(token.label == "root", token.head == 0);
+          EXPECT_EQ(token.label->is_root, token.head == 0);
         }
         ASSERT_TRUE(is_tree_with_one_root(heads));
         EXPECT_TRUE(crossing || crossing_arcs(heads) == 0);
@@ -132,20 +134,28 @@ TEST(Pipeline, AlwaysGivesATreeWithOneRootWhateverTheWeights) {
   }
 }
 
-TEST(Pipeline, ParsesABatchAsItDoesEachSentenceAlone) {
+TEST(Pipeline, GivesTheSameInABatchAsAloneWhateverItsCacheHolds) {
   Random random({4});
-  Arena arena;
   const auto pipeline = stored_model();
-  std::vector<std::vector<Token>> together;
-  for (const size_t length : {5, 0, 300, 1, 21, 20})
-    together.push_back(random_tokens(length, random));
-  for (std::vector<Token>& tokens : together) pipeline->stage<Tagger>().tag(tokens, false, arena);
-  std::vector<std::vector<Token>> alone = together;
-  pipeline->annotate({}, std::vector<std::span<Token>>(together.begin(), together.end()), arena);
-  for (size_t i = 0; i < alone.size(); ++i) {
-    pipeline->annotate({}, std::array{std::span(alone[i])}, arena);
-    EXPECT_TRUE(std::ranges::equal(alone[i], together[i], {}, &Token::head, &Token::head));
-    EXPECT_TRUE(std::ranges::equal(alone[i], together[i], {}, &Token::label, &Token::label));
+  std::vector<std::vector<Row>> sentences;
+  OwnDoc together(*pipeline);
+  for (const size_t length : {5, 0, 300, 1, 21, 20}) {
+    together.add(sentences.emplace_back(random_tokens(length, random)));
+  }
+  pipeline->annotate({.retag = true}, together.doc());
+  const auto columns = [](const Token& token) {
+    return std::tuple(token.head, token.label, token.tags);
+  };
+  for (const size_t cache_bytes : {size_t{0}, 2 * sizeof(Lexeme), Vocabulary::kUsualBytes}) {
+    Vocabulary vocabulary = pipeline->make_vocabulary(cache_bytes);
+    Arena arena;
+    for (size_t i = 0; i < sentences.size(); ++i) {
+      Doc alone(vocabulary, arena);
+      const std::span<const Token> tokens = alone.add(sentences[i]);
+      pipeline->annotate({.retag = true}, alone);
+      EXPECT_TRUE(
+          std::ranges::equal(tokens, together.doc().sentences()[i].tokens, {}, columns, columns));
+    }
   }
 }
 
@@ -160,7 +170,7 @@ TEST(Parser, ChoosesTheTreeWhoseFeaturesWeighMost) {
     size_t compared = 0;
     for (uint32_t trial = 0; trial < 24; ++trial) {
       const Arena::Scope scope(arena);
-      const std::vector<Token> tokens = random_tokens(5, random);
+      const std::vector<Row> tokens = random_tokens(5, random);
       const ParserInput input = input_of(model.pipeline, tokens, arena);
       const ArcMatrix none(5, 0, arena);
       const std::vector<ConstTree> some{trees[random.below(trees.size())], trees[trial],
@@ -188,7 +198,7 @@ TEST(Parser, LearnsFromCrossedArcsWhatItScoresThemBy) {
   model.templates = TemplateSet::parse("[arc]\nbias\n[crossed]\nh.form d.form", "f");
   const Pipeline pipeline(model);
   Arena arena;
-  std::vector<Token> tokens;
+  std::vector<Row> tokens;
   for (const char* form : {"a", "b", "c", "d"}) tokens.push_back({form, "", "", "X", "", ""});
   const ParserInput input = input_of(pipeline, tokens, arena);
   const HeadList gold{0, 0, 1, 1, 2};
@@ -213,7 +223,7 @@ TEST(Pipeline, StaysInItsScratchMemoryWhenManyWordsCouldHeadAllOthers) {
       model.templates.complete_from(TemplateSet::parse("[pruner]\nh.form", "f"));
       model.stages["pruner"] = pruner_settings({14, 10 * kOne});
       const Pipeline pipeline(model);
-      std::vector<Token> tokens(words, Token{"item", "", "", "NN", "", ""});
+      std::vector<Row> tokens(words, Row{"item", "", "", "NN", "", ""});
       for (size_t i = 0; i < hubs; ++i) tokens[i].form = "hub";
       HeadList gold(words + 1, 1);
       gold[1] = 0;
@@ -239,14 +249,15 @@ TEST(Pipeline, UsesNoHeapToParseOrToLearnFromASentence) {
   if (heap_allocations == 0) GTEST_SKIP() << "the sanitizer has its own allocator";
   Random random({3});
   Arena arena;
-  std::vector<Token> tokens = random_tokens(30, random);
+  OwnDoc own(*pipeline);
+  const std::span<const Token> tokens = own.add(random_tokens(30, random));
   const HeadList gold = random_tree(30, random);
   const WeightTable parser;
   const InputReader reader(pipeline->spec());
-  pipeline->annotate({true, true}, std::array{std::span(tokens)}, arena);
+  pipeline->annotate({true, true}, own.doc());
 
   const size_t before = heap_allocations;
-  pipeline->annotate({true, true}, std::array{std::span(tokens)}, arena);
+  pipeline->annotate({true, true}, own.doc());
   const ParserInput input = reader.input(tokens, arena);
   const WeightView& pruner = pipeline->stage<Pruner>().weights();
   sum_by_key(pruner_terms(*pipeline, input, pruner, gold, arena), arena);
@@ -261,15 +272,14 @@ TEST(Pipeline, UsesNoHeapToParseOrToLearnFromASentence) {
 
 TEST(Tagger, KeepsGivenTagsAndFillsTheRestToMatch) {
   const auto pipeline = stored_model();
-  Arena arena;
-  std::vector<Token> tokens(3);
-  tokens[0].form = "The";
-  tokens[1].form = "baker";
-  tokens[2] = {"boat", "", "", "VBZ", "", ""};
-  pipeline->stage<Tagger>().tag(tokens, true, arena);
-  EXPECT_EQ(tokens[0].upos, "DET");
-  EXPECT_EQ(tokens[2].xpos, "VBZ");
-  EXPECT_THAT(tokens[2].feats, HasSubstr("Person=3"));
+  OwnDoc own(*pipeline);
+  const std::span<const Token> tokens = own.add({{"The", "", "", "", "", ""},
+                                                 {"baker", "", "", "", "", ""},
+                                                 {"boat", "", "", "VBZ", "", ""}});
+  pipeline->annotate({.parse = false}, own.doc());
+  EXPECT_EQ(tokens[0].tags->upos, "DET");
+  EXPECT_EQ(tokens[2].tags->xpos, "VBZ");
+  EXPECT_THAT(tokens[2].tags->feats, HasSubstr("Person=3"));
 }
 
 TEST(TagSet, SharesComponentsAndKeepsTheirPlacesWhenTagsAreAdded) {
@@ -302,18 +312,18 @@ TEST(TagSet, SharesComponentsAndKeepsTheirPlacesWhenTagsAreAdded) {
 
 TEST(ArcLengths, AllowMoreThanWasSeenButPassOverTheRarestInALargeCorpus) {
   const TagSchema schema{ColumnSet().set(kUposColumn), false};
-  const auto sentence = [](size_t length) {
-    std::vector<Token> tokens(length + 1, Token{"x", "", "X", "", "", "", 0});
+  OwnDoc own(schema);
+  const auto sentence = [&](size_t length) {
+    std::vector<Row> tokens(length + 1, Row{"x", "", "X", "", "", "", 0});
     tokens.front().upos = "VERB";
     tokens.back() = {"n", "", "NOUN", "", "", "", 1};
-    return tokens;
+    return own.add(tokens);
   };
   ArcLengths::Histogram histogram;
-  for (const size_t length : {3, 3, 4, 20}) histogram.add(sentence(length), schema);
+  for (const size_t length : {3, 3, 4, 20}) histogram.add(sentence(length));
   const auto limit = [&](uint64_t corpus_words, bool rightwards) {
-    return histogram.limits(
-        corpus_words)[ArcLengths::slot_of(coarse_tag(sentence(1).front(), schema),
-                                          coarse_tag(sentence(1).back(), schema), rightwards)];
+    return histogram.limits(corpus_words)[ArcLengths::slot_of(
+        sentence(1).front().coarse_tag(), sentence(1).back().coarse_tag(), rightwards)];
   };
   EXPECT_EQ(limit(1'000, true), ArcLengths::kAnyLength);
   EXPECT_EQ(limit(60'000, true), 64);
@@ -326,10 +336,12 @@ TEST(Labeller, SeesTheTreeAndKeepsTheRootsLabelForTheRoot) {
   model.templates = TemplateSet::parse("[label]\ng.form s.form", "f");
   Labeller labeller(model);
   Arena arena;
-  std::vector<Token> tokens;
+  std::vector<Row> rows;
   for (const auto& [form, head] : {std::pair("v", 0), {"n", 1}, {"x", 2}, {"y", 2}}) {
-    tokens.push_back({form, "", "", "X", "", "", head});
+    rows.push_back({form, "", "", "X", "", "", head});
   }
+  OwnDoc own(model.schema);
+  const std::span<Token> tokens = own.add(rows);
   const Words words = InputReader(model).words(tokens, arena);
   WeightTable weights(10);
   labeller.score_each(words, tokens, weights, {}, arena, [&](size_t i, auto features, auto) {
@@ -338,8 +350,10 @@ TEST(Labeller, SeesTheTreeAndKeepsTheRootsLabelForTheRoot) {
     weights.add(class_key(features[0], 2, labeller.row_size()), kOne);      // b
   });
   labeller.set_weights(pack(weights, FrozenRows::kLargestValue));
-  labeller.label(words, tokens, arena);
-  EXPECT_THAT((std::array{tokens[0].label, tokens[1].label, tokens[2].label, tokens[3].label}),
+  const Inventory inventory(model.schema, model.analyses, model.labels);
+  labeller.label(words, tokens, inventory, arena);
+  EXPECT_THAT((std::array{tokens[0].label->name, tokens[1].label->name, tokens[2].label->name,
+                          tokens[3].label->name}),
               ElementsAre("root", "a", "a", "b"));
 }
 

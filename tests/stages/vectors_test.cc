@@ -69,8 +69,8 @@ TEST(TagGuesser, FindsTheTagOfADirectionThatItNeverSaw) {
   }
   guesser.average();
   const uint16_t guesses = guesser.guesses_for(Direction{900, 480, 0});
-  EXPECT_EQ(guesses / Hints::kGuessedTags % Hints::kGuessedTags, 2);
-  EXPECT_EQ(guesses % Hints::kGuessedTags, 1);
+  EXPECT_EQ(guesses / Lexeme::kGuessedTags % Lexeme::kGuessedTags, 2);
+  EXPECT_EQ(guesses % Lexeme::kGuessedTags, 1);
 }
 
 TEST(FeatureList, RefusesMoreThanItHolds) {

@@ -11,6 +11,7 @@
 #include "corpus/columns.h"
 #include "corpus/reader.h"
 #include "corpus/text_rebuilder.h"
+#include "corpus/writer.h"
 #include "train/train.h"
 
 namespace arcmix {

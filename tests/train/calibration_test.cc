@@ -23,12 +23,12 @@ TEST(Calibration, LearnsHowOftenEachMarginIsRightAndSurvivesItsRecord) {
   constexpr int kWordsAtEach = 2000;
   constexpr std::array<Score, 4> kMargins{0, kOne, 3 * kOne, 7 * kOne};
   MarginCounts counts;
-  Token gold;
+  Token gold{};
   gold.head = 0;
   for (const Score margin : kMargins) {
     const ArcMargins margins{.tree = margin};
     for (int word = 0; word < kWordsAtEach; ++word) {
-      Token parsed;
+      Token parsed{};
       parsed.head = word < true_chance(margin) * kWordsAtEach ? 0 : 1;
       counts.add({&gold, 1}, {&parsed, 1}, {&margins, 1}, TagSource::kInput);
     }

@@ -58,10 +58,10 @@ class PairCounts {
 
 /// `labels` has the rank of each token's label.
 void count_pairs(std::span<const Token> tokens, std::span<const uint8_t> labels,
-                 const LabelRules& ranks, const TagSchema& schema, PairCounts& counts) {
+                 const LabelRules& ranks, PairCounts& counts) {
   for (size_t i = 0; i < tokens.size(); ++i) {
     const int32_t head = tokens[i].head;
-    counts.add(LabelRules::kOwnTag, labels[i], ranks.rank_of_tag(coarse_tag(tokens[i], schema)));
+    counts.add(LabelRules::kOwnTag, labels[i], ranks.rank_of_tag(tokens[i].coarse_tag()));
     if (head <= 0) continue;
     counts.add(LabelRules::kHeadLabel, labels[i], labels[head - 1]);
     counts.add(LabelRules::kSideOfHead, labels[i], std::cmp_less_equal(head, i) ? 1 : 0);
@@ -79,16 +79,12 @@ void survey_label_rules(const Workload& work, const Survey& survey, ModelSpec& m
   Record& settings = model.stages.find(Labeller::kName)->second;
   if (settings.fields().empty()) return;
   const LabelRules ranks(model, settings);
-  std::map<std::string_view, uint8_t> label_ranks;
-  for (size_t id = 0; id < model.labels.size(); ++id) {
-    label_ranks.emplace(model.labels[id].name, ranks.rank_of_label(id));
-  }
   PairCounts counts;
   std::vector<uint8_t> labels;
   survey.walk([&](std::span<const Token> tokens) {
     labels.clear();
-    for (const Token& token : tokens) labels.push_back(label_ranks.at(token.label));
-    count_pairs(tokens, labels, ranks, model.schema, counts);
+    for (const Token& token : tokens) labels.push_back(ranks.rank_of_label(token.label->id));
+    count_pairs(tokens, labels, ranks, counts);
   });
   survey.ranks.sum(counts.all());
 

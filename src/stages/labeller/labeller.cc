@@ -29,14 +29,13 @@ Score label_margin(uint16_t chosen, std::span<const uint16_t> choices,
 }
 
 bool has_label(std::span<const Token> given, size_t index) {
-  return !given.empty() && !given[index].label.empty();
+  return !given.empty() && !given[index].label->empty();
 }
 
 }  // namespace
 
 Labeller::Labeller(const ModelSpec& model)
     : ClassStage(labeller_kind().row_size(model)),
-      model_(model),
       labels_(model.labels),
       rules_(model, model.settings_of(kName)),
       keys_(model.templates, Section::kLabel),
@@ -47,12 +46,14 @@ Labeller::Labeller(const ModelSpec& model)
 
 void Labeller::annotate(Batch& batch, Arena& arena) const {
   for (size_t i = 0; i < batch.words.size(); ++i) {
-    label(batch.words[i], batch.sentences[i], arena, batch.given_of(i), batch.margins_of(i));
+    label(batch.words[i], batch.sentences()[i].tokens, batch.doc.vocabulary().inventory(), arena,
+          batch.given_of(i), batch.margins_of(i));
   }
 }
 
-void Labeller::label(const Words& words, std::span<Token> tokens, Arena& arena,
-                     std::span<const Token> given, std::span<ArcMargins> margins) const {
+void Labeller::label(const Words& words, std::span<Token> tokens, const Inventory& inventory,
+                     Arena& arena, std::span<const Token> given,
+                     std::span<ArcMargins> margins) const {
   const Arena::Scope scope(arena);
   const std::span<uint16_t> labels = arena.allocate<uint16_t>(tokens.size());
   score_each(words, tokens, weights(), {}, arena, [&](size_t i, auto /*features*/, auto scores) {
@@ -60,11 +61,11 @@ void Labeller::label(const Words& words, std::span<Token> tokens, Arena& arena,
     if (margins.empty() || has_label(given, i)) return;
     margins[i].label = label_margin(labels[i], choices_for(tokens[i]), scores, unit());
   });
-  for (size_t i = 0; i < tokens.size(); ++i) tokens[i].label = labels_[labels[i]].name;
+  for (size_t i = 0; i < tokens.size(); ++i) tokens[i].label = &inventory.relation(labels[i]);
   if (rules_.empty() || !breaks_a_rule(tokens, given, labels, arena)) return;
   obey_rules(words, tokens, given, labels, arena);
   for (size_t i = 0; i < tokens.size(); ++i) {
-    const std::string_view allowed = labels_[labels[i]].name;
+    const Relation* allowed = &inventory.relation(labels[i]);
     // A label that only the rules put first is ahead of nothing.
     if (std::exchange(tokens[i].label, allowed) != allowed && !margins.empty())
       margins[i].label = 0;
@@ -75,17 +76,9 @@ LabelBans Labeller::bans_around(std::span<const Token> given, std::span<const To
                                 Arena& arena) const {
   LabelBans bans(rules_, tokens, arena);
   for (size_t i = 0; i < given.size(); ++i) {
-    if (!has_label(given, i)) continue;
-    const auto known = std::ranges::find(labels_, given[i].label, &Label::name);
-    if (known != labels_.end()) bans.settle(i, static_cast<uint16_t>(known - labels_.begin()));
+    if (has_label(given, i) && given[i].label->id != kUnlisted) bans.settle(i, given[i].label->id);
   }
   return bans;
-}
-
-template <class Tags>
-const LabelRules::Ranks& Labeller::banned_by_tags(const Tags& tags) const {
-  const uint32_t coarse = hash32(coarse_name(tags.upos, tags.xpos, model_.schema));
-  return rules_.banned_by(LabelRules::kOwnTag, rules_.rank_of_tag(coarse));
 }
 
 bool Labeller::breaks_a_rule(std::span<const Token> tokens, std::span<const Token> given,
@@ -93,7 +86,8 @@ bool Labeller::breaks_a_rule(std::span<const Token> tokens, std::span<const Toke
   LabelBans bans = bans_around(given, tokens, arena);
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (has_label(given, i)) continue;
-    if ((bans.of(i) | banned_by_tags(tokens[i]))[rules_.rank_of_label(labels[i])]) return true;
+    if ((bans.of(i) | banned_by_tags(*tokens[i].tags))[rules_.rank_of_label(labels[i])])
+      return true;
     bans.settle(i, labels[i]);
   }
   return false;
@@ -136,14 +130,13 @@ void Labeller::obey_rules(const Words& words, std::span<Token> tokens, std::span
       }
       return Option{INT64_MAX, labels[i]};
     };
-    Option best = best_outside(bans.of(i) | banned_by_tags(token), 0);
-    if (best.loss > 0 && token.hints.runner_up != 0) {
-      const size_t analysis = token.hints.runner_up - 1;
+    Option best = best_outside(bans.of(i) | banned_by_tags(*token.tags), 0);
+    if (best.loss > 0 && token.hints.runner_up != nullptr) {
       const Option retagged =
-          best_outside(bans.of(i) | banned_by_tags(model_.analyses[analysis]), token.hints.lead);
+          best_outside(bans.of(i) | banned_by_tags(*token.hints.runner_up), token.hints.lead);
       if (retagged.loss < best.loss) {
         best = retagged;
-        model_.give_tags(analysis, token, false);
+        token.tags = token.hints.runner_up;
       }
     }
     bans.settle(i, labels[i] = best.label);

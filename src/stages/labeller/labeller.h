@@ -21,7 +21,7 @@ class Labeller final : public ClassStage {
   ///
   /// Labels that `given` has are above the rules: the others must go with them, and the caller puts
   /// them back. `margins` are set for the others. Either may be empty.
-  void label(const Words& words, std::span<Token> tokens, Arena& arena,
+  void label(const Words& words, std::span<Token> tokens, const Inventory& inventory, Arena& arena,
              std::span<const Token> given = {}, std::span<ArcMargins> margins = {}) const;
 
   /// Calls `decide(index, features, scores)` for each word.
@@ -42,11 +42,10 @@ class Labeller final : public ClassStage {
                      std::span<const uint16_t> labels, Arena& arena) const;
   void obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
                   std::span<uint16_t> labels, Arena& arena) const;
-  /// The tags must be a token's own, or an analysis.
-  template <class Tags>
-  const LabelRules::Ranks& banned_by_tags(const Tags& tags) const;
+  const LabelRules::Ranks& banned_by_tags(const Tags& tags) const {
+    return rules_.banned_by(LabelRules::kOwnTag, rules_.rank_of_tag(tags[Attribute::kCoarse]));
+  }
 
-  const ModelSpec& model_;
   const std::vector<Label>& labels_;
   LabelRules rules_;
   WordKeys keys_;

@@ -1,4 +1,4 @@
-#include "corpus/tree.h"
+#include "doc/tree.h"
 #include "stages/labeller/label_rules_training.h"
 #include "stages/labeller/labeller.h"
 #include "stages/pruner/pruner_training.h"
@@ -20,7 +20,7 @@ class LabellerTrainer final : public StageTrainer {
     words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
     BoundedList<Mistake> mistakes(arena, example.tokens.size());
     const auto decide = [&](size_t i, auto features, auto scores) {
-      const uint16_t wanted = example.ids[i].label;
+      const uint16_t wanted = example.tokens[i].label->id;
       const std::span<const uint16_t> choices = labeller_.choices_for(example.tokens[i]);
       if (!std::ranges::binary_search(choices, wanted)) return;  // Such as the empty label.
       const uint16_t chosen = best_choice(choices, [&](auto id) {
@@ -35,17 +35,17 @@ class LabellerTrainer final : public StageTrainer {
             mistakes.size()};
   }
 
-  void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention convention,
-                 StageCounts& counts, Arena& arena) const override {
-    pipeline_.annotate({.parse = false, .retag = true}, {&tokens, 1}, arena);
+  void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
+    const std::span<Token> tokens = sentence.tokens();
+    pipeline_.annotate({.parse = false, .retag = true}, sentence.doc);
     if (!has_all_heads(tokens)) {
       if (tokens.size() > pipeline_.spec().piece_length) return;
       keep_one_root(tokens);
       const ConstTree whole = guess_whole_tree(pipeline_, tokens, arena);
       for (size_t i = 0; i < tokens.size(); ++i) tokens[i].head = whole[i + 1];
     }
-    labeller_.label(reader_.words(tokens, arena), tokens, arena);
-    counts.tally.add(gold, tokens, convention);
+    labeller_.label(reader_.words(tokens, arena), tokens, pipeline_.inventory(), arena);
+    sentence.add_to(counts.tally, arena);
   }
 
   DevResult dev_result(const StageCounts& counts) const override {

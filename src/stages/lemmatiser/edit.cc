@@ -2,8 +2,8 @@
 
 #include "base/characters.h"
 #include "base/record.h"
+#include "base/strings.h"
 #include "base/unicode.h"
-#include "corpus/columns.h"
 
 namespace arcmix {
 namespace {

@@ -74,14 +74,13 @@ FeatureList lemma_features(const TaggedWord& word, const FormTraits& form, const
 }  // namespace
 
 TaggedWord::TaggedWord(const Token& token, ColumnSet columns, Arena& arena)
-    : form(token.form, arena), lower(hash32(form.lower())) {
-  const uint32_t xpos = columns[kXposColumn] ? hash32(token.xpos) : 0;
-  category = columns[kUposColumn] ? hash32(token.upos) : xpos;
-  tags = combine(category, xpos, columns[kFeatsColumn] ? hash32(token.feats) : 0);
-}
+    : form(token.lexeme->normal, arena),
+      lower(hash32(form.lower())),
+      category((*token.tags)[columns[kUposColumn] ? Attribute::kUpos : Attribute::kXpos]),
+      tags(combine(category, (*token.tags)[Attribute::kXpos], token.tags->feats_as_written)) {}
 
 Lemmatiser::Lemmatiser(const ModelSpec& model)
-    : schema_(model.schema),
+    : columns_(model.schema.columns),
       lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX) {
   const auto& texts = model.settings_of(kName).get<std::vector<std::string>>(kEdits);
   Record::require(texts.size() * kCasings.size() <= UINT16_MAX, kEdits);
@@ -93,48 +92,45 @@ Lemmatiser::Lemmatiser(const ModelSpec& model)
   }
 }
 
-void Lemmatiser::annotate(Batch& batch, Arena& arena) const {
-  for (size_t i = 0; i < batch.sentences.size(); ++i) {
-    for (Token& token : batch.sentences[i]) {
-      if (!batch.task.retag && !token.lemma.empty()) continue;
-      token.lemma = lemma_of(token, &token == batch.sentences[i].data(), arena);
-      token.hints.lemma_tag = coarse_tag(token, schema_);
-      token.hints.lemma_is_predicted = true;
-      batch.rewrites[i].lemmas = true;
-    }
-  }
-}
-
-void Lemmatiser::revise(Batch& batch, Arena& arena) const {
-  for (const std::span<Token> tokens : batch.sentences) {
+void Lemmatiser::annotate(Batch& batch, Arena& /*arena*/) const {
+  for (auto& [tokens, changed] : batch.sentences()) {
     for (Token& token : tokens) {
-      const Hints& hints = token.hints;
-      if (!hints.lemma_is_predicted || hints.lemma_tag == coarse_tag(token, schema_)) continue;
-      token.lemma = lemma_of(token, &token == tokens.data(), arena);
+      if (!batch.task.retag && token.lemma != nullptr) continue;
+      token.lemma = &lemma_of(token, &token == tokens.data(), batch.doc);
+      token.hints.lemma_tag = token.coarse_tag();
+      token.hints.lemma_is_predicted = changed.lemmas = true;
     }
   }
 }
 
-std::string_view Lemmatiser::lemma_of(const Token& token, bool starts_sentence,
-                                      Arena& arena) const {
-  std::string lemma;
-  {
-    const Arena::Scope scope(arena);
-    const TaggedWord word(token, schema_.columns, arena);
-    if (word.form.size() == 0) return token.form;
-    std::optional<Letters> best = look_up(word, lexicon_.whole(), arena);
-    if (!best) {
-      const std::span<const Candidate> all =
-          candidates(word, starts_sentence, lexicon_.whole(), arena);
-      best = all[best_index(all.size(), [&](size_t i) {
-               return score_of(all[i].features, weights());
-             })].lemma;
+void Lemmatiser::revise(Batch& batch, Arena& /*arena*/) const {
+  for (auto& [tokens, changed] : batch.sentences()) {
+    for (Token& token : tokens) {
+      if (!token.hints.lemma_is_predicted || token.hints.lemma_tag == token.coarse_tag()) continue;
+      token.lemma = &lemma_of(token, &token == tokens.data(), batch.doc);
     }
-    lemma = to_utf8(*best);
+  }
+}
+
+const Lexeme& Lemmatiser::lemma_of(const Token& token, bool starts_sentence, Doc& doc) const {
+  Arena& arena = doc.arena();
+  const Arena::Scope scope(arena);
+  const TaggedWord word(token, columns_, arena);
+  const auto spelt = [&](std::string_view text) -> const Lexeme& {
+    return text == token.lexeme->text ? *token.lexeme : doc.vocabulary().lexeme(text);
+  };
+  if (word.form.size() == 0) return spelt(token.lexeme->normal);
+
+  std::optional<Letters> best = look_up(word, lexicon_.whole(), arena);
+  if (!best) {
+    const std::span<const Candidate> all =
+        candidates(word, starts_sentence, lexicon_.whole(), arena);
+    const auto score = [&](size_t i) { return score_of(all[i].features, weights()); };
+    best = all[best_index(all.size(), score)].lemma;
   }
   // An edit can leave a space at an end of a word that holds one, or `_`, which means no lemma.
-  if (lemma == token.form || lemma == "_" || trim(lemma) != lemma) return token.form;
-  return copy_text(lemma, arena);
+  const std::string lemma = to_utf8(*best);
+  return spelt(lemma == "_" || trim(lemma) != lemma ? token.lexeme->normal : lemma);
 }
 
 std::optional<Letters> Lemmatiser::apply(std::optional<uint16_t> rule, const Spelling& form,

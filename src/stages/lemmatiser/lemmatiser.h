@@ -12,7 +12,6 @@ namespace arcmix {
 
 /// A word as the lemmatiser sees it, with the keys that its lexicon has for it.
 struct TaggedWord {
-  /// Reads the columns that the model has.
   TaggedWord(const Token& token, ColumnSet columns, Arena& arena);
 
   // The values of these are rules.
@@ -67,16 +66,16 @@ class Lemmatiser final : public PartStage {
                                   Lexicon::View lexicon, Arena& arena) const;
 
   const Lexicon& lexicon() const { return lexicon_; }
-  ColumnSet columns() const { return schema_.columns; }
+  ColumnSet columns() const { return columns_; }
 
  private:
-  std::string_view lemma_of(const Token& token, bool starts_sentence, Arena& arena) const;
+  const Lexeme& lemma_of(const Token& token, bool starts_sentence, Doc& doc) const;
   std::optional<Letters> apply(std::optional<uint16_t> rule, const Spelling& form,
                                Arena& arena) const;
   std::span<const Edit*> edits_for(const TaggedWord& word, Lexicon::View lexicon,
                                    Arena& arena) const;
 
-  TagSchema schema_;
+  ColumnSet columns_;
   std::vector<Edit> edits_;
   Edit no_edit_;
   tsl::robin_map<uint32_t, std::vector<uint16_t>>

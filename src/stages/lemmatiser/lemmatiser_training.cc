@@ -21,11 +21,12 @@ class LemmatiserTrainer final : public StageTrainer {
       const std::span<Key> keys = arena.allocate<Key>(2 * FeatureList::kMost);
       const Arena::Scope scope(arena);
       const TaggedWord word(token, lemmatiser_.columns(), arena);
-      if (token.lemma.empty() || word.form.size() == 0 || lemmatiser_.look_up(word, lexicon, arena))
+      if (token.lemma == nullptr || word.form.size() == 0 ||
+          lemmatiser_.look_up(word, lexicon, arena))
         continue;
       const auto [right, wrong] = best_of_each(
           lemmatiser_.candidates(word, &token == example.tokens.data(), lexicon, arena),
-          letters_of(token.lemma, arena), step);
+          letters_of(token.lemma->text, arena), step);
       wrong_words += wrong.score >= right.score ? 1 : 0;
       if (right.features.empty() || wrong.score + step.regularisation().cost < right.score)
         continue;
@@ -37,12 +38,13 @@ class LemmatiserTrainer final : public StageTrainer {
             wrong_words};
   }
 
-  void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention /*convention*/,
-                 StageCounts& counts, Arena& arena) const override {
-    pipeline_.annotate({.parse = false, .retag = true}, {&tokens, 1}, arena);
-    for (size_t i = 0; i < gold.size(); ++i) {
-      counts.own[kLemmas] += gold[i].lemma.empty() ? 0 : 1;
-      counts.own[kRightLemmas] += gold[i].lemma == tokens[i].lemma ? 1 : 0;
+  void score_dev(const DevSentence& sentence, StageCounts& counts,
+                 Arena& /*arena*/) const override {
+    pipeline_.annotate({.parse = false, .retag = true}, sentence.doc);
+    for (size_t i = 0; i < sentence.gold.size(); ++i) {
+      counts.own[kLemmas] += sentence.gold[i].lemma.empty() ? 0 : 1;
+      counts.own[kRightLemmas] +=
+          sentence.gold[i].lemma == sentence.tokens()[i].lemma->text ? 1 : 0;
     }
   }
 
@@ -81,13 +83,14 @@ class LemmatiserTrainer final : public StageTrainer {
 
 /// Calls `visit(word, lemma, edit)` for each word that has a lemma.
 template <class Visit>
-void for_each_lemma(const EncodedSentence& sentence, ColumnSet columns, Arena& arena, Visit visit) {
+void for_each_lemma(const Example& sentence, ColumnSet columns, Arena& arena, Visit visit) {
   for (const Token& token : sentence.tokens) {
     // UD gives the first piece of a word that was typed apart the lemma of the whole.
-    if (&token != &sentence.tokens.back() && (&token + 1)->label == "goeswith") continue;
+    if (&token != &sentence.tokens.back() && (&token + 1)->label->name == "goeswith") continue;
+    if (token.lemma == nullptr) continue;
     const Arena::Scope scope(arena);
     const TaggedWord word(token, columns, arena);
-    const Letters lemma = letters_of(token.lemma, arena);
+    const Letters lemma = letters_of(token.lemma->text, arena);
     if (word.form.size() == 0 || lemma.empty() || lemma.size() > Spelling::kLongest) continue;
     visit(word, lemma, edit_between(word.form, lemma));
   }
@@ -96,7 +99,7 @@ void for_each_lemma(const EncodedSentence& sentence, ColumnSet columns, Arena& a
 void survey_lemmas(const Workload& work, const Survey& survey, ModelSpec& model) {
   Record& settings = model.stages.find(Lemmatiser::kName)->second;
   const ColumnSet columns = model.schema.columns;
-  const auto note_edits = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
+  const auto note_edits = [&](const Example& sentence, Arena& arena, const auto& note) {
     for_each_lemma(
         sentence, columns, arena,
         [&](const TaggedWord&, Letters, const CasedEdit& rule) { note(rule.edit.text()); });
@@ -111,7 +114,7 @@ void survey_lemmas(const Workload& work, const Survey& survey, ModelSpec& model)
   for (const std::string& edit : settings.get<std::vector<std::string>>(Lemmatiser::kEdits)) {
     indices.emplace(edit, indices.size());
   }
-  const auto note_words = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
+  const auto note_words = [&](const Example& sentence, Arena& arena, const auto& note) {
     for_each_lemma(
         sentence, columns, arena,
         [&](const TaggedWord& word, Letters lemma, const CasedEdit& rule) {

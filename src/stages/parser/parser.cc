@@ -1,10 +1,10 @@
 #include "stages/parser/parser.h"
 
-#include "corpus/tree.h"
 #include "decode/eisner.h"
 #include "decode/higher_order.h"
 #include "decode/margins.h"
 #include "decode/reattach.h"
+#include "doc/tree.h"
 #include "stages/stage_list.h"
 
 namespace arcmix {
@@ -15,7 +15,7 @@ void attach(const Piece& piece, ConstTree heads, int32_t& root) {
   for (size_t word = 1; word < heads.size(); ++word) {
     Token& token = piece.sentence[piece.first + word - 1];
     token.head = heads[word] == 0 ? root : static_cast<int32_t>(piece.first + heads[word]);
-    token.label = {};
+    token.label = &kNoRelation;
     if (token.head == 0) root = static_cast<int32_t>(word);
   }
 }
@@ -71,10 +71,10 @@ void Parser::annotate(Batch& batch, Arena& arena) const {
     attach(piece, parse_piece(piece, arena), root);
   }
   for (size_t i = 0; i < batch.given.size(); ++i) {
-    if (batch.sentences[i].size() <= piece_length_) continue;
-    restore_given_heads(batch.given[i], batch.sentences[i], arena);
+    if (batch.given[i].size() <= piece_length_) continue;
+    restore_given_heads(batch.given[i], batch.sentences()[i].tokens, arena);
   }
-  for (Rewrite& rewrite : batch.rewrites) rewrite.tree = batch.task.parse;
+  for (Doc::Entry& sentence : batch.sentences()) sentence.changed.tree = batch.task.parse;
 }
 
 Tree Parser::parse(const ParserInput& input, const Candidates& candidates,

@@ -78,10 +78,9 @@ class ParserTrainer final : public StageTrainer {
             static_cast<uint64_t>(mistake.cost)};
   }
 
-  void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention convention,
-                 StageCounts& counts, Arena& arena) const override {
-    pipeline_.annotate({.parse = true, .retag = true}, {&tokens, 1}, arena);
-    counts.tally.add(gold, tokens, convention);
+  void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
+    pipeline_.annotate({.parse = true, .retag = true}, sentence.doc);
+    sentence.add_to(counts.tally, arena);
   }
 
   DevResult dev_result(const StageCounts& counts) const override {

@@ -4,13 +4,12 @@
 
 namespace arcmix {
 
-void ArcLengths::Histogram::add(std::span<const Token> tokens, const TagSchema& schema) {
+void ArcLengths::Histogram::add(std::span<const Token> tokens) {
   for (ptrdiff_t word = 1; word <= std::ssize(tokens); ++word) {
     const ptrdiff_t head = tokens[word - 1].head;
     if (head == 0 || head == kNoHead) continue;
     const size_t length_class = std::bit_width(static_cast<size_t>(std::abs(word - head) - 1));
-    ++counts_[slot_of(coarse_tag(tokens[head - 1], schema), coarse_tag(tokens[word - 1], schema),
-                      head < word) *
+    ++counts_[slot_of(tokens[head - 1].coarse_tag(), tokens[word - 1].coarse_tag(), head < word) *
                   kClasses +
               std::min(length_class, kClasses - 1)];
   }

@@ -19,7 +19,7 @@ class ArcLengths {
   /// A histogram of lengths for each slot. Its counts add up over sentences and ranks.
   class Histogram {
    public:
-    void add(std::span<const Token> tokens, const TagSchema& schema);
+    void add(std::span<const Token> tokens);
     std::span<uint64_t> counts() { return counts_; }
 
     /// The longest arc for each slot, with room to spare, passing over the rarest in a large

@@ -13,7 +13,7 @@ namespace {
 size_t next_piece(std::span<const Token> tokens, size_t longest) {
   if (tokens.size() <= longest) return tokens.size();
   for (size_t length = longest; length > longest / 2; --length) {
-    const std::string_view form = tokens[length - 1].form;
+    const std::string_view form = tokens[length - 1].lexeme->normal;
     if (form == "." || form == "!" || form == "?" || form == "。") return length;
   }
   return longest;
@@ -72,13 +72,13 @@ Pruner::Pruner(const ModelSpec& model)
 void Pruner::annotate(Batch& batch, Arena& arena) const {
   if (!batch.task.parse) return;
   size_t most_pieces = 0;
-  for (const std::span<Token> tokens : batch.sentences) {
-    most_pieces += 1 + tokens.size() / ((model_.piece_length + 1) / 2);
+  for (const Doc::Entry& sentence : batch.sentences()) {
+    most_pieces += 1 + sentence.tokens.size() / ((model_.piece_length + 1) / 2);
   }
-  BoundedList<Words> words(arena, batch.sentences.size());
+  BoundedList<Words> words(arena, batch.sentences().size());
   BoundedList<Piece> pieces(arena, most_pieces);
-  for (size_t i = 0; i < batch.sentences.size(); ++i) {
-    const std::span<Token> tokens = batch.sentences[i];
+  for (size_t i = 0; i < batch.sentences().size(); ++i) {
+    const std::span<Token> tokens = batch.sentences()[i].tokens;
     words.push_back(reader_.words(tokens, arena));
     for (size_t first = 0, length = 0; first < tokens.size(); first += length) {
       length = next_piece(tokens.subspan(first), model_.piece_length);

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "base/spill_file.h"
-#include "corpus/tree.h"
 #include "decode/eisner.h"
+#include "doc/tree.h"
 #include "stages/given_heads.h"
 #include "stages/power_of_half.h"
 #include "stages/pruner/arc_lengths.h"
@@ -39,15 +39,15 @@ class PrunerTrainer final : public StageTrainer {
     return {sum_by_key(gradient.terms, arena), heads, gradient.wrong_heads};
   }
 
-  void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention /*convention*/,
-                 StageCounts& counts, Arena& arena) const override {
+  void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
+    const std::span<Token> tokens = sentence.tokens();
     if (tokens.size() > pipeline_.spec().piece_length) return;
-    pipeline_.annotate({.parse = false, .retag = true}, {&tokens, 1}, arena);
+    pipeline_.annotate({.parse = false, .retag = true}, sentence.doc);
     const Candidates candidates =
         pruner_.prune(reader_.input(tokens, arena), pruner_.weights(), arena);
     counts.own[kWords] += tokens.size();
-    counts.own[kGoldHeads] += count_heads(gold);
-    counts.own[kGoldKept] += candidates.count_arcs_of(tree_of(gold, arena));
+    counts.own[kGoldHeads] += count_heads(tokens);
+    counts.own[kGoldKept] += candidates.count_arcs_of(tree_of(tokens, arena));
     counts.own[kAllKept] += candidates.heads.size();
   }
 
@@ -110,7 +110,8 @@ class PrunerTrainer final : public StageTrainer {
   ConstTree target_of(std::span<const Token> tokens, Arena& arena) const {
     if (!has_all_heads(tokens)) return guess_whole_tree(pipeline_, tokens, arena);
     const Tree gold = tree_of(tokens, arena);
-    const bool reachable = pipeline_.spec().crossing || count_crossing_arcs(tokens, arena) == 0;
+    const bool reachable =
+        pipeline_.spec().crossing || count_crossing_arcs(heads_of(tokens, arena), arena) == 0;
     return reachable ? gold : projectivise(gold, arena);
   }
 
@@ -134,7 +135,7 @@ void configure_pruner(const Workload& work, ModelSpec& model) {
 
 void survey_arc_lengths(const Workload& work, const Survey& survey, ModelSpec& model) {
   ArcLengths::Histogram histogram;
-  survey.walk([&](std::span<const Token> tokens) { histogram.add(tokens, model.schema); });
+  survey.walk([&](std::span<const Token> tokens) { histogram.add(tokens); });
   survey.ranks.sum(histogram.counts());
   Pruner::Settings settings = Pruner::Settings::from(model.settings_of(Pruner::kName));
   std::ranges::transform(settings.longest_arcs, histogram.limits(work.train.arcs()),

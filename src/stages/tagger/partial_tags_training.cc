@@ -3,7 +3,6 @@
 #include <set>
 
 #include "stages/tagger/tagger.h"
-#include "train/inventories.h"
 
 namespace arcmix {
 namespace {
@@ -12,7 +11,8 @@ namespace {
 constexpr std::string_view kPartialFeats = "partial feats";
 
 bool has_any_feats(std::span<const Token> sentence) {
-  return std::ranges::any_of(sentence, [](const Token& token) { return !token.feats.empty(); });
+  return std::ranges::any_of(sentence,
+                             [](const Token& token) { return token.tags->filled[kFeatsColumn]; });
 }
 
 /// Whether the sentences without any FEATS have many words of a kind that has them elsewhere. A
@@ -61,20 +61,15 @@ std::vector<bool> lacking_a_tag(const std::vector<Analysis>& analyses, ColumnSet
 
 }  // namespace
 
-void discount_partial_tags(const Workload& work, const Survey& survey, ModelSpec& model) {
-  const std::vector<Analysis>& analyses = work.train.analyses;
-  std::vector<uint64_t> without_feats(analyses.size());
-  if (model.schema.columns[kFeatsColumn]) {
-    survey.walk_records([&](uint64_t, const EncodedSentence& sentence, Arena&) {
-      if (has_any_feats(sentence.tokens)) return;
-      for (const WordIds& word : sentence.ids) ++without_feats[word.analysis];
-    });
-    survey.ranks.sum(without_feats);
-  }
-  const std::vector<uint16_t> ids = indices_in(model.analyses, analyses);
-  // What a model from --init-model has seen says what to expect too.
+void discount_partial_tags(const Survey& survey, ModelSpec& model) {
   std::vector<uint64_t> without(model.analyses.size());
-  for (size_t id = 0; id < analyses.size(); ++id) without[ids[id]] = without_feats[id];
+  if (model.schema.columns[kFeatsColumn]) {
+    survey.walk([&](std::span<const Token> tokens) {
+      if (has_any_feats(tokens)) return;
+      for (const Token& token : tokens) ++without[token.tags->id];
+    });
+    survey.ranks.sum(without);
+  }
   const bool is_partial = feats_are_partial(model.analyses, without);
   Record& settings = model.stages.find(Tagger::kName)->second;
   if (is_partial || settings.find(kPartialFeats) != nullptr)
@@ -99,16 +94,7 @@ bool KnownColumns::has_feats(std::span<const Token> sentence) const {
 }
 
 ColumnSet KnownColumns::of(const Token& token, bool sentence_has_feats) const {
-  return columns_ & ColumnSet()
-                        .set(kUposColumn, !token.upos.empty())
-                        .set(kXposColumn, !token.xpos.empty())
-                        .set(kFeatsColumn, sentence_has_feats);
-}
-
-bool KnownColumns::agree(const Analysis& analysis, const Token& token, ColumnSet known) {
-  return (!known[kUposColumn] || analysis.upos == token.upos) &&
-         (!known[kXposColumn] || analysis.xpos == token.xpos) &&
-         (!known[kFeatsColumn] || analysis.feats == token.feats);
+  return columns_ & ColumnSet(token.tags->filled).set(kFeatsColumn, sentence_has_feats);
 }
 
 }  // namespace arcmix

@@ -9,7 +9,7 @@ namespace arcmix {
 
 /// A collective. Takes the words with unknown columns out of the counts of the model's analyses,
 /// so that the tagger never predicts an analysis that only they had.
-void discount_partial_tags(const Workload& work, const Survey& survey, ModelSpec& model);
+void discount_partial_tags(const Survey& survey, ModelSpec& model);
 
 /// The tag columns that each word of a training sentence gives.
 class KnownColumns {
@@ -19,9 +19,6 @@ class KnownColumns {
 
   bool has_feats(std::span<const Token> sentence) const;
   ColumnSet of(const Token& token, bool sentence_has_feats) const;
-
-  /// Whether the analysis has the token's values in the `known` columns.
-  static bool agree(const Analysis& analysis, const Token& token, ColumnSet known);
 
  private:
   ColumnSet columns_;

@@ -29,15 +29,22 @@ uint32_t base_and_ending(std::string_view form, const Lexicon::View& lexicon) {
 
 }  // namespace
 
-uint64_t stem_key(const WordHashes& word) { return combine(word[Attribute::kStem], 0); }
+uint64_t stem_key(const Lexeme& word) { return combine(word[Attribute::kStem], 0); }
 
-void look_up_tags(const Lexicon::View& lexicon, std::span<const Token> tokens, Words& words) {
+Lexeme::KnownTags look_up_tags(const Lexicon::View& lexicon, const Lexeme& word) {
+  if (const uint32_t seen = tags_under(word[Attribute::kForm], lexicon); seen != 0) return {seen};
+  return {0, tags_under(stem_key(word), lexicon), base_and_ending(word.normal, lexicon)};
+}
+
+void set_known_tags(const Lexicon::View& lexicon, std::span<const Token> tokens, Words& words) {
   for (size_t i = 0; i < tokens.size(); ++i) {
+    const Lexeme& lexeme = *tokens[i].lexeme;
+    const Lexeme::KnownTags known =
+        lexicon.is_whole() ? lexeme.known : look_up_tags(lexicon, lexeme);
     WordHashes& word = words[static_cast<ptrdiff_t>(i + 1)];
-    word[Attribute::kSeen] = tags_under(word[Attribute::kForm], lexicon);
-    if (word[Attribute::kSeen] != 0) continue;
-    word[Attribute::kStemSeen] = tags_under(stem_key(word), lexicon);
-    word[Attribute::kBase] = base_and_ending(tokens[i].form, lexicon);
+    word[Attribute::kSeen] = known.seen;
+    word[Attribute::kStemSeen] = known.stem_seen;
+    word[Attribute::kBase] = known.base;
   }
 }
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "corpus/columns.h"
+#include "base/strings.h"
 
 namespace arcmix {
 namespace {
@@ -63,8 +63,11 @@ class ComponentNamer {
 
 }  // namespace
 
-TagSet::TagSet(const ModelSpec& model, const std::vector<std::string>& components)
-    : members_(model.analyses.size()) {
+TagSet::TagSet(const ModelSpec& model, const std::vector<std::string>& components) {
+  members_.reserve(model.analyses.size());
+  for (const Analysis& tags : model.analyses) {
+    members_.push_back({kUntagged, {}, {tags.upos, tags.xpos, tags.feats, model.schema}});
+  }
   Record::require(components.size() <= kMostComponents, "components");
   std::map<std::string_view, uint16_t> component_ids;
   for (const std::string& name : components) {
@@ -97,9 +100,8 @@ TagSet::TagSet(const ModelSpec& model, const std::vector<std::string>& component
         category_ids.emplace(namer.category_of(analysis), categories_.size());
     if (is_new) categories_.push_back({ids_of(entry->first), {}});
     categories_[entry->second].members.push_back(id);
-    members_[id] = {entry->second, ids_of(namer.details_of(analysis)), {}};
-    members_[id].tags.set_tags({{}, {}, analysis.upos, analysis.xpos, analysis.feats, {}},
-                               model.schema, {});
+    members_[id].category = entry->second;
+    members_[id].components = ids_of(namer.details_of(analysis));
   }
   if (categories_.empty()) fail("the model has a tagger but no tags");
   flatten(static_cast<uint16_t>(std::bit_ceil(components.size())));

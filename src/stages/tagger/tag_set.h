@@ -38,9 +38,9 @@ class TagSet {
   static constexpr uint16_t kUntagged = UINT16_MAX;
 
   struct Member {
-    uint16_t category = kUntagged;
+    uint16_t category;
     std::vector<uint16_t> components;
-    WordHashes tags;  // What later words see of it.
+    Tags tags;  // What later words see of it.
   };
 
   /// A component takes the low bits of its weights' keys, and more would leave features too few.
@@ -58,6 +58,7 @@ class TagSet {
   int64_t category_score(size_t id, std::span<const Weight> scores) const {
     return int64_t{scores[category_terms_[id][0]]} + scores[category_terms_[id][1]];
   }
+  size_t size() const { return members_.size(); }
   const Member& member(size_t analysis) const { return members_[analysis]; }
   bool has_coarse_tag(uint32_t hash) const {
     return std::ranges::any_of(categories_, [&](const Category& category) {

@@ -23,51 +23,60 @@ TemplateSet templates_where(const ModelSpec& model, bool reads_tags) {
 
 Tagger::Tagger(const ModelSpec& model)
     : ClassStage(tagger_kind().row_size(model)),
-      model_(model),
+      columns_(model.schema.columns),
       tags_(model, components_of(model)),
       spelling_keys_(templates_where(model, false), Section::kTagger),
       history_keys_(templates_where(model, true), Section::kTagger),
-      attributes_(model.templates.attributes_used(Section::kTagger, Section::kTagger)),
       lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX),
       close_(static_cast<Weight>(model.settings_of(kName).number("close", 0, UINT16_MAX))) {}
 
 void Tagger::annotate(Batch& batch, Arena& arena) const {
-  const ColumnSet columns = model_.schema.columns;
+  const ColumnSet tag_columns = columns_ & ColumnSet().set(kUposColumn).set(kXposColumn);
   const auto lacks_tag = [&](const Token& token) {
-    return (columns[kUposColumn] && token.upos.empty()) ||
-           (columns[kXposColumn] && token.xpos.empty());
+    return (tag_columns & ~token.tags->filled).any();
   };
-  const auto lacks_feats = [](const Token& token) { return token.feats.empty(); };
-  for (size_t i = 0; i < batch.sentences.size(); ++i) {
-    const std::span<Token> tokens = batch.sentences[i];
+  const auto lacks_feats = [](const Token& token) { return !token.tags->filled[kFeatsColumn]; };
+  for (auto& [tokens, changed] : batch.sentences()) {
     if (tokens.empty()) continue;
-    batch.rewrites[i].tags = batch.task.retag || std::ranges::any_of(tokens, lacks_tag);
+    changed.tags = batch.task.retag || std::ranges::any_of(tokens, lacks_tag);
+    for (Token& token : tokens) token.hints.lemma_tag = token.coarse_tag();
     // Input with tags but no features gets them for the parser's sake; its columns stay untouched.
-    if (batch.rewrites[i].tags ||
-        (columns[kFeatsColumn] && std::ranges::all_of(tokens, lacks_feats))) {
-      tag(tokens, !batch.task.retag, arena);
+    if (changed.tags || (columns_[kFeatsColumn] && std::ranges::all_of(tokens, lacks_feats))) {
+      tag(tokens, !batch.task.retag, batch.doc.vocabulary(), arena);
     }
   }
 }
 
 void Tagger::revise(Batch& batch, Arena& /*arena*/) const {
-  for (size_t i = 0; batch.task.retag && i < batch.sentences.size(); ++i) {
-    for (Token& token : batch.sentences[i]) {
+  if (!batch.task.retag) return;
+  for (auto& [tokens, changed] : batch.sentences()) {
+    for (Token& token : tokens) {
       const Hints& hints = token.hints;
-      if (token.lemma.empty() || hints.lemma_is_predicted ||
-          hints.lemma_tag == coarse_tag(token, model_.schema) ||
-          !tags_.has_coarse_tag(hints.lemma_tag)) {
+      if (token.lemma == nullptr || hints.lemma_is_predicted ||
+          hints.lemma_tag == token.coarse_tag() || !tags_.has_coarse_tag(hints.lemma_tag)) {
         continue;
       }
-      token.lemma = {};
-      batch.rewrites[i].lemmas = true;
+      token.lemma = nullptr;
+      changed.lemmas = true;
     }
   }
 }
 
-void Tagger::tag(std::span<Token> tokens, bool keep_given, Arena& arena) const {
+void Tagger::tag(std::span<Token> tokens, bool keep_given, Vocabulary& vocabulary,
+                 Arena& arena) const {
   const Arena::Scope scope(arena);
-  assign(choose(tokens, keep_given, lexicon_.whole(), arena), tokens, keep_given);
+  const std::span<const Choice> choices = choose(tokens, keep_given, lexicon_.whole(), arena);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    Token& token = tokens[i];
+    const Tags& given = *token.tags;
+    assign(choices[i], vocabulary.inventory(), token);
+    if (!keep_given || given.filled.none()) continue;
+    const auto kept = [&](std::string_view Tags::*column) {
+      return (given.*column).empty() ? token.tags->*column : given.*column;
+    };
+    token.tags = &vocabulary.tags(kept(&Tags::upos), kept(&Tags::xpos), kept(&Tags::feats));
+    token.hints.runner_up = nullptr;
+  }
 }
 
 std::span<Tagger::Choice> Tagger::choose(std::span<const Token> tokens, bool keep_given,
@@ -75,26 +84,20 @@ std::span<Tagger::Choice> Tagger::choose(std::span<const Token> tokens, bool kee
   const std::span<Choice> chosen = arena.allocate<Choice>(tokens.size());
   const Arena::Scope scope(arena);
   score_each(tokens, known, weights(), {}, arena, [&](size_t i, auto, auto, auto scores) {
-    const auto agreeing = keep_given ? best_agreeing(scores, tokens[i]) : std::nullopt;
+    const auto agreeing = keep_given ? best_agreeing(scores, *tokens[i].tags) : std::nullopt;
     chosen[i] = agreeing ? Choice{*agreeing} : with_second_choices(best_analysis(scores), scores);
     return chosen[i].analysis;
   });
   return chosen;
 }
 
-void Tagger::assign(std::span<const Choice> choices, std::span<Token> tokens,
-                    bool keep_given) const {
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    const Choice& choice = choices[i];
-    Token& token = tokens[i];
-    const bool is_all_ours =
-        !keep_given || (token.upos.empty() && token.xpos.empty() && token.feats.empty());
-    token.hints.runner_up = is_all_ours ? static_cast<uint16_t>(choice.runner_up + 1) : 0;
-    token.hints.lead = choice.lead;
-    token.hints.rival =
-        choice.rival == Choice::kNone ? 0 : tags_.member(choice.rival).tags[Attribute::kTag];
-    model_.give_tags(choice.analysis, token, keep_given);
-  }
+void Tagger::assign(const Choice& choice, const Inventory& inventory, Token& token) const {
+  token.tags = &inventory.predicted(choice.analysis);
+  token.hints.runner_up =
+      choice.runner_up == Choice::kNone ? nullptr : &inventory.predicted(choice.runner_up);
+  token.hints.lead = choice.lead;
+  token.hints.rival =
+      choice.rival == Choice::kNone ? 0 : tags_.member(choice.rival).tags[Attribute::kTag];
 }
 
 Tagger::Choice Tagger::with_second_choices(uint16_t best, std::span<const Weight> scores) const {
@@ -133,19 +136,15 @@ uint16_t Tagger::best_analysis(std::span<const Weight> scores) const {
 }
 
 std::optional<uint16_t> Tagger::best_agreeing(std::span<const Weight> scores,
-                                              const Token& token) const {
-  const std::string_view upos = model_.schema.columns[kUposColumn] ? token.upos : "";
-  const std::string_view xpos = model_.schema.columns[kXposColumn] ? token.xpos : "";
-  if (upos.empty() && xpos.empty()) return std::nullopt;
+                                              const Tags& given) const {
+  const ColumnSet known = given.filled & columns_ & ~ColumnSet().set(kFeatsColumn);
+  if (known.none()) return std::nullopt;
+
   std::optional<uint16_t> best;
   std::pair<int64_t, int64_t> best_score;
-  for (size_t id = 0; id < model_.analyses.size(); ++id) {
-    const Analysis& analysis = model_.analyses[id];
-    if (!(upos.empty() || upos == analysis.upos) || !(xpos.empty() || xpos == analysis.xpos)) {
-      continue;
-    }
+  for (size_t id = 0; id < tags_.size(); ++id) {
     const TagSet::Member& member = tags_.member(id);
-    if (member.category == TagSet::kUntagged) continue;
+    if (member.category == TagSet::kUntagged || !member.tags.agrees_with(given, known)) continue;
     const std::pair score(tags_.category_score(member.category, scores),
                           total(scores, member.components));
     if (best && score <= best_score) continue;

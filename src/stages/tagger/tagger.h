@@ -20,7 +20,7 @@ class Tagger final : public ClassStage {
     static constexpr uint16_t kNone = UINT16_MAX;
 
     uint16_t analysis;
-    uint16_t runner_up = kNone;  // These two are as in Hints.
+    uint16_t runner_up = kNone;  // This and the next are as in Hints.
     uint16_t lead = 0;
     uint16_t rival = kNone;  // The best with another `tag`, if it was close.
   };
@@ -37,21 +37,25 @@ class Tagger final : public ClassStage {
     return model.settings_of(kName).get<std::vector<std::string>>("components");
   }
 
+  void describe(Lexeme& lexeme) const override {
+    if (!lexicon_.empty()) lexeme.known = look_up_tags(lexicon_.whole(), lexeme);
+  }
+
   /// Tags the sentences that lack any tag, or with `retag` all.
   void annotate(Batch& batch, Arena& arena) const override;
   /// Empties each given lemma that went with another of the model's tags than the word has now.
   void revise(Batch& batch, Arena& arena) const override;
 
   /// With `keep_given`, fills only the tags that are missing, in agreement with the others.
-  void tag(std::span<Token> tokens, bool keep_given, Arena& arena) const;
+  void tag(std::span<Token> tokens, bool keep_given, Vocabulary& vocabulary, Arena& arena) const;
 
   /// With `keep_given`, each agrees with the UPOS and XPOS that its token already has, if any
   /// analysis does.
   std::span<Choice> choose(std::span<const Token> tokens, bool keep_given,
                            const Lexicon::View& known, Arena& arena) const;
 
-  /// Sets the columns that the model has, and the hints; with `keep_given`, only empty columns.
-  void assign(std::span<const Choice> choices, std::span<Token> tokens, bool keep_given) const;
+  /// Gives the token the choice's tags and hints.
+  void assign(const Choice& choice, const Inventory& inventory, Token& token) const;
 
   /// Calls `decide(index, spelling features, history features, scores)` for each word, and lets
   /// later words see the analysis that it returns.
@@ -64,14 +68,13 @@ class Tagger final : public ClassStage {
   const TagSet& tag_set() const { return tags_; }
 
  private:
-  std::optional<uint16_t> best_agreeing(std::span<const Weight> scores, const Token& token) const;
+  std::optional<uint16_t> best_agreeing(std::span<const Weight> scores, const Tags& given) const;
   Choice with_second_choices(uint16_t best, std::span<const Weight> scores) const;
 
-  const ModelSpec& model_;
+  ColumnSet columns_;
   TagSet tags_;
   WordKeys spelling_keys_;  // These need no tags, so they can be made ahead.
   WordKeys history_keys_;
-  AttributeSet attributes_;
   Lexicon lexicon_;
   Weight close_;
 };
@@ -80,8 +83,8 @@ template <class Weights, class Decide>
 void Tagger::score_each(std::span<const Token> tokens, const Lexicon::View& known,
                         const Weights& weights, const Regularisation& regularisation, Arena& arena,
                         Decide decide) const {
-  Words words(tokens, TagSchema(), attributes_, arena);
-  if (!lexicon_.empty()) look_up_tags(known, tokens, words);
+  Words words(tokens, TagSchema(), arena);
+  if (!lexicon_.empty()) set_known_tags(known, tokens, words);
   words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
   if (!lexicon_.empty() && regularisation.word_dropout > 0) {
     pass_off_as_new(words, regularisation.dropped_from);
@@ -104,7 +107,7 @@ void Tagger::score_each(std::span<const Token> tokens, const Lexicon::View& know
     ahead.advance();
     weights.add_rows(history_rows, row);
     const uint16_t chosen = decide(i, spelling, history, scores);
-    words[static_cast<ptrdiff_t>(i + 1)].copy_tags(tags_.member(chosen).tags);
+    words[static_cast<ptrdiff_t>(i + 1)].set_tags(tags_.member(chosen).tags);
   }
 }
 

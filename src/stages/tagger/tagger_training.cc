@@ -30,15 +30,15 @@ class TaggerTrainer final : public StageTrainer {
       };
       // Later words see the tagger's own choices, as they will when it runs.
       const uint16_t best = tagger_.best_analysis(scores);
-      const uint16_t gold = example.ids[i].analysis;
       const Token& token = example.tokens[i];
+      const uint16_t gold = token.tags->id;
       if (has_feats && tagger_.tag_set().member(gold).category != TagSet::kUntagged) {
         compare_with_rivals(gold, scores, regularisation.cost, compare);
         wrong_words += best == gold ? 0 : 1;
-      } else if (!token.upos.empty() || !token.xpos.empty()) {
+      } else if (token.tags->filled[kUposColumn] || token.tags->filled[kXposColumn]) {
         const ColumnSet known = known_.of(token, has_feats);
         compare_known_columns(token, known, scores, regularisation.cost, arena, compare);
-        wrong_words += KnownColumns::agree(pipeline_.spec().analyses[best], token, known) ? 0 : 1;
+        wrong_words += tagger_.tag_set().member(best).tags.agrees_with(*token.tags, known) ? 0 : 1;
       }
       return best;
     };
@@ -49,17 +49,14 @@ class TaggerTrainer final : public StageTrainer {
   }
 
   /// It is scored only on the columns that it predicts.
-  void score_dev(std::span<Token> gold, std::span<Token> tokens, Convention convention,
-                 StageCounts& counts, Arena& arena) const override {
-    for (Token& token : gold) {
-      if (!columns_[kUposColumn]) token.upos = {};
-      if (!columns_[kXposColumn]) token.xpos = {};
-      if (!columns_[kFeatsColumn]) token.feats = {};
+  void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
+    for (Row& row : sentence.gold) {
+      if (!columns_[kUposColumn]) row.upos = {};
+      if (!columns_[kXposColumn]) row.xpos = {};
+      if (!columns_[kFeatsColumn]) row.feats = {};
     }
-    std::ranges::copy(gold, tokens.begin());
-    pipeline_.annotate({.parse = false, .retag = true, .last_stage = Tagger::kName}, {&tokens, 1},
-                       arena);
-    counts.tally.add(gold, tokens, convention);
+    pipeline_.annotate({.parse = false, .retag = true, .last_stage = Tagger::kName}, sentence.doc);
+    sentence.add_to(counts.tally, arena);
   }
 
   DevResult dev_result(const StageCounts& counts) const override {
@@ -73,7 +70,10 @@ class TaggerTrainer final : public StageTrainer {
   }
 
   void recall_prediction(Example& example, Arena& arena) const override {
-    tagger_.assign(jackknifed_.get<Tagger::Choice>(example.position, arena), example.tokens, false);
+    const auto choices = jackknifed_.get<Tagger::Choice>(example.position, arena);
+    for (size_t i = 0; i < choices.size(); ++i) {
+      tagger_.assign(choices[i], pipeline_.inventory(), example.tokens[i]);
+    }
   }
 
  private:
@@ -108,7 +108,7 @@ class TaggerTrainer final : public StageTrainer {
                              Weight cost, Arena& arena, Compare compare) const {
     const TagSet& tags = tagger_.tag_set();
     const auto agrees = [&](uint16_t id, ColumnSet columns) {
-      return KnownColumns::agree(pipeline_.spec().analyses[id], token, columns);
+      return tags.member(id).tags.agrees_with(*token.tags, columns);
     };
     // Returns the right choice, if there is any.
     const auto contest = [&](size_t count, auto is_right, auto score_of, auto components_of) {
@@ -170,21 +170,20 @@ bool reads_lexicon(const ModelSpec& model) {
 }
 
 void survey_tags(const Workload& work, const Survey& survey, ModelSpec& model) {
-  discount_partial_tags(work, survey, model);
+  discount_partial_tags(survey, model);
   if (!reads_lexicon(model)) return;
   const KnownColumns known(model);
   const ColumnSet needed = model.schema.sources_of(Attribute::kTag).value_or(ColumnSet());
-  const auto note_tags = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
-    const Words words(sentence.tokens, model.schema, {}, arena);
+  const Column coarse = model.schema.columns[kUposColumn] ? kUposColumn : kXposColumn;
+  const auto note_tags = [&](const Example& sentence, Arena&, const auto& note) {
     const bool has_feats = known.has_feats(sentence.tokens);
-    for (size_t i = 0; i < sentence.tokens.size(); ++i) {
-      const Token& token = sentence.tokens[i];
-      if (coarse_name(token.upos, token.xpos, model.schema).empty()) continue;
-      const WordHashes& word = words[static_cast<ptrdiff_t>(i + 1)];
+    for (const Token& token : sentence.tokens) {
+      if (!token.tags->filled[coarse]) continue;
       if ((needed & ~known.of(token, has_feats)).none()) {
-        note(word[Attribute::kForm], static_cast<uint16_t>(word[Attribute::kTag]));
+        note((*token.lexeme)[Attribute::kForm],
+             static_cast<uint16_t>((*token.tags)[Attribute::kTag]));
       }
-      note(stem_key(word), static_cast<uint16_t>(word[Attribute::kCoarse]));
+      note(stem_key(*token.lexeme), static_cast<uint16_t>(token.coarse_tag()));
     }
   };
   survey_lexicon(work, survey, note_tags, Values::kAll, model.stages.find(Tagger::kName)->second);

@@ -85,7 +85,7 @@ WordPlaces::WordPlaces(const Clusters& text, Range token, std::span<const Token>
   BoundedList<int> places(arena, words.size());
   Range rest = token;
   const auto take = [&](const Token& word, bool from_start) {
-    const Clusters spelling(word.form, arena);
+    const Clusters spelling(word.lexeme->text, arena);
     const int length = spelling.size();
     if (length == 0 || length > rest.size()) return false;
     const Range part =

@@ -87,26 +87,18 @@ std::span<const std::string_view> Tokeniser::words_of(const KnownText& known,
   return words.items();
 }
 
-void Tokeniser::annotate(Batch& batch, Arena& arena) const {
-  for (const std::span<Token> tokens : batch.sentences) use_plain_forms(tokens, arena);
-}
-
-void Tokeniser::use_plain_forms(std::span<Token> tokens, Arena& arena) {
+void Tokeniser::normalise(std::string& form) const {
+  if (is_ascii(form)) return;
   std::string plain;
-  for (Token& token : tokens) {
-    if (is_ascii(token.form)) continue;
-    plain.clear();
-    for (std::string_view rest = token.form; !rest.empty();
-         rest.remove_prefix(decode(rest).bytes)) {
-      const int32_t character = decode(rest).character;
-      // A joiner is part of a word's spelling in some scripts, and of many an emoji.
-      const bool is_joiner = character == 0x200C || character == 0x200D;
-      if (is_joiner || visibility_of(character) != Visibility::kInvisible) {
-        append_utf8(plain_apostrophe(character), plain);
-      }
+  for (std::string_view rest = form; !rest.empty(); rest.remove_prefix(decode(rest).bytes)) {
+    const int32_t character = decode(rest).character;
+    // A joiner is part of a word's spelling in some scripts, and of many an emoji.
+    const bool is_joiner = character == 0x200C || character == 0x200D;
+    if (is_joiner || visibility_of(character) != Visibility::kInvisible) {
+      append_utf8(plain_apostrophe(character), plain);
     }
-    if (!plain.empty() && plain != token.form) token.form = copy_text(plain, arena);
   }
+  if (!plain.empty()) form = plain;
 }
 
 StageKind tokeniser_kind() {

@@ -22,11 +22,8 @@ class Tokeniser final : public PartStage, public TextSplitter {
 
   const TextSplitter* splitter() const override { return this; }
 
-  /// The sentences are split already. It only calls `use_plain_forms`.
-  void annotate(Batch& batch, Arena& arena) const override;
-
   /// Lets later stages see one kind of apostrophe, and no invisible characters.
-  static void use_plain_forms(std::span<Token> tokens, Arena& arena);
+  void normalise(std::string& form) const override;
 
   /// The words of one of the tokens, or none if it is a word itself.
   std::span<const std::string_view> words_of(const KnownText& known, std::span<const Range> tokens,

@@ -76,9 +76,8 @@ class TokeniserTrainer final : public StageTrainer {
   }
 
   /// Each sentence starts in the right place, and its end is looked for among the right tokens.
-  void score_dev_text(const EncodedSentence& sentence, StageCounts& counts,
-                      Arena& arena) const override {
-    const GoldText gold(sentence.spacing, sentence.tokens, arena);
+  void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
+    const GoldText gold(sentence.spacing, sentence.tokens(), arena);
     const Range own = gold.own();
     if (own.size() == 0) return;
     const KnownText known{gold.text(), tokeniser_.lexicon().whole()};
@@ -93,7 +92,7 @@ class TokeniserTrainer final : public StageTrainer {
       counts.own[kRightWords] += words.empty() ? uint64_t{gold.words_of(wanted).size() == 1}
                                                : words_in_common(words, gold.words_of(wanted));
     }
-    counts.own[kWordsOnBothSides] += sentence.tokens.size();
+    counts.own[kWordsOnBothSides] += sentence.gold.size();
     const auto end = [&](int token, std::span<Key> features) {
       const bool is_end = token + 1 == own.end;
       const bool says_end = tokeniser_.answer()(token, features);
@@ -116,10 +115,6 @@ class TokeniserTrainer final : public StageTrainer {
     add("word_f1", "words", counts.own[kRightWords], counts.own[kWordsOnBothSides]);
     add("sentence_end_f1", "sentence ends", counts.own[kRightEnds], counts.own[kEndsOnBothSides]);
     return result;
-  }
-
-  void recall_prediction(Example& example, Arena& arena) const override {
-    Tokeniser::use_plain_forms(example.tokens, arena);
   }
 
  private:
@@ -145,7 +140,7 @@ class TokeniserTrainer final : public StageTrainer {
   static uint64_t words_in_common(std::span<const std::string_view> found,
                                   std::span<const Token> wanted) {
     const auto is_found = [&](const Token& word) {
-      return std::ranges::count(found, word.form) > 0;
+      return std::ranges::count(found, word.lexeme->text) > 0;
     };
     return std::min<uint64_t>(std::ranges::count_if(wanted, is_found), found.size());
   }
@@ -158,13 +153,13 @@ std::string expansion_of(std::span<const Token> words) {
   std::vector<int32_t> buffer;
   for (const Token& word : words) {
     if (!expansion.empty()) expansion += '\t';
-    for (const int32_t character : to_characters(word.form, buffer))
+    for (const int32_t character : to_characters(word.lexeme->text, buffer))
       append_utf8(to_lower(character), expansion);
   }
   return expansion;
 }
 
-void note_expansions(const EncodedSentence& sentence, Arena& arena,
+void note_expansions(const Example& sentence, Arena& arena,
                      const std::function<void(std::string_view)>& note) {
   const GoldText gold(sentence.spacing, sentence.tokens, arena);
   for (int token = gold.own().begin; token < gold.own().end; ++token) {
@@ -198,7 +193,7 @@ void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers
   const std::span<const Token> words = gold.words_of(token);
   if (!words.empty()) {
     note(lexicon_key(Seen::kTagged, cased_spelling(text, whole)),
-         static_cast<uint16_t>(hash32(words.back().upos)));
+         static_cast<uint16_t>(hash32(words.back().tags->upos)));
   }
   const WordPlaces places(text, whole, words, arena);
   int begin = whole.begin;
@@ -221,7 +216,7 @@ void survey_tokens(const Workload& work, const Survey& survey, ModelSpec& model)
        settings.get<std::vector<std::string>>(Tokeniser::kExpansions)) {
     numbers.emplace(expansion, numbers.size() + 1);
   }
-  const auto note_tokens = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
+  const auto note_tokens = [&](const Example& sentence, Arena& arena, const auto& note) {
     const GoldText gold(sentence.spacing, sentence.tokens, arena);
     for (int token = gold.own().begin; token < gold.own().end; ++token) {
       note_token(gold, token, numbers, arena, note);
@@ -257,7 +252,6 @@ std::vector<StageRun> plan_tokeniser(const Workload& work, const ModelSpec& /*mo
   constexpr uint64_t kSavedShare = 32;
   const RunDefaults defaults(work, max_weights);
   StageRun run = defaults.run(Tokeniser::kName, defaults.scaled(kEpochs), kSavedShare);
-  run.feeds_later_runs = true;  // With its plain forms.
   run.word_dropout = 0;
   run.settings = Stretches::for_corpus(work.train).record();
   return {run};

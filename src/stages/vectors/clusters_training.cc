@@ -3,7 +3,7 @@
 namespace arcmix {
 
 VectorClusters::VectorClusters(size_t dimensions, const Walk& walk)
-    : broad_(dimensions), narrow_(Hints::kBranches, Means(dimensions)) {
+    : broad_(dimensions), narrow_(Lexeme::kBranches, Means(dimensions)) {
   constexpr int kPasses = 8;
   for (int pass = 0; pass < kPasses; ++pass) {
     walk([&](Vector vector) { broad_.add(vector); });
@@ -17,7 +17,7 @@ VectorClusters::VectorClusters(size_t dimensions, const Walk& walk)
 
 uint16_t VectorClusters::cluster_of(Vector vector) const {
   const size_t broad = broad_.nearest(vector);
-  return static_cast<uint16_t>((broad + 1) * Hints::kBranches + narrow_[broad].nearest(vector));
+  return static_cast<uint16_t>((broad + 1) * Lexeme::kBranches + narrow_[broad].nearest(vector));
 }
 
 size_t VectorClusters::Means::nearest(Vector vector) const {
@@ -30,7 +30,7 @@ size_t VectorClusters::Means::nearest(Vector vector) const {
 }
 
 void VectorClusters::Means::add(Vector vector) {
-  if (squares_.size() < Hints::kBranches) {
+  if (squares_.size() < Lexeme::kBranches) {
     means_.insert(means_.end(), vector.begin(), vector.end());
     squares_.push_back(dot(vector, vector));
     sums_.resize(means_.size());

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "corpus/sentence.h"
+#include "doc/doc.h"
 #include "stages/vectors/vector_file_training.h"
 
 namespace arcmix {
@@ -16,11 +16,11 @@ class VectorClusters {
 
   VectorClusters(size_t dimensions, const Walk& walk);
 
-  /// As in Hints.
+  /// As in Lexeme.
   uint16_t cluster_of(Vector vector) const;
 
  private:
-  /// The means of up to Hints::kBranches groups of vectors.
+  /// The means of up to Lexeme::kBranches groups of vectors.
   class Means {
    public:
     explicit Means(size_t dimensions) : dimensions_(dimensions) {}

@@ -44,7 +44,7 @@ uint16_t TagGuesser::guesses_for(Vector vector) const {
   const size_t second = best_index(tags_, [&](size_t i) { return scores[i]; });
   const int64_t lead = best_score - scores[second];
   const size_t sureness = lead < kMargin / 3 ? 1 : lead < kMargin ? 2 : 3;
-  return static_cast<uint16_t>((sureness * Hints::kGuessedTags + best) * Hints::kGuessedTags +
+  return static_cast<uint16_t>((sureness * Lexeme::kGuessedTags + best) * Lexeme::kGuessedTags +
                                second);
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "corpus/sentence.h"
+#include "doc/doc.h"
 #include "stages/vectors/vector_file_training.h"
 
 namespace arcmix {
 
-/// An averaged perceptron from a word's vector to its usual tag, of Hints::kGuessedTags.
+/// An averaged perceptron from a word's vector to its usual tag, of Lexeme::kGuessedTags.
 class TagGuesser {
  public:
   TagGuesser(size_t dimensions, size_t tags);
@@ -14,11 +14,11 @@ class TagGuesser {
   /// Ends learning.
   void average();
 
-  /// As in Hints.
+  /// As in Lexeme.
   uint16_t guesses_for(Vector vector) const;
 
  private:
-  using Scores = std::array<int32_t, Hints::kGuessedTags>;
+  using Scores = std::array<int32_t, Lexeme::kGuessedTags>;
 
   Scores scores_of(Vector vector) const;
   void add(Vector vector, size_t tag, int sign);

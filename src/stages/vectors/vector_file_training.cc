@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/strings.h"
 #include "base/unicode.h"
-#include "corpus/columns.h"
 
 namespace arcmix {
 namespace {

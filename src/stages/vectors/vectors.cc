@@ -20,18 +20,12 @@ Record Vectors::settings_for(std::span<const Lexicon::Entry> clusters,
 Vectors::Vectors(const ModelSpec& model)
     : clusters_(lexicon_in(model, "clusters")), guesses_(lexicon_in(model, "guesses")) {}
 
-void Vectors::annotate(Batch& batch, Arena& /*arena*/) const {
-  for (const std::span<Token> tokens : batch.sentences) {
-    for (Token& token : tokens) {
-      uint32_t key = cased_hash(token.form);
-      std::optional<uint16_t> cluster = clusters_.whole().find(key);
-      if (!cluster) {
-        key = hash32(folded(token.form));
-        cluster = clusters_.whole().find(key);
-      }
-      token.hints.cluster = cluster.value_or(0);
-      token.hints.guesses = guesses_.whole().find(key).value_or(0);
-    }
+void Vectors::describe(Lexeme& lexeme) const {
+  for (const uint32_t key : {lexeme[Attribute::kCased], lexeme[Attribute::kForm]}) {
+    const std::optional<uint16_t> cluster = clusters_.whole().find(key);
+    if (!cluster) continue;
+    if (*cluster != 0) lexeme.set_vector(*cluster, guesses_.whole().find(key).value_or(0));
+    return;
   }
 }
 

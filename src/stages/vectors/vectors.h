@@ -11,14 +11,14 @@ class Vectors final : public Stage {
  public:
   static constexpr std::string_view kName = "vectors";
 
-  /// Both lexicons are by the hash of a word as it is written; Hints says what their values mean.
+  /// Both lexicons are by the hash of a word as it is written; Lexeme says what their values mean.
   static Record settings_for(std::span<const Lexicon::Entry> clusters,
                              std::span<const Lexicon::Entry> guesses);
 
   explicit Vectors(const ModelSpec& model);
 
   /// A word with no vector as it is written takes that of its `form`, if there is one.
-  void annotate(Batch& batch, Arena& arena) const override;
+  void describe(Lexeme& lexeme) const override;
 
   void reserve(size_t /*weights*/) override {}
   void set_weights(const PackedWeights& /*packed*/) override {}

@@ -21,22 +21,20 @@ constexpr uint64_t kSampleWords = 40'000;
 /// guesses for its training words no better than those for new ones.
 constexpr size_t kGuesserFolds = 5;
 
-constexpr uint16_t kNoTag = Hints::kGuessedTags;
+constexpr uint16_t kNoTag = Lexeme::kGuessedTags;
 
 /// Each `tag` that is guessed, commonest first.
 std::vector<uint32_t> guessed_tags(const ModelSpec& model) {
   std::map<uint32_t, uint64_t> counts;
   for (const Analysis& tags : model.analyses) {
     if (!model.tags() || (tags.upos.empty() && tags.xpos.empty())) continue;
-    WordHashes word;
-    word.set_tags({{}, {}, tags.upos, tags.xpos, tags.feats, {}}, model.schema, {});
-    counts[word[Attribute::kTag]] += tags.count;
+    counts[Tags(tags.upos, tags.xpos, tags.feats, model.schema)[Attribute::kTag]] += tags.count;
   }
   std::vector<uint32_t> tags;
   tags.reserve(counts.size());
   for (const auto& [tag, count] : counts) tags.push_back(tag);
   std::ranges::stable_sort(tags, std::greater(), [&](uint32_t tag) { return counts[tag]; });
-  tags.resize(std::min(tags.size(), Hints::kGuessedTags));
+  tags.resize(std::min(tags.size(), Lexeme::kGuessedTags));
   return tags;
 }
 
@@ -44,16 +42,14 @@ uint64_t fallback_key(uint32_t form) { return combine(form, 0); }
 
 /// A collective. Each training word as it is written, with its usual place in `tags`, and the
 /// `fallback_key` of its form.
-Lexicon survey_training_words(const Workload& work, const Survey& survey, const ModelSpec& model,
+Lexicon survey_training_words(const Workload& work, const Survey& survey,
                               std::span<const uint32_t> tags) {
   Record found{{"lexicon", std::vector<uint8_t>()}};
-  const auto note_words = [&](const EncodedSentence& sentence, Arena& arena, const auto& note) {
-    const Words words(sentence.tokens, model.schema,
-                      AttributeSet().set(index_of(Attribute::kCased)), arena);
-    for (ptrdiff_t i = 1; i <= std::ssize(sentence.tokens); ++i) {
-      const auto tag = std::ranges::find(tags, words[i][Attribute::kTag]);
-      note(words[i][Attribute::kCased], tag == tags.end() ? kNoTag : tag - tags.begin());
-      note(fallback_key(words[i][Attribute::kForm]), kNoTag);
+  const auto note_words = [&](const Example& sentence, Arena&, const auto& note) {
+    for (const Token& token : sentence.tokens) {
+      const auto tag = std::ranges::find(tags, (*token.tags)[Attribute::kTag]);
+      note((*token.lexeme)[Attribute::kCased], tag == tags.end() ? kNoTag : tag - tags.begin());
+      note(fallback_key((*token.lexeme)[Attribute::kForm]), kNoTag);
     }
   };
   survey_lexicon(work, survey, note_words, Values::kCommonest, found);
@@ -261,7 +257,7 @@ uint64_t most_words(const Workload& work, uint64_t max_weights) {
 void survey_vectors(const Workload& work, const Survey& survey, ModelSpec& model) {
   if (work.earlier != nullptr) return;
   const std::vector<uint32_t> tags = guessed_tags(model);
-  const Lexicon training_words = survey_training_words(work, survey, model, tags);
+  const Lexicon training_words = survey_training_words(work, survey, tags);
   Findings found;
   survey.ranks.together([&] {
     if (!survey.ranks.is_first()) return;

@@ -33,8 +33,6 @@ constexpr std::array<std::string_view, 36> kAttributeNames{
 };
 // clang-format on
 
-using AttributeSet = std::bitset<kAttributeNames.size()>;
-
 constexpr bool comes_from_tags(Attribute attribute) { return attribute >= Attribute::kTag; }
 constexpr bool comes_from_lexicon(Attribute attribute) {
   return attribute >= Attribute::kSeen && attribute <= Attribute::kBase;

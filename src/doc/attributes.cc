@@ -1,4 +1,4 @@
-#include "features/attributes.h"
+#include "doc/attributes.h"
 
 namespace arcmix {
 

@@ -1,37 +1,35 @@
-#include "corpus/tree.h"
+#include "doc/tree.h"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "base/unicode.h"
-
 namespace arcmix {
 namespace {
 
 /// The words in an order that has every word before its head. A missing head counts as the root.
-std::span<int32_t> bottom_up(std::span<const Row> tokens, Arena& arena) {
-  const auto waiting = arena.filled<int32_t>(tokens.size() + 1, 0);
-  for (const Row& token : tokens) ++waiting[std::max(token.head, 0)];
-  BoundedList<int32_t> order(arena, tokens.size());
-  for (int32_t start = 1; start <= std::ssize(tokens); ++start) {
+std::span<int32_t> bottom_up(std::span<const int32_t> heads, Arena& arena) {
+  const auto waiting = arena.filled<int32_t>(heads.size() + 1, 0);
+  for (const int32_t head : heads) ++waiting[std::max(head, 0)];
+  BoundedList<int32_t> order(arena, heads.size());
+  for (int32_t start = 1; start <= std::ssize(heads); ++start) {
     for (int32_t word = start; word != 0 && waiting[word] == 0;) {
       order.push_back(word);
       waiting[word] = -1;
-      word = std::max(tokens[word - 1].head, 0);
+      word = std::max(heads[word - 1], 0);
       --waiting[word];
     }
   }
   return order.items();
 }
 
-size_t count_clashing_arcs(std::span<const Row> tokens, Arena& arena) {
+size_t count_clashing_arcs(std::span<const int32_t> heads, Arena& arena) {
   struct Extent {
     int32_t left, right;
   };
-  BoundedList<Extent> arcs(arena, tokens.size());
-  for (int32_t word = 1; word <= std::ssize(tokens); ++word) {
-    const int32_t head = tokens[word - 1].head;
+  BoundedList<Extent> arcs(arena, heads.size());
+  for (int32_t word = 1; word <= std::ssize(heads); ++word) {
+    const int32_t head = heads[word - 1];
     if (head != kNoHead) arcs.push_back({std::min(head, word), std::max(head, word)});
   }
   std::ranges::sort(arcs.items(), {}, [](Extent arc) { return std::pair(arc.left, -arc.right); });
@@ -50,40 +48,36 @@ size_t count_clashing_arcs(std::span<const Row> tokens, Arena& arena) {
 
 }  // namespace
 
-size_t count_heads(std::span<const Row> tokens) {
-  return tokens.size() - std::ranges::count(tokens, kNoHead, &Row::head);
-}
-
-bool has_any_arc(std::span<const Row> tokens) {
+bool has_any_arc(std::span<const Row> rows) {
   return std::ranges::any_of(
-      tokens, [](const Row& token) { return token.head != kNoHead || !token.label.empty(); });
+      rows, [](const Row& row) { return row.head != kNoHead || !row.label.empty(); });
 }
 
-bool is_given_as_root(const Row& token) {
-  return token.head == 0 || (token.head == kNoHead && is_root_label(token.label));
+bool has_any_arc(std::span<const Token> tokens) {
+  return std::ranges::any_of(
+      tokens, [](const Token& token) { return token.head != kNoHead || !token.label->empty(); });
 }
 
-size_t find_cycle(std::span<const Row> tokens, Arena& arena) {
+size_t find_cycle(std::span<const Row> rows, Arena& arena) {
   const Arena::Scope scope(arena);
   // Only the words on a cycle wait for each other for ever.
-  const auto placed = arena.filled<bool>(tokens.size() + 1, false);
-  for (const int32_t word : bottom_up(tokens, arena)) placed[word] = true;
+  const auto placed = arena.filled<bool>(rows.size() + 1, false);
+  for (const int32_t word : bottom_up(heads_of(rows, arena), arena)) placed[word] = true;
   const auto first = std::find(placed.begin() + 1, placed.end(), false);
   return first == placed.end() ? 0 : first - placed.begin();
 }
 
-std::optional<TreeFault> find_tree_fault(std::span<const Row> tokens, bool one_root,
-                                         Arena& arena) {
-  if (const size_t word = find_cycle(tokens, arena)) {
-    const int32_t head = tokens[word - 1].head;
+std::optional<TreeFault> find_tree_fault(std::span<const Row> rows, bool one_root, Arena& arena) {
+  if (const size_t word = find_cycle(rows, arena)) {
+    const int32_t head = rows[word - 1].head;
     return TreeFault{
         word, head == static_cast<int32_t>(word)
                   ? fmt::format("cycle: word {} is its own head", word)
                   : fmt::format("the heads form a cycle through words {} and {}", word, head)};
   }
   size_t root = 0;
-  for (size_t word = 1; one_root && word <= tokens.size(); ++word) {
-    if (!is_given_as_root(tokens[word - 1])) continue;
+  for (size_t word = 1; one_root && word <= rows.size(); ++word) {
+    if (!is_given_as_root(rows[word - 1])) continue;
     if (root != 0) {
       return TreeFault{word, fmt::format("two roots: words {} and {} are both given as the root, "
                                          "and a tree has one",
@@ -94,19 +88,19 @@ std::optional<TreeFault> find_tree_fault(std::span<const Row> tokens, bool one_r
   return std::nullopt;
 }
 
-size_t count_crossing_arcs(std::span<const Row> tokens, Arena& arena) {
+size_t count_crossing_arcs(std::span<const int32_t> heads, Arena& arena) {
   const Arena::Scope scope(arena);
-  if (!has_all_heads(tokens)) return count_clashing_arcs(tokens, arena);
-  const auto last = static_cast<int32_t>(tokens.size());
-  const std::span<int32_t> order = bottom_up(tokens, arena);
+  if (std::ranges::count(heads, kNoHead) > 0) return count_clashing_arcs(heads, arena);
+  const auto last = static_cast<int32_t>(heads.size());
+  const std::span<int32_t> order = bottom_up(heads, arena);
 
   // Number the words so that each subtree is the range [number, number + size).
   const auto size = arena.filled<int32_t>(last + 1, 1);
-  for (const int32_t word : order) size[tokens[word - 1].head] += size[word];
+  for (const int32_t word : order) size[heads[word - 1]] += size[word];
   const auto number = arena.filled<int32_t>(last + 1, 0);
   const auto next_number = arena.filled<int32_t>(last + 1, 1);
   for (auto word = order.rbegin(); word != order.rend(); ++word) {
-    int32_t& next = next_number[tokens[*word - 1].head];
+    int32_t& next = next_number[heads[*word - 1]];
     number[*word] = std::exchange(next, next + size[*word]);
     next_number[*word] = number[*word] + 1;
   }
@@ -123,18 +117,18 @@ size_t count_crossing_arcs(std::span<const Row> tokens, Arena& arena) {
     while (right[word] < last && dominated(right[word] + 1)) right[word] = right[right[word] + 1];
   }
   return std::ranges::count_if(order, [&](int32_t word) {
-    const int32_t head = tokens[word - 1].head;
+    const int32_t head = heads[word - 1];
     return word < left[head] || word > right[head];
   });
 }
 
-void restore_given_heads(std::span<const Row> given, std::span<Row> tree, Arena& arena) {
+void restore_given_heads(std::span<const Token> given, std::span<Token> tree, Arena& arena) {
   const Arena::Scope scope(arena);
   const auto is_free = [&](int32_t word) { return given[word - 1].head == kNoHead; };
   const auto head = [&](int32_t word) -> int32_t& { return tree[word - 1].head; };
   const auto claim_to_root = [&](int32_t word) {
     return std::tuple(is_given_as_root(given[word - 1]), is_free(word), head(word) == 0,
-                      given[word - 1].label.empty());
+                      given[word - 1].label->empty());
   };
   const auto last = static_cast<int32_t>(tree.size());
   int32_t root = 1;
@@ -157,15 +151,15 @@ void restore_given_heads(std::span<const Row> given, std::span<Row> tree, Arena&
   }
 }
 
-void keep_one_root(std::span<Row> tokens) {
-  Row* root = nullptr;
-  for (Row& token : tokens) {
+void keep_one_root(std::span<Token> tokens) {
+  Token* root = nullptr;
+  for (Token& token : tokens) {
     if (token.head != 0) continue;
-    if (root == nullptr || (is_punctuation(root->form) && !is_punctuation(token.form))) {
+    if (root == nullptr || (root->lexeme->is_punctuation && !token.lexeme->is_punctuation)) {
       root = &token;
     }
   }
-  for (Row& token : tokens) {
+  for (Token& token : tokens) {
     if (token.head == 0 && &token != root) {
       token.head = static_cast<int32_t>(root - tokens.data() + 1);
     }

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace arcmix {
+
+constexpr bool is_space(char c) { return c == ' ' || c == '\t'; }
+
+constexpr std::string_view trim_end(std::string_view text) {
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  return trim_end(text);
+}
+
+/// Calls `visit` with each run of characters between spaces and tabs.
+template <class Visit>
+void for_each_word(std::string_view line, Visit visit) {
+  for (line = trim(line); !line.empty();) {
+    const auto length = std::find_if(line.begin(), line.end(), is_space) - line.begin();
+    visit(line.substr(0, length));
+    line = trim(line.substr(length));
+  }
+}
+
+/// Calls `visit` with each piece between separators; not at all for the empty text.
+template <class Visit>
+void for_each_piece(std::string_view text, char separator, Visit visit) {
+  if (text.empty()) return;
+  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
+    visit(std::string_view(text.data(), end));
+    text.remove_prefix(end + 1);
+  }
+  visit(text);
+}
+
+inline std::optional<uint32_t> parse_index(std::string_view text) {
+  uint32_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, value);
+  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
+  return value;
+}
+
+/// Whether `word` is one of those in `list`.
+inline bool has_word(std::string_view list, std::string_view word) {
+  bool found = false;
+  for_each_word(list, [&](std::string_view listed) { found = found || listed == word; });
+  return found;
+}
+
+/// Text from a file as a message shows it: in quotes, and short whatever the file holds.
+inline std::string quote(std::string_view text, size_t most_bytes = 40) {
+  size_t length = std::min(text.size(), most_bytes);
+  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
+  return std::string("'")
+      .append(text.substr(0, length))
+      .append(length < text.size() ? "...'" : "'");
+}
+
+}  // namespace arcmix

@@ -1,0 +1,80 @@
+#include "doc/lexeme.h"
+
+#include "base/hash.h"
+#include "base/unicode.h"
+
+namespace arcmix {
+namespace {
+
+constexpr size_t kStemCharacters = 5;
+
+/// Shapes and lower case of the ASCII characters, looked up once.
+struct AsciiTable {
+  AsciiTable() {
+    for (int32_t c = 0; c < 128; ++c) entries[c] = {shape_of(c), to_lower(c)};
+  }
+  std::pair<int32_t, int32_t> operator[](int32_t c) const {
+    return c < 128 ? entries[c] : std::pair(shape_of(c), to_lower(c));
+  }
+  std::array<std::pair<int32_t, int32_t>, 128> entries;
+};
+
+/// Lowers the case and turns every digit into 0. Returns the shape: `Aa-0` for `Mig-29`.
+uint32_t fold(std::span<int32_t> characters) {
+  static const AsciiTable table;
+  std::array<int32_t, 8> shape{};
+  size_t length = 0;
+  for (int32_t& character : characters) {
+    const auto [kind, lower] = table[character];
+    if (length == 0 || (kind != shape[length - 1] && length < shape.size())) shape[length++] = kind;
+    character = kind == '0' ? kind : lower;
+  }
+  return hash32(std::span(shape).first(length));
+}
+
+std::span<int32_t> characters_of(std::string_view text) {
+  thread_local std::vector<int32_t> buffer(1024);
+  return to_characters(text, buffer);
+}
+
+}  // namespace
+
+Lexeme::Lexeme(std::string_view typed, std::string_view normal_form)
+    : text(typed), normal(normal_form), is_punctuation(arcmix::is_punctuation(normal)) {
+  using enum Attribute;
+  const std::span<int32_t> form = characters_of(normal);
+  const auto prefix = [&](size_t length) { return form.first(std::min(length, form.size())); };
+  hashes[index_of(kCased)] = hash32(form);
+  hashes[index_of(kShape)] = fold(form);
+  hashes[index_of(kForm)] = hash32(form);
+  hashes[index_of(kStem)] = hash32(prefix(kStemCharacters));
+  for (size_t at = index_of(kPrefix1), length = 1; at <= index_of(kPrefix4); ++at, ++length) {
+    hashes[at] = hash32(prefix(length));
+  }
+  for (size_t at = index_of(kSuffix1), length = 1; at <= index_of(kSuffix5); ++at, ++length) {
+    hashes[at] = hash32(form.last(std::min(length, form.size())));
+  }
+}
+
+void Lexeme::set_vector(uint16_t cluster, uint16_t guesses) {
+  using enum Attribute;
+  // A key takes its values as they are, so small numbers have to be spread out.
+  const auto set = [&](Attribute attribute, size_t number) {
+    hashes[index_of(attribute)] = static_cast<uint32_t>(hash_number(number, 0));
+  };
+  set(kCluster1, cluster / kBranches);
+  set(kCluster2, cluster);
+  set(kGuessed, guesses / kGuessedTags);
+  set(kGuess1, guesses / kGuessedTags % kGuessedTags);
+  set(kGuess2, guesses % kGuessedTags);
+}
+
+std::span<const int32_t> folded(std::string_view form) {
+  const std::span<int32_t> characters = characters_of(form);
+  fold(characters);
+  return characters;
+}
+
+uint32_t cased_hash(std::string_view form) { return hash32(characters_of(form)); }
+
+}  // namespace arcmix

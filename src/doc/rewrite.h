@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace arcmix {
+
+/// A probability in thousandths. Only what the input gave is certain.
+using Chance = uint16_t;
+constexpr Chance kCertain = 1000;
+constexpr Chance kNoChance = UINT16_MAX;
+
+struct WordChances {
+  bool operator==(const WordChances&) const = default;
+
+  Chance head = kNoChance;
+  Chance label = kNoChance;
+};
+
+struct Confidence {
+  std::span<const WordChances> words{};  // Empty if there is none.
+  Chance sentence = kNoChance;           // That an average word has the right head and label.
+};
+
+/// The columns of a sentence that have changed since it was read, and so are written anew.
+struct Rewrite {
+  bool tags = false;
+  bool tree = false;
+  bool lemmas = false;
+  /// The tree is the input's own, whole and unchanged, so what goes with it still holds.
+  bool keeps_enhanced = false;
+  Confidence confidence{};  // Replaces any that the sentence had. Its layout must have a place.
+};
+
+}  // namespace arcmix

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace arcmix {
+
+constexpr int32_t kNoHead = -1;
+
+/// A word as a table spells it: what a Doc is filled from, and what a writer gets back. Fields that
+/// the table lacks or gives as `_` are empty; the form never is.
+struct Row {
+  std::string_view form, lemma, upos, xpos, feats, label;
+  int32_t head = kNoHead;  // 0 is the root and 1 the first word.
+  uint32_t line = 0;       // Its index among the sentence's lines.
+};
+
+/// Whether a label is `root`, or `ROOT` as in the older treebanks.
+inline bool is_root_label(std::string_view label) { return label == "root" || label == "ROOT"; }
+
+}  // namespace arcmix
