@@ -21,7 +21,7 @@ struct Word {
   std::string feats{};
   int head = -1;  ///< 1 is the first word, 0 the root, and -1 not known.
   std::string label{};
-  /// The chances that the head and the label are right, to three places: from
+  /// The probabilities that the head and the label are right, to three places: from
   /// `ParseOptions::confidence`, or from HeadProb and LabelProb in MISC.
   std::optional<double> head_probability{};
   std::optional<double> label_probability{};
@@ -48,7 +48,7 @@ struct Sentence {
   Format source_format = Format::kConllU;
   std::string source_columns{};  ///< Their names, where they are not the format's usual ones.
 
-  /// The chance that an average word has the right head and label, as in `# confidence`.
+  /// The probability that an average word has the right head and label, as in `# confidence`.
   std::optional<double> confidence{};
 };
 

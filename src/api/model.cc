@@ -6,11 +6,11 @@
 #include "api/probabilities.h"
 #include "api/tokens.h"
 #include "base/characters.h"
-#include "corpus/reader.h"
+#include "io/tables/reader.h"
 #include "doc/tree.h"
-#include "pipeline/column_check.h"
-#include "pipeline/model_input.h"
-#include "pipeline/pipeline.h"
+#include "model/column_check.h"
+#include "model/model_input.h"
+#include "model/pipeline.h"
 
 namespace arcmix {
 namespace {

@@ -1,27 +1,27 @@
 #include "api/probabilities.h"
 
 #include "base/error.h"
-#include "corpus/split_words.h"
-#include "corpus/writer.h"
+#include "io/tables/split_words.h"
+#include "io/tables/writer.h"
 
 namespace arcmix {
 namespace {
 
-std::optional<double> probability_of(Chance chance) {
-  if (chance == kNoChance) return std::nullopt;
-  return static_cast<double>(chance) / kCertain;
+std::optional<double> probability_of(Probability thousandths) {
+  if (thousandths == kNoProbability) return std::nullopt;
+  return static_cast<double>(thousandths) / kCertain;
 }
 
-Chance chance_of(std::optional<double> probability) {
-  if (!probability) return kNoChance;
-  const std::optional<Chance> chance = to_chance(*probability);
-  if (!chance) fail("a probability must be from 0 to 1, not {}", *probability);
-  return *chance;
+Probability thousandths_of(std::optional<double> probability) {
+  if (!probability) return kNoProbability;
+  const std::optional<Probability> thousandths = to_thousandths(*probability);
+  if (!thousandths) fail("a probability must be from 0 to 1, not {}", *probability);
+  return *thousandths;
 }
 
-void set_word_probabilities(WordChances chances, Word& word) {
-  word.head_probability = probability_of(chances.head);
-  word.label_probability = probability_of(chances.label);
+void set_word_probabilities(WordProbabilities probabilities, Word& word) {
+  word.head_probability = probability_of(probabilities.head);
+  word.label_probability = probability_of(probabilities.label);
 }
 
 }  // namespace
@@ -29,34 +29,34 @@ void set_word_probabilities(WordChances chances, Word& word) {
 void set_probabilities(Confidence confidence, Sentence& sentence) {
   sentence.confidence = probability_of(confidence.sentence);
   for (size_t i = 0; i < sentence.words.size(); ++i) {
-    set_word_probabilities(confidence.words.empty() ? WordChances() : confidence.words[i],
+    set_word_probabilities(confidence.words.empty() ? WordProbabilities() : confidence.words[i],
                            sentence.words[i]);
   }
 }
 
-std::vector<WordChances> chances_of(const Sentence& sentence) {
-  std::vector<WordChances> chances;
-  chances.reserve(sentence.words.size());
+std::vector<WordProbabilities> probabilities_of(const Sentence& sentence) {
+  std::vector<WordProbabilities> probabilities;
+  probabilities.reserve(sentence.words.size());
   for (const Word& word : sentence.words) {
-    chances.push_back({chance_of(word.head_probability), chance_of(word.label_probability)});
+    probabilities.push_back({thousandths_of(word.head_probability), thousandths_of(word.label_probability)});
   }
-  return chances;
+  return probabilities;
 }
 
 void read_probabilities(const TextSentence& text, Sentence& sentence) {
   if (confidence_column(*text.layout) == ColumnPlan::kNone) return;
-  sentence.confidence = probability_of(read_sentence_chance(text));
+  sentence.confidence = probability_of(read_sentence_probability(text));
   if (text.all_text().find("Prob=") == std::string_view::npos) return;  // Saves splitting lines.
   for (size_t i = 0; i < text.tokens.size(); ++i) {
-    set_word_probabilities(read_chances(text, text.tokens[i]), sentence.words[i]);
+    set_word_probabilities(read_word_probabilities(text, text.tokens[i]), sentence.words[i]);
   }
 }
 
 void write_probabilities(const Sentence& sentence, const Layout& layout, size_t start,
                          std::string& out) {
-  const std::vector<WordChances> chances = chances_of(sentence);
-  const Confidence confidence{chances, chance_of(sentence.confidence)};
-  const bool has_none = std::ranges::count(chances, WordChances()) == std::ssize(chances);
+  const std::vector<WordProbabilities> probabilities = probabilities_of(sentence);
+  const Confidence confidence{probabilities, thousandths_of(sentence.confidence)};
+  const bool has_none = std::ranges::count(probabilities, WordProbabilities()) == std::ssize(probabilities);
   if ((has_none && !sentence.confidence) || layout.format == Format::kTokens ||
       confidence_column(layout) == ColumnPlan::kNone) {
     return;
@@ -68,10 +68,10 @@ void write_probabilities(const Sentence& sentence, const Layout& layout, size_t 
   for_each_piece(lines, '\n', [&](std::string_view line) { text.add_line(line); });
   std::vector<std::string> faults;
   split_words(text, Heads::kIgnored, faults);
-  if (text.tokens.size() != chances.size()) return;  // Such as a form that reads as a comment.
-  const auto written = [&](const Row& token) { return read_chances(text, token); };
-  if (read_sentence_chance(text) == confidence.sentence &&
-      std::ranges::equal(text.tokens, chances, {}, written)) {
+  if (text.tokens.size() != probabilities.size()) return;  // Such as a form that reads as a comment.
+  const auto written = [&](const Row& token) { return read_word_probabilities(text, token); };
+  if (read_sentence_probability(text) == confidence.sentence &&
+      std::ranges::equal(text.tokens, probabilities, {}, written)) {
     return;
   }
   out.resize(start);

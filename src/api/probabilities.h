@@ -1,8 +1,8 @@
-// Between the public API's probabilities and the chances used inside.
+// Between the public API's probabilities and the probabilities used inside.
 #pragma once
 
 #include "arcmix/treebank.h"
-#include "corpus/confidence.h"
+#include "io/tables/confidence.h"
 
 namespace arcmix {
 
@@ -10,7 +10,7 @@ namespace arcmix {
 void set_probabilities(Confidence confidence, Sentence& sentence);
 
 /// One for each word. Throws for a probability that is not from 0 to 1.
-std::vector<WordChances> chances_of(const Sentence& sentence);
+std::vector<WordProbabilities> probabilities_of(const Sentence& sentence);
 
 /// `sentence` has the words of `text`.
 void read_probabilities(const TextSentence& text, Sentence& sentence);

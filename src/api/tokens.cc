@@ -3,9 +3,9 @@
 #include "api/probabilities.h"
 #include "base/error.h"
 #include "base/unicode.h"
-#include "corpus/columns.h"
-#include "corpus/split_words.h"
-#include "corpus/writer.h"
+#include "io/tables/columns.h"
+#include "io/tables/split_words.h"
+#include "io/tables/writer.h"
 #include "doc/tree.h"
 
 namespace arcmix {

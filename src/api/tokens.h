@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "arcmix/treebank.h"
-#include "corpus/spacing.h"
+#include "io/tables/spacing.h"
 
 namespace arcmix {
 

@@ -7,8 +7,8 @@
 #include "cluster/binding.h"
 #include "cluster/copies.h"
 #include "cluster/lone_process.h"
-#include "train/epoch_log.h"
-#include "train/train.h"
+#include "train/run/epoch_log.h"
+#include "train/run/train.h"
 
 namespace arcmix {
 namespace {
@@ -27,7 +27,7 @@ class CallbackObserver final : public TrainingObserver {
   }
   void on_epoch(const EpochReport& report) override {
     on_note(report.text());
-    if (!report.run.is_rehearsal) call(training_.on_epoch, to_json(report));
+    if (!report.run.is_for_calibration) call(training_.on_epoch, to_json(report));
   }
 
   void on_pulse() override {

@@ -4,12 +4,12 @@
 #include "api/tokens.h"
 #include "api/treebank_text.h"
 #include "base/error.h"
-#include "corpus/converter.h"
-#include "corpus/joiner.h"
-#include "corpus/one_layout.h"
-#include "corpus/output_kind.h"
-#include "corpus/reader.h"
-#include "corpus/text_output.h"
+#include "io/tables/converter.h"
+#include "io/tables/joiner.h"
+#include "io/tables/one_layout.h"
+#include "io/files/output_kind.h"
+#include "io/tables/reader.h"
+#include "io/files/text_output.h"
 
 namespace arcmix {
 namespace {

@@ -22,7 +22,7 @@ size_t Pages::resident_for(size_t bytes) {
 
 Pages::Pages(size_t bytes) : size_(bytes) {
   if (bytes == 0) return;
-  // Only whole, aligned stretches can become huge pages. What is mapped round them stays untouched.
+  // Only whole, aligned spans can become huge pages. What is mapped round them stays untouched.
   const bool huge = takes_huge_pages(bytes);
   const size_t used = resident_for(bytes);
   size_t mapped = huge ? used + kHugePage : used;

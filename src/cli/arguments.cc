@@ -6,7 +6,7 @@
 
 #include "base/unicode.h"
 #include "cli/command.h"
-#include "corpus/column_plan.h"
+#include "io/tables/column_plan.h"
 
 namespace arcmix {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "base/unicode.h"
 #include "cli/command.h"
-#include "corpus/reader.h"
-#include "corpus/text_output.h"
+#include "io/tables/reader.h"
+#include "io/files/text_output.h"
 #include "doc/tree.h"
 #include "eval/tally.h"
 

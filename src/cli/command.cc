@@ -3,9 +3,9 @@
 #include <new>
 #include <utility>
 
-#include "corpus/columns.h"
-#include "corpus/input_files.h"
-#include "corpus/treebank_parts.h"
+#include "io/tables/columns.h"
+#include "io/files/input_files.h"
+#include "io/files/treebank_parts.h"
 
 namespace arcmix {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "corpus/format.h"
-#include "corpus/input_files.h"
-#include "corpus/input_watch.h"
+#include "io/tables/format.h"
+#include "io/files/input_files.h"
+#include "io/tables/input_watch.h"
 
 namespace arcmix {
 

@@ -1,12 +1,12 @@
 #include <filesystem>
 
 #include "cli/command.h"
-#include "corpus/converter.h"
-#include "corpus/joiner.h"
-#include "corpus/output_kind.h"
-#include "corpus/reader.h"
-#include "corpus/text_output.h"
-#include "corpus/text_rebuilder.h"
+#include "io/tables/converter.h"
+#include "io/tables/joiner.h"
+#include "io/files/output_kind.h"
+#include "io/tables/reader.h"
+#include "io/files/text_output.h"
+#include "io/text/text_rebuilder.h"
 
 namespace arcmix {
 namespace {

@@ -1,9 +1,9 @@
 #include "base/atomic_file.h"
 #include "base/byte_size.h"
 #include "cli/command.h"
-#include "corpus/output_kind.h"
-#include "corpus/treebank_parts.h"
-#include "train/load_corpus.h"
+#include "io/files/output_kind.h"
+#include "io/files/treebank_parts.h"
+#include "train/data/load_corpus.h"
 
 namespace arcmix {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/unicode.h"
 #include "cli/command.h"
-#include "corpus/text_output.h"
+#include "io/files/text_output.h"
 #include "eval/aligned_reader.h"
 #include "eval/bootstrap.h"
 #include "eval/breakdown.h"

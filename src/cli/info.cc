@@ -2,8 +2,8 @@
 
 #include "base/byte_size.h"
 #include "cli/command.h"
-#include "corpus/text_output.h"
-#include "format/model_file.h"
+#include "io/files/text_output.h"
+#include "model/model_file.h"
 #include "stages/stage_list.h"
 
 namespace arcmix {

@@ -5,7 +5,7 @@
 
 #include "cli/job.h"
 #include "cluster/binding.h"
-#include "corpus/text_output.h"
+#include "io/files/text_output.h"
 
 namespace arcmix {
 namespace {

@@ -4,9 +4,9 @@
 #include "base/resources.h"
 #include "base/thread_pool.h"
 #include "cli/parse_request.h"
-#include "corpus/output_kind.h"
-#include "corpus/text_output.h"
-#include "pipeline/model_input.h"
+#include "io/files/output_kind.h"
+#include "io/files/text_output.h"
+#include "model/model_input.h"
 
 namespace arcmix {
 namespace {

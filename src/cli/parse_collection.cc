@@ -5,30 +5,30 @@
 #include "cli/job.h"
 #include "cli/parse_request.h"
 #include "cluster/launch.h"
-#include "corpus/done_list.h"
-#include "corpus/text_output.h"
-#include "train/observer.h"
+#include "io/files/done_list.h"
+#include "io/files/text_output.h"
+#include "learn/observer.h"
 
 namespace arcmix {
 namespace {
 
 /// Why a file in an output's place is kept; empty if it need not be.
-std::string_view reason_to_keep(Standing standing) {
-  switch (standing) {
-    case Standing::kChanged:
+std::string_view reason_to_keep(OutputState state) {
+  switch (state) {
+    case OutputState::kChanged:
       return "it has been changed since it was written";
-    case Standing::kOtherInput:
+    case OutputState::kOtherInput:
       return "it is the output of another input";
-    case Standing::kUnknown:
+    case OutputState::kUnknown:
       return "there is no record that it was written from this input";
     default:
       return {};
   }
 }
 
-std::string describe_kept(const std::string& output, Standing standing) {
+std::string describe_kept(const std::string& output, OutputState state) {
   return fmt::format("{}: kept, as {}; move it away, or let --force replace it", output,
-                     reason_to_keep(standing));
+                     reason_to_keep(state));
 }
 
 /// One rank's files. One that cannot be read, or whose output cannot be made, stops no other.
@@ -81,10 +81,10 @@ class MirroredFiles : public Documents {
     output_->finish();
     const uint64_t hash = hash_contents(output_->file());
     // Only now, since the file may have been changed during the run.
-    const Standing standing = force_ ? Standing::kFree : done_.standing_of(member);
+    const OutputState state = force_ ? OutputState::kFree : done_.state_of(member);
     const std::string path = done_.output_of(member);
-    if (!reason_to_keep(standing).empty() && !has_contents(path, hash)) {
-      return tell(describe_kept(path, standing));
+    if (!reason_to_keep(state).empty() && !has_contents(path, hash)) {
+      return tell(describe_kept(path, state));
     }
     done_.add(member, input_hash, hash);
     // Syncing takes longer than parsing a small file, and the list would notice a lost one.
@@ -166,21 +166,21 @@ void require_same_files(const std::vector<Member>& members, uint64_t hash, Commu
 /// each, so that what is left can be shared evenly.
 size_t drop_settled(std::vector<Member>& members, const DoneList& done, bool force,
                     Communicator& ranks) {
-  std::vector<uint64_t> standings(members.size());
+  std::vector<uint64_t> states(members.size());
   for (size_t i = ranks.rank(); i < members.size(); i += ranks.size()) {
-    standings[i] = index_of(done.standing_of(members[i]));
+    states[i] = index_of(done.state_of(members[i]));
   }
-  ranks.max(standings);
+  ranks.max(states);
   keep_members(members, [&](size_t i) {
-    const auto standing = static_cast<Standing>(standings[i]);
+    const auto state = static_cast<OutputState>(states[i]);
     // A file without a record may yet turn out to be just what this run writes.
-    if (force || (standing != Standing::kChanged && standing != Standing::kOtherInput)) {
-      return standing != Standing::kDone;
+    if (force || (state != OutputState::kChanged && state != OutputState::kOtherInput)) {
+      return state != OutputState::kDone;
     }
-    if (ranks.is_first()) tell(describe_kept(done.output_of(members[i]), standing));
+    if (ranks.is_first()) tell(describe_kept(done.output_of(members[i]), state));
     return false;
   });
-  return std::ranges::count(standings, index_of(Standing::kDone));
+  return std::ranges::count(states, index_of(OutputState::kDone));
 }
 
 struct ShareCounts {

@@ -1,7 +1,7 @@
 #include "cli/parse_progress.h"
 
 #include "cli/command.h"
-#include "train/observer.h"
+#include "learn/observer.h"
 
 namespace arcmix {
 namespace {

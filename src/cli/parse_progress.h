@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/stopwatch.h"
-#include "pipeline/annotator.h"
+#include "model/annotator.h"
 
 namespace arcmix {
 

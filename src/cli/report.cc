@@ -1,9 +1,9 @@
 #include "report/report.h"
 
 #include "cli/command.h"
-#include "corpus/output_kind.h"
-#include "corpus/text_output.h"
-#include "format/model_file.h"
+#include "io/files/output_kind.h"
+#include "io/files/text_output.h"
+#include "model/model_file.h"
 #include "report/learning_curves.h"
 
 namespace arcmix {

@@ -4,8 +4,8 @@
 #include "cli/job.h"
 #include "cli/train_options.h"
 #include "cluster/launch.h"
-#include "corpus/text_output.h"
-#include "train/train.h"
+#include "io/files/text_output.h"
+#include "train/run/train.h"
 
 namespace arcmix {
 namespace {

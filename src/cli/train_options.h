@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "train/options.h"
+#include "learn/options.h"
 
 namespace arcmix {
 

@@ -9,7 +9,7 @@
 #include "base/resources.h"
 #include "base/unicode.h"
 #include "cluster/copies.h"
-#include "corpus/columns.h"
+#include "io/tables/columns.h"
 
 namespace arcmix {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/resources.h"
-#include "corpus/columns.h"
+#include "io/tables/columns.h"
 
 namespace arcmix {
 

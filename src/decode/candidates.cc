@@ -39,24 +39,24 @@ Candidates select_candidates(const ArcMatrix& arcs, Beam beam, std::span<const C
 }
 
 Shortlist::Shortlist(const Candidates& all, std::span<const Score> all_scores, Score margin,
-                     Score deficit_worth, ConstTree always, Arena& arena) {
+                     Score slack_weight, ConstTree always, Arena& arena) {
   const auto first_arc = arena.filled<uint16_t>(all.first_arc.size(), 0);
   const auto heads = arena.allocate<Position>(all.heads.size());
   const auto kept_scores = arena.allocate<Score>(all.heads.size());
-  const auto standing = [&](size_t arc) {
-    return all_scores[arc] - int64_t{all.deficits[arc]} * deficit_worth;
+  const auto merit = [&](size_t arc) {
+    return all_scores[arc] - int64_t{all.slacks[arc]} * slack_weight;
   };
   uint16_t kept = 0;
   for (size_t word = 1; word <= all.words(); ++word) {
     const size_t end = all.first_arc[word + 1];
     int64_t best = INT64_MIN;
-    for (size_t arc = all.first_arc[word]; arc < end; ++arc) best = std::max(best, standing(arc));
+    for (size_t arc = all.first_arc[word]; arc < end; ++arc) best = std::max(best, merit(arc));
     const size_t wanted = always.empty() ? word : always[word];  // No word is its own candidate.
     for (size_t arc = all.first_arc[word]; arc < end; ++arc) {
       heads[kept] = all.heads[arc];
       kept_scores[kept] = all_scores[arc];
       kept +=
-          (standing(arc) >= best - margin) | (all.deficits[arc] == 0) | (all.heads[arc] == wanted);
+          (merit(arc) >= best - margin) | (all.slacks[arc] == 0) | (all.heads[arc] == wanted);
     }
     first_arc[word + 1] = kept;
   }

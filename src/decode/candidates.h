@@ -29,12 +29,12 @@ struct Candidates {
   std::span<const uint16_t> first_arc;
   /// Word by word, each word's in ascending order.
   std::span<const Position> heads;
-  /// For each arc, how far the pruner put it behind its word's best, in units of kDeficitUnit. The
+  /// For each arc, how far the pruner put it behind its word's best, in units of kSlackUnit. The
   /// arcs with none hold a tree. Empty if that is not known.
-  std::span<const uint16_t> deficits{};
+  std::span<const uint16_t> slacks{};
 };
 
-constexpr Score kDeficitUnit = 64;
+constexpr Score kSlackUnit = 64;
 
 /// How many heads a word keeps: at most `most_heads`, within `margin` of its best.
 struct Beam {
@@ -62,11 +62,11 @@ Candidates select_candidates(const ArcMatrix& arcs, Beam beam, std::span<const C
 
 /// A second cut, by better scores than those that chose the candidates.
 struct Shortlist {
-  /// Keeps the arcs whose score, less `deficit_worth` for each unit of their deficit, is within
-  /// `margin` of their word's best. So that a tree is left, it also keeps those with no deficit,
+  /// Keeps the arcs whose score, less `slack_weight` for each unit of their slack, is within
+  /// `margin` of their word's best. So that a tree is left, it also keeps those with no slack,
   /// and those of `always`, which may be empty.
   Shortlist(const Candidates& all, std::span<const Score> all_scores, Score margin,
-            Score deficit_worth, ConstTree always, Arena& arena);
+            Score slack_weight, ConstTree always, Arena& arena);
 
   Candidates candidates;
   std::span<const Score> scores;

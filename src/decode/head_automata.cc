@@ -28,7 +28,7 @@ size_t HeadAutomata::steps_for(const Candidates& candidates, Arena& arena) {
 HeadAutomata::HeadAutomata(const Candidates& candidates, size_t triples_per_word, Arena& arena)
     : candidates_(candidates), automata_(arena.allocate<Automaton>(2 * (words() + 1))) {
   for (size_t word = 1; word <= words(); ++word) {
-    while (stride_ < lanes_of(word)) stride_ += kLaneBlock;
+    while (stride_ < slots_of(word)) stride_ += kSlotBlock;
   }
 
   const uint16_t* count = count_dependents(candidates, arena).data();
@@ -51,32 +51,32 @@ HeadAutomata::HeadAutomata(const Candidates& candidates, size_t triples_per_word
   // Words come from left to right, so dependents on the left fill their list from its far end.
   const auto placed = arena.filled<uint16_t>(automata_.size(), 0);
   for (size_t word = 1; word <= words(); ++word) {
-    uint16_t lane = 0;
+    uint16_t slot = 0;
     for (const Position head : candidates.heads_of(word)) {
       const Side side = side_of(head, word);
       const Automaton& automaton = of(head, side);
       const size_t seen = placed[2 * head + side]++;
       automaton.dependents[side == kRight ? seen : automaton.count - 1 - seen] = {
-          static_cast<Position>(word), lane++, 0};
+          static_cast<Position>(word), slot++, 0};
     }
   }
   for (const Automaton& automaton : automata_) {
     for (size_t state = 1; state <= automaton.count; ++state) {
       Dependent& dependent = automaton.dependents[state - 1];
       dependent.last_forced = static_cast<uint16_t>(
-          lanes_of(dependent.word) == 1 ? state : automaton.earliest_before(state));
+          slots_of(dependent.word) == 1 ? state : automaton.earliest_before(state));
     }
   }
 }
 
-Score HeadAutomata::path_score(size_t head, Side side, size_t lane, ConstTree heads) const {
+Score HeadAutomata::path_score(size_t head, Side side, size_t slot, ConstTree heads) const {
   const Automaton& automaton = of(head, side);
   Score score = 0;
   size_t before = 0;
   size_t from = 0;
   for (size_t to = 1; to <= automaton.stop(); ++to) {
     if (to < automaton.stop() && heads[automaton.at(to).word] != head) continue;
-    score += step_scores(automaton.step(from, to))[lane];
+    score += step_scores(automaton.step(from, to))[slot];
     if (from > 0 && !triple_scores_.empty()) {
       score += triple_scores_[automaton.triple(before, from, to)];
     }

@@ -10,16 +10,16 @@ enum Side : uint8_t { kLeft, kRight };
 ///
 /// On each side, a head takes its dependents from the nearest outwards, by steps between states:
 /// 0 is the start, 1 to k are its k candidate dependents, and k + 1 is the stop. A step has a score
-/// for each head that the head itself may take (a lane), so one number holds the arc, sibling,
+/// for each head that the head itself may take (a slot), so one number holds the arc, sibling,
 /// grandparent and grand-sibling scores. A tree's score is that of all its steps and, if there are
 /// any, of its triples: the runs of three states, which hold tri-sibling scores.
 class HeadAutomata {
  public:
-  static constexpr size_t kLaneBlock = 8;
+  static constexpr size_t kSlotBlock = 8;
 
   struct Dependent {
     Position word;
-    uint16_t lane;  // The place of this head among the word's candidates.
+    uint16_t slot;  // The place of this head among the word's candidates.
     /// This state if the word has no other head, or else the last such state before it, or 0.
     uint16_t last_forced;
   };
@@ -57,9 +57,9 @@ class HeadAutomata {
   size_t words() const { return candidates_.words(); }
   const Automaton& of(size_t head, Side side) const { return automata_[2 * head + side]; }
 
-  /// The root has one lane; other words have one per candidate head.
-  size_t lanes_of(size_t head) const { return head == 0 ? 1 : candidates_.heads_of(head).size(); }
-  /// The lanes stored for every step: enough for any word, in whole blocks.
+  /// The root has one slot; other words have one per candidate head.
+  size_t slots_of(size_t head) const { return head == 0 ? 1 : candidates_.heads_of(head).size(); }
+  /// The slots stored for every step: enough for any word, in whole blocks.
   size_t stride() const { return stride_; }
   size_t state_count() const { return state_count_; }
   size_t step_count() const { return step_scores_.size() / stride_; }
@@ -67,13 +67,13 @@ class HeadAutomata {
   Score* step_scores(size_t step) const { return &step_scores_[step * stride_]; }
   std::span<Score> triple_scores() const { return triple_scores_; }
 
-  /// The score of the steps that `head` takes on one side in `heads`, if its own head is `lane`.
-  Score path_score(size_t head, Side side, size_t lane, ConstTree heads) const;
+  /// The score of the steps that `head` takes on one side in `heads`, if its own head is `slot`.
+  Score path_score(size_t head, Side side, size_t slot, ConstTree heads) const;
 
  private:
   Candidates candidates_;
   std::span<Automaton> automata_;
-  size_t stride_ = kLaneBlock;
+  size_t stride_ = kSlotBlock;
   size_t state_count_ = 0;
   std::span<Score> step_scores_;
   std::span<Score> triple_scores_;

@@ -17,7 +17,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Fills the chart, a vector of lanes at a time, and traces the best tree.
+/// Fills the chart, a vector of slots at a time, and traces the best tree.
 class HigherOrderEisner : public HigherOrderChart {
  public:
   HigherOrderEisner(const HeadAutomata& automata, bool with_taken, Arena& arena)
@@ -43,7 +43,7 @@ class HigherOrderEisner : public HigherOrderChart {
   }
 
  private:
-  using Tag = hn::CappedTag<Score, HeadAutomata::kLaneBlock>;
+  using Tag = hn::CappedTag<Score, HeadAutomata::kSlotBlock>;
   using Vector = hn::Vec<Tag>;
 
   static Vector load(const Score* scores) { return hn::Load(Tag(), scores); }
@@ -51,18 +51,18 @@ class HigherOrderEisner : public HigherOrderChart {
 
   void extend(int head, Side side, int end) {
     const Automaton& automaton = automata_.of(head, side);
-    const size_t lanes = automata_.lanes_of(head);
+    const size_t slots = automata_.slots_of(head);
     uint16_t& states = in_reach_[2 * head + side];
     if (states < automaton.count && automaton.at(states + 1).word == end) {
       reach(head, side, ++states);
     }
-    for (size_t lane = 0; lane < lanes; lane += hn::Lanes(Tag())) {
+    for (size_t slot = 0; slot < slots; slot += hn::Lanes(Tag())) {
       Vector best = splat(kImpossible);
       for (size_t state = 1; state <= states; ++state) {
-        best = hn::Max(best, hn::Add(load(stopped(automaton, state) + lane),
+        best = hn::Max(best, hn::Add(load(stopped(automaton, state) + slot),
                                      splat(half(automaton.at(state), side, end))));
       }
-      hn::Store(best, Tag(), half(head, side, end) + lane);
+      hn::Store(best, Tag(), half(head, side, end) + slot);
     }
   }
 
@@ -80,28 +80,28 @@ class HigherOrderEisner : public HigherOrderChart {
     }
 
     const Vector floor = splat(kImpossible);
-    for (size_t lane = 0; lane < automata_.lanes_of(head); lane += hn::Lanes(Tag())) {
+    for (size_t slot = 0; slot < automata_.slots_of(head); slot += hn::Lanes(Tag())) {
       Vector best = floor;
       for (size_t from = earliest; from < to; ++from) {
         const size_t step = automaton.step(from, to);
         const Vector score =
-            hn::Max(floor, hn::Add(leave(automaton, from, to, lane), splat(gaps_[step])));
-        if (!taken_.empty()) hn::Store(score, Tag(), taken(step) + lane);
+            hn::Max(floor, hn::Add(leave(automaton, from, to, slot), splat(gaps_[step])));
+        if (!taken_.empty()) hn::Store(score, Tag(), taken(step) + slot);
         best = hn::Max(best, score);
       }
-      hn::Store(best, Tag(), reached(automaton, to) + lane);
-      hn::Store(leave(automaton, to, automaton.stop(), lane), Tag(), stopped(automaton, to) + lane);
+      hn::Store(best, Tag(), reached(automaton, to) + slot);
+      hn::Store(leave(automaton, to, automaton.stop(), slot), Tag(), stopped(automaton, to) + slot);
     }
   }
 
   /// The best path to state `from`, followed by the step to `to`.
-  Vector leave(const Automaton& automaton, size_t from, size_t to, size_t lane) const {
-    const Vector step = load(automata_.step_scores(automaton.step(from, to)) + lane);
+  Vector leave(const Automaton& automaton, size_t from, size_t to, size_t slot) const {
+    const Vector step = load(automata_.step_scores(automaton.step(from, to)) + slot);
     if (from == 0) return step;
-    if (triples_.empty()) return hn::Add(step, load(reached(automaton, from) + lane));
+    if (triples_.empty()) return hn::Add(step, load(reached(automaton, from) + slot));
     Vector best = splat(kImpossible);
     for (size_t before = automaton.earliest_before(from); before < from; ++before) {
-      best = hn::Max(best, hn::Add(load(taken(automaton.step(before, from)) + lane),
+      best = hn::Max(best, hn::Add(load(taken(automaton.step(before, from)) + slot),
                                    splat(triples_[automaton.triple(before, from, to)])));
     }
     return hn::Add(step, best);
@@ -121,29 +121,29 @@ class HigherOrderEisner : public HigherOrderChart {
     const Automaton& automaton = automata_.of(head.word, side);
     const size_t states = states_within(automaton, side, end);
     size_t state = 1 + best_of(0, states, [&](size_t index) {
-                     return stopped(automaton, index + 1)[head.lane] +
+                     return stopped(automaton, index + 1)[head.slot] +
                             half(automaton.at(index + 1), side, end);
                    });
     for (size_t next = automaton.stop(); state != 0;) {
       const Dependent dependent = automaton.at(state);
       heads_[dependent.word] = head.word;
       trace_half(dependent, side, end);
-      next = std::exchange(state, state_before(automaton, state, next, head.lane));
+      next = std::exchange(state, state_before(automaton, state, next, head.slot));
       end = state == 0 ? head.word : meeting_point(automaton.at(state), dependent, side);
       trace_half(dependent, opposite(side), end + outwards(side));
     }
   }
 
-  size_t state_before(const Automaton& automaton, size_t state, size_t next, size_t lane) const {
+  size_t state_before(const Automaton& automaton, size_t state, size_t next, size_t slot) const {
     const size_t earliest = automaton.earliest_before(state);
     return earliest + best_of(0, state - earliest, [&](size_t index) {
              const size_t from = earliest + index;
              const size_t step = automaton.step(from, state);
              if (!triples_.empty()) {
-               return taken(step)[lane] + triples_[automaton.triple(from, state, next)];
+               return taken(step)[slot] + triples_[automaton.triple(from, state, next)];
              }
-             return (from == 0 ? 0 : reached(automaton, from)[lane]) +
-                    automata_.step_scores(step)[lane] + gaps_[step];
+             return (from == 0 ? 0 : reached(automaton, from)[slot]) +
+                    automata_.step_scores(step)[slot] + gaps_[step];
            });
   }
 

@@ -4,7 +4,7 @@
 
 namespace arcmix {
 
-/// The best scores of the pieces of projective trees. Every entry has a lane for each head that the
+/// The best scores of the pieces of projective trees. Every entry has a slot for each head that the
 /// entry's own head may take.
 ///
 ///   half(h, e)     h with its descendants on one side, which end at word e; h has stopped.
@@ -38,7 +38,7 @@ class HigherOrderChart {
     return &halves_[static_cast<size_t>((head - 1) * (words_ + 1) + end - 1 + side) * stride_];
   }
   Score& half(Dependent dependent, Side side, int end) const {
-    return half(dependent.word, side, end)[dependent.lane];
+    return half(dependent.word, side, end)[dependent.slot];
   }
   Score* reached(const Automaton& automaton, size_t state) const {
     return &reached_[(automaton.first_state + state) * stride_];

@@ -60,14 +60,14 @@ class RegretPass {
     const Automaton& automaton = automata_.of(head, side);
     const size_t states = Chart::states_within(automaton, side, end);
     if (states == 0) return;
-    for (size_t lane = 0; lane < automata_.lanes_of(head); ++lane) {
-      const Score own = regrets_.half(head, side, end)[lane];
+    for (size_t slot = 0; slot < automata_.slots_of(head); ++slot) {
+      const Score own = regrets_.half(head, side, end)[slot];
       if (own == most_) continue;
-      const int64_t base = int64_t{own} + inside_.half(head, side, end)[lane];
+      const int64_t base = int64_t{own} + inside_.half(head, side, end)[slot];
       for (size_t state = 1; state <= states; ++state) {
-        const int64_t regret = base - inside_.stopped(automaton, state)[lane] -
+        const int64_t regret = base - inside_.stopped(automaton, state)[slot] -
                                inside_.half(automaton.at(state), side, end);
-        lower(regrets_.stopped(automaton, state)[lane], regret);
+        lower(regrets_.stopped(automaton, state)[slot], regret);
         lower(regrets_.half(automaton.at(state), side, end), regret);
       }
     }
@@ -76,16 +76,16 @@ class RegretPass {
 
   void open_state(int head, Side side, size_t to) const {
     const Automaton& automaton = automata_.of(head, side);
-    const size_t lanes = automata_.lanes_of(head);
-    for (size_t lane = 0; lane < lanes; ++lane) {
-      open_path(automaton, to, automaton.stop(), lane, regrets_.stopped(automaton, to)[lane]);
+    const size_t slots = automata_.slots_of(head);
+    for (size_t slot = 0; slot < slots; ++slot) {
+      open_path(automaton, to, automaton.stop(), slot, regrets_.stopped(automaton, to)[slot]);
     }
     for (size_t from = automaton.earliest_before(to); from < to; ++from) {
       Score least = most_;
-      for (size_t lane = 0; lane < lanes; ++lane) {
-        const Score regret = regrets_.taken(automaton.step(from, to))[lane];
+      for (size_t slot = 0; slot < slots; ++slot) {
+        const Score regret = regrets_.taken(automaton.step(from, to))[slot];
         least = std::min(least, regret);
-        if (from > 0) open_path(automaton, from, to, lane, regret);
+        if (from > 0) open_path(automaton, from, to, slot, regret);
       }
       if (least == most_) continue;
       note_arc(head, automaton.at(to).word, least);
@@ -94,19 +94,19 @@ class RegretPass {
   }
 
   /// Passes the regret of the step from `from` to `to` on to the steps that may come before it.
-  void open_path(const Automaton& automaton, size_t from, size_t to, size_t lane,
+  void open_path(const Automaton& automaton, size_t from, size_t to, size_t slot,
                  Score regret) const {
     if (regret == most_) return;
     const std::span<const Score> triples = automata_.triple_scores();
     const auto score = [&](size_t before) {
-      return int64_t{inside_.taken(automaton.step(before, from))[lane]} +
+      return int64_t{inside_.taken(automaton.step(before, from))[slot]} +
              (triples.empty() ? 0 : triples[automaton.triple(before, from, to)]);
     };
     const size_t earliest = automaton.earliest_before(from);
     int64_t best = kImpossible;
     for (size_t before = earliest; before < from; ++before) best = std::max(best, score(before));
     for (size_t before = earliest; before < from; ++before) {
-      lower(regrets_.taken(automaton.step(before, from))[lane], regret + best - score(before));
+      lower(regrets_.taken(automaton.step(before, from))[slot], regret + best - score(before));
     }
   }
 

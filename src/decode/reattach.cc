@@ -8,7 +8,7 @@ namespace {
 struct Move {
   Score gain = 0;
   size_t word = 0;
-  size_t lane = 0;
+  size_t slot = 0;
 };
 
 /// Counts how often each arc of a tree is crossed, as arcs are taken out and put in. An arc is
@@ -20,9 +20,9 @@ class Crossings {
         if_crossed_(if_crossed),
         arcs_(arena.filled<Arc>(if_crossed.empty() ? 0 : candidates.words() + 1, {})) {}
 
-  void put_in(size_t word, size_t lane) {
+  void put_in(size_t word, size_t slot) {
     if (arcs_.empty()) return;
-    Arc arc = arc_of(word, lane);
+    Arc arc = arc_of(word, slot);
     arc.crossings = recount(arc, 1);
     arcs_[word] = arc;
   }
@@ -32,9 +32,9 @@ class Crossings {
   }
 
   /// What putting the arc in would add to the score.
-  Score worth(size_t word, size_t lane) const {
+  Score worth(size_t word, size_t slot) const {
     if (arcs_.empty()) return 0;
-    const Arc arc = arc_of(word, lane);
+    const Arc arc = arc_of(word, slot);
     Score newly_crossed = 0;
     bool crossed = false;
     for (const Arc& other : arcs_) {
@@ -54,8 +54,8 @@ class Crossings {
     int crossings = 0;
   };
 
-  Arc arc_of(size_t word, size_t lane) const {
-    const size_t index = candidates_.first_arc[word] + lane;
+  Arc arc_of(size_t word, size_t slot) const {
+    const size_t index = candidates_.first_arc[word] + slot;
     return {candidates_.heads[index], static_cast<int>(word), if_crossed_[index]};
   }
 
@@ -79,7 +79,7 @@ class Climber {
  public:
   Climber(const HeadAutomata& automata, std::span<const Score> if_crossed, Tree heads, Arena& arena)
       : automata_(automata), heads_(heads), crossings_(automata.candidates(), if_crossed, arena) {
-    for (size_t word = 1; word < heads.size(); ++word) crossings_.put_in(word, lane_of(word));
+    for (size_t word = 1; word < heads.size(); ++word) crossings_.put_in(word, slot_of(word));
   }
 
   /// Tries each head by changing the tree, and leaves it as it was.
@@ -87,46 +87,46 @@ class Climber {
     const std::span<const Position> candidates = automata_.candidates().heads_of(word);
     const Position old_head = heads_[word];
     if (old_head == 0 || candidates.size() == 1) return;
-    const size_t old_lane = lane_of(word);
+    const size_t old_slot = slot_of(word);
     crossings_.take_out(word);
     const Score with_word =
-        own_paths(word) + path_towards(old_head, word) + crossings_.worth(word, old_lane);
+        own_paths(word) + path_towards(old_head, word) + crossings_.worth(word, old_slot);
     heads_[word] = static_cast<Position>(word);  // Now nobody's dependent.
     const Score loss = with_word - path_towards(old_head, word);
-    for (size_t lane = 0; lane < candidates.size(); ++lane) {
-      const Position head = candidates[lane];
+    for (size_t slot = 0; slot < candidates.size(); ++slot) {
+      const Position head = candidates[slot];
       if (head == old_head || head == 0 || dominates(word, head)) continue;
       const Score before = path_towards(head, word);
       heads_[word] = head;
       const Score gain =
-          own_paths(word) + path_towards(head, word) + crossings_.worth(word, lane) - before - loss;
+          own_paths(word) + path_towards(head, word) + crossings_.worth(word, slot) - before - loss;
       heads_[word] = static_cast<Position>(word);
-      if (gain > best.gain) best = {gain, word, lane};
+      if (gain > best.gain) best = {gain, word, slot};
     }
     heads_[word] = old_head;
-    crossings_.put_in(word, old_lane);
+    crossings_.put_in(word, old_slot);
   }
 
   void make(const Move& move) {
-    heads_[move.word] = automata_.candidates().heads_of(move.word)[move.lane];
+    heads_[move.word] = automata_.candidates().heads_of(move.word)[move.slot];
     crossings_.take_out(move.word);
-    crossings_.put_in(move.word, move.lane);
+    crossings_.put_in(move.word, move.slot);
   }
 
  private:
-  size_t lane_of(size_t word) const {
+  size_t slot_of(size_t word) const {
     const std::span<const Position> candidates = automata_.candidates().heads_of(word);
     return std::ranges::find(candidates, heads_[word]) - candidates.begin();
   }
 
   Score own_paths(size_t word) const {
-    const size_t lane = lane_of(word);
-    return automata_.path_score(word, kLeft, lane, heads_) +
-           automata_.path_score(word, kRight, lane, heads_);
+    const size_t slot = slot_of(word);
+    return automata_.path_score(word, kLeft, slot, heads_) +
+           automata_.path_score(word, kRight, slot, heads_);
   }
 
   Score path_towards(size_t head, size_t word) const {
-    return automata_.path_score(head, side_of(head, word), lane_of(head), heads_);
+    return automata_.path_score(head, side_of(head, word), slot_of(head), heads_);
   }
 
   bool dominates(size_t word, size_t other) const {

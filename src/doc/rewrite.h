@@ -6,20 +6,20 @@
 namespace arcmix {
 
 /// A probability in thousandths. Only what the input gave is certain.
-using Chance = uint16_t;
-constexpr Chance kCertain = 1000;
-constexpr Chance kNoChance = UINT16_MAX;
+using Probability = uint16_t;
+constexpr Probability kCertain = 1000;
+constexpr Probability kNoProbability = UINT16_MAX;
 
-struct WordChances {
-  bool operator==(const WordChances&) const = default;
+struct WordProbabilities {
+  bool operator==(const WordProbabilities&) const = default;
 
-  Chance head = kNoChance;
-  Chance label = kNoChance;
+  Probability head = kNoProbability;
+  Probability label = kNoProbability;
 };
 
 struct Confidence {
-  std::span<const WordChances> words{};  // Empty if there is none.
-  Chance sentence = kNoChance;           // That an average word has the right head and label.
+  std::span<const WordProbabilities> words{};  // Empty if there is none.
+  Probability sentence = kNoProbability;           // That an average word has the right head and label.
 };
 
 /// The columns of a sentence that have changed since it was read, and so are written anew.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/reader.h"
+#include "io/tables/reader.h"
 
 namespace arcmix {
 

@@ -22,11 +22,11 @@ bool is_split_alike(const Passage& gold, const Passage& system, const WordAlignm
   return true;
 }
 
-std::string split_of(const Passage& system, TextSpan stretch) {
+std::string split_of(const Passage& system, TextSpan span) {
   std::string text;
   auto word = std::ranges::partition_point(
-      system.words, [&](const PlacedWord& other) { return other.span.end <= stretch.start; });
-  for (; word != system.words.end() && word->span.start < stretch.end; ++word) {
+      system.words, [&](const PlacedWord& other) { return other.span.end <= span.start; });
+  for (; word != system.words.end() && word->span.start < span.end; ++word) {
     text.append(text.empty() ? "" : " ").append(word->token->form);
     if (word->token == &system.sentence(word->sentence).tokens.back()) text += " ‖";
   }

@@ -14,7 +14,7 @@ struct SystemView {
   std::vector<Row> tokens;
   /// The sentence that each of those comes from; null for a word that the system lacks.
   std::vector<const TextSentence*> sources;
-  /// The system's words for this stretch of text, with `‖` where its sentences end. Empty if they
+  /// The system's words for this span of text, with `‖` where its sentences end. Empty if they
   /// are the gold sentence.
   std::string own_split;
 };

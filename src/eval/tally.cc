@@ -1,7 +1,7 @@
 #include "eval/tally.h"
 
 #include "base/unicode.h"
-#include "corpus/columns.h"
+#include "io/tables/columns.h"
 #include "doc/tree.h"
 
 namespace arcmix {

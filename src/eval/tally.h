@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "corpus/sentence.h"
+#include "io/tables/sentence.h"
 
 namespace arcmix {
 

@@ -47,7 +47,7 @@ WordAlignment::WordAlignment(const Passage& gold, const Passage& system)
   }
 }
 
-/// Takes the shortest stretch that no multiword token of either side sticks out of.
+/// Takes the shortest span that no multiword token of either side sticks out of.
 WordAlignment::Cursor WordAlignment::pair_around_multiword(Cursor from) {
   const PlacedWord& wanted = gold_.words[from.gold];
   const PlacedWord& given = system_.words[from.system];

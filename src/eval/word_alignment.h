@@ -7,7 +7,7 @@
 namespace arcmix {
 
 /// Pairs the words of two passages, as the CoNLL 2018 shared task defines it. Words pair if they
-/// are the same stretch of text; around multiword tokens, by the longest common subsequence of
+/// are the same span of text; around multiword tokens, by the longest common subsequence of
 /// their forms in lower case.
 class WordAlignment {
  public:

@@ -35,7 +35,7 @@ class Words {
   const WordHashes& operator[](ptrdiff_t position) const { return words_[position + kReach]; }
   WordHashes& operator[](ptrdiff_t position) { return words_[position + kReach]; }
 
-  /// Makes each word, with a chance of `percent`, look like one that was never seen.
+  /// Makes each word, with a probability of `percent`, look like one that was never seen.
   void drop_forms(uint32_t percent, uint64_t seed);
 
   /// The position that stands for a word that is not there, such as a first child's sibling.

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "base/archive.h"
-#include "corpus/reader.h"
-#include "corpus/summary.h"
+#include "io/tables/reader.h"
+#include "format/summary.h"
 
 namespace arcmix {
 

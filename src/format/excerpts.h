@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "base/arena.h"
-#include "corpus/spacing.h"
+#include "io/tables/spacing.h"
 #include "doc/doc.h"
 
 namespace arcmix {

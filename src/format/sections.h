@@ -6,7 +6,7 @@
 
 #include "base/archive.h"
 #include "base/record.h"
-#include "corpus/summary.h"
+#include "format/summary.h"
 
 namespace arcmix {
 

@@ -3,7 +3,7 @@
 // values that they give must never change, so they share no default with the rest of the code.
 #pragma once
 
-#include "format/checkpoint.h"
+#include "train/plan/checkpoint.h"
 
 namespace arcmix::version_1 {
 

@@ -15,10 +15,10 @@ struct Total {
 /// The most items of one pass that each buffer holds.
 struct PassSizes {
   PassSizes(const MixingSettings& settings, KeyBins bins)
-      : all(with_room_for_chance(settings.pass_size)),
-        own(with_room_for_chance(settings.pass_size / bins.ranks)),
+      : all(with_room_for_noise(settings.pass_size)),
+        own(with_room_for_noise(settings.pass_size / bins.ranks)),
         travelling(bins.ranks > 1 ? own : 0),
-        bin(with_room_for_chance(settings.pass_size / bins.count())) {}
+        bin(with_room_for_noise(settings.pass_size / bins.count())) {}
 
   size_t all, own, travelling, bin;
 };
@@ -137,10 +137,10 @@ std::span<const Change> Mixer::merge(size_t bin, const Outbox& outbox, Pass pass
 }
 
 void Mixer::mix_own_bins(const Outbox& outbox, Pass pass, RoundSize round, SharedWeights& weights) {
-  // Enters a mixed change in the ledger, and gives what is due to the weight itself.
+  // Enters a mixed change in the owner's table, and gives what is due to the weight itself.
   const auto enter = [steps = static_cast<int64_t>(weights.steps()),
                       threshold = settings_.threshold,
-                      round](const Change& change, LedgerEntry& entry) {
+                      round](const Change& change, OwnedWeight& entry) {
     const Weight due = entry.pending() + change.delta;
     const Weight passed_on = due * Weight{std::abs(due) >= threshold};
     // No step so far has had the mixed change; the shards' steps had their own.
@@ -153,19 +153,19 @@ void Mixer::mix_own_bins(const Outbox& outbox, Pass pass, RoundSize round, Share
     const std::span<const Change> mixed = merge(bin, outbox, pass, round.shards, worker.arena);
     const std::span<KeyWeight> results = worker.arena.allocate<KeyWeight>(mixed.size());
     size_t count = 0;
-    const auto enter_one = [&](const Change& change, LedgerEntry& entry) {
+    const auto enter_one = [&](const Change& change, OwnedWeight& entry) {
       results[count] = enter(change, entry);
       count += size_t{results[count].weight != 0};
       return true;
     };
-    weights.ledger().edit_range(bins_.range_of(bin), mixed, enter_one, work_[bin].not_entered);
+    weights.owned().edit_range(bins_.range_of(bin), mixed, enter_one, work_[bin].not_entered);
     work_[bin].results.assign(results.begin(), results.begin() + static_cast<ptrdiff_t>(count));
     apply(bin, results.first(count), weights.table());
   });
 
   for (BinWork& work : std::span(work_).subspan(first_own_bin(), bins_.per_rank)) {
     for (const Change& change : work.not_entered) {
-      weights.ledger().edit(change.key, [&](LedgerEntry& entry) {
+      weights.owned().edit(change.key, [&](OwnedWeight& entry) {
         const KeyWeight result = enter(change, entry);
         if (result.weight == 0) return true;
         work.results.push_back(result);

@@ -84,15 +84,15 @@ std::optional<uint64_t> ShardOrder::position_at(uint64_t step) {
 }
 
 void ShardOrder::load_block(uint64_t visit) {
-  // Lengths are stretched by up to a quarter, so that a sentence's company changes with the epoch.
-  constexpr uint64_t kUnstretched = 1024;
-  Random stretch({seed_, epoch_, shard_, visit, 1});
+  // Lengths are scaled by up to a quarter, so that a sentence's company changes with the epoch.
+  constexpr uint64_t kUnscaled = 1024;
+  Random span({seed_, epoch_, shard_, visit, 1});
   uint64_t index = block_order_[visit] * schedule_.block_steps;
 
   for (auto& [key, position] : block_) {
     position = schedule_.sharding().position_of(shard_, index++);
     const uint64_t length = position < schedule_.sentences ? length_of_(position) : 0;
-    key = length * (kUnstretched + stretch.below(kUnstretched / 4));
+    key = length * (kUnscaled + span.below(kUnscaled / 4));
   }
   std::ranges::sort(block_);
   Random({seed_, epoch_, visit}).shuffle(std::span(block_));

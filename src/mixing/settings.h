@@ -26,12 +26,12 @@ struct MixingSettings {
   /// The number of changes, on all ranks together, that one pass of mixing aims at.
   uint64_t pass_size;
   /// A key's owner holds its mixed changes back until they add up to this, which is at most
-  /// `LedgerEntry::kPendingLimit`. Most never do, and so cost the other ranks nothing.
+  /// `OwnedWeight::kPendingLimit`. Most never do, and so cost the other ranks nothing.
   Weight threshold = 1;
 };
 
 /// Room for a share of the keys that should have `expected`, but by chance may have more.
-constexpr size_t with_room_for_chance(size_t expected) {
+constexpr size_t with_room_for_noise(size_t expected) {
   constexpr size_t kLeastRoom = 1024;
   return expected + expected / 8 + kLeastRoom;
 }

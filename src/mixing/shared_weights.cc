@@ -8,18 +8,18 @@ namespace {
 
 /// The cap is enforced after each pass of mixing.
 size_t most_keys(const MixingSettings& settings) {
-  return settings.max_weights + with_room_for_chance(settings.pass_size);
+  return settings.max_weights + with_room_for_noise(settings.pass_size);
 }
 
 /// A rank's share of the keys at three quarters full, with room for its luck in the draw.
-size_t ledger_slots(const MixingSettings& settings, uint32_t ranks) {
+size_t owned_slots(const MixingSettings& settings, uint32_t ranks) {
   constexpr size_t kRoomForLuck = 16384;
   return most_keys(settings) / ranks * 4 / 3 + kRoomForLuck;
 }
 
 /// A key's claim to stay. Any weight comes before any change that is only pending.
-Weight standing(Weight weight, LedgerEntry entry) {
-  return weight != 0 ? LedgerEntry::kPendingLimit + std::abs(weight) : entry.pending();
+Weight merit(Weight weight, OwnedWeight entry) {
+  return weight != 0 ? OwnedWeight::kPendingLimit + std::abs(weight) : entry.pending();
 }
 
 struct Sizes {
@@ -27,16 +27,16 @@ struct Sizes {
   uint64_t largest = 0;
 };
 
-/// A collective. The sizes of `value_of(key, entry)` over all ranks' ledgers.
+/// A collective. The sizes of `value_of(key, entry)` over all ranks' owners' tables.
 template <class ValueOf>
-Sizes measure(const OrderedTable<LedgerEntry>& ledger, size_t slices, ThreadPool& pool,
+Sizes measure(const OrderedTable<OwnedWeight>& owned, size_t slices, ThreadPool& pool,
               Communicator& ranks, ValueOf value_of) {
   Sizes all;
   std::mutex mutex;
   pool.run(slices, [&](size_t slice, Worker& worker) {
     const auto histogram = worker.arena.filled<uint64_t>(all.histogram.size(), 0);
     Weight largest = 0;
-    ledger.for_each_in_slice(slice, slices, [&](Key key, LedgerEntry entry) {
+    owned.for_each_in_slice(slice, slices, [&](Key key, OwnedWeight entry) {
       const Weight value = value_of(key, entry);
       ++histogram[Selection::size_of(value)];
       largest = std::max(largest, std::abs(value));
@@ -57,17 +57,17 @@ SharedWeights::SharedWeights(Communicator& ranks, ThreadPool& pool, const Mixing
       pool_(pool),
       settings_(settings),
       table_(most_keys(settings)),
-      ledger_(ledger_slots(settings, ranks.size()), ranks.size()) {}
+      owned_(owned_slots(settings, ranks.size()), ranks.size()) {}
 
 size_t SharedWeights::bytes_for(const MixingSettings& settings, uint32_t ranks) {
   return Pages::resident_for(WeightTable::bytes_for(most_keys(settings))) +
-         Pages::resident_for(OrderedTable<LedgerEntry>::bytes_for(ledger_slots(settings, ranks)));
+         Pages::resident_for(OrderedTable<OwnedWeight>::bytes_for(owned_slots(settings, ranks)));
 }
 
 void SharedWeights::clear() {
   if (steps_ == 0 && table_.size() == 0) return;
   pool_.run(2,
-            [&](size_t task, Worker& /*worker*/) { task == 0 ? ledger_.clear() : table_.clear(); });
+            [&](size_t task, Worker& /*worker*/) { task == 0 ? owned_.clear() : table_.clear(); });
   steps_ = 0;
 }
 
@@ -75,7 +75,7 @@ void SharedWeights::restore(const LiveWeight& live) {
   if (live.key == kNoKey) return;
   table_.add(live.key, live.weight);
   if ((uint64_t{live.key} * ranks_.size()) >> 32 != ranks_.rank()) return;
-  ledger_.edit(live.key, [&](LedgerEntry& entry) {
+  owned_.edit(live.key, [&](OwnedWeight& entry) {
     entry = live.entry;
     return true;
   });
@@ -99,7 +99,7 @@ uint64_t SharedWeights::start_from(const PackedWeights& earlier, size_t earlier_
 }
 
 uint64_t SharedWeights::count() {
-  uint64_t count = ledger_.size();
+  uint64_t count = owned_.size();
   ranks_.sum({&count, 1});
   return count;
 }
@@ -110,15 +110,15 @@ uint64_t SharedWeights::enforce_cap(double* repeated_seconds) {
   if (before <= cap) return 0;
   const uint64_t room = cap - cap / 5;
   const bool weights_go = table_.size() > room;
-  const auto claim = [&](Key key, LedgerEntry entry) { return standing(table_.find(key), entry); };
-  const Selection selection(measure(ledger_, slices(), pool_, ranks_, claim).histogram,
+  const auto claim = [&](Key key, OwnedWeight entry) { return merit(table_.find(key), entry); };
+  const Selection selection(measure(owned_, slices(), pool_, ranks_, claim).histogram,
                             weights_go ? cap * 7 / 10 : room, hash_number(before, steps_));
-  ledger_.erase_if(
-      [&](Key key, LedgerEntry entry) { return !selection.keeps(key, claim(key, entry)); });
+  owned_.erase_if(
+      [&](Key key, OwnedWeight entry) { return !selection.keeps(key, claim(key, entry)); });
   if (weights_go) {
     const Stopwatch watch;
     table_.erase_if(
-        [&](Key key, Weight weight) { return !selection.keeps(key, standing(weight, {})); });
+        [&](Key key, Weight weight) { return !selection.keeps(key, merit(weight, {})); });
     if (repeated_seconds != nullptr) *repeated_seconds += watch.seconds();
   }
   return before - count();
@@ -126,12 +126,12 @@ uint64_t SharedWeights::enforce_cap(double* repeated_seconds) {
 
 PackedWeights SharedWeights::snapshot(bool averaged, uint64_t most, int16_t largest_value) {
   const auto steps = static_cast<int64_t>(std::max<uint64_t>(steps_, 1));
-  const auto weight_of = [&](Key key, LedgerEntry entry) {
+  const auto weight_of = [&](Key key, OwnedWeight entry) {
     const int64_t weight =
-        table_.find(key) + (averaged ? divide_rounded(entry.surplus(), steps) : 0);
+        table_.find(key) + (averaged ? divide_rounded(entry.correction(), steps) : 0);
     return static_cast<Weight>(std::clamp<int64_t>(weight, -kMaxWeight, kMaxWeight));
   };
-  const Sizes sizes = measure(ledger_, slices(), pool_, ranks_, weight_of);
+  const Sizes sizes = measure(owned_, slices(), pool_, ranks_, weight_of);
   const Selection selection(sizes.histogram, most, hash_number(most, steps_));
   const auto with_room_for = [&](uint64_t count) {
     return PackedWeights(static_cast<Weight>(sizes.largest), largest_value, count);
@@ -139,8 +139,8 @@ PackedWeights SharedWeights::snapshot(bool averaged, uint64_t most, int16_t larg
 
   std::vector<PackedWeights> own(slices());
   pool_.run(own.size(), [&](size_t slice, Worker& /*worker*/) {
-    PackedWeights kept = with_room_for(with_room_for_chance(most / ranks_.size() / own.size()));
-    ledger_.for_each_in_slice(slice, own.size(), [&](Key key, LedgerEntry entry) {
+    PackedWeights kept = with_room_for(with_room_for_noise(most / ranks_.size() / own.size()));
+    owned_.for_each_in_slice(slice, own.size(), [&](Key key, OwnedWeight entry) {
       const Weight weight = weight_of(key, entry);
       if (selection.keeps(key, weight)) kept.append({key, weight});
     });
@@ -158,7 +158,7 @@ PackedWeights SharedWeights::snapshot(bool averaged, uint64_t most, int16_t larg
 void SharedWeights::for_each_weight(const std::function<void(const LiveWeight&)>& visit) {
   ranks_.relay<LiveWeight>(
       [&](auto emit) {
-        ledger_.for_each([&](Key key, LedgerEntry entry) { emit({key, table_.find(key), entry}); });
+        owned_.for_each([&](Key key, OwnedWeight entry) { emit({key, table_.find(key), entry}); });
       },
       visit);
 }

@@ -2,7 +2,7 @@
 
 #include "base/thread_pool.h"
 #include "cluster/communicator.h"
-#include "mixing/ledger_entry.h"
+#include "mixing/owned_weight.h"
 #include "mixing/settings.h"
 #include "weights/packed_weights.h"
 #include "weights/weight_table.h"
@@ -12,7 +12,7 @@ namespace arcmix {
 /// The weights of the stage that is being trained.
 ///
 /// Every rank has all the current weights, for scoring, in one table that its threads share. Each
-/// also owns an equal range of keys, and keeps for those alone a ledger of what averaging needs.
+/// also owns an equal range of keys, and keeps for those alone a owner's table of what averaging needs.
 class SharedWeights {
  public:
   SharedWeights(Communicator& ranks, ThreadPool& pool, const MixingSettings& settings);
@@ -26,7 +26,7 @@ class SharedWeights {
   }
 
   WeightTable& table() { return table_; }
-  OrderedTable<LedgerEntry>& ledger() { return ledger_; }
+  OrderedTable<OwnedWeight>& owned() { return owned_; }
 
   /// The steps taken by all shards together, each counted by its weight in the average.
   uint64_t steps() const { return steps_; }
@@ -42,7 +42,7 @@ class SharedWeights {
   /// it dropped. Their rows of classes may widen.
   uint64_t start_from(const PackedWeights& earlier, size_t earlier_row_size, size_t row_size);
 
-  /// The keys with a weight or an entry in the ledger.
+  /// The keys with a weight or an entry in the owner's table.
   uint64_t count();
 
   /// If there are more than the cap, drops the least until a fifth of it is free, and returns how
@@ -57,14 +57,14 @@ class SharedWeights {
   void for_each_weight(const std::function<void(const LiveWeight&)>& visit);
 
  private:
-  /// Threads share a walk over the ledger in this many parts.
+  /// Threads share a walk over the owner's table in this many parts.
   size_t slices() const { return size_t{4} * pool_.size(); }
 
   Communicator& ranks_;
   ThreadPool& pool_;
   MixingSettings settings_;
   WeightTable table_;
-  OrderedTable<LedgerEntry> ledger_;
+  OrderedTable<OwnedWeight> owned_;
   uint64_t steps_ = 0;
 };
 

@@ -22,7 +22,7 @@
 #include "base/unicode.h"
 #include "cli/train_options.h"
 #include "cluster/binding.h"
-#include "corpus/output_kind.h"
+#include "io/files/output_kind.h"
 #include "eval/tally.h"
 #include "python/gil.h"
 #include "python/records.h"
@@ -229,14 +229,14 @@ std::vector<std::tuple<std::string, std::string, std::string>> list_train_option
 /// As HTML. The page is not ours, so the style is nested in a class that nothing else has.
 std::string draw_record(const FromPython& record) {
   const Sentence sentence = from_python(record);
-  const std::vector<WordChances> chances = chances_of(sentence);
-  const bool has_chances = std::ranges::count(chances, WordChances()) < std::ssize(chances);
+  const std::vector<WordProbabilities> probabilities = probabilities_of(sentence);
+  const bool has_probabilities = std::ranges::count(probabilities, WordProbabilities()) < std::ssize(probabilities);
   return fmt::format(
       R"(<div class="arcmix-sentence"><style>.arcmix-sentence {{
 overflow-x: auto; background: #fff; color: #1c2230; font-family: sans-serif;{}}}</style>{}</div>)",
       kTreeStyle,
       draw_trees({}, to_tokens(sentence), Convention::kUd,
-                 has_chances ? std::span(chances) : std::span<const WordChances>()));
+                 has_probabilities ? std::span(probabilities) : std::span<const WordProbabilities>()));
 }
 
 void define_module(nb::module_& module) {

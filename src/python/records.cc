@@ -3,8 +3,8 @@
 #include "api/stand_ins.h"
 #include "api/tokens.h"
 #include "cli/command.h"
-#include "corpus/converter.h"
-#include "corpus/writer.h"
+#include "io/tables/converter.h"
+#include "io/tables/writer.h"
 
 namespace arcmix {
 namespace {
@@ -58,7 +58,7 @@ ToPython to_python(Sentence sentence) {
 void drop_probabilities(Sentence& sentence) {
   const auto has_probability = [](const Word& word) { return word.head_probability.has_value(); };
   if (std::ranges::none_of(sentence.words, has_probability)) return;
-  const std::vector<WordChances> none(sentence.words.size());
+  const std::vector<WordProbabilities> none(sentence.words.size());
   std::string source;
   write_back(split_conllu(sentence.source), {.confidence = {none}}, source);
   source.pop_back();  // The blank line after it.

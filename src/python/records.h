@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "api/treebank_text.h"
-#include "corpus/reader.h"
+#include "io/tables/reader.h"
 
 namespace arcmix {
 

@@ -14,7 +14,7 @@ class ConfidenceTable {
  private:
   struct Band {
     uint64_t words = 0;
-    uint64_t chances = 0;
+    uint64_t probabilities = 0;
     uint64_t right = 0;
   };
 

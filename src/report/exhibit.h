@@ -1,6 +1,6 @@
 #pragma once
 
-#include "corpus/confidence.h"
+#include "io/tables/confidence.h"
 #include "eval/tally.h"
 
 namespace arcmix {
@@ -23,8 +23,8 @@ struct Exhibit {
   std::span<const Row> gold;
   Convention convention;
   std::string_view own_split;        // See SystemView.
-  std::vector<WordChances> chances;  // Empty if no word has any.
-  Chance confidence = kNoChance;     // From its comment, or else the mean of its heads'.
+  std::vector<WordProbabilities> probabilities;  // Empty if no word has any.
+  Probability confidence = kNoProbability;     // From its comment, or else the mean of its heads'.
 };
 
 }  // namespace arcmix

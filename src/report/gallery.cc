@@ -16,8 +16,8 @@ std::string caption_of(const Exhibit& exhibit, uint64_t number) {
       "<strong><bdi>{}</bdi></strong> &middot; <bdi>{}</bdi>",
       exhibit.id().empty() ? std::to_string(number) : escape_html(printable(exhibit.id())),
       escape_html(printable(sentence.place().substr(sentence.file.rfind('/') + 1))));
-  if (exhibit.confidence != kNoChance) {
-    html += " &middot; confidence " + chance_text(exhibit.confidence);
+  if (exhibit.confidence != kNoProbability) {
+    html += " &middot; confidence " + probability_text(exhibit.confidence);
   }
   if (const size_t errors = exhibit.errors()) html += " &middot; " + count_of(errors, "error");
   if (!exhibit.own_split.empty()) {
@@ -32,14 +32,14 @@ std::string picture_of(const Exhibit& exhibit, uint64_t number) {
       "<div class=\"note\">{}</div><div class=\"sentence\">{}</div>\n", caption_of(exhibit, number),
       exhibit.system.size() > kLongestDrawn
           ? fmt::format("{} words: too long to draw.", exhibit.system.size())
-          : draw_trees(exhibit.gold, exhibit.system, exhibit.convention, exhibit.chances));
+          : draw_trees(exhibit.gold, exhibit.system, exhibit.convention, exhibit.probabilities));
 }
 
 }  // namespace
 
 void Gallery::add(const Exhibit& exhibit) {
   ++sentences_;
-  has_confidence_ = has_confidence_ || exhibit.confidence != kNoChance;
+  has_confidence_ = has_confidence_ || exhibit.confidence != kNoProbability;
   int64_t rank = 0;
   if (order_ == SentenceOrder::kLeastSure) rank = exhibit.confidence;
   if (order_ == SentenceOrder::kMostErrors) rank = -static_cast<int64_t>(exhibit.errors());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "corpus/text_output.h"
+#include "io/files/text_output.h"
 #include "report/exhibit.h"
 
 namespace arcmix {

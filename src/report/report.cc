@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/unicode.h"
-#include "corpus/comments.h"
+#include "io/tables/comments.h"
 #include "eval/breakdown.h"
 #include "report/confidence_table.h"
 #include "report/html.h"
@@ -113,7 +113,7 @@ constexpr std::string_view kSplitLegend =
     "head is no word here; ‖ ends a sentence of the system's.";
 constexpr std::string_view kConfidenceLegend =
     R"( The less sure an arc or a label, the deeper its <b class="shaded">shade</b>. Under each )"
-    "word are the chances of its head and its label, in percent.";
+    "word are the probabilities of its head and its label, in percent.";
 
 /// What the comments that parsers write say of their model.
 std::string_view model_named_in(const TextSentence& sentence) {

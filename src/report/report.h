@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "corpus/text_output.h"
+#include "io/files/text_output.h"
 #include "eval/aligned_reader.h"
 #include "report/confidence_table.h"
 #include "report/gallery.h"

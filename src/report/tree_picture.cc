@@ -21,7 +21,7 @@ struct Arc {
   int word;
   std::string_view label;
   std::string_view style;
-  WordChances chances{};
+  WordProbabilities probabilities{};
 };
 
 /// Some of a sentence's words. Its places are 1 for the first of them and so on, with 0 for all
@@ -37,7 +37,7 @@ struct WordRow {
 };
 
 /// The part of an arc that one row shows.
-struct Stretch {
+struct Segment {
   const Arc* arc;
   int from;  // The same as `to` for an upright arrow.
   int to;
@@ -76,37 +76,37 @@ std::vector<WordRow> place_words(std::span<const Row> gold, std::span<const Row>
 }
 
 /// Those with an end in the row, each one level above all the shorter ones that it overlaps.
-std::vector<Stretch> stack(const std::vector<Arc>& arcs, const WordRow& row) {
-  std::vector<Stretch> stretches;
+std::vector<Segment> stack(const std::vector<Arc>& arcs, const WordRow& row) {
+  std::vector<Segment> segments;
   for (const Arc& arc : arcs) {
     if (!row.has(arc.word) && !row.has(arc.head)) continue;
-    stretches.push_back(
+    segments.push_back(
         {&arc, row.place_of(arc.head == 0 ? arc.word : arc.head), row.place_of(arc.word)});
   }
-  std::ranges::stable_sort(stretches, {}, [](const Stretch& stretch) {
-    return std::pair(stretch.arc->head == 0 ? INT32_MAX : std::abs(stretch.from - stretch.to),
-                     std::abs(stretch.arc->head - stretch.arc->word));
+  std::ranges::stable_sort(segments, {}, [](const Segment& segment) {
+    return std::pair(segment.arc->head == 0 ? INT32_MAX : std::abs(segment.from - segment.to),
+                     std::abs(segment.arc->head - segment.arc->word));
   });
   std::vector<int> taken(row.size() + 1, 0);  // The highest level in the gap after each place.
-  for (Stretch& stretch : stretches) {
-    const auto [first, last] = std::minmax(stretch.from, stretch.to);
+  for (Segment& segment : segments) {
+    const auto [first, last] = std::minmax(segment.from, segment.to);
     const auto gaps = first == last ? std::span(taken).subspan(last - 1, 2)
                                     : std::span(taken).subspan(first, last - first);
-    stretch.level = 1 + std::ranges::max(gaps);
-    std::ranges::fill(gaps, stretch.level);
+    segment.level = 1 + std::ranges::max(gaps);
+    std::ranges::fill(gaps, segment.level);
   }
-  return stretches;
+  return segments;
 }
 
-int height_of(const std::vector<Stretch>& stretches) {
-  return stretches.empty()
+int height_of(const std::vector<Segment>& segments) {
+  return segments.empty()
              ? 6
-             : std::ranges::max(stretches, {}, &Stretch::level).level * kLevelHeight + kMargin;
+             : std::ranges::max(segments, {}, &Segment::level).level * kLevelHeight + kMargin;
 }
 
 /// Full from an even chance down.
-double shade_of(Chance chance) {
-  return chance == kNoChance ? 0 : std::min(1.0, 2.0 * (kCertain - chance) / kCertain);
+double shade_of(Probability thousandths) {
+  return thousandths == kNoProbability ? 0 : std::min(1.0, 2.0 * (kCertain - thousandths) / kCertain);
 }
 
 std::string draw_label(const Arc& arc, bool names_head, int middle, int y, int row_width) {
@@ -115,27 +115,27 @@ std::string draw_label(const Arc& arc, bool names_head, int middle, int y, int r
   const auto width = static_cast<int>(13 * display_width(label) / 2 + 8);
   const int x = std::max(std::min(middle, row_width - width / 2), width / 2);
   std::string svg;
-  if (arc.chances != WordChances() && !label.empty()) {
+  if (arc.probabilities != WordProbabilities() && !label.empty()) {
     const std::string box =
         fmt::format(R"(x="{}" y="{}" width="{}" height="13" rx="3")", x - width / 2, y - 7, width);
     svg = fmt::format(R"(<rect class="paper" {0}/><rect {0} opacity="{1:.2f}"/>)", box,
-                      shade_of(arc.chances.label));
+                      shade_of(arc.probabilities.label));
   }
   return svg + fmt::format(R"(<text x="{}" y="{}">{}</text>)", x, y + 3, escape_html(label));
 }
 
 /// `up` is -1 for an arc above `base` and 1 for one below.
-std::string draw_stretch(const Stretch& stretch, const WordRow& row, int base, int up) {
-  const Arc& arc = *stretch.arc;
+std::string draw_segment(const Segment& segment, const WordRow& row, int base, int up) {
+  const Arc& arc = *segment.arc;
   const bool has_head = row.has(arc.head);
-  const int end = row.middles[stretch.to];
-  const int top = base + up * stretch.level * kLevelHeight;
+  const int end = row.middles[segment.to];
+  const int top = base + up * segment.level * kLevelHeight;
   std::string path = fmt::format("M{} {}V{}", end, top, base);
   int label_at = end;
-  if (stretch.from != stretch.to) {
-    const int way = end > row.middles[stretch.from] ? 1 : -1;
+  if (segment.from != segment.to) {
+    const int way = end > row.middles[segment.from] ? 1 : -1;
     const int start =
-        row.middles[stretch.from] + (has_head ? way * std::max(4, 14 - 2 * stretch.level) : 0);
+        row.middles[segment.from] + (has_head ? way * std::max(4, 14 - 2 * segment.level) : 0);
     path = has_head ? fmt::format("M{} {}V{}q0 {} {} {}", start, base, top - up * 6, up * 6,
                                   way * 6, up * 6)
                     : fmt::format("M{} {}", start, top);
@@ -144,11 +144,11 @@ std::string draw_stretch(const Stretch& stretch, const WordRow& row, int base, i
                 : fmt::format("H{}", end);
     label_at = (start + end) / 2;
   }
-  const bool has_chances = arc.chances != WordChances();
-  std::string svg = fmt::format(R"(<g class="{}{}">)", arc.style, has_chances ? " boxed" : "");
-  if (has_chances) {
+  const bool has_probabilities = arc.probabilities != WordProbabilities();
+  std::string svg = fmt::format(R"(<g class="{}{}">)", arc.style, has_probabilities ? " boxed" : "");
+  if (has_probabilities) {
     svg += fmt::format(R"(<path class="shade" opacity="{:.2f}" d="{}"/>)",
-                       shade_of(arc.chances.head), path);
+                       shade_of(arc.probabilities.head), path);
   }
   svg += fmt::format(R"(<path d="{}"/>)", path);
   if (!row.has(arc.word)) return svg + fmt::format(R"(<title>to word {}</title></g>)", arc.word);
@@ -156,14 +156,14 @@ std::string draw_stretch(const Stretch& stretch, const WordRow& row, int base, i
                            draw_label(arc, arc.head != 0 && !has_head, label_at, top, row.width));
 }
 
-std::string percent_text(Chance chance) {
+std::string percent_text(Probability thousandths) {
   // Rounding down keeps 100 for what was given.
-  return chance == kNoChance ? "-" : std::to_string(chance / 10);
+  return thousandths == kNoProbability ? "-" : std::to_string(thousandths / 10);
 }
 
-/// The word with its tag and number, and any `chances`, below it.
+/// The word with its tag and number, and any `probabilities`, below it.
 std::string draw_word(const Row& gold, const Row& system, int number,
-                      const WordChances* chances, int x, int y) {
+                      const WordProbabilities* probabilities, int x, int y) {
   const auto text = [&](std::string_view style, int line, std::string_view content) {
     return fmt::format(R"(<text class="{}" x="{}" y="{}">{}</text>)", style, x,
                        y + 18 + line * kLineHeight + (line > 0 ? 2 : 0), escape_html(content));
@@ -172,21 +172,21 @@ std::string draw_word(const Row& gold, const Row& system, int number,
       text("word", 0, gold.form) +
       text(tag_of(gold) == tag_of(system) ? "tag" : "tag wrong-head", 1, tag_of(system)) +
       text("number", 2, std::to_string(number));
-  if (chances == nullptr) return svg;
-  return svg + text("tag", 3, percent_text(chances->head) + "/" + percent_text(chances->label));
+  if (probabilities == nullptr) return svg;
+  return svg + text("tag", 3, percent_text(probabilities->head) + "/" + percent_text(probabilities->label));
 }
 
 }  // namespace
 
 std::string draw_trees(std::span<const Row> gold, std::span<const Row> system,
-                       Convention convention, std::span<const WordChances> chances) {
+                       Convention convention, std::span<const WordProbabilities> probabilities) {
   std::vector<Arc> found;
   std::vector<Arc> missed;
   for (size_t i = 0; i < system.size(); ++i) {
     if (system[i].head == kNoHead) continue;
     const int word = static_cast<int>(i + 1);
     found.push_back({system[i].head, word, system[i].label, "arc",
-                     chances.empty() ? WordChances() : chances[i]});
+                     probabilities.empty() ? WordProbabilities() : probabilities[i]});
     if (gold.empty()) continue;
     const Verdict verdict = judge(gold[i], system[i], convention);
     const bool right = verdict.head && verdict.label;
@@ -198,18 +198,18 @@ std::string draw_trees(std::span<const Row> gold, std::span<const Row> system,
   const std::span<const Row> words = gold.empty() ? system : gold;
   std::string svg;
   for (const WordRow& row : place_words(words, system)) {
-    const std::vector<Stretch> over = stack(found, row);
-    const std::vector<Stretch> under = stack(missed, row);
+    const std::vector<Segment> over = stack(found, row);
+    const std::vector<Segment> under = stack(missed, row);
     const int above = height_of(over);
-    const int below = above + (chances.empty() ? 4 : 5) * kLineHeight;
+    const int below = above + (probabilities.empty() ? 4 : 5) * kLineHeight;
     svg += fmt::format(
         R"(<svg class="tree" width="{0}" height="{1}" viewBox="0 0 {0} {1}" style="--width:{0}px">)",
         row.width, below + height_of(under));
-    for (const Stretch& stretch : over) svg += draw_stretch(stretch, row, above, -1);
-    for (const Stretch& stretch : under) svg += draw_stretch(stretch, row, below, 1);
+    for (const Segment& segment : over) svg += draw_segment(segment, row, above, -1);
+    for (const Segment& segment : under) svg += draw_segment(segment, row, below, 1);
     for (int word = row.first; row.has(word); ++word) {
       svg += draw_word(words[word - 1], system[word - 1], word,
-                       chances.empty() ? nullptr : &chances[word - 1],
+                       probabilities.empty() ? nullptr : &probabilities[word - 1],
                        row.middles[row.place_of(word)], above);
     }
     svg += "</svg>";

@@ -10,12 +10,12 @@ namespace arcmix {
 /// What the training data showed of its words: small values by hash.
 ///
 /// A stage that learnt with all of it would trust it too far, as no training word would ever be
-/// missing. So an entry knows if it comes from a single stretch of sentences, and is hidden while
-/// the stage learns from that stretch.
+/// missing. So an entry knows if it comes from a single block of sentences, and is hidden while
+/// the stage learns from that block.
 class Lexicon {
  public:
-  /// Stretches are numbered from 1.
-  static constexpr uint16_t kNoStretch = 0;
+  /// Blocks are numbered from 1.
+  static constexpr uint16_t kNoBlock = 0;
 
   struct Entry {
     uint32_t key;
@@ -30,7 +30,7 @@ class Lexicon {
   static std::vector<uint8_t> pack(std::span<const Entry> entries);
   static std::vector<Entry> unpack(std::span<const uint8_t> packed);
 
-  /// The lexicon less one stretch, or all of it.
+  /// The lexicon less one block, or all of it.
   class View {
    public:
     /// Calls `visit` with each of the hash's values.
@@ -40,7 +40,7 @@ class Lexicon {
       const uint32_t* starts = &lexicon_.starts_[lexicon_.bucket_of(key)];
       for (uint32_t i = starts[0]; i < starts[1]; ++i) {
         const Entry& entry = lexicon_.entries_[i];
-        if (entry.key == key && (hidden_ == kNoStretch || entry.only_in != hidden_))
+        if (entry.key == key && (hidden_ == kNoBlock || entry.only_in != hidden_))
           visit(entry.value);
       }
     }
@@ -50,7 +50,7 @@ class Lexicon {
       for_each(hash, [&](uint16_t value) { found = value; });
       return found;
     }
-    bool is_whole() const { return hidden_ == kNoStretch; }
+    bool is_whole() const { return hidden_ == kNoBlock; }
     bool has(uint64_t hash) const { return find(hash).has_value(); }
 
    private:
@@ -62,8 +62,8 @@ class Lexicon {
   };
 
   bool empty() const { return entries_.empty(); }
-  View whole() const { return {*this, kNoStretch}; }
-  View without(uint16_t stretch) const { return {*this, stretch}; }
+  View whole() const { return {*this, kNoBlock}; }
+  View without(uint16_t block) const { return {*this, block}; }
 
  private:
   size_t bucket_of(uint32_t key) const { return uint64_t{key} * (starts_.size() - 1) >> 32; }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/record.h"
-#include "corpus/summary.h"
+#include "format/summary.h"
 #include "decode/score.h"
 #include "features/templates.h"
 #include "weights/packed_weights.h"
@@ -40,7 +40,7 @@ struct ModelSpec {
 
   /// The stages that the model has, each with the settings that only it reads.
   ByStage<Record> stages;
-  /// From margins to chances; see Calibration. Empty if the model has none.
+  /// From margins to probabilities; see Calibration. Empty if the model has none.
   Record calibration;
 };
 

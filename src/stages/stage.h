@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "corpus/text_splitter.h"
+#include "doc/text_splitter.h"
 #include "decode/candidates.h"
 #include "decode/given_arcs.h"
 #include "doc/doc.h"
@@ -31,7 +31,7 @@ struct ArcMargins {
   Score label = kMost;  // Over the next best label.
 };
 
-/// A sentence, or a stretch of one that is too long, with the heads that its words may take.
+/// A sentence, or a span of one that is too long, with the heads that its words may take.
 struct Piece {
   std::span<Token> sentence;
   size_t first;

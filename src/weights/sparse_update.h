@@ -22,7 +22,7 @@ struct Mistake {
 struct Regularisation {
   /// Added to the score of each wrong choice, so that the right one has to win by a margin.
   Weight cost = 0;
-  /// Features in this stretch of keys, which wraps round, are dropped for one sentence.
+  /// Features in this span of keys, which wraps round, are dropped for one sentence.
   Key dropped_from = 0;
   uint32_t dropped_count = 0;
   /// The percentage of words that look as if they had never been seen.

@@ -127,9 +127,9 @@ TEST(Api, GivesConfidenceThatSurvivesAFile) {
   EXPECT_EQ(score(plain, sentences, Convention::kUd).las, 100);
   EXPECT_FALSE(plain[0].confidence);
   for (const Word& word : sentences[0].words) {
-    for (const std::optional<double> chance : {word.head_probability, word.label_probability}) {
-      EXPECT_GT(chance.value_or(0), 0);
-      EXPECT_LT(chance.value_or(1), 1);
+    for (const std::optional<double> thousandths : {word.head_probability, word.label_probability}) {
+      EXPECT_GT(thousandths.value_or(0), 0);
+      EXPECT_LT(thousandths.value_or(1), 1);
     }
   }
 

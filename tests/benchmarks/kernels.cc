@@ -7,7 +7,7 @@
 #include "../support/docs.h"
 #include "base/random.h"
 #include "cluster/lone_process.h"
-#include "corpus/reader.h"
+#include "io/tables/reader.h"
 #include "decode/eisner.h"
 #include "decode/higher_order.h"
 #include "decode/reattach.h"
@@ -174,7 +174,7 @@ void decode_higher_order(benchmark::State& state) {
 void decode_floor(benchmark::State& state) {
   const std::vector<int16_t> halves(kWords * kWords * kWords / 2 + 1, 1);
   time_each(state, kWords, [&](Arena&) {
-    // Eight lanes of 16 bits are what the baseline instruction set has to match eight of 32.
+    // Eight slots of 16 bits are what the baseline instruction set has to match eight of 32.
     int16_t best = 0;
     for (size_t i = 1; i < halves.size(); ++i) {
       best = std::max(best, static_cast<int16_t>(halves[i] + halves[i - 1]));
@@ -183,7 +183,7 @@ void decode_floor(benchmark::State& state) {
   });
 }
 
-/// Its floor is two look-ups at that size: a change touches the table and the ledger.
+/// Its floor is two look-ups at that size: a change touches the table and the owner's table.
 void mix_changes(benchmark::State& state) {
   constexpr size_t kRound = 32768;
   const auto size = static_cast<uint64_t>(state.range(0));

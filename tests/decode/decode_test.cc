@@ -45,9 +45,9 @@ int64_t score_of(const HeadList& heads, const HeadAutomata& automata) {
   int64_t score = automata.path_score(0, kRight, 0, heads);
   for (size_t word = 1; word < heads.size(); ++word) {
     const auto options = automata.candidates().heads_of(word);
-    const size_t lane = std::ranges::find(options, heads[word]) - options.begin();
-    score += automata.path_score(word, kLeft, lane, heads);
-    score += automata.path_score(word, kRight, lane, heads);
+    const size_t slot = std::ranges::find(options, heads[word]) - options.begin();
+    score += automata.path_score(word, kLeft, slot, heads);
+    score += automata.path_score(word, kRight, slot, heads);
   }
   return score;
 }
@@ -66,8 +66,8 @@ int64_t crossing_score(const HeadList& heads, const Candidates& candidates,
       crossed = crossed || (a < c && c < b && b < d);
     }
     const auto options = candidates.heads_of(word);
-    const size_t lane = std::ranges::find(options, heads[word]) - options.begin();
-    score += crossed ? if_crossed[candidates.first_arc[word] + lane] : 0;
+    const size_t slot = std::ranges::find(options, heads[word]) - options.begin();
+    score += crossed ? if_crossed[candidates.first_arc[word] + slot] : 0;
   }
   return score;
 }
@@ -387,10 +387,10 @@ TEST(Shortlist, KeepsCloseArcsThePrunersBestAndTheGivenTree) {
   Arena arena;
   const std::array<uint16_t, 6> first_arc{0, 0, 4, 5, 6, 7};
   const HeadList heads{0, 2, 3, 4, 1, 1, 1};
-  const std::array<uint16_t, 7> deficits{0, 1, 9, 1, 0, 0, 0};
+  const std::array<uint16_t, 7> slacks{0, 1, 9, 1, 0, 0, 0};
   const std::array<Score, 7> scores{0, 50, 48, 10, 0, 0, 0};
-  const auto kept = [&](Score margin, Score deficit_worth, const HeadList& always) {
-    const Shortlist list({first_arc, heads, deficits}, scores, margin, deficit_worth, always,
+  const auto kept = [&](Score margin, Score slack_weight, const HeadList& always) {
+    const Shortlist list({first_arc, heads, slacks}, scores, margin, slack_weight, always,
                          arena);
     EXPECT_EQ(list.scores.size(), list.candidates.heads.size());
     EXPECT_EQ(list.scores[1], 50);

@@ -57,17 +57,17 @@ TEST(Scores, LeaveOutALabelThatGoldDoesNotGive) {
 
 TEST(Bootstrap, TellsARealGainFromChance) {
   PairedBootstrap real;
-  PairedBootstrap chance;
+  PairedBootstrap thousandths;
   for (uint64_t i = 0; i < 200; ++i) {
     real.add(10, 5, 5 + i % 2);
-    chance.add(10, 5, i < 102 ? 6 : 4);
+    thousandths.add(10, 5, i < 102 ? 6 : 4);
   }
   const PairedBootstrap::Result gain = real.test(2000, 1);
   EXPECT_DOUBLE_EQ(gain.difference, 5);
   // The standard error is 5 / sqrt(200) points.
   EXPECT_NEAR(gain.high - gain.low, 2 * 1.96 * 0.354, 0.2);
   EXPECT_LT(gain.p_value, 0.001);
-  EXPECT_NEAR(chance.test(2000, 1).p_value, 0.8, 0.1);
+  EXPECT_NEAR(thousandths.test(2000, 1).p_value, 0.8, 0.1);
 }
 
 TEST(Html, KeepsAnyTextAsText) {

@@ -1,6 +1,6 @@
 #include "format/sections.h"
 
-#include "format/model_file.h"
+#include "model/model_file.h"
 #include "support/models.h"
 
 namespace arcmix {

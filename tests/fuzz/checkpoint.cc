@@ -1,4 +1,4 @@
-#include "format/checkpoint.h"
+#include "train/plan/checkpoint.h"
 
 #include "cluster/lone_process.h"
 #include "input.h"

@@ -2,7 +2,7 @@
 #include "doc/tree.h"
 #include "format/encoded_corpus.h"
 #include "input.h"
-#include "stages/tokeniser/gold_text_training.h"
+#include "learn/tokeniser/gold_text.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace arcmix;

@@ -1,8 +1,8 @@
 // A model that loads must also run.
 #include "../support/docs.h"
 #include "input.h"
-#include "pipeline/column_check.h"
-#include "pipeline/pipeline.h"
+#include "model/column_check.h"
+#include "model/pipeline.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace arcmix;

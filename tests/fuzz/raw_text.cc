@@ -1,7 +1,7 @@
 // Any text that is accepted keeps the rules for raw text, and can be tagged and lemmatised.
 #include "../support/raw_text.h"
 
-#include "corpus/text_or_table.h"
+#include "io/files/text_or_table.h"
 #include "input.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -1,7 +1,7 @@
 // Every text format, recognised or forced; what is accepted is also written and converted.
-#include "corpus/converter.h"
-#include "corpus/reader.h"
-#include "corpus/writer.h"
+#include "io/tables/converter.h"
+#include "io/tables/reader.h"
+#include "io/tables/writer.h"
 #include "doc/tree.h"
 #include "input.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/pipeline.h"
+#include "model/pipeline.h"
 #include "support/files.h"
 
 namespace arcmix {

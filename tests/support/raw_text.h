@@ -8,11 +8,11 @@
 #include "base/characters.h"
 #include "base/unicode.h"
 #include "cluster/lone_process.h"
-#include "corpus/columns.h"
-#include "corpus/reader.h"
-#include "corpus/text_rebuilder.h"
-#include "corpus/writer.h"
-#include "train/train.h"
+#include "io/tables/columns.h"
+#include "io/tables/reader.h"
+#include "io/text/text_rebuilder.h"
+#include "io/tables/writer.h"
+#include "train/run/train.h"
 
 namespace arcmix {
 

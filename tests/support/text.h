@@ -1,8 +1,8 @@
 // Reading text that a test spells out. Messages call its file `in`.
 #pragma once
 
-#include "corpus/reader.h"
-#include "corpus/writer.h"
+#include "io/tables/reader.h"
+#include "io/tables/writer.h"
 #include "support/files.h"
 
 namespace arcmix {

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "train/calibration_fit.h"
+#include "train/run/calibration_fit.h"
 
 namespace arcmix {
 namespace {
 
-double head_chance(const Calibration& calibration, Score margin, TagSource tags) {
+double head_probability(const Calibration& calibration, Score margin, TagSource tags) {
   Arena arena;
   const ArcMargins margins{.tree = margin};
   return static_cast<double>(
@@ -17,7 +17,7 @@ double head_chance(const Calibration& calibration, Score margin, TagSource tags)
 
 TEST(Calibration, LearnsHowOftenEachMarginIsRightAndSurvivesItsRecord) {
   // Far from the curve that a fit starts with.
-  const auto true_chance = [](Score margin) {
+  const auto true_probability = [](Score margin) {
     return 1 / (1 + std::exp2(3 - 1.5 * level_of(margin) / 16));
   };
   constexpr int kWordsAtEach = 2000;
@@ -29,15 +29,15 @@ TEST(Calibration, LearnsHowOftenEachMarginIsRightAndSurvivesItsRecord) {
     const ArcMargins margins{.tree = margin};
     for (int word = 0; word < kWordsAtEach; ++word) {
       Token parsed{};
-      parsed.head = word < true_chance(margin) * kWordsAtEach ? 0 : 1;
+      parsed.head = word < true_probability(margin) * kWordsAtEach ? 0 : 1;
       counts.add({&gold, 1}, {&parsed, 1}, {&margins, 1}, TagSource::kInput);
     }
   }
   const Calibration fitted(counts.fit({}).record());
   for (const Score margin : kMargins) {
-    EXPECT_NEAR(head_chance(fitted, margin, TagSource::kInput), true_chance(margin), 0.02);
-    EXPECT_EQ(head_chance(fitted, margin, TagSource::kTagger),
-              head_chance({}, margin, TagSource::kTagger));
+    EXPECT_NEAR(head_probability(fitted, margin, TagSource::kInput), true_probability(margin), 0.02);
+    EXPECT_EQ(head_probability(fitted, margin, TagSource::kTagger),
+              head_probability({}, margin, TagSource::kTagger));
   }
 }
 

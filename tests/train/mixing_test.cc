@@ -133,7 +133,7 @@ TEST(Mixing, AndAveragingMatchANaiveDenseCalculationOnAnyThreads) {
   for (const Mixing rule : {Mixing::kPerFeature, Mixing::kUniform}) {
     for (const auto& [shards, steps] : {std::pair(1U, 9U), {2U, 20U}, {7U, 1U}, {16U, 3U}}) {
       expect_naive_result({rule, shards, steps}, 1);
-      expect_naive_result({rule, shards, steps, LedgerEntry::kPendingLimit, 4}, 4);
+      expect_naive_result({rule, shards, steps, OwnedWeight::kPendingLimit, 4}, 4);
     }
   }
 }
@@ -148,13 +148,13 @@ TEST(KeyBins, CoverAllKeysInOrder) {
   }
 }
 
-TEST(LedgerEntry, KeepsItsTwoNumbersApartAndSaturates) {
+TEST(OwnedWeight, KeepsItsTwoNumbersApartAndSaturates) {
   for (const Weight pending : {-127, -1, 0, 127}) {
-    LedgerEntry entry;
+    OwnedWeight entry;
     entry.update(-5, pending);
-    EXPECT_EQ(entry.surplus(), -5);
+    EXPECT_EQ(entry.correction(), -5);
     entry.update(int64_t{1} << 61, -pending);
-    EXPECT_EQ(entry.surplus(), int64_t{1} << 54);
+    EXPECT_EQ(entry.correction(), int64_t{1} << 54);
     EXPECT_EQ(entry.pending(), -pending);
   }
 }
@@ -216,7 +216,7 @@ TEST(Eviction, StaysUnderTheCapWhenTheSameWeightsTieAgainAndAgain) {
 TEST(Eviction, DropsTheSmallestPendingChangesBeforeAnyWeight) {
   SharedWeights weights = weights_capped_at(10000);
   for (uint32_t f = 0; f < 12000; ++f) {
-    LedgerEntry entry;
+    OwnedWeight entry;
     if (f >= 7500) entry.update(0, f < 8000 ? -100 : 50);
     weights.restore({key_of(f), f < 7500 ? 1 : 0, entry});
   }

@@ -1,9 +1,9 @@
-#include "train/planning.h"
+#include "train/plan/planning.h"
 
 #include "base/byte_size.h"
 #include "support/files.h"
-#include "train/budget.h"
-#include "train/model_design.h"
+#include "train/plan/budget.h"
+#include "train/plan/model_design.h"
 
 namespace arcmix {
 namespace {
@@ -58,15 +58,15 @@ TEST(RunPlan, TrainsFoldsFirstAndTheParserLast) {
                                  "parser rehearsal", "labeller", "pruner", "parser"));
   for (uint64_t position = 0; position < planned.train.sentences; ++position) {
     const auto holds_out = [&](const StageRun& run) {
-      return run.held_out && !run.is_rehearsal && run.held_out->has(position);
+      return run.held_out && !run.is_for_calibration && run.held_out->has(position);
     };
     ASSERT_EQ(std::ranges::count_if(plan.runs, holds_out), 1);
   }
   EXPECT_EQ(table_sizes(plan, false).size(), 4U);
-  RunPlan unrehearsed = plan;
-  std::erase_if(unrehearsed.runs, [](const StageRun& run) { return run.is_rehearsal; });
-  EXPECT_EQ(table_sizes(unrehearsed, false).size(), 2U);  // The tagger's and the pruner's.
-  EXPECT_EQ(table_sizes(unrehearsed, true).size(), 4U);
+  RunPlan with_dev = plan;
+  std::erase_if(with_dev.runs, [](const StageRun& run) { return run.is_for_calibration; });
+  EXPECT_EQ(table_sizes(with_dev, false).size(), 2U);  // The tagger's and the pruner's.
+  EXPECT_EQ(table_sizes(with_dev, true).size(), 4U);
 
   planned.options.tagger_only = true;
   EXPECT_EQ(planned.define().plan.runs.size(), 1U);
@@ -93,10 +93,10 @@ TEST(RunPlan, StaysInRangeFromAHundredWordsToABillion) {
         for (uint64_t epoch = 0; epoch < run.epochs; ++epoch) {
           steps += schedule.steps() * schedule.shards * run.averaging_weight(epoch);
         }
-        // The sum of the largest weight over all steps is one that the ledger can hold.
-        LedgerEntry entry;
+        // The sum of the largest weight over all steps is one that the owner's table can hold.
+        OwnedWeight entry;
         entry.update(static_cast<int64_t>(steps) * kMaxWeight, 0);
-        EXPECT_EQ(entry.surplus(), steps * kMaxWeight) << words << " words, " << run.name();
+        EXPECT_EQ(entry.correction(), steps * kMaxWeight) << words << " words, " << run.name();
         EXPECT_LE(run.saved_weights, plan.mixing.max_weights);
       }
     }

@@ -41,7 +41,7 @@ class Lemmatiser final : public PartStage {
     return static_cast<uint16_t>(edit * kCasings.size() + index_of(casing));
   }
 
-  /// The lexicon has this for each edit, so that one that only a hidden stretch has is not tried.
+  /// The lexicon has this for each edit, so that one that only a hidden block has is not tried.
   static uint64_t edit_key(size_t edit) { return combine(5, edit); }
 
   struct Candidate {

@@ -47,7 +47,7 @@ Parser::Settings Parser::Settings::from(const Record& record) {
 Record Parser::Settings::record() const {
   return {{"triples per word", uint64_t{triples_per_word}},
           {"arc margin", static_cast<uint64_t>(arc_margin)},
-          {"deficit worth", static_cast<uint64_t>(deficit_worth)}};
+          {"deficit worth", static_cast<uint64_t>(slack_weight)}};
 }
 
 Parser::Parser(const ModelSpec& model)
@@ -144,7 +144,7 @@ Tree Parser::decode(const PartScorers& scorers, const ParserInput& input,
   // Training has a tree to keep, and also learns from the arcs that parsing will just leave out.
   const Score margin = keep.empty() ? settings_.arc_margin : settings_.arc_margin * 3 / 2;
   const Shortlist close(candidates, arc_scores, input.scale.of(margin),
-                        input.scale.of(settings_.deficit_worth), keep, arena);
+                        input.scale.of(settings_.slack_weight), keep, arena);
   return decode_higher_order(scorers, input, close.candidates, close.scores, margins, arena);
 }
 

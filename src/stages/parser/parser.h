@@ -20,7 +20,7 @@ class Parser final : public PartStage {
     /// Higher-order parts are scored only among the arcs of a Shortlist with this margin. With 0,
     /// among all.
     Score arc_margin;
-    Score deficit_worth;
+    Score slack_weight;
   };
 
   explicit Parser(const ModelSpec& model);

@@ -67,7 +67,7 @@ class AutomataScorer {
         const bool certain =
             from + 1 == to && automaton.is_certain(from) && automaton.is_certain(to);
         if (kind == kSiblings && !certain) pending.add(part, by_step_[step]);
-        if (kind == kGrandSiblings) list_lanes(part, certain, automata_.step_scores(step), pending);
+        if (kind == kGrandSiblings) list_slots(part, certain, automata_.step_scores(step), pending);
         if (kind == kTriSiblings && from > 0) list_triples(automaton, from, to, part, pending);
       }
     });
@@ -80,13 +80,13 @@ class AutomataScorer {
       const Score arc = to == automaton.stop()
                             ? 0
                             : arc_scores[automata_.candidates().first_arc[part.dependent] +
-                                         automaton.at(to).lane];
-      const Score* grandparents = lanes_at(automaton, to);
-      const size_t lanes = automata_.lanes_of(part.head);
+                                         automaton.at(to).slot];
+      const Score* grandparents = slots_at(automaton, to);
+      const size_t slots = automata_.slots_of(part.head);
       for (size_t from = automaton.earliest_before(to); from < to; ++from) {
         const Score shared = arc + by_step_[automaton.step(from, to)];
         Score* step = automata_.step_scores(automaton.step(from, to));
-        for (size_t lane = 0; lane < lanes; ++lane) step[lane] += shared + grandparents[lane];
+        for (size_t slot = 0; slot < slots; ++slot) step[slot] += shared + grandparents[slot];
       }
     });
   }
@@ -109,18 +109,18 @@ class AutomataScorer {
     return state == 0 || state == automaton.stop() ? absent_ : automaton.at(state).word;
   }
 
-  Score* lanes_at(const Automaton& automaton, size_t state) const {
+  Score* slots_at(const Automaton& automaton, size_t state) const {
     return &by_state_[(automaton.first_state + state) * automata_.stride()];
   }
 
   void list_grandparents(const Automaton& automaton, size_t to, Part part,
                          PendingParts& pending) const {
     if (to == automaton.stop()) return;
-    list_lanes(part, automaton.is_certain(to), lanes_at(automaton, to), pending);
+    list_slots(part, automaton.is_certain(to), slots_at(automaton, to), pending);
   }
 
-  void list_lanes(Part part, bool certain, Score* targets, PendingParts& pending) const {
-    if (certain && automata_.lanes_of(part.head) == 1) return;
+  void list_slots(Part part, bool certain, Score* targets, PendingParts& pending) const {
+    if (certain && automata_.slots_of(part.head) == 1) return;
     if (part.head == 0) return pending.add(part, *targets);
     for (const Position grandparent : automata_.candidates().heads_of(part.head)) {
       part.grandparent = grandparent;
@@ -150,7 +150,7 @@ class AutomataScorer {
   bool crossing_;
   Position absent_;
   std::span<Score> by_step_;   // Sibling scores.
-  std::span<Score> by_state_;  // Grandparent scores, by lane.
+  std::span<Score> by_state_;  // Grandparent scores, by slot.
 };
 
 }  // namespace

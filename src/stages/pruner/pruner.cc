@@ -29,13 +29,13 @@ void favour_likely_heads(const ArcMatrix& arcs, const ArcMatrix& best_with, Scor
   }
 }
 
-void set_deficits(const ArcMatrix& best_with, Score best, ScoreScale scale,
+void set_slacks(const ArcMatrix& best_with, Score best, ScoreScale scale,
                   std::span<uint16_t> room, Candidates& candidates) {
   candidates.for_each_arc([&](size_t head, size_t word, size_t arc) {
-    const int64_t deficit = scale.in_weights(best - best_with.at(head, word)) / kDeficitUnit;
-    room[arc] = static_cast<uint16_t>(std::min<int64_t>(deficit, UINT16_MAX));
+    const int64_t slack = scale.in_weights(best - best_with.at(head, word)) / kSlackUnit;
+    room[arc] = static_cast<uint16_t>(std::min<int64_t>(slack, UINT16_MAX));
   });
-  candidates.deficits = room.first(candidates.heads.size());
+  candidates.slacks = room.first(candidates.heads.size());
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ Candidates Pruner::select(const ParserInput& input, const WeightView& weights, C
                           ConstTree gold, uint64_t* gold_kept, Arena& arena) const {
   const size_t words = input.words.size();
   const CandidateRoom room(words, settings_.beam, arena);
-  const std::span<uint16_t> deficits = arena.allocate<uint16_t>(room.heads.size());
+  const std::span<uint16_t> slacks = arena.allocate<uint16_t>(room.heads.size());
   const Arena::Scope scope(arena);
   const ArcMatrix arcs = score_arcs({layout_, input, weights, {}, arena}, input, given, arena);
   restrict_to(given, arcs);
@@ -131,7 +131,7 @@ Candidates Pruner::select(const ParserInput& input, const WeightView& weights, C
     beam.most_heads /= 2;
     candidates = select_candidates(best_with, beam, always, room);
   }
-  set_deficits(best_with, best_with.at(best_tree[1], 1), input.scale, deficits, candidates);
+  set_slacks(best_with, best_with.at(best_tree[1], 1), input.scale, slacks, candidates);
   return candidates;
 }
 

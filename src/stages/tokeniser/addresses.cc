@@ -3,23 +3,23 @@
 namespace arcmix {
 namespace {
 
-bool is_one_of(const Cluster& cluster, std::string_view marks) {
-  return cluster.symbol < 0x80 && marks.find(static_cast<char>(cluster.symbol)) != marks.npos;
+bool is_one_of(const Grapheme& grapheme, std::string_view marks) {
+  return grapheme.symbol < 0x80 && marks.find(static_cast<char>(grapheme.symbol)) != marks.npos;
 }
 
 /// Letters without case are left out, as their scripts may put no space after an address.
-bool is_in_name(const Cluster& cluster) {
-  return cluster.is_alphanumeric() && cluster.shape != 'x';
+bool is_in_name(const Grapheme& grapheme) {
+  return grapheme.is_alphanumeric() && grapheme.shape != 'x';
 }
 
-bool has_at(const Clusters& text, int place, std::string_view symbols) {
+bool has_at(const Graphemes& text, int place, std::string_view symbols) {
   return std::ranges::all_of(
       symbols, [&](char symbol) { return text[place++].symbol == static_cast<uint32_t>(symbol); });
 }
 
 /// From `place` over letters, digits and marks, in either direction, within `chunk`. It ends in no
 /// mark but one of `last_marks`.
-Range widen(const Clusters& text, Range chunk, int place, std::string_view marks_before,
+Range widen(const Graphemes& text, Range chunk, int place, std::string_view marks_before,
             std::string_view marks_after, std::string_view last_marks) {
   Range range{place, place};
   const auto fits = [&](int at, std::string_view marks) {
@@ -38,7 +38,7 @@ Range widen(const Clusters& text, Range chunk, int place, std::string_view marks
 
 }  // namespace
 
-Range find_address(const Clusters& text, Range chunk) {
+Range find_address(const Graphemes& text, Range chunk) {
   constexpr std::string_view kInUrl = "-._~:/?#@!$&'()*+,;=%[]|";
   for (int place = chunk.begin + 1; place + 1 < chunk.end; ++place) {
     if (text[place].is_alphanumeric() || !is_in_name(text[place - 1])) continue;

@@ -6,7 +6,7 @@
 
 #include "stages/feature_list.h"
 #include "stages/lexicon.h"
-#include "stages/tokeniser/clusters.h"
+#include "stages/tokeniser/graphemes.h"
 
 namespace arcmix {
 
@@ -43,7 +43,7 @@ inline uint64_t lexicon_key(Seen seen, uint64_t spelling) {
 }
 
 /// Tells `May` from `may`.
-inline uint64_t cased_spelling(const Clusters& text, Range token) {
+inline uint64_t cased_spelling(const Graphemes& text, Range token) {
   return text.hash(token) + text[token.begin].shape;
 }
 
@@ -57,7 +57,7 @@ struct KnownText {
     return was(seen, range) ? text.hash(range) : 0;
   }
 
-  const Clusters& text;
+  const Graphemes& text;
   Lexicon::View lexicon;
 };
 

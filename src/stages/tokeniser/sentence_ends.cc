@@ -21,8 +21,8 @@ struct TokenTraits {
 };
 
 TokenTraits traits_of(const KnownText& known, Range token) {
-  const Clusters& text = known.text;
-  const Cluster& first = text[token.begin];
+  const Graphemes& text = known.text;
+  const Grapheme& first = text[token.begin];
   const bool is_word = first.is_alphanumeric();
   const uint64_t word = known.spelling_if(Seen::kAsToken, token);
   const std::optional<uint16_t> tag =

@@ -8,10 +8,10 @@ namespace {
 /// Well below the limit on a form, since a lemma may be longer.
 constexpr uint32_t kMostTokenBytes = 2048;
 
-/// Where the clusters from `place` on that are alike end: letters and digits, or one mark repeated.
-int end_of_run(const Clusters& text, int place) {
+/// Where the graphemes from `place` on that are alike end: letters and digits, or one mark repeated.
+int end_of_run(const Graphemes& text, int place) {
   constexpr int kLongest = 32;
-  const Cluster& first = text[place];
+  const Grapheme& first = text[place];
   if (first.is_space()) return place;
   int end = place + 1;
   while (end < place + kLongest && (first.is_alphanumeric() ? text[end].is_alphanumeric()
@@ -32,7 +32,7 @@ struct CutPlace {
 };
 
 FeatureList cut_in_word(const KnownText& known, const CutPlace& place) {
-  const Clusters& text = known.text;
+  const Graphemes& text = known.text;
   const int at = place.at;
   const Range right{at, end_of_run(text, at)};
   FeatureList features(kCutInWord);
@@ -61,7 +61,7 @@ std::array<int, 3> known_lengths(const KnownText& known, const CutPlace& place) 
 }
 
 FeatureList cut_in_unspaced_script(const KnownText& known, const CutPlace& place) {
-  const Clusters& text = known.text;
+  const Graphemes& text = known.text;
   const int at = place.at;
   const auto [starting, ending, spanning] = known_lengths(known, place);
   const int length = std::min(place.left().size(), 5);
@@ -89,7 +89,7 @@ FeatureList cut_in_unspaced_script(const KnownText& known, const CutPlace& place
 }
 
 FeatureList cut_at_mark(const KnownText& known, const CutPlace& place) {
-  const Clusters& text = known.text;
+  const Graphemes& text = known.text;
   const int at = place.at;
   const int first_end = end_of_run(text, at);
   const int second_end = end_of_run(text, first_end);
@@ -138,7 +138,7 @@ FeatureList cut_at_mark(const KnownText& known, const CutPlace& place) {
 
 /// `place.at` is the space.
 FeatureList cut_at_space(const KnownText& known, const CutPlace& place) {
-  const Clusters& text = known.text;
+  const Graphemes& text = known.text;
   const Range next{place.at + 1, end_of_run(text, place.at + 1)};
   const bool has_third = next.end < text.size() && text[next.end].is_space();
   const Range third{next.end + 1, has_third ? end_of_run(text, next.end + 1) : next.end + 1};
@@ -174,8 +174,8 @@ class TokenFinder {
       if (ends_address) return true;
     }
     if (at > address_.begin) return false;
-    const Cluster& before = text_[at - 1];
-    const Cluster& after = text_[at];
+    const Grapheme& before = text_[at - 1];
+    const Grapheme& after = text_[at];
     if (before.symbol != after.symbol && (stands_apart(at - 1) || stands_apart(at))) return true;
     const auto features_of = !before.is_letter() || !after.is_letter()   ? cut_at_mark
                              : before.shape == 'x' || after.shape == 'x' ? cut_in_unspaced_script
@@ -201,7 +201,7 @@ class TokenFinder {
 
   /// A token may hold single spaces, but no tab or line break, which a form cannot.
   bool may_span_space(const CutPlace& place) const {
-    const Cluster& space = text_[place.at];
+    const Grapheme& space = text_[place.at];
     const bool stands_alone =
         text_[place.at - 1].end == space.begin && space.end == text_[place.at + 1].begin;
     return stands_alone && known_.was(Seen::kBeforeInnerSpace, place.left()) &&
@@ -210,7 +210,7 @@ class TokenFinder {
   }
 
   const KnownText& known_;
-  const Clusters& text_;
+  const Graphemes& text_;
   const Answer& answer_;
   Range chunk_{};
   Range address_{};

@@ -16,7 +16,7 @@ bool is_expansion(std::string_view words) {
 }
 
 /// The words take over the token's capitals: the first, or all.
-std::span<const std::string_view> expand(std::string_view expansion, const Clusters& text,
+std::span<const std::string_view> expand(std::string_view expansion, const Graphemes& text,
                                          Range token, Arena& arena) {
   const bool starts_big = text[token.begin].shape == 'A';
   const bool all_big = starts_big && token.size() > 1 && text[token.end - 1].shape == 'A';
@@ -44,14 +44,14 @@ Tokeniser::Tokeniser(const ModelSpec& model)
 
 std::span<TokenSpan> Tokeniser::split(std::string_view text, bool find_sentences,
                                       Arena& arena) const {
-  const Clusters clusters(text, arena);
-  const KnownText known{clusters, lexicon_.whole()};
-  const std::span<const Range> tokens = find_tokens(known, {0, clusters.size()}, answer_, arena);
+  const Graphemes graphemes(text, arena);
+  const KnownText known{graphemes, lexicon_.whole()};
+  const std::span<const Range> tokens = find_tokens(known, {0, graphemes.size()}, answer_, arena);
   if (tokens.empty()) return {};
   const auto count = static_cast<int>(tokens.size());
   const std::span<TokenSpan> spans = arena.allocate<TokenSpan>(tokens.size());
   for (int i = 0; i < count; ++i) {
-    spans[i] = {clusters[tokens[i].begin].begin, clusters[tokens[i].end - 1].end, i + 1 == count,
+    spans[i] = {graphemes[tokens[i].begin].begin, graphemes[tokens[i].end - 1].end, i + 1 == count,
                 words_of(known, tokens, i, arena)};
   }
   int first = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "corpus/text_splitter.h"
+#include "doc/text_splitter.h"
 #include "stages/stage.h"
 #include "stages/tokeniser/questions.h"
 

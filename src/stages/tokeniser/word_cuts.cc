@@ -13,7 +13,7 @@ Range token_at(std::span<const Range> tokens, int index) {
 void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int token,
                     const Answer& answer) {
   constexpr int kLongestToken = 64;
-  const Clusters& text = known.text;
+  const Graphemes& text = known.text;
   const Range whole = tokens[token];
   if (whole.size() > kLongestToken) return;
   for (int begin = whole.begin, at = begin + 1; at < whole.end; ++at) {
@@ -55,7 +55,7 @@ void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int t
 
 bool is_contraction(const KnownText& known, std::span<const Range> tokens, int token,
                     const Answer& answer) {
-  const Clusters& text = known.text;
+  const Graphemes& text = known.text;
   const uint64_t word = text.hash(tokens[token]);
   FeatureList features(kExpansion);
   features.add(known.was(Seen::kAsWord, tokens[token]));

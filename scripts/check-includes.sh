@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Usage: scripts/check-includes.sh [FOLDER]
+# Fails if a file in FOLDER (default: src) includes a header from a layer above its own.
+set -euo pipefail
+source "$(dirname "$0")/lib/common.sh"
+
+# From the bottom up. A file may include from its own layer and from any before it.
+layers='base weights decode cluster mixing doc features io/files io/tables io/text format eval
+        stages model report learn train/data train/plan train/run api cli python'
+
+cd "${1:-$root/src}"
+grep -rn --include='*.h' --include='*.cc' '^#include "' . | awk -F'"' -v layers="$layers" '
+  function layer_of(path,    i) {
+    for (i = 1; i <= count; ++i) if (index(path, name[i] "/") == 1) return i
+    return 0
+  }
+  BEGIN { count = split(layers, name, " ") }
+  {
+    place = substr($1, 3, index($1, ":#") - 3)
+    own = layer_of(place)
+    other = layer_of($2)
+    if (own == 0) print place ": its folder is in no layer"
+    else if (other > own) print place ": " name[own] " may not include " $2
+    else if (name[own] == "python" && name[other] == "cli") print place ": no front may include another"
+    else next
+    failed = 1
+  }
+  END { exit failed }'

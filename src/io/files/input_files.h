@@ -1,0 +1,50 @@
+// Which files the paths on a command line stand for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/tables/input_watch.h"
+
+namespace arcmix {
+
+/// What a command looks for in a folder.
+enum class Sought : uint8_t {
+  kTreebanks,
+  kRawText,
+  kEither,  // Both. Beside treebanks, a README or the like is no text.
+};
+
+struct InputFiles {
+  std::vector<std::string> files;
+  /// What the folders hold that is plainly not what is sought, such as a README or a hidden file.
+  std::vector<std::string> passed_over;
+};
+
+/// A folder stands for the files in and below it, in name order. Any other path, and `-`, stays as
+/// it is. What cannot be listed is added to `faults`, if that is given, and otherwise thrown.
+InputFiles find_input_files(const std::vector<std::string>& paths,
+                            std::vector<std::string>* faults = nullptr,
+                            Sought sought = Sought::kTreebanks);
+
+inline std::vector<std::string> list_files(const std::vector<std::string>& paths) {
+  return find_input_files(paths).files;
+}
+
+/// The same for treebanks, with a warning that names what is passed over.
+std::vector<std::string> list_files(const std::vector<std::string>& paths, const Warn& warn);
+
+/// "passing over a, b, c", with every name.
+std::string describe_passed_over(const std::vector<std::string>& files);
+
+/// In lower case, and before any `.gz`: `.conllu` for `a.CONLLU.gz`.
+std::string extension_of(std::string_view path);
+
+/// Like `a.conllu` or `a.cupt.gz`.
+bool is_named_as_table(std::string_view name);
+
+/// "a, b, c and 20 more", for a message.
+std::string name_some(const std::vector<std::string>& files);
+
+}  // namespace arcmix

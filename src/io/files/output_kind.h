@@ -1,0 +1,50 @@
+// An output replaces only an empty file, or one of its own kind.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/tables/format.h"
+
+namespace arcmix {
+
+enum class OutputKind : uint8_t {
+  kModel,
+  kCheckpoint,
+  kCorpus,
+  kLog,
+  kPage,
+  kTable,
+  kAnyTable,  // Even one whose columns have to be named.
+  kText,
+};
+
+/// How every line of a training log begins.
+constexpr std::string_view kLogLineStart = R"({"stage":)";
+
+/// Whether `path` is a regular file with bytes in it, which writing would replace. An open file
+/// such as `/dev/fd/3` is only added to.
+bool would_be_replaced(const std::string& path);
+
+/// Judges the file at `path` by its first bytes, and never by its name.
+bool holds_kind(const std::string& path, OutputKind kind);
+
+/// Throws UsageError, with `cause` and the advice to use `--force`.
+[[noreturn]] void refuse_to_replace(const std::string& path, std::string_view cause);
+
+/// Unless `force`, refuses a file that would be replaced and is of another kind.
+void require_replaceable(const std::string& path, OutputKind kind, bool force);
+
+/// The same for a table made from `inputs`. It also refuses what looks like `--output *.conllu`,
+/// where the shell has made the first input the output.
+void require_replaceable_table(const std::string& path, const std::vector<std::string>& inputs,
+                               const GivenFormat& given, bool force);
+
+/// For a command that found no words. If it read standard input, the output was more likely meant
+/// as its input than to be emptied.
+void require_input_was_meant(const std::string& path, const std::vector<std::string>& inputs,
+                             bool force);
+
+}  // namespace arcmix

@@ -1,0 +1,149 @@
+#include "io/files/text_or_table.h"
+
+#include <filesystem>
+#include <map>
+
+#include "base/error.h"
+#include "base/unicode.h"
+#include "io/tables/comments.h"
+#include "io/files/prose.h"
+
+namespace arcmix {
+namespace {
+
+/// Counts the kinds of line at the start of a file.
+class LineCensus {
+ public:
+  /// `line` is trimmed.
+  void add(std::string_view line) {
+    if (line.empty()) {
+      is_past_opening_ = lines_ > 0;
+    } else if ((line.starts_with('#') || line.starts_with("\"#")) &&
+               line.find(' ') <= line.find('\t')) {
+      is_declared_ |= lines_ == 0 && (comment_value(line, "sent_id") || declared_columns(line));
+    } else {
+      count(line);
+    }
+  }
+
+  size_t lines() const { return lines_; }
+
+  Content verdict() const {
+    const auto most = [&](size_t count) { return 2 * count > lines_; };
+    const size_t rows = tabbed_rows_ + (has_root_or_blank_ ? spaced_rows_ : 0);
+    if (is_declared_) return Content::kTable;
+    if (lines_ == lone_words_ && lines_ <= 1) return Content::kUnknown;
+    if (most(rows + (has_sentence_ ? 0 : lone_words_))) {
+      // In a script without spaces, a short line of text looks like a word.
+      const bool may_be_unspaced = most(lone_words_beyond_ascii_) && !has_lone_mark_;
+      if (!opens_with_row_ || may_be_unspaced) return Content::kEither;
+      return rows > 0 ? Content::kTable : Content::kBareWords;
+    }
+    const bool is_even = std::ranges::any_of(widths_, [&](const auto& width) {
+      return width.second > 1 && 4 * width.second > 3 * lines_;
+    });
+    const bool is_one_sentence = lines_ == 1 && widths_.empty();
+    return is_even || (most(with_tabs_) && !is_one_sentence) ? Content::kEither : Content::kText;
+  }
+
+ private:
+  void count(std::string_view line) {
+    constexpr size_t kLongestWordBytes = 45;  // In a script without spaces, more is a clause.
+    std::vector<std::string_view> words;
+    for_each_word(line, [&](std::string_view word) { words.push_back(word); });
+    const size_t cells = std::ranges::count(line, '\t') + 1;
+    const bool is_clause = words.size() == 1 && !is_ascii(line) &&
+                           (line.size() > kLongestWordBytes || has_stuck_punctuation(line, false));
+    const bool is_unfinished = !is_clause && !ends_with_stop(line);
+    ++lines_;
+    with_tabs_ += cells > 1 ? 1 : 0;
+    if (is_unfinished) ++widths_[words.size()];
+    if (cells > 1 && 2 * words.size() < 3 * cells) {
+      ++tabbed_rows_;
+    } else if (cells == 1 && is_unfinished && has_id_or_head(words)) {
+      ++spaced_rows_;
+      has_root_or_blank_ |= has_word(line, "0") || has_word(line, "_");
+    } else if (words.size() == 1 && is_unfinished) {
+      ++lone_words_;
+      lone_words_beyond_ascii_ += is_ascii(line) ? 0 : 1;
+      has_lone_mark_ |= is_punctuation(line);
+    } else {
+      has_sentence_ |= is_whole_sentence(line);
+      return;
+    }
+    opens_with_row_ |= !is_past_opening_;
+  }
+
+  /// Where CoNLL or Malt-TAB has it.
+  static bool has_id_or_head(const std::vector<std::string_view>& words) {
+    if (words.size() > 4) return parse_index(words[0]) || is_range_or_empty_node(words[0]);
+    return words.size() > 2 && (parse_index(words[2]) || words[2] == "_");
+  }
+
+  size_t lines_ = 0;  // Without blank ones and comments.
+  size_t with_tabs_ = 0;
+  size_t tabbed_rows_ = 0;
+  size_t spaced_rows_ = 0;
+  size_t lone_words_ = 0;
+  size_t lone_words_beyond_ascii_ = 0;
+  std::map<size_t, size_t> widths_;  // The lines that end no sentence, by their number of words.
+  bool is_declared_ = false;
+  bool is_past_opening_ = false;
+  bool opens_with_row_ = false;
+  bool has_root_or_blank_ = false;
+  bool has_sentence_ = false;
+  bool has_lone_mark_ = false;
+};
+
+}  // namespace
+
+Content content_of(LineReader& input) {
+  constexpr size_t kEnoughBytes = size_t{1} << 16;
+  constexpr size_t kEnoughLines = 200;
+  constexpr int kPauseMilliseconds = 100;
+  const auto at_hand = [&] { return input.unread().substr(0, kEnoughBytes); };
+  LineCensus census;
+  bool ends_paragraph = false;
+  const auto has_paused = [&] {
+    return ends_paragraph && census.lines() > 0 && census.verdict() != Content::kEither &&
+           census.verdict() != Content::kUnknown && !input.has_input(kPauseMilliseconds);
+  };
+  for (size_t start = 0, end = 0; census.lines() < kEnoughLines; start = end + 1) {
+    while ((end = at_hand().find_first_of("\r\n", start)) == std::string_view::npos &&
+           at_hand().size() < kEnoughBytes && !has_paused() && input.fill()) {
+    }
+    const std::string_view text = at_hand();
+    if (end == start && start > 0 && text.substr(start - 1, 2) == "\r\n") continue;
+    const std::string_view line = text.substr(start, end - start);
+    if (start == 0 && !foreign_content(line).empty()) return Content::kUnknown;
+    census.add(trim(without_byte_order_mark(line)));
+    ends_paragraph = trim(line).empty();
+    if (end == std::string_view::npos) break;
+  }
+  return census.verdict();
+}
+
+bool is_to_be_read_as_text(LineReader& input, bool has_tokeniser) {
+  const Content content = content_of(input);
+  if (content == Content::kEither) {
+    fail(
+        "{}:1: this could be running text or a table; say which with --format: text, lines or "
+        "tokens, or for a table malt or the like (or --columns), after removing any title",
+        input.name());
+  }
+  if (content == Content::kText && !has_tokeniser) fail("{}:1: {}", input.name(), kProseAdvice);
+  return has_tokeniser && (content == Content::kText || content == Content::kUnknown);
+}
+
+bool holds_columns(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  try {
+    LineReader lines(File::open(path));
+    return content_of(lines) == Content::kTable;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace arcmix

@@ -1,0 +1,178 @@
+#include "io/tables/reader.h"
+
+#include "base/byte_size.h"
+#include "base/error.h"
+#include "io/tables/recognise.h"
+#include "io/files/text_or_table.h"
+
+namespace arcmix {
+namespace {
+
+/// For a line that starts with `#`: a comment has a space before any tab.
+bool looks_like_word(std::string_view line) {
+  return line == "#" || line.find('\t') < line.find(' ');
+}
+
+std::shared_ptr<const Layout> conllu_layout() {
+  const ColumnPlan& plan = column_plan(Format::kConllU);
+  return std::make_shared<Layout>(Layout{Format::kConllU, plan, true, plan.most_columns});
+}
+
+}  // namespace
+
+TextReader::TextReader(const std::vector<std::string>& paths, ReadOptions options)
+    : files_(list_files(paths)), options_(std::move(options)) {}
+
+TextReader::TextReader(LineReader input, ReadOptions options) : options_(std::move(options)) {
+  start_file(std::move(input));
+}
+
+bool TextReader::next(TextSentence& sentence) {
+  while (lines_ || next_file_ < files_.size()) {
+    if (!lines_) start_file(LineReader(options_.open(files_[next_file_++])));
+    sentence.clear();
+    sentence.file = lines_->name();
+    sentence.from_one_line = raw_text_ || options_.given.format == Format::kTokens;
+    const bool more = raw_text_                ? raw_text_->next(sentence, sentences_made_ + 1)
+                      : sentence.from_one_line ? read_token_line(sentence)
+                                               : read_block(sentence);
+    sentences_made_ += more ? 1 : 0;
+    if (!more) {
+      close_file();
+    } else if (split(sentence)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool TextReader::next_with_words(TextSentence& sentence) {
+  while (next(sentence)) {
+    if (!sentence.tokens.empty()) return true;
+  }
+  return false;
+}
+
+bool TextReader::has_ready() const {
+  if (raw_text_) return raw_text_->has_ready();
+  return lines_ && lines_->has_ready(options_.given.format != Format::kTokens);
+}
+
+void TextReader::start_file(LineReader lines) {
+  lines_ = std::make_unique<LineReader>(std::move(lines));
+  layout_.reset();
+  quotes_ = {};
+  watch_ = InputWatch(options_.heads != Heads::kIgnored && options_.heads != Heads::kInRange);
+  const GivenFormat& given = options_.given;
+  if (given.raw ||
+      (given.is_open() && is_to_be_read_as_text(*lines_, options_.splitter != nullptr))) {
+    open_raw_text(given.raw.value_or(RawText::kParagraphs));
+  } else if (options_.offsets) {
+    fail(
+        "{}: --offsets needs raw text, and this is split into words already; if it is not, use "
+        "--format text",
+        lines_->name());
+  } else if (given.format == Format::kTokens) {
+    layout_ = conllu_layout();
+  }
+}
+
+void TextReader::open_raw_text(RawText kind) {
+  if (options_.splitter == nullptr) {
+    fail("{}: raw text needs a model from `arcmix train --raw-text`", lines_->name());
+  }
+  const std::string document = files_.size() > 1 ? as_identifier(lines_->name()) : "";
+  raw_text_ = std::make_unique<RawTextReader>(
+      *lines_, *options_.splitter,
+      RawTextOptions{kind, options_.offsets, document, options_.id_prefix});
+  layout_ = conllu_layout();
+}
+
+void TextReader::close_file() {
+  if (options_.warn) watch_.finish(options_.warn);
+  bytes_done_ += lines_->bytes_read();
+  raw_text_.reset();
+  lines_.reset();
+}
+
+bool TextReader::split(TextSentence& sentence) {
+  if (!layout_) layout_ = std::make_shared<Layout>(recognise_layout(sentence, options_.given));
+  sentence.layout = layout_;
+  if (!sentence.from_one_line) quotes_.remove_from(sentence, options_.warn);
+  faults_.clear();
+  split_words(sentence, options_.heads, faults_);
+  if (faults_.empty() && options_.find_fault) {
+    if (auto fault = options_.find_fault(sentence)) faults_.push_back(std::move(*fault));
+  }
+  if (faults_.empty()) {
+    if (options_.warn && !raw_text_) watch_.observe(sentence, options_.warn);
+    return true;
+  }
+  if (!options_.on_bad_sentence) throw Error(faults_.front());
+  options_.on_bad_sentence(faults_);
+  sentence.tokens.clear();
+  sentence.is_invalid = true;
+  return options_.keep_bad_sentences;
+}
+
+bool TextReader::read_block(TextSentence& sentence) {
+  bool has_words = false;  // Until it has, comments that stand alone join the next sentence.
+  bool has_list = false;
+  while (const std::optional<std::string_view> saved = lines_->next()) {
+    const std::string_view line = quotes_.remove_from(*saved, !has_words);
+    const std::string_view content = trim(line);
+    if (content.empty() && has_words) break;
+    if (content.empty() && sentence.line_count() == 0) continue;
+    if (sentence.line_count() == 0) sentence.first_line = lines_->line_number();
+    sentence.add_line(content.empty() ? content : line);
+    check_size(sentence);
+    if (has_words || content.empty()) continue;
+    const bool may_lack_ids =
+        !layout_ && (has_list || (!options_.given.format && sentence.line_count() == 1));
+    has_words = !may_be_comment(content) || (may_lack_ids && looks_like_word(content));
+    // Files that were joined with cat may each name other columns.
+    has_list = has_list || (!has_words && declared_columns(content));
+    if (has_list) layout_.reset();
+  }
+  return sentence.line_count() > 0;
+}
+
+/// In Malt-TAB, `#` is a word.
+bool TextReader::may_be_comment(std::string_view line) const {
+  if (layout_) return layout_->is_comment(line);
+  return line.starts_with('#') && options_.given.format != Format::kMalt;
+}
+
+bool TextReader::read_token_line(TextSentence& sentence) {
+  while (sentence.line_count() == 0) {
+    const std::optional<std::string_view> line = lines_->next();
+    if (!line) return false;
+    sentence.first_line = lines_->line_number();
+    if (options_.comment_token_lines && !trim(*line).empty()) {
+      sentence.add_line(fmt::format("# sent_id = {}{}", options_.id_prefix, sentences_made_ + 1));
+      scratch_line_ = "# text =";
+      for_each_word(*line, [&](std::string_view word) { (scratch_line_ += ' ') += word; });
+      sentence.add_line(scratch_line_);
+    }
+    size_t words = 0;
+    for_each_word(*line, [&](std::string_view word) {
+      scratch_line_.assign(std::to_string(++words)).append("\t").append(word);
+      scratch_line_.append("\t_\t_\t_\t_\t_\t_\t_\t_");
+      sentence.add_line(scratch_line_);
+      check_size(sentence);
+    });
+  }
+  return true;
+}
+
+void TextReader::check_size(const TextSentence& sentence) const {
+  if (sentence.line_count() <= kMaxSentenceLines && sentence.text.size() <= kMaxSentenceBytes) {
+    return;
+  }
+  fail("{}: the sentence is longer than the limit of {} words or {}; {}", sentence.place(),
+       kMaxSentenceLines, format_bytes(kMaxSentenceBytes),
+       sentence.from_one_line ? "put one sentence on each line"
+                              : "are the blank lines between sentences missing?");
+}
+
+}  // namespace arcmix

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/files/input_files.h"
+#include "io/files/line_reader.h"
+#include "io/text/raw_text_reader.h"
+#include "io/tables/split_words.h"
+#include "io/tables/spreadsheet_quotes.h"
+
+namespace arcmix {
+
+struct ReadOptions {
+  GivenFormat given{};
+  Heads heads = Heads::kIgnored;
+  /// If set, gets the faults of each bad sentence, which is then passed over. Otherwise the first
+  /// fault is thrown.
+  std::function<void(const std::vector<std::string>&)> on_bad_sentence{};
+  std::function<File(const std::string&)> open = File::open;
+  /// If set, hears of what is valid but hardly meant.
+  Warn warn{};
+  /// With `on_bad_sentence`, a bad sentence comes all the same, with its lines but no tokens.
+  bool keep_bad_sentences = false;
+
+  /// If set, raw text is read too, as CoNLL-U. It must outlive the reader.
+  const TextSplitter* splitter = nullptr;
+  /// Adds TokenRange to raw text, and refuses any other input.
+  bool offsets = false;
+  /// Goes before the numbers in the `sent_id`s that it makes.
+  std::string id_prefix{};
+  /// Gives each line of the `tokens` format a `sent_id` and a `text`, as UD demands.
+  bool comment_token_lines = false;
+  /// If set, gives the `file:line: cause` of a fault that the caller finds in a sound sentence.
+  std::function<std::optional<std::string>(const TextSentence&)> find_fault{};
+};
+
+/// Streams the sentences of any number of files, in memory bounded by the longest.
+class TextReader {
+ public:
+  TextReader(const std::vector<std::string>& paths, ReadOptions options);
+  /// For one input that is open already, such as a text in memory.
+  TextReader(LineReader input, ReadOptions options);
+
+  /// Reuses the memory of `sentence`. Comments that end a file come as a sentence with no tokens.
+  bool next(TextSentence& sentence);
+
+  /// Like `next`, for callers with no use for those comments.
+  bool next_with_words(TextSentence& sentence);
+
+  /// False when `next` may have to wait for a pipe.
+  bool has_ready() const;
+
+  /// Of the files as they are stored, and a little ahead of the sentences.
+  uint64_t bytes_read() const { return bytes_done_ + (lines_ ? lines_->bytes_read() : 0); }
+
+ private:
+  void start_file(LineReader lines);
+  void open_raw_text(RawText kind);
+  void close_file();
+  /// False if the sentence is to be passed over.
+  bool split(TextSentence& sentence);
+  bool read_block(TextSentence& sentence);
+  bool read_token_line(TextSentence& sentence);
+  bool may_be_comment(std::string_view line) const;
+  void check_size(const TextSentence& sentence) const;
+
+  std::vector<std::string> files_;
+  size_t next_file_ = 0;
+  ReadOptions options_;
+  std::unique_ptr<LineReader> lines_;
+  std::unique_ptr<RawTextReader> raw_text_;  // Reads from `lines_`.
+  uint64_t sentences_made_ = 0;
+  uint64_t bytes_done_ = 0;
+  std::shared_ptr<const Layout> layout_;
+  SpreadsheetQuotes quotes_;
+  InputWatch watch_;
+  std::vector<std::string> faults_;
+  std::string scratch_line_;
+};
+
+}  // namespace arcmix

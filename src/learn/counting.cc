@@ -1,0 +1,280 @@
+#include "learn/counting.h"
+
+#include <tsl/robin_map.h>
+
+#include <set>
+
+#include "base/characters.h"
+#include "base/hash.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "stages/feature_list.h"
+
+namespace arcmix {
+namespace {
+
+struct ShortText {
+  std::string_view view() const { return {bytes.data(), size}; }
+
+  std::array<char, 71> bytes;
+  uint8_t size;
+};
+
+struct NoText {};
+
+template <class Text>
+struct Counted {
+  uint64_t id;
+  uint64_t count;
+  uint32_t estimate;  // Of its count on all ranks together, and never too low.
+  uint16_t only_in;
+  [[no_unique_address]] Text text;
+};
+
+constexpr size_t kCountersPerItem = 2;
+
+/// Keeps the items with the highest estimates. An estimate depends on nothing but the item, so one
+/// that belongs in the result is never dropped on the way, and its count is exact.
+template <class Item>
+class Commonest {
+ public:
+  explicit Commonest(size_t capacity) : capacity_(capacity) { items_.reserve(2 * capacity); }
+
+  void add(const Item& item) {
+    if (items_.size() == 2 * capacity_) compact();
+    items_.push_back(item);
+  }
+
+  std::vector<Item> take() {
+    compact();
+    items_.shrink_to_fit();
+    return std::move(items_);
+  }
+
+ private:
+  void compact() {
+    std::ranges::sort(items_, [](const Item& a, const Item& b) {
+      return std::tie(b.estimate, a.id) < std::tie(a.estimate, b.id);
+    });
+    size_t kept = 0;
+    for (const Item& item : items_) {
+      if (kept > 0 && items_[kept - 1].id == item.id) {
+        Item& same = items_[kept - 1];
+        same.count += item.count;
+        if (same.only_in != item.only_in) same.only_in = Lexicon::kNoBlock;
+      } else if (kept < capacity_) {
+        items_[kept++] = item;
+      }
+    }
+    items_.resize(kept);
+  }
+
+  size_t capacity_;
+  std::vector<Item> items_;
+};
+
+/// `walk(add)` calls `add` with each occurrence on this rank. It is called twice: to fill a table
+/// of counters that items share by their hashes, and then to count those with the highest counters.
+template <class Item, class Walk>
+std::vector<Item> count_commonest(size_t capacity, Communicator& ranks, Walk walk) {
+  std::vector<uint64_t> counters(kCountersPerItem * capacity);
+  const auto counter_of = [&](const Item& item) -> uint64_t& {
+    return counters[combine(0, item.id) % counters.size()];
+  };
+  walk([&](const Item& item) { ++counter_of(item); });
+  ranks.sum(counters);
+  Commonest<Item> own(capacity);
+  walk([&](Item item) {
+    item.estimate = static_cast<uint32_t>(std::min<uint64_t>(counter_of(item), UINT32_MAX));
+    own.add(item);
+  });
+  const std::vector<Item> own_items = own.take();
+  Commonest<Item> all(capacity);
+  ranks.relay<Item>([&](auto emit) { std::ranges::for_each(own_items, emit); },
+                    [&](const Item& item) { all.add(item); });
+  return all.take();
+}
+
+/// The pieces of `texts` that are part of a form or a lemma in at least two sentences.
+std::set<std::string_view> shared_pieces(const std::vector<std::string_view>& texts,
+                                         const CountingPass& pass) {
+  tsl::robin_map<std::string_view, size_t> places;
+  for (const std::string_view text : texts) {
+    for_each_piece(text, '\t',
+                   [&](std::string_view piece) { places.emplace(piece, places.size()); });
+  }
+  std::vector<uint64_t> sentences(places.size());
+  std::vector<uint64_t> last_seen_in(places.size(), UINT64_MAX);
+  size_t longest = 0;
+  for (const auto& [piece, place] : places) longest = std::max(longest, piece.size());
+  std::vector<int32_t> buffer;
+  pass.walk_records([&](const Example& sentence, Arena&) {
+    const auto count = [&](std::string_view piece) {
+      const auto place = places.find(piece);
+      if (place == places.end()) return;
+      const uint64_t last = std::exchange(last_seen_in[place->second], sentence.position);
+      sentences[place->second] += last == sentence.position ? 0 : 1;
+    };
+    const auto count_parts = [&](std::string_view word) {
+      for (; !word.empty(); word.remove_prefix(1)) {
+        for (size_t bytes = std::min(word.size(), longest); bytes > 0; --bytes) {
+          count(word.substr(0, bytes));
+        }
+      }
+    };
+    for (const Token& token : sentence.tokens) {
+      if (token.lemma != nullptr) count_parts(to_utf8(to_characters(token.lemma->text, buffer)));
+      const std::span<int32_t> form = to_characters(token.lexeme->text, buffer);
+      for (int32_t& letter : form) letter = to_lower(plain_apostrophe(letter));
+      count_parts(to_utf8(form));
+    }
+  });
+  pass.ranks.sum(sentences);
+  std::set<std::string_view> shared{""};
+  for (const auto& [piece, place] : places) {
+    if (sentences[place] > 1) shared.insert(piece);
+  }
+  return shared;
+}
+
+size_t most_texts(uint64_t max_weights) {
+  constexpr uint64_t kWeightsPerText = 512;
+  constexpr uint64_t kFewest = 256;
+  return std::clamp<uint64_t>(max_weights / kWeightsPerText, kFewest, kMostTexts);
+}
+
+/// Of the entries that share this, a lexicon keeps one.
+uint64_t place_of(const Lexicon::Entry& entry, Values values) {
+  return uint64_t{entry.key} << 16 | (values == Values::kAll ? entry.value : 0);
+}
+
+/// An item's id is its key and then its value.
+std::vector<Lexicon::Entry> entries_of(std::vector<Counted<NoText>> items, Values values) {
+  std::ranges::sort(items, {}, &Counted<NoText>::id);
+  std::vector<Lexicon::Entry> entries;
+  uint64_t best_count = 0;
+  for (const Counted<NoText>& item : items) {
+    const Lexicon::Entry entry{static_cast<uint32_t>(item.id >> 16), static_cast<uint16_t>(item.id),
+                               item.only_in};
+    if (entries.empty() || place_of(entries.back(), values) != place_of(entry, values)) {
+      entries.push_back(entry);
+    } else if (item.count > best_count) {
+      entries.back() = entry;
+    } else {
+      continue;
+    }
+    best_count = item.count;
+  }
+  return entries;
+}
+
+}  // namespace
+
+size_t most_lexicon_entries(const Workload& work, uint64_t max_weights) {
+  constexpr uint64_t kWeightsPerEntry = 24;
+  constexpr uint64_t kFewest = 4096;
+  constexpr uint64_t kMost = uint64_t{1} << 21;
+  constexpr uint64_t kMostPerWord = 6;
+  return std::clamp(std::min(max_weights / kWeightsPerEntry, kMostPerWord * work.train.words),
+                    kFewest, kMost);
+}
+
+Blocks Blocks::for_corpus(const CorpusSummary& corpus) {
+  constexpr uint64_t kFewestBlocks = 32;
+  constexpr uint64_t kLongest = 100;
+  return {std::clamp<uint64_t>(corpus.sentences / kFewestBlocks, 1, kLongest)};
+}
+
+void count_texts(const CountingPass& pass, const Noter<std::string_view>& noter,
+                  const std::function<std::string_view(std::string_view)>& readable_part,
+                  std::string_view name, Record& settings) {
+  using Item = Counted<ShortText>;
+  std::vector<Item> items =
+      count_commonest<Item>(most_texts(pass.max_weights), pass.ranks, [&](auto add) {
+        pass.walk_records([&](const Example& sentence, Arena& arena) {
+          noter(sentence, arena, [&](std::string_view text) {
+            Item item{hash64(text), 1, 0, 0, {{}, static_cast<uint8_t>(text.size())}};
+            if (text.size() > item.text.bytes.size()) return;
+            std::ranges::copy(text, item.text.bytes.begin());
+            add(item);
+          });
+        });
+      });
+  std::ranges::sort(items, [](const Item& a, const Item& b) {
+    return std::tie(b.count, a.id) < std::tie(a.count, b.id);
+  });
+  const auto& earlier = settings.get<std::vector<std::string>>(name);
+  const std::set<std::string_view> known(earlier.begin(), earlier.end());
+  std::vector<std::string> texts = earlier;
+  std::vector<std::string_view> found;
+  found.reserve(items.size());
+  for (const Item& item : items) found.push_back(readable_part(item.text.view()));
+  const std::set<std::string_view> shared = shared_pieces(found, pass);
+  for (const Item& item : items) {
+    const std::string_view text = item.text.view();
+    bool is_wanted = texts.size() < kMostTexts && !known.contains(text);
+    for_each_piece(readable_part(text), '\t', [&](std::string_view piece) {
+      is_wanted = is_wanted && shared.contains(piece);
+    });
+    if (is_wanted) texts.emplace_back(text);
+  }
+  settings.set(name, std::move(texts));
+}
+
+void count_lexicon(const Workload& work, const CountingPass& pass,
+                    const Noter<uint64_t, uint16_t>& noter, Values values, Record& settings) {
+  using Item = Counted<NoText>;
+  const Blocks blocks = Blocks::for_corpus(work.train);
+  const auto walk = [&](auto add) {
+    pass.walk_records([&](const Example& sentence, Arena& arena) {
+      const uint16_t block = blocks.number_of(sentence.position);
+      noter(sentence, arena, [&](uint64_t hash, uint16_t value) {
+        add(Item{(hash & UINT32_MAX) << 16 | value, 1, 0, block, {}});
+      });
+    });
+  };
+  std::vector<Lexicon::Entry> entries = entries_of(
+      count_commonest<Item>(most_lexicon_entries(work, pass.max_weights), pass.ranks, walk),
+      values);
+
+  // What a model from --init-model knew stays, unless the new data says otherwise.
+  const auto place = [&](const Lexicon::Entry& entry) { return place_of(entry, values); };
+  const auto fresh = std::ssize(entries);
+  for (Lexicon::Entry earlier : Lexicon::unpack(settings.get<std::vector<uint8_t>>("lexicon"))) {
+    earlier.only_in = Lexicon::kNoBlock;
+    const auto end = entries.begin() + fresh;
+    const auto same = std::ranges::lower_bound(entries.begin(), end, place(earlier), {}, place);
+    if (same == end || place(*same) != place(earlier)) {
+      entries.push_back(earlier);
+    } else if (same->value == earlier.value) {
+      *same = earlier;
+    }
+  }
+  std::ranges::inplace_merge(entries, entries.begin() + fresh, {}, place);
+  settings.set("lexicon", Lexicon::pack(entries));
+}
+
+CountingBytes lexicon_bytes(const Workload& work, std::string_view stage, uint64_t max_weights) {
+  constexpr uint64_t kKeptPerText = 512;
+  // A rank's own items, and twice as many while those of all ranks come in and are cut down.
+  constexpr uint64_t kCopies = 4;
+  constexpr uint64_t kCounters = kCountersPerItem * sizeof(uint64_t);
+  uint64_t entries = most_lexicon_entries(work, max_weights);
+  uint64_t texts = std::min<uint64_t>(most_texts(max_weights), work.train.words);
+  const uint64_t counting =
+      std::max(entries * (kCopies * sizeof(Counted<NoText>) + kCounters),
+               most_texts(max_weights) * (kCopies * sizeof(Counted<ShortText>) + kCounters));
+  if (work.earlier != nullptr) {
+    for (const auto& [name, value] : work.earlier->spec.settings_of(stage).fields()) {
+      // Twice, since the earlier model stays in memory too.
+      if (const auto* packed = std::get_if<std::vector<uint8_t>>(&value)) {
+        entries += 2 * packed->size() / sizeof(Lexicon::Entry);
+      } else if (const auto* list = std::get_if<std::vector<std::string>>(&value)) {
+        texts += 2 * list->size();
+      }
+    }
+  }
+  return {counting, entries * kBytesPerLexiconEntry + texts * kKeptPerText};
+}
+
+}  // namespace arcmix

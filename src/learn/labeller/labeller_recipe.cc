@@ -1,0 +1,94 @@
+#include "doc/tree.h"
+#include "learn/labeller/rule_counting.h"
+#include "stages/labeller/labeller.h"
+#include "learn/pruner/pruner_recipe.h"
+#include "learn/run_defaults.h"
+
+namespace arcmix {
+namespace {
+
+/// It learns from gold trees, and is scored on them. The pruner fills the gaps in partial ones.
+class LabellerTrainer final : public StageTrainer {
+ public:
+  explicit LabellerTrainer(const Pipeline& pipeline)
+      : pipeline_(pipeline), labeller_(pipeline.stage<Labeller>()), reader_(pipeline.spec()) {}
+
+  Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    if (!has_all_heads(example.tokens)) return {};  // It has only tags.
+    const Regularisation regularisation = step.regularisation();
+    Words words = reader_.words(example.tokens, arena);
+    words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
+    BoundedList<Mistake> mistakes(arena, example.tokens.size());
+    const auto decide = [&](size_t i, auto features, auto scores) {
+      const uint16_t wanted = example.tokens[i].label->id;
+      const std::span<const uint16_t> choices = labeller_.choices_for(example.tokens[i]);
+      if (!std::ranges::binary_search(choices, wanted)) return;  // Such as the empty label.
+      const uint16_t chosen = best_choice(choices, [&](auto id) {
+        return int64_t{scores[id]} - (id == wanted ? regularisation.cost : 0);
+      });
+      if (chosen == wanted) return;
+      mistakes.push_back({class_keys(features, {&wanted, 1}, labeller_.row_size(), arena),
+                          class_keys(features, {&chosen, 1}, labeller_.row_size(), arena), 1});
+    };
+    labeller_.score_each(words, example.tokens, step.weights, regularisation, arena, decide);
+    return {learn_from(mistakes.items(), step.learner, step.weights, arena), example.tokens.size(),
+            mistakes.size()};
+  }
+
+  void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
+    const std::span<Token> tokens = sentence.tokens();
+    pipeline_.annotate({.parse = false, .retag = true}, sentence.doc);
+    if (!has_all_heads(tokens)) {
+      if (tokens.size() > pipeline_.spec().piece_length) return;
+      keep_one_root(tokens);
+      const ConstTree whole = guess_whole_tree(pipeline_, tokens, arena);
+      for (size_t i = 0; i < tokens.size(); ++i) tokens[i].head = whole[i + 1];
+    }
+    labeller_.label(reader_.words(tokens, arena), tokens, pipeline_.inventory(), arena);
+    sentence.add_to(counts.tally, arena);
+  }
+
+  DevResult dev_result(const StageCounts& counts) const override {
+    return dev_result_of(counts.tally, {Metric::kLabel});
+  }
+
+ private:
+  const Pipeline& pipeline_;
+  const Labeller& labeller_;
+  InputReader reader_;
+};
+
+void configure_labeller(const Workload& /*work*/, ModelSpec& model) {
+  if (!model.templates[Section::kLabel].empty()) {
+    model.stages.try_emplace(std::string(Labeller::kName), LabelRules::ranks_for(model));
+  }
+}
+
+std::vector<StageRun> plan_labeller(const Workload& work, const ModelSpec& model,
+                                    uint64_t max_weights) {
+  constexpr ByPreset<uint32_t> kEpochs{.fast = 2, .others = 3};
+  constexpr ByPreset<uint64_t> kSavedShare{.fast = 32, .others = 16};
+  const RunDefaults defaults(work, max_weights);
+  StageRun run = defaults.run(Labeller::kName, defaults.scaled(defaults.pick(kEpochs)),
+                              defaults.pick(kSavedShare));
+  run.word_dropout /= 2;
+  // A new label has to win over those that the earlier model would give the same words.
+  if (work.earlier != nullptr && model.labels.size() > work.earlier->spec.labels.size()) {
+    constexpr uint32_t kEpochsForNewLabels = 8;
+    run.epochs = kEpochsForNewLabels;
+    run.earlier_share = 0;
+  }
+  return {run};
+}
+
+}  // namespace
+
+StageRecipe labeller_recipe() {
+  return {.configure = configure_labeller,
+          .plan = plan_labeller,
+          .make_trainer = make_trainer<LabellerTrainer>,
+          .pass = count_label_rules,
+          .trains_before = "pruner"};  // So that each epoch of the parser has a whole model.
+}
+
+}  // namespace arcmix

@@ -1,0 +1,99 @@
+#include "learn/labeller/rule_counting.h"
+
+#include "stages/labeller/labeller.h"
+
+namespace arcmix {
+namespace {
+
+using Rule = LabelRules::Rule;
+
+/// How often each label has each partner.
+class PairCounts {
+ public:
+  void add(LabelRules::Partner partner, uint8_t label, uint8_t other) {
+    ++counts_[place_of({partner, label, other})];
+  }
+  uint64_t operator[](Rule pair) const { return counts_[place_of(pair)]; }
+  std::span<uint64_t> all() { return counts_; }
+
+  /// The pairs that are far rarer than they would be if labels and partners were independent.
+  void add_rules(LabelRules::Partner partner, std::vector<Rule>& rules) const {
+    constexpr uint64_t kLeastExpected = 4;
+    constexpr uint64_t kTimesRarer = 100;
+    std::array<uint64_t, kSide> of_label{};
+    std::array<uint64_t, kSide> of_other{};
+    uint64_t total = 0;
+    for_each_pair(partner, [&](Rule pair) {
+      of_label[pair.label] += (*this)[pair];
+      of_other[pair.other] += (*this)[pair];
+      total += (*this)[pair];
+    });
+    if (total == 0) return;
+    for_each_pair(partner, [&](Rule pair) {
+      const __uint128_t expected = __uint128_t{of_label[pair.label]} * of_other[pair.other] / total;
+      if (expected >= kLeastExpected && (*this)[pair] * kTimesRarer <= expected) {
+        rules.push_back(pair);
+      }
+    });
+  }
+
+ private:
+  static constexpr size_t kSide = LabelRules::kMostRanks + 1;
+
+  static size_t place_of(Rule pair) {
+    return (pair.partner * kSide + pair.label) * kSide + pair.other;
+  }
+
+  template <class Visit>
+  static void for_each_pair(LabelRules::Partner partner, Visit visit) {
+    for (uint8_t label = 0; label < LabelRules::kMostRanks; ++label) {
+      for (uint8_t other = 0; other < LabelRules::kMostRanks; ++other) {
+        visit(Rule{partner, label, other});
+      }
+    }
+  }
+
+  std::vector<uint64_t> counts_ = std::vector<uint64_t>(LabelRules::kPartners * kSide * kSide);
+};
+
+/// `labels` has the rank of each token's label.
+void count_pairs(std::span<const Token> tokens, std::span<const uint8_t> labels,
+                 const LabelRules& ranks, PairCounts& counts) {
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const int32_t head = tokens[i].head;
+    counts.add(LabelRules::kOwnTag, labels[i], ranks.rank_of_tag(tokens[i].coarse_tag()));
+    if (head <= 0) continue;
+    counts.add(LabelRules::kHeadLabel, labels[i], labels[head - 1]);
+    counts.add(LabelRules::kSideOfHead, labels[i], std::cmp_less_equal(head, i) ? 1 : 0);
+    for (size_t earlier = 0; earlier < i; ++earlier) {
+      if (tokens[earlier].head != head) continue;
+      counts.add(LabelRules::kSiblingLabel, labels[i], labels[earlier]);
+      counts.add(LabelRules::kSiblingLabel, labels[earlier], labels[i]);
+    }
+  }
+}
+
+}  // namespace
+
+void count_label_rules(const Workload& work, const CountingPass& pass, ModelSpec& model) {
+  Record& settings = model.stages.find(Labeller::kName)->second;
+  if (settings.fields().empty()) return;
+  const LabelRules ranks(model, settings);
+  PairCounts counts;
+  std::vector<uint8_t> labels;
+  pass.walk([&](std::span<const Token> tokens) {
+    labels.clear();
+    for (const Token& token : tokens) labels.push_back(ranks.rank_of_label(token.label->id));
+    count_pairs(tokens, labels, ranks, counts);
+  });
+  pass.ranks.sum(counts.all());
+
+  std::vector<Rule> rules = LabelRules::rules_in(settings);
+  std::erase_if(rules, [&](Rule rule) { return counts[rule] > 0; });
+  for (uint8_t partner = 0; work.earlier == nullptr && partner < LabelRules::kPartners; ++partner) {
+    counts.add_rules(static_cast<LabelRules::Partner>(partner), rules);
+  }
+  LabelRules::store(rules, settings);
+}
+
+}  // namespace arcmix

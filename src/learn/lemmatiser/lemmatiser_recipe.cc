@@ -1,0 +1,171 @@
+#include "model/column_usage.h"
+#include "stages/lemmatiser/lemmatiser.h"
+#include "learn/counting.h"
+#include "learn/run_defaults.h"
+
+namespace arcmix {
+namespace {
+
+/// It learns from the words that the lexicon would lack if their block were new text.
+class LemmatiserTrainer final : public StageTrainer {
+ public:
+  explicit LemmatiserTrainer(const Pipeline& pipeline)
+      : pipeline_(pipeline), lemmatiser_(pipeline.stage<Lemmatiser>()) {}
+
+  Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    const Lexicon::View lexicon =
+        lemmatiser_.lexicon().without(Blocks::of(step.run).number_of(example.position));
+    BoundedList<Mistake> mistakes(arena, example.tokens.size());
+    size_t wrong_words = 0;
+    for (const Token& token : example.tokens) {
+      const std::span<Key> keys = arena.allocate<Key>(2 * FeatureList::kMost);
+      const Arena::Scope scope(arena);
+      const TaggedWord word(token, lemmatiser_.columns(), arena);
+      if (token.lemma == nullptr || word.form.size() == 0 ||
+          lemmatiser_.look_up(word, lexicon, arena))
+        continue;
+      const auto [right, wrong] = best_of_each(
+          lemmatiser_.candidates(word, &token == example.tokens.data(), lexicon, arena),
+          letters_of(token.lemma->text, arena), step);
+      wrong_words += wrong.score >= right.score ? 1 : 0;
+      if (right.features.empty() || wrong.score + step.regularisation().cost < right.score)
+        continue;
+      std::ranges::copy(wrong.features, std::ranges::copy(right.features, keys.begin()).out);
+      mistakes.push_back({keys.first(right.features.size()),
+                          keys.subspan(right.features.size(), wrong.features.size()), 1});
+    }
+    return {learn_from(mistakes.items(), step.learner, step.weights, arena), example.tokens.size(),
+            wrong_words};
+  }
+
+  void score_dev(const DevSentence& sentence, StageCounts& counts,
+                 Arena& /*arena*/) const override {
+    pipeline_.annotate({.parse = false, .retag = true}, sentence.doc);
+    for (size_t i = 0; i < sentence.gold.size(); ++i) {
+      counts.own[kLemmas] += sentence.gold[i].lemma.empty() ? 0 : 1;
+      counts.own[kRightLemmas] +=
+          sentence.gold[i].lemma == sentence.tokens()[i].lemma->text ? 1 : 0;
+    }
+  }
+
+  DevResult dev_result(const StageCounts& counts) const override {
+    if (counts.own[kLemmas] == 0) return {};
+    return {
+        {{"lemma_accuracy", "lemmas", percent_of(counts.own[kRightLemmas], counts.own[kLemmas])}},
+        counts.own[kRightLemmas]};
+  }
+
+ private:
+  enum Count : uint8_t { kLemmas, kRightLemmas };
+
+  struct Scored {
+    int64_t score = INT32_MIN;
+    std::span<const Key> features{};
+  };
+
+  /// The best candidate that gives `lemma`, and the best that does not.
+  static std::array<Scored, 2> best_of_each(std::span<const Lemmatiser::Candidate> candidates,
+                                            Letters lemma, const Step& step) {
+    const Regularisation regularisation = step.regularisation();
+    std::array<Scored, 2> best{};
+    for (const Lemmatiser::Candidate& candidate : candidates) {
+      regularisation.drop(candidate.features);
+      const Weight score = score_of(candidate.features, step.weights);
+      Scored& rival = best[std::ranges::equal(candidate.lemma, lemma) ? 0 : 1];
+      if (score > rival.score) rival = {score, candidate.features};
+    }
+    return best;
+  }
+
+  const Pipeline& pipeline_;
+  const Lemmatiser& lemmatiser_;
+};
+
+/// Calls `visit(word, lemma, edit)` for each word that has a lemma.
+template <class Visit>
+void for_each_lemma(const Example& sentence, ColumnSet columns, Arena& arena, Visit visit) {
+  for (const Token& token : sentence.tokens) {
+    // UD gives the first piece of a word that was typed apart the lemma of the whole.
+    if (&token != &sentence.tokens.back() && (&token + 1)->label->name == "goeswith") continue;
+    if (token.lemma == nullptr) continue;
+    const Arena::Scope scope(arena);
+    const TaggedWord word(token, columns, arena);
+    const Letters lemma = letters_of(token.lemma->text, arena);
+    if (word.form.size() == 0 || lemma.empty() || lemma.size() > Spelling::kLongest) continue;
+    visit(word, lemma, edit_between(word.form, lemma));
+  }
+}
+
+void count_lemmas(const Workload& work, const CountingPass& pass, ModelSpec& model) {
+  Record& settings = model.stages.find(Lemmatiser::kName)->second;
+  const ColumnSet columns = model.schema.columns;
+  const auto note_edits = [&](const Example& sentence, Arena& arena, const auto& note) {
+    for_each_lemma(
+        sentence, columns, arena,
+        [&](const TaggedWord&, Letters, const CasedEdit& rule) { note(rule.edit.text()); });
+  };
+  // A model from --init-model may spell its edits in the way of version 1.
+  std::vector<std::string> earlier = settings.get<std::vector<std::string>>(Lemmatiser::kEdits);
+  for (std::string& text : earlier) text = Edit::parse(text).text();
+  settings.set(Lemmatiser::kEdits, std::move(earlier));
+  count_texts(pass, note_edits, Edit::added_in, Lemmatiser::kEdits, settings);
+
+  std::map<std::string_view, size_t> indices;
+  for (const std::string& edit : settings.get<std::vector<std::string>>(Lemmatiser::kEdits)) {
+    indices.emplace(edit, indices.size());
+  }
+  const auto note_words = [&](const Example& sentence, Arena& arena, const auto& note) {
+    for_each_lemma(
+        sentence, columns, arena,
+        [&](const TaggedWord& word, Letters lemma, const CasedEdit& rule) {
+          note(TaggedWord::lemma_key(hash32(lemma)), 0);
+          note(word.lemma_in_category_key(hash32(lemma)), 0);
+          const auto index = indices.find(rule.edit.text());
+          if (index == indices.end()) return;
+          note(Lemmatiser::edit_key(index->second), 0);
+          for (const uint64_t key : {word.exact_key(), word.category_key(), word.form_key()}) {
+            note(key, Lemmatiser::rule_of(index->second, rule.casing));
+          }
+        });
+  };
+  count_lexicon(work, pass, note_words, Values::kCommonest, settings);
+}
+
+/// --raw-text asks for it only where there are lemmas to learn.
+void configure_lemmatiser(const Workload& work, ModelSpec& model) {
+  const bool has_lemmas = ColumnUsage(work.train.analyses).having[kLemmaColumn] > 0;
+  if (work.earlier != nullptr || !(work.options.lemmas || (work.options.raw_text && has_lemmas)))
+    return;
+  if (!has_lemmas) {
+    fail("{}: the training data has no lemmas to learn; leave out --lemmas",
+         work.options.train.front());
+  }
+  model.stages.emplace(Lemmatiser::kName,
+                       Record{{std::string(Lemmatiser::kEdits), std::vector<std::string>()},
+                              {"lexicon", std::vector<uint8_t>()}});
+}
+
+std::vector<StageRun> plan_lemmatiser(const Workload& work, const ModelSpec& /*model*/,
+                                      uint64_t max_weights) {
+  constexpr uint32_t kEpochs = 4;
+  constexpr uint64_t kSavedShare = 32;
+  const RunDefaults defaults(work, max_weights);
+  StageRun run = defaults.run(Lemmatiser::kName, defaults.scaled(kEpochs), kSavedShare);
+  run.word_dropout = 0;
+  run.settings = Blocks::for_corpus(work.train).record();
+  return {run};
+}
+
+}  // namespace
+
+StageRecipe lemmatiser_recipe() {
+  return {.configure = configure_lemmatiser,
+          .plan = plan_lemmatiser,
+          .make_trainer = make_trainer<LemmatiserTrainer>,
+          .pass = count_lemmas,
+          .counting_bytes = [](const Workload& work, uint64_t max_weights) {
+            return lexicon_bytes(work, Lemmatiser::kName, max_weights);
+          }};
+}
+
+}  // namespace arcmix

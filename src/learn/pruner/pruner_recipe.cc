@@ -1,0 +1,260 @@
+#include "learn/pruner/pruner_recipe.h"
+
+#include <numeric>
+
+#include "base/spill_file.h"
+#include "decode/eisner.h"
+#include "doc/tree.h"
+#include "stages/given_heads.h"
+#include "stages/power_of_half.h"
+#include "stages/pruner/arc_lengths.h"
+#include "learn/run_defaults.h"
+
+namespace arcmix {
+namespace {
+
+/// A head with less than one in so many of the probability is not worth an update.
+constexpr int64_t kSmallestShare = 32;
+
+/// The tokens' heads as a decoder has them. A missing one is kAnyHead.
+Tree tree_of(std::span<const Token> tokens, Arena& arena) {
+  BoundedList<Position> heads(arena, tokens.size() + 1);
+  static_assert(static_cast<Position>(kNoHead) == kAnyHead);
+  heads.push_back(0);
+  for (const Token& token : tokens) heads.push_back(static_cast<Position>(token.head));
+  return heads.items();
+}
+
+class PrunerTrainer final : public StageTrainer {
+ public:
+  explicit PrunerTrainer(const Pipeline& pipeline)
+      : pipeline_(pipeline), pruner_(pipeline.stage<Pruner>()), reader_(pipeline.spec()) {}
+
+  Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    const size_t heads = count_heads(example.tokens);
+    if (heads == 0) return {};
+    const Gradient gradient = pruner_gradient(
+        pruner_, pipeline_.spec().crossing, reader_.input(example.tokens, arena), step.weights,
+        tree_of(example.tokens, arena), GradientStep::from(step.run.settings), arena);
+    return {sum_by_key(gradient.terms, arena), heads, gradient.wrong_heads};
+  }
+
+  void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
+    const std::span<Token> tokens = sentence.tokens();
+    if (tokens.size() > pipeline_.spec().piece_length) return;
+    pipeline_.annotate({.parse = false, .retag = true}, sentence.doc);
+    const Candidates candidates =
+        pruner_.prune(reader_.input(tokens, arena), pruner_.weights(), arena);
+    counts.own[kWords] += tokens.size();
+    counts.own[kGoldHeads] += count_heads(tokens);
+    counts.own[kGoldKept] += candidates.count_arcs_of(tree_of(tokens, arena));
+    counts.own[kAllKept] += candidates.heads.size();
+  }
+
+  /// A worse pruner keeps more gold heads just by keeping more heads, so no epoch has a total.
+  DevResult dev_result(const StageCounts& counts) const override {
+    const auto& own = counts.own;
+    return {{{"heads_kept", "gold heads kept", percent_of(own[kGoldKept], own[kGoldHeads])},
+             {"heads_per_word", "heads a word", percent_of(own[kAllKept], own[kWords]) / 100}}};
+  }
+
+  void store_prediction(const Example& example, const StageRun& /*run*/, StageCounts& counts,
+                        Arena& arena) override {
+    if (!has_any_arc(example.tokens)) return;
+    const ConstTree target = target_of(example.tokens, arena);
+    const Candidates candidates =
+        pruner_.prune(reader_.input(example.tokens, arena), pruner_.weights(), arena, target,
+                      &counts.own[kGoldKept]);
+    counts.own[kWords] += example.tokens.size();
+    const auto stored = arena.allocate<uint16_t>(target.size() + candidates.first_arc.size() +
+                                                 2 * candidates.heads.size());
+    auto next = stored.begin();
+    for (const auto list : {target, candidates.first_arc, candidates.heads, candidates.slacks}) {
+      next = std::ranges::copy(list, next).out;
+    }
+    candidates_.put(example.position, stored);
+  }
+
+  std::optional<std::string> warning(const StageCounts& counts) const override {
+    constexpr double kSoundPercent = 96;
+    const double kept = percent_of(counts.own[kGoldKept], counts.own[kWords]);
+    if (kept >= kSoundPercent) return std::nullopt;
+    return fmt::format(
+        "the pruner keeps only {:.1f}% of the heads that it was trained on, and no parse can have "
+        "the others; check that the trees are consistent, and any --max-weights, --mixing, "
+        "--mix-every or [pruner] templates",
+        kept);
+  }
+
+  void recall_prediction(Example& example, Arena& arena) const override {
+    if (!has_any_arc(example.tokens)) return;
+    const std::span<const uint16_t> stored = candidates_.get<uint16_t>(example.position, arena);
+    const size_t positions = example.tokens.size() + 1;
+    example.target = stored.first(positions);
+    const std::span<const uint16_t> by_arc = stored.subspan(2 * positions + 1);
+    example.candidates = {stored.subspan(positions, positions + 1), by_arc.first(by_arc.size() / 2),
+                          by_arc.last(by_arc.size() / 2)};
+    if (has_all_heads(example.tokens)) return;
+    const Tree given = given_heads(example.tokens, 0, positions - 1, pipeline_.spec(), arena);
+    for (size_t word = 1; word < positions; ++word) {
+      if (given[word] != example.target[word]) given[word] = kAnyHead;
+      example.tokens[word - 1].head = example.target[word];
+    }
+    example.given = given;
+  }
+
+ private:
+  enum Count : uint8_t { kWords, kGoldHeads, kGoldKept, kAllKept };
+
+  /// A projective parser learns the projective tree nearest to gold, as it can never reach gold.
+  ConstTree target_of(std::span<const Token> tokens, Arena& arena) const {
+    if (!has_all_heads(tokens)) return guess_whole_tree(pipeline_, tokens, arena);
+    const Tree gold = tree_of(tokens, arena);
+    const bool reachable =
+        pipeline_.spec().crossing || count_crossing_arcs(heads_of(tokens, arena), arena) == 0;
+    return reachable ? gold : projectivise(gold, arena);
+  }
+
+  const Pipeline& pipeline_;
+  const Pruner& pruner_;
+  InputReader reader_;
+  SpillFile candidates_;  // The target, and then each list of the Candidates.
+};
+
+void configure_pruner(const Workload& work, ModelSpec& model) {
+  if (model.templates[Section::kPruner].empty() || model.has(Pruner::kName)) return;
+  constexpr ByPreset<Beam> kBeam{.fast = {10, 6 * kOne}, .others = {14, 13 * kOne / 2}};
+  // Until the counting pass, only neighbours are allowed.
+  const Pruner::Settings settings{
+      .beam = work.options.preset == Preset::kFast ? kBeam.fast : kBeam.others,
+      .crossing_penalty = kOne,
+      .sibling_pairs_per_word = 128,
+      .longest_arcs = std::vector<uint8_t>(ArcLengths::kSlots, 1)};
+  model.stages[std::string(Pruner::kName)] = settings.record();
+}
+
+void count_arc_lengths(const Workload& work, const CountingPass& pass, ModelSpec& model) {
+  ArcLengths::Histogram histogram;
+  pass.walk([&](std::span<const Token> tokens) { histogram.add(tokens); });
+  pass.ranks.sum(histogram.counts());
+  Pruner::Settings settings = Pruner::Settings::from(model.settings_of(Pruner::kName));
+  std::ranges::transform(settings.longest_arcs, histogram.limits(work.train.arcs()),
+                         settings.longest_arcs.begin(), std::ranges::max);
+  model.stages[std::string(Pruner::kName)] = settings.record();
+}
+
+/// The noise of a fixed step adds up over a corpus until it drowns what was learnt, so a large one
+/// gets a smaller step. The floor keeps a step's shares from rounding to nothing.
+Weight step_size_for(uint64_t words) {
+  constexpr uint64_t kWordsAtLargestStep = 200'000;
+  constexpr uint64_t kLargest = kOne / 4;
+  constexpr uint64_t kSmallest = kOne / 64;
+  return static_cast<Weight>(
+      std::clamp(kLargest * kWordsAtLargestStep / words, kSmallest, kLargest));
+}
+
+/// It has no dropout, and averages all steps alike, which keeps more gold heads.
+std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& /*model*/,
+                                  uint64_t max_weights) {
+  constexpr uint64_t kWordsForOneEpoch = 100'000;
+  const ByPreset<uint32_t> epochs{.fast = 1,
+                                  .others = work.words_learnt() < kWordsForOneEpoch ? 2U : 1U};
+  constexpr ByPreset<uint64_t> kSavedShare{.fast = 48, .others = 32};
+  const RunDefaults defaults(work, max_weights);
+  StageRun run = defaults.run(Pruner::kName, defaults.pick(epochs), defaults.pick(kSavedShare));
+  run.feeds_later_runs = true;
+  run.feature_dropout = run.word_dropout = 0;
+  run.most_averaging_weight = 1;
+  run.settings = GradientStep{step_size_for(work.words_learnt()), true}.record();
+  return {run};
+}
+
+/// Rounds the smallest of `shares` to nothing, and gives what is left of their `total`.
+int64_t drop_small_shares(std::span<Score> shares, int64_t total) {
+  int64_t left = total;
+  for (Score& share : shares) {
+    if (share * kSmallestShare < total) left -= std::exchange(share, 0);
+  }
+  return left;
+}
+
+}  // namespace
+
+GradientStep GradientStep::from(const Record& record) {
+  return {static_cast<Weight>(record.number("step size", 1, kOne)), record.get<bool>("balanced")};
+}
+
+Record GradientStep::record() const {
+  return {{"step size", static_cast<uint64_t>(size)}, {"balanced", balanced}};
+}
+
+Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput& input,
+                         const WeightView& weights, ConstTree gold, GradientStep step,
+                         Arena& arena) {
+  const size_t words = input.words.size();
+  const PartScorer scorer(pruner.layout(), input, weights, {}, arena);
+  const ArcMatrix own_scores = pruner.score_arcs(scorer, input, gold, arena);
+
+  // Max-marginals stand in for marginals, so that the weights learn to lean on the tree's shape.
+  const ArcMatrix arcs = crossing ? own_scores : max_marginals(own_scores, arena).best_with;
+  const size_t most_parts = words * (std::min<size_t>(words, kSmallestShare) + 1);
+  BoundedList<Part> parts(arena, most_parts);
+  BoundedList<Weight> steps(arena, most_parts);
+  size_t wrong_heads = 0;
+  for (size_t word = 1; word <= words; ++word) {
+    if (is_open(gold[word])) continue;
+    const std::span<Score> shares = arcs.heads_of(word);
+    const auto likeliest = static_cast<size_t>(std::ranges::max_element(shares) - shares.begin());
+    const Score best = shares[likeliest];
+    wrong_heads += shares[gold[word]] < best ? 1 : 0;
+    int64_t total = 0;
+    for (Score& share : shares) {
+      total += share = static_cast<Score>(power_of_half(input.scale.in_weights(best - share)));
+    }
+
+    if (step.balanced) total = drop_small_shares(shares, total);
+    if (total == 0) {
+      // No head stands out, as in a long sentence at the start, so the likeliest takes all.
+      total = shares[likeliest] = kOne;
+    }
+
+    const size_t first = steps.size();
+    Weight* gold_step = nullptr;
+    for (size_t head = 0; head <= words; ++head) {
+      const int64_t share = (head == gold[word] ? total : 0) - shares[head];
+      if (std::abs(share) * kSmallestShare < total) continue;
+      parts.push_back(input.arc(head, word));
+      steps.push_back(static_cast<Weight>(step.size * share / total));
+      if (head == gold[word]) gold_step = &steps.items().back();
+    }
+    if (!step.balanced || gold_step == nullptr) continue;
+    *gold_step -= std::reduce(steps.items().begin() + first, steps.items().end());  // Rounding.
+  }
+
+  const KeyGroups groups = scorer.keys(parts.items(), arena);
+  const std::span<KeyWeight> terms = arena.allocate<KeyWeight>(groups.keys.size());
+  for (size_t part = 0, key = 0; part < parts.size(); ++part) {
+    for (; key < groups.ends[part]; ++key) terms[key] = {groups.keys[key], steps.items()[part]};
+  }
+  return {terms, wrong_heads};
+}
+
+Tree guess_whole_tree(const Pipeline& pipeline, std::span<const Token> tokens, Arena& arena) {
+  const Tree whole = arena.allocate<Position>(tokens.size() + 1);
+  const Arena::Scope scope(arena);
+  const auto& pruner = pipeline.stage<Pruner>();
+  const GivenArcs given(given_heads(tokens, 0, tokens.size(), pipeline.spec(), arena), arena);
+  const ParserInput input = InputReader(pipeline.spec()).input(tokens, arena);
+  const ArcMatrix arcs = pruner.score_arcs({pruner.layout(), input, pruner.weights(), {}, arena},
+                                           input, given.heads, arena);
+  restrict_to(given.projective, arcs);
+  std::ranges::copy(best_projective_tree(arcs, arena), whole.begin());
+  if (pipeline.spec().crossing) impose(given.heads, arcs, whole, arena);
+  return whole;
+}
+
+StageRecipe pruner_recipe() {
+  return {configure_pruner, plan_pruner, make_trainer<PrunerTrainer>, count_arc_lengths};
+}
+
+}  // namespace arcmix

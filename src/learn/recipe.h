@@ -1,0 +1,159 @@
+// What a stage is to training: a recipe that plans its runs, and a trainer that carries them out.
+#pragma once
+
+#include "eval/tally.h"
+#include "format/encoded_corpus.h"
+#include "mixing/rounds.h"
+#include "model/pipeline.h"
+#include "learn/stage_run.h"
+#include "learn/options.h"
+
+namespace arcmix {
+
+/// All that planning may depend on. The machine is no part of it.
+struct Workload {
+  /// The most that any stage of the earlier model has.
+  uint64_t inherited_weights() const;
+  /// Those of the training data, and those that the earlier model was last trained on.
+  uint64_t words_learnt() const;
+
+  const TrainOptions& options;
+  const CorpusSummary& train;
+  const CorpusSummary* dev;    // May be null, like the next.
+  const StoredModel* earlier;  // From --init-model.
+};
+
+/// A training sentence, with the predictions of earlier runs in place of what they predict.
+struct Example {
+  uint64_t position;
+  std::span<Token> tokens;     // A tree has one root.
+  std::string_view spacing{};  // For `read_excerpt`.
+  Candidates candidates{};
+  ConstTree target{};  // The best tree that the candidates allow.
+  /// Empty unless the tree is partial. The tokens then have the heads of `target`, the pruner's
+  /// guess at the whole, and this has kAnyHead wherever it guessed.
+  ConstTree given{};
+};
+
+/// A sentence of the dev data.
+struct DevSentence {
+  std::span<Token> tokens() const { return doc.sentences()[0].tokens; }
+  void add_to(Tally& tally, Arena& arena) const {
+    tally.add(gold, rows_of(tokens(), arena), convention);
+  }
+
+  std::span<Row> gold;
+  Doc& doc;  // It starts as a copy of `gold`.
+  std::string_view spacing;
+  Convention convention;
+};
+
+/// One step of a run.
+struct Step {
+  /// The perceptrons have none: they are left as the textbooks have them.
+  Regularisation regularisation() const;
+
+  const StageRun& run;
+  Learner learner;
+  uint64_t epoch;  // From 0.
+  uint32_t draw;   // A random number that picks what is dropped.
+  const ShardView& weights;
+};
+
+/// Counts that add up over sentences, threads and ranks. A stage uses whichever it needs.
+struct StageCounts {
+  void add(StageCounts& more);
+  void sum_over(Communicator& ranks);
+
+  Tally tally;
+  std::array<uint64_t, 8> own{};
+};
+
+struct DevScore {
+  std::string_view name;
+  std::string_view title;
+  double value;
+};
+
+struct DevResult {
+  std::vector<DevScore> scores;
+  uint64_t total = 0;  // The epoch with the highest is kept, and of equals the last.
+};
+
+/// Those of `metrics` that the data allows, with their right answers as the total.
+DevResult dev_result_of(const Tally& tally, std::initializer_list<Metric> metrics);
+
+/// How a stage learns. Threads call every method at once, on different sentences.
+class StageTrainer {
+ public:
+  virtual ~StageTrainer() = default;
+
+  virtual Update learn(const Example& example, const Step& step, Arena& arena) const = 0;
+
+  /// Runs the pipeline as far as this stage on the sentence's Doc, and counts how it did.
+  virtual void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const = 0;
+  virtual DevResult dev_result(const StageCounts& counts) const = 0;
+
+  // A stage whose runs feed later ones has these too.
+
+  /// Applies the finished run, whose weights are in the pipeline, and keeps the result on disk.
+  virtual void store_prediction(const Example& /*example*/, const StageRun& /*run*/,
+                                StageCounts& /*counts*/, Arena& /*arena*/) {}
+  /// What the user should know, from the counts of all stored predictions.
+  virtual std::optional<std::string> warning(const StageCounts& /*counts*/) const { return {}; }
+  virtual void recall_prediction(Example& /*example*/, Arena& /*arena*/) const {}
+};
+
+/// A pass over the training data before any run, for what a stage learns by counting.
+struct CountingPass {
+  using Visit = std::function<void(const Example& sentence, Arena& arena)>;
+
+  /// `walk_records`, for those who need only the words.
+  void walk(const std::function<void(std::span<const Token>)>& visit) const {
+    walk_records([&](const Example& sentence, Arena&) { visit(sentence.tokens); });
+  }
+
+  /// A collective. Calls `visit` with each of this rank's sentences.
+  std::function<void(const Visit& visit)> walk_records;
+  Communicator& ranks;
+  uint64_t max_weights;  // The run's cap, which bounds what a counting pass keeps too.
+  /// A long loop of the counting pass's own must call it often. It throws if the run is abandoned.
+  std::function<void()> pulse;
+  /// For the user, and heard from the first rank alone.
+  std::function<void(std::string_view)> say;
+  /// On the first rank: keeps the hash of a file that was read, for a resumed run to compare.
+  std::function<void(std::string_view name, uint64_t hash)> note_fingerprint;
+};
+
+struct CountingBytes {
+  uint64_t counting = 0;  // Given back before the weights take their memory.
+  uint64_t kept = 0;      // All copies of its result.
+};
+
+struct StageRecipe {
+  /// Adds the stage to `model` if it is to have it, with its settings. A model from --init-model
+  /// may have it already.
+  void (*configure)(const Workload& work, ModelSpec& model);
+  /// These two are null for a stage that learns by its counting pass alone.
+  std::vector<StageRun> (*plan)(const Workload& work, const ModelSpec& model, uint64_t max_weights);
+  std::unique_ptr<StageTrainer> (*make_trainer)(const Pipeline& pipeline);
+  void (*pass)(const Workload& work, const CountingPass& pass, ModelSpec& model) = nullptr;
+  /// Stages train in the order in which they run, unless one names an earlier one here.
+  std::string_view trains_before{};
+  /// Null if its counting pass takes next to no memory.
+  CountingBytes (*counting_bytes)(const Workload& work, uint64_t max_weights) = nullptr;
+};
+
+template <class Concrete>
+std::unique_ptr<StageTrainer> make_trainer(const Pipeline& pipeline) {
+  return std::make_unique<Concrete>(pipeline);
+}
+
+#define ARCMIX_DECLARE_RECIPE(name) StageRecipe name##_recipe();
+ARCMIX_STAGES(ARCMIX_DECLARE_RECIPE)
+#undef ARCMIX_DECLARE_RECIPE
+
+/// In the order of training.
+std::span<const std::pair<std::string_view, StageRecipe>> stage_recipes();
+
+}  // namespace arcmix

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "base/record.h"
+
+namespace arcmix {
+
+/// One part of the data among several. Folds take whole blocks of sentences, since neighbours
+/// share rare words that new text will not.
+struct Fold {
+  bool has(uint64_t position) const { return position / block % count == number; }
+  bool operator==(const Fold&) const = default;
+
+  uint32_t number;
+  uint32_t count;
+  uint64_t block;
+};
+
+/// The training of one set of weights, from start to end.
+struct StageRun {
+  /// "parser", "parser for calibration" or "tagger fold 2".
+  std::string name() const {
+    if (is_for_calibration) return stage + " for calibration";
+    return held_out ? fmt::format("{} fold {}", stage, held_out->number + 1) : stage;
+  }
+
+  /// How many times each step of an epoch (from 0) counts in the average. Later steps count more,
+  /// so that the poor weights of the first epochs do not take many more epochs to fade.
+  uint32_t averaging_weight(uint64_t epoch) const {
+    return static_cast<uint32_t>(
+        std::min<uint64_t>((epoch + 1) * (epoch + 1), most_averaging_weight));
+  }
+
+  bool operator==(const StageRun&) const = default;
+
+  std::string stage;
+  uint32_t epochs = 1;
+  /// For jackknifing: the run learns from the other folds, so that later runs learn from its
+  /// predictions on this one, errors and all. Its weights are not part of the model.
+  std::optional<Fold> held_out{};
+  /// Whether later runs learn from its predictions.
+  bool feeds_later_runs = false;
+  /// In percent, the features and the words' forms that each step does not see.
+  uint32_t feature_dropout = 0;
+  uint32_t word_dropout = 0;
+  uint32_t most_averaging_weight = 1;
+  /// The most weights that it keeps.
+  uint64_t saved_weights = 0;
+  /// With --init-model, the earlier weights count in the average as if they had stood for this
+  /// percentage of the run's own steps.
+  uint32_t earlier_share = 0;
+  /// What only its own stage reads.
+  Record settings{};
+  /// Without dev data, the stages that build trees first train briefly with a fold held out, to
+  /// calibrate confidence on it. Such a run feeds only other runs for calibration.
+  bool is_for_calibration = false;
+};
+
+}  // namespace arcmix

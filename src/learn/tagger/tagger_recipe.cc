@@ -1,0 +1,229 @@
+#include "base/spill_file.h"
+#include "learn/counting.h"
+#include "learn/run_defaults.h"
+#include "learn/tagger/partial_tags.h"
+#include "stages/tagger/tagger.h"
+
+namespace arcmix {
+namespace {
+
+class TaggerTrainer final : public StageTrainer {
+ public:
+  explicit TaggerTrainer(const Pipeline& pipeline)
+      : pipeline_(pipeline),
+        tagger_(pipeline.stage<Tagger>()),
+        columns_(pipeline.spec().schema.columns),
+        known_(pipeline.spec()) {}
+
+  Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    BoundedList<Mistake> mistakes(arena, 2 * example.tokens.size());
+    size_t wrong_words = 0;
+    const Regularisation regularisation = step.regularisation();
+    const bool has_feats = known_.has_feats(example.tokens);
+    const auto decide = [&](size_t i, auto spelling, auto history, auto scores) {
+      const auto compare = [&](std::span<const uint16_t> wanted, std::span<const uint16_t> chosen) {
+        if (std::ranges::equal(wanted, chosen)) return;
+        const std::span<Key> features = arena.allocate<Key>(spelling.size() + history.size());
+        std::ranges::copy(history, std::ranges::copy(spelling, features.begin()).out);
+        mistakes.push_back({class_keys(features, wanted, tagger_.row_size(), arena),
+                            class_keys(features, chosen, tagger_.row_size(), arena), 1});
+      };
+      // Later words see the tagger's own choices, as they will when it runs.
+      const uint16_t best = tagger_.best_analysis(scores);
+      const Token& token = example.tokens[i];
+      const uint16_t gold = token.tags->id;
+      if (has_feats && tagger_.tag_set().member(gold).category != TagSet::kUntagged) {
+        compare_with_rivals(gold, scores, regularisation.cost, compare);
+        wrong_words += best == gold ? 0 : 1;
+      } else if (token.tags->filled[kUposColumn] || token.tags->filled[kXposColumn]) {
+        const ColumnSet known = known_.of(token, has_feats);
+        compare_known_columns(token, known, scores, regularisation.cost, arena, compare);
+        wrong_words += tagger_.tag_set().member(best).tags.agrees_with(*token.tags, known) ? 0 : 1;
+      }
+      return best;
+    };
+    tagger_.score_each(example.tokens, lexicon_for(example, step.run), step.weights, regularisation,
+                       arena, decide);
+    return {learn_from(mistakes.items(), step.learner, step.weights, arena), example.tokens.size(),
+            wrong_words};
+  }
+
+  /// It is scored only on the columns that it predicts.
+  void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
+    for (Row& row : sentence.gold) {
+      if (!columns_[kUposColumn]) row.upos = {};
+      if (!columns_[kXposColumn]) row.xpos = {};
+      if (!columns_[kFeatsColumn]) row.feats = {};
+    }
+    pipeline_.annotate({.parse = false, .retag = true, .last_stage = Tagger::kName}, sentence.doc);
+    sentence.add_to(counts.tally, arena);
+  }
+
+  DevResult dev_result(const StageCounts& counts) const override {
+    return dev_result_of(counts.tally, {Metric::kTags, Metric::kUpos, Metric::kFeats});
+  }
+
+  void store_prediction(const Example& example, const StageRun& run, StageCounts& /*counts*/,
+                        Arena& arena) override {
+    jackknifed_.put(example.position,
+                    tagger_.choose(example.tokens, false, lexicon_for(example, run), arena));
+  }
+
+  void recall_prediction(Example& example, Arena& arena) const override {
+    const auto choices = jackknifed_.get<Tagger::Choice>(example.position, arena);
+    for (size_t i = 0; i < choices.size(); ++i) {
+      tagger_.assign(choices[i], pipeline_.inventory(), example.tokens[i]);
+    }
+  }
+
+ private:
+  Lexicon::View lexicon_for(const Example& example, const StageRun& run) const {
+    const Lexicon& lexicon = tagger_.lexicon();
+    return lexicon.empty() ? lexicon.whole()
+                           : lexicon.without(Blocks::of(run).number_of(example.position));
+  }
+
+  /// Calls `compare(gold's components, the rival's)` for the best category, and for the best
+  /// analysis in the right category, each chosen with `cost` against the right one.
+  template <class Compare>
+  void compare_with_rivals(uint16_t gold, std::span<const Weight> scores, Weight cost,
+                           Compare compare) const {
+    const TagSet& tags = tagger_.tag_set();
+    const TagSet::Member& wanted = tags.member(gold);
+    const TagSet::Category& category = tags.category(wanted.category);
+    const size_t rival = best_index(tags.category_count(), [&](size_t id) {
+      return tags.category_score(id, scores) - (id == wanted.category ? cost : 0);
+    });
+    const size_t place = best_index(category.members.size(), [&](size_t at) {
+      return category.member_score(at, scores) - (category.members[at] == gold ? cost : 0);
+    });
+    compare(category.components, tags.category(rival).components);
+    compare(wanted.components, tags.member(category.members[place]).components);
+  }
+
+  /// The same for a word with unknown columns. The right answer is the best that agrees with the
+  /// `known` ones, and only their components learn.
+  template <class Compare>
+  void compare_known_columns(const Token& token, ColumnSet known, std::span<const Weight> scores,
+                             Weight cost, Arena& arena, Compare compare) const {
+    const TagSet& tags = tagger_.tag_set();
+    const auto agrees = [&](uint16_t id, ColumnSet columns) {
+      return tags.member(id).tags.agrees_with(*token.tags, columns);
+    };
+    // Returns the right choice, if there is any.
+    const auto contest = [&](size_t count, auto is_right, auto score_of, auto components_of) {
+      std::array<std::optional<size_t>, 2> best;  // Of the wrong ones, and of the right ones.
+      for (size_t i = 0; i < count; ++i) {
+        std::optional<size_t>& same = best[is_right(i) ? 1 : 0];
+        if (!same || score_of(i) > score_of(*same)) same = i;
+      }
+      const auto [rival, wanted] = best;
+      if (rival && wanted && score_of(*rival) + cost >= score_of(*wanted)) {
+        compare(tags.in_columns(components_of(*wanted), known, arena),
+                tags.in_columns(components_of(*rival), known, arena));
+      }
+      return wanted;
+    };
+    const std::optional<size_t> chosen = contest(
+        tags.category_count(),
+        [&](size_t id) { return agrees(tags.category(id).members[0], known & tags.in_category()); },
+        [&](size_t id) { return tags.category_score(id, scores); },
+        [&](size_t id) { return std::span(tags.category(id).components); });
+    if (!chosen) return;
+    const TagSet::Category& category = tags.category(*chosen);
+    contest(
+        category.members.size(), [&](size_t at) { return agrees(category.members[at], known); },
+        [&](size_t at) { return category.member_score(at, scores); },
+        [&](size_t at) { return std::span(tags.member(category.members[at]).components); });
+  }
+
+  const Pipeline& pipeline_;
+  const Tagger& tagger_;
+  ColumnSet columns_;
+  KnownColumns known_;
+  SpillFile jackknifed_;
+};
+
+void configure_tagger(const Workload& work, ModelSpec& model) {
+  if (model.templates[Section::kTagger].empty()) return;
+  std::vector<std::string> components;
+  if (model.has(Tagger::kName)) components = Tagger::components_of(model);
+  TagSet::extend_components(model, components);
+  if (components.size() > TagSet::kMostComponents) {
+    fail(
+        "{}: the tags are made of {} different parts (UPOS, XPOS or its letters, and each "
+        "Feature=Value), and a tagger's limit is {}; does a tag column hold words?",
+        work.options.train.front(), components.size(), TagSet::kMostComponents);
+  }
+  constexpr Weight kClose = kOne;
+  const bool feeds_a_parser = !model.templates[Section::kArc].empty();
+  model.stages
+      .try_emplace(std::string(Tagger::kName),
+                   Tagger::settings_for({}, feeds_a_parser ? kClose : 0))
+      .first->second.set("components", std::move(components));
+}
+
+bool reads_lexicon(const ModelSpec& model) {
+  return std::ranges::any_of(model.templates[Section::kTagger], [](const Template& feature) {
+    return std::ranges::any_of(feature.atoms, comes_from_lexicon, &Atom::attribute);
+  });
+}
+
+void count_tags(const Workload& work, const CountingPass& pass, ModelSpec& model) {
+  discount_partial_tags(pass, model);
+  if (!reads_lexicon(model)) return;
+  const KnownColumns known(model);
+  const ColumnSet needed = model.schema.sources_of(Attribute::kTag).value_or(ColumnSet());
+  const Column coarse = model.schema.columns[kUposColumn] ? kUposColumn : kXposColumn;
+  const auto note_tags = [&](const Example& sentence, Arena&, const auto& note) {
+    const bool has_feats = known.has_feats(sentence.tokens);
+    for (const Token& token : sentence.tokens) {
+      if (!token.tags->filled[coarse]) continue;
+      if ((needed & ~known.of(token, has_feats)).none()) {
+        note((*token.lexeme)[Attribute::kForm],
+             static_cast<uint16_t>((*token.tags)[Attribute::kTag]));
+      }
+      note(stem_key(*token.lexeme), static_cast<uint16_t>(token.coarse_tag()));
+    }
+  };
+  count_lexicon(work, pass, note_tags, Values::kAll, model.stages.find(Tagger::kName)->second);
+}
+
+std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
+                                  uint64_t max_weights) {
+  constexpr uint32_t kEpochs = 8;
+  constexpr uint32_t kFoldEpochs = 4;
+  constexpr uint32_t kWordDropout = 10;
+  constexpr uint64_t kSavedShare = 6;
+  constexpr uint32_t kFolds = 4;
+
+  const RunDefaults defaults(work, max_weights);
+  StageRun whole = defaults.run(Tagger::kName, defaults.scaled(kEpochs), kSavedShare);
+  whole.word_dropout = kWordDropout;
+  const Blocks blocks = Blocks::for_corpus(work.train);
+  whole.settings = blocks.record();
+  std::vector<StageRun> runs;
+  const bool feeds_others = model.parses() || model.has("lemmatiser");
+  for (uint32_t fold = 0; fold < kFolds && feeds_others; ++fold) {
+    StageRun& run = runs.emplace_back(whole);
+    run.epochs = defaults.scaled(kFoldEpochs);
+    run.held_out = {fold, kFolds, blocks.sentences};
+    run.feeds_later_runs = true;
+  }
+  runs.push_back(whole);
+  return runs;
+}
+
+}  // namespace
+
+StageRecipe tagger_recipe() {
+  return {.configure = configure_tagger,
+          .plan = plan_tagger,
+          .make_trainer = make_trainer<TaggerTrainer>,
+          .pass = count_tags,
+          .counting_bytes = [](const Workload& work, uint64_t max_weights) {
+            return lexicon_bytes(work, Tagger::kName, max_weights);
+          }};
+}
+
+}  // namespace arcmix

@@ -1,0 +1,272 @@
+#include "base/characters.h"
+#include "base/hash.h"
+#include "base/unicode.h"
+#include "learn/counting.h"
+#include "learn/run_defaults.h"
+#include "learn/tokeniser/gold_text.h"
+#include "stages/tokeniser/tokeniser.h"
+
+namespace arcmix {
+namespace {
+
+/// Answers questions with the weights so far, and learns from each answer that is wrong or unsure.
+class OnlineClassifier {
+ public:
+  OnlineClassifier(const Step& step, size_t words, Arena& arena)
+      : step_(step),
+        words_(words),
+        regularisation_(step.regularisation()),
+        mistakes_(arena, most_mistakes()),
+        arena_(arena) {}
+
+  /// Returns its own answer.
+  bool ask(std::span<Key> features, bool right_answer) {
+    regularisation_.drop(features);
+    const Weight score = score_of(features, step_.weights);
+    errors_ += (score > 0) == right_answer ? 0 : 1;
+    if ((right_answer ? score : -int64_t{score}) <= regularisation_.cost &&
+        mistakes_.size() < most_mistakes()) {
+      const std::span<Key> keys = arena_.allocate<Key>(features.size());
+      std::ranges::copy(features, keys.begin());
+      mistakes_.push_back(right_answer ? Mistake{keys, {}, 1} : Mistake{{}, keys, 1});
+    }
+    return score > 0;
+  }
+
+  Update update() const {
+    return {learn_from(mistakes_.items(), step_.learner, step_.weights, arena_), words_,
+            std::min(errors_, words_)};
+  }
+
+ private:
+  /// So that the memory goes by the words, however long they are.
+  size_t most_mistakes() const { return 16 * words_; }
+
+  const Step& step_;
+  size_t words_;
+  Regularisation regularisation_;
+  BoundedList<Mistake> mistakes_;
+  Arena& arena_;
+  size_t errors_ = 0;
+};
+
+class TokeniserTrainer final : public StageTrainer {
+ public:
+  explicit TokeniserTrainer(const Pipeline& pipeline) : tokeniser_(pipeline.stage<Tokeniser>()) {}
+
+  Update learn(const Example& example, const Step& step, Arena& arena) const override {
+    const GoldText gold(example.spacing, example.tokens, arena);
+    const uint16_t block = Blocks::of(step.run).number_of(example.position);
+    const KnownText known{gold.text(), tokeniser_.lexicon().without(block)};
+    const Range own = gold.own();
+    OnlineClassifier classifier(step, example.tokens.size(), arena);
+    // Later cuts see its own earlier ones, as they will when it runs.
+    const auto cut = [&](int place, std::span<Key> features) {
+      return classifier.ask(features, gold.token_ends_before(place));
+    };
+    find_tokens(known, gold.own_graphemes(), cut, arena);
+    const auto end = [&](int token, std::span<Key> features) {
+      classifier.ask(features, token + 1 == own.end);
+      return token + 1 == own.end;
+    };
+    find_sentence_ends(known, gold.tokens(), own, end, arena);
+    for (int token = own.begin; token < own.end; ++token)
+      learn_words(gold, known, token, classifier, arena);
+    return classifier.update();
+  }
+
+  /// Each sentence starts in the right place, and its end is looked for among the right tokens.
+  void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
+    const GoldText gold(sentence.spacing, sentence.tokens(), arena);
+    const Range own = gold.own();
+    if (own.size() == 0) return;
+    const KnownText known{gold.text(), tokeniser_.lexicon().whole()};
+    const std::span<const Range> found =
+        find_tokens(known, gold.own_graphemes(), tokeniser_.answer(), arena);
+    int wanted = own.begin;
+    for (int i = 0; i < std::ssize(found) && found[i].begin < gold.tokens()[own.end - 1].end; ++i) {
+      const std::span<const std::string_view> words = tokeniser_.words_of(known, found, i, arena);
+      counts.own[kWordsOnBothSides] += std::max<size_t>(words.size(), 1);
+      while (wanted + 1 < own.end && gold.tokens()[wanted].begin < found[i].begin) ++wanted;
+      if (gold.tokens()[wanted] != found[i]) continue;
+      counts.own[kRightWords] += words.empty() ? uint64_t{gold.words_of(wanted).size() == 1}
+                                               : words_in_common(words, gold.words_of(wanted));
+    }
+    counts.own[kWordsOnBothSides] += sentence.gold.size();
+    const auto end = [&](int token, std::span<Key> features) {
+      const bool is_end = token + 1 == own.end;
+      const bool says_end = tokeniser_.answer()(token, features);
+      counts.own[kEndsOnBothSides] += uint64_t{is_end} + uint64_t{says_end};
+      counts.own[kRightEnds] += uint64_t{is_end && says_end};
+      return says_end;
+    };
+    find_sentence_ends(known, gold.tokens(), own, end, arena);
+  }
+
+  DevResult dev_result(const StageCounts& counts) const override {
+    constexpr uint64_t kParts = 1'000'000;
+    DevResult result;
+    const auto add = [&](std::string_view name, std::string_view title, uint64_t right,
+                         uint64_t both) {
+      if (both == 0) return;
+      result.scores.push_back({name, title, percent_of(2 * right, both)});
+      result.total += 2 * right * kParts / both;
+    };
+    add("word_f1", "words", counts.own[kRightWords], counts.own[kWordsOnBothSides]);
+    add("sentence_end_f1", "sentence ends", counts.own[kRightEnds], counts.own[kEndsOnBothSides]);
+    return result;
+  }
+
+ private:
+  enum Count : uint8_t { kRightWords, kWordsOnBothSides, kRightEnds, kEndsOnBothSides };
+
+  static void learn_words(const GoldText& gold, const KnownText& known, int token,
+                          OnlineClassifier& classifier, Arena& arena) {
+    const Range range = gold.tokens()[token];
+    const WordPlaces places(gold.text(), range, gold.words_of(token), arena);
+    if (known.was(Seen::kAsContraction, range)) {
+      is_contraction(known, gold.tokens(), token, [&](int /*token*/, std::span<Key> features) {
+        return classifier.ask(features, places.is_contraction);
+      });
+    }
+    find_word_cuts(known, gold.tokens(), token,
+                   [&classifier, &places](int place, std::span<Key> features) {
+                     const bool is_cut = std::ranges::binary_search(places.cuts, place);
+                     classifier.ask(features, is_cut);
+                     return is_cut;
+                   });
+  }
+
+  static uint64_t words_in_common(std::span<const std::string_view> found,
+                                  std::span<const Token> wanted) {
+    const auto is_found = [&](const Token& word) {
+      return std::ranges::count(found, word.lexeme->text) > 0;
+    };
+    return std::min<uint64_t>(std::ranges::count_if(wanted, is_found), found.size());
+  }
+
+  const Tokeniser& tokeniser_;
+};
+
+std::string expansion_of(std::span<const Token> words) {
+  std::string expansion;
+  std::vector<int32_t> buffer;
+  for (const Token& word : words) {
+    if (!expansion.empty()) expansion += '\t';
+    for (const int32_t character : to_characters(word.lexeme->text, buffer))
+      append_utf8(to_lower(character), expansion);
+  }
+  return expansion;
+}
+
+void note_expansions(const Example& sentence, Arena& arena,
+                     const std::function<void(std::string_view)>& note) {
+  const GoldText gold(sentence.spacing, sentence.tokens, arena);
+  for (int token = gold.own().begin; token < gold.own().end; ++token) {
+    const std::span<const Token> words = gold.words_of(token);
+    if (WordPlaces(gold.text(), gold.tokens()[token], words, arena).is_contraction)
+      note(expansion_of(words));
+  }
+}
+
+/// From 1.
+using ExpansionNumbers = std::map<std::string_view, uint16_t>;
+
+void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers, Arena& arena,
+                const std::function<void(uint64_t, uint16_t)>& note) {
+  const Graphemes& text = gold.text();
+  const Range whole = gold.tokens()[token];
+  const auto see = [&](Seen seen, Range range) { note(lexicon_key(seen, text.hash(range)), 0); };
+  see(Seen::kAsToken, whole);
+  const char shape = text[whole.begin].shape;
+  const bool is_inside =
+      token > gold.own().begin && text[gold.tokens()[token - 1].begin].shape != '"';
+  if (shape == 'a') see(Seen::kSmall, whole);
+  if (shape == 'A' && is_inside) see(Seen::kCapitalInside, whole);
+  for (int place = whole.begin; place < whole.end; ++place) {
+    if (text[place].is_space()) see(Seen::kBeforeInnerSpace, {whole.begin, place});
+    if (!text[place].is_alphanumeric() && whole.size() > 1) {
+      see(Seen::kAsMarkInToken, {place, place + 1});
+    }
+  }
+
+  const std::span<const Token> words = gold.words_of(token);
+  if (!words.empty()) {
+    note(lexicon_key(Seen::kTagged, cased_spelling(text, whole)),
+         static_cast<uint16_t>(hash32(words.back().tags->upos)));
+  }
+  const WordPlaces places(text, whole, words, arena);
+  int begin = whole.begin;
+  for (const int end : places.cuts) {
+    see(Seen::kAsLeadingWord, {begin, end});
+    see(Seen::kAsWord, {std::exchange(begin, end), end});
+  }
+  if (begin > whole.begin) see(Seen::kAsLastWord, {begin, whole.end});
+  if (begin > whole.begin || words.size() == 1) see(Seen::kAsWord, {begin, whole.end});
+  const auto number = places.is_contraction ? numbers.find(expansion_of(words)) : numbers.end();
+  if (number != numbers.end())
+    note(lexicon_key(Seen::kAsContraction, text.hash(whole)), number->second);
+}
+
+void count_tokens(const Workload& work, const CountingPass& pass, ModelSpec& model) {
+  Record& settings = model.stages.find(Tokeniser::kName)->second;
+  count_texts(pass, note_expansions, std::identity(), Tokeniser::kExpansions, settings);
+  ExpansionNumbers numbers;
+  for (const std::string& expansion :
+       settings.get<std::vector<std::string>>(Tokeniser::kExpansions)) {
+    numbers.emplace(expansion, numbers.size() + 1);
+  }
+  const auto note_tokens = [&](const Example& sentence, Arena& arena, const auto& note) {
+    const GoldText gold(sentence.spacing, sentence.tokens, arena);
+    for (int token = gold.own().begin; token < gold.own().end; ++token) {
+      note_token(gold, token, numbers, arena, note);
+    }
+  };
+  count_lexicon(work, pass, note_tokens, Values::kCommonest, settings);
+}
+
+void configure_tokeniser(const Workload& work, ModelSpec& model) {
+  if (!work.options.raw_text) return;
+  const std::string& name = work.options.train.front();
+  if (work.train.spacing_fingerprint == 0) {
+    fail(
+        "{}: this corpus was encoded without its spacing, which a tokeniser (--raw-text) learns "
+        "from; run `arcmix encode` on the treebank again",
+        name);
+  }
+  if (work.train.sentences_with_spacing == 0) {
+    fail(
+        "{}: the training data does not show its spacing (`# text` or SpaceAfter=No in CoNLL-U), "
+        "which a tokeniser (--raw-text) learns from; train with --tagger, and parse split words "
+        "with --format tokens",
+        name);
+  }
+  model.stages.emplace(Tokeniser::kName,
+                       Record{{std::string(Tokeniser::kExpansions), std::vector<std::string>()},
+                              {"lexicon", std::vector<uint8_t>()}});
+}
+
+std::vector<StageRun> plan_tokeniser(const Workload& work, const ModelSpec& /*model*/,
+                                     uint64_t max_weights) {
+  constexpr uint32_t kEpochs = 6;
+  constexpr uint64_t kSavedShare = 32;
+  const RunDefaults defaults(work, max_weights);
+  StageRun run = defaults.run(Tokeniser::kName, defaults.scaled(kEpochs), kSavedShare);
+  run.word_dropout = 0;
+  run.settings = Blocks::for_corpus(work.train).record();
+  return {run};
+}
+
+}  // namespace
+
+StageRecipe tokeniser_recipe() {
+  return {.configure = configure_tokeniser,
+          .plan = plan_tokeniser,
+          .make_trainer = make_trainer<TokeniserTrainer>,
+          .pass = count_tokens,
+          .counting_bytes = [](const Workload& work, uint64_t max_weights) {
+            return lexicon_bytes(work, Tokeniser::kName, max_weights);
+          }};
+}
+
+}  // namespace arcmix

@@ -1,0 +1,56 @@
+#include "learn/vectors/clusters.h"
+
+namespace arcmix {
+
+VectorClusters::VectorClusters(size_t dimensions, const Walk& walk)
+    : broad_(dimensions), narrow_(Lexeme::kBranches, Means(dimensions)) {
+  constexpr int kPasses = 8;
+  for (int pass = 0; pass < kPasses; ++pass) {
+    walk([&](Vector vector) { broad_.add(vector); });
+    broad_.update();
+  }
+  for (int pass = 0; pass < kPasses; ++pass) {
+    walk([&](Vector vector) { narrow_[broad_.nearest(vector)].add(vector); });
+    for (Means& means : narrow_) means.update();
+  }
+}
+
+uint16_t VectorClusters::cluster_of(Vector vector) const {
+  const size_t broad = broad_.nearest(vector);
+  return static_cast<uint16_t>((broad + 1) * Lexeme::kBranches + narrow_[broad].nearest(vector));
+}
+
+size_t VectorClusters::Means::nearest(Vector vector) const {
+  std::pair<int32_t, size_t> best{INT32_MAX, 0};
+  for (size_t i = 0; i < squares_.size(); ++i) {
+    const Vector other = std::span(means_).subspan(i * dimensions_, dimensions_);
+    best = std::min(best, {squares_[i] - 2 * dot(vector, other), i});
+  }
+  return best.second;
+}
+
+void VectorClusters::Means::add(Vector vector) {
+  if (squares_.size() < Lexeme::kBranches) {
+    means_.insert(means_.end(), vector.begin(), vector.end());
+    squares_.push_back(dot(vector, vector));
+    sums_.resize(means_.size());
+    counts_.push_back(0);
+  }
+  const size_t group = nearest(vector);
+  ++counts_[group];
+  for (size_t i = 0; i < dimensions_; ++i) sums_[group * dimensions_ + i] += vector[i];
+}
+
+void VectorClusters::Means::update() {
+  for (size_t group = 0; group < counts_.size(); ++group) {
+    if (counts_[group] == 0) continue;
+    for (size_t i = 0; i < dimensions_; ++i) {
+      mean(group)[i] = static_cast<int16_t>(sums_[group * dimensions_ + i] / counts_[group]);
+    }
+    squares_[group] = dot(mean(group), mean(group));
+  }
+  std::ranges::fill(sums_, 0);
+  std::ranges::fill(counts_, 0);
+}
+
+}  // namespace arcmix

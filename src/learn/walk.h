@@ -1,0 +1,74 @@
+#pragma once
+
+#include "base/thread_pool.h"
+#include "learn/progress.h"
+
+namespace arcmix {
+
+/// Looking at the clock for every sentence would show in the profile.
+constexpr uint64_t kSentencesPerGlance = 256;
+
+/// Enough to read a usual sentence.
+constexpr size_t kWalkArenaBytes = size_t{1} << 16;
+
+/// A pool's threads, each with a Vocabulary for its Docs.
+class Readers {
+ public:
+  /// All three must outlive it.
+  Readers(ThreadPool& pool, const Inventory& inventory, const Lexicographer& model) : pool_(pool) {
+    while (own_.size() < pool.size()) own_.push_back({{inventory, model}});
+  }
+
+  ThreadPool& pool() const { return pool_; }
+  Doc doc_for(Worker& worker) { return {own_[worker.number].vocabulary, worker.arena}; }
+
+ private:
+  struct alignas(kThreadSpacing) Own {
+    Vocabulary vocabulary;
+  };
+
+  ThreadPool& pool_;
+  std::deque<Own> own_;
+};
+
+/// Calls `visit(position, worker)` for each sentence on the pool's threads, rewinding the arena
+/// after it. A long walk says how far it is, as in "`done` 512 of 900 sentences".
+template <class Visit>
+void walk_sentences(uint64_t sentences, std::string_view done, Progress& progress, ThreadPool& pool,
+                    Visit visit) {
+  constexpr uint64_t kTasksPerThread = 16;
+  const uint64_t per_task =
+      std::min(kSentencesPerGlance, sentences / (kTasksPerThread * pool.size()) + 1);
+  pool.run((sentences + per_task - 1) / per_task, [&](size_t task, Worker& worker) {
+    const uint64_t end = std::min(sentences, (task + 1) * per_task);
+    for (uint64_t position = task * per_task; position < end; ++position) {
+      progress.pulse();
+      const Arena::Scope scope(worker.arena);
+      visit(position, worker);
+    }
+    if (worker.number == 0 && progress.is_overdue()) {
+      progress.say(fmt::format("{} {} of {} sentences", done, end, sentences));
+    }
+  });
+}
+
+/// A collective. The same for a `visit(position, counts, doc)` that counts: it gives the sums.
+template <class Visit>
+StageCounts count_over_sentences(uint64_t sentences, std::string_view done, Progress& progress,
+                                 Readers& readers, Communicator& ranks, Visit visit) {
+  ThreadPool& pool = readers.pool();
+  struct alignas(kThreadSpacing) Own {
+    StageCounts counts;
+  };
+  std::vector<Own> by_thread(pool.size());
+  walk_sentences(sentences, done, progress, pool, [&](uint64_t position, Worker& worker) {
+    Doc doc = readers.doc_for(worker);
+    visit(position, by_thread[worker.number].counts, doc);
+  });
+  StageCounts total;
+  for (Own& own : by_thread) total.add(own.counts);
+  total.sum_over(ranks);
+  return total;
+}
+
+}  // namespace arcmix

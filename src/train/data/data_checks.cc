@@ -1,0 +1,150 @@
+#include "train/data/data_checks.h"
+
+#include "eval/tally.h"
+#include "model/column_usage.h"
+#include "model/foreign_tags.h"
+#include "model/model_input.h"
+
+namespace arcmix {
+namespace {
+
+/// The dev data's analyses with their tags where the model will look for them.
+std::vector<Analysis> as_offered(const CorpusSummary& dev, const ModelSpec& model) {
+  std::vector<Analysis> analyses = dev.analyses;
+  const ColumnUsage usage(analyses);
+  if (swaps_tags(model, dev.format, usage.having[kUposColumn] > 0, usage.having[kXposColumn] > 0)) {
+    for (Analysis& analysis : analyses) std::swap(analysis.upos, analysis.xpos);
+  }
+  return analyses;
+}
+
+void check_dev_for_tagger(const ColumnUsage& usage, const std::string& name, const ModelSpec& model,
+                          Progress& progress) {
+  const ColumnSet predicted = model.schema.columns;
+  for (const Column column : {kUposColumn, kXposColumn}) {
+    if (predicted[column] && usage.having[column] > 0) return;
+  }
+  const std::string lack =
+      fmt::format("{}: the dev data has no {} to score the tagger on", name,
+                  kColumnNames[predicted[kUposColumn] ? kUposColumn : kXposColumn]);
+  if (!model.parses()) throw Error(lack);
+  progress.warn(lack + ", so its last epoch is kept");
+}
+
+void check_dev_for_parser(const ColumnUsage& usage, const std::string& name, const ModelSpec& model,
+                          Progress& progress) {
+  const ColumnSet lacking = model.templates.columns_used(model.schema) & ~usage.usable();
+  for (const Column column : {kUposColumn, kXposColumn, kLemmaColumn, kFeatsColumn}) {
+    if (!lacking[column]) continue;
+    const std::string lack = fmt::format("{}: the dev data lacks {}, which the training data has",
+                                         name, kColumnNames[column]);
+    if ((column == kUposColumn || column == kXposColumn) && usage.having[column] == 0) {
+      fail("{}; give both the same columns, or train with --tagger", lack);
+    }
+    progress.warn(lack + ", so its scores will be low");
+  }
+}
+
+void report_sharing(const Workload& work, const Schedule& schedule, uint32_t ranks,
+                    Progress& progress) {
+  const TrainOptions& options = work.options;
+  progress.say(fmt::format("{} sentences, {} words, in {} shards on {} rank{}",
+                           work.train.sentences, work.train.words, schedule.shards, ranks,
+                           ranks == 1 ? "" : "s"));
+  if (ranks > schedule.shards) {
+    progress.warn(fmt::format("there are more ranks than shards, so {} will have no sentences{}",
+                              ranks - schedule.shards,
+                              options.shards < work.train.sentences ? "; raise --shards" : ""));
+  }
+  const uint64_t asked = options.mix_every.value_or(kMixEveryEpoch);
+  if (asked == kMixEveryEpoch || asked == schedule.round_length()) return;
+  progress.warn(
+      fmt::format("--mix-every {} becomes {}, as {}", asked, schedule.round_length(),
+                  schedule.rounds() == 1
+                      ? "a round is at most an epoch"
+                      : fmt::format("each of the {} shards takes as many sentences in a round",
+                                    schedule.shards)));
+}
+
+/// Sentences that are too long to train on, and words that look untokenised.
+void check_sentences(const CorpusSummary& train, const TrainOptions& options, Progress& progress) {
+  const uint64_t long_words = train.words - train.words_up_to(options.max_length);
+  const std::string set_aside = fmt::format(
+      "{} sentences with {} words are longer than --max-length {}",
+      train.sentences - train.sentences_up_to(options.max_length), long_words, options.max_length);
+  if (sets_aside_most_words(train, options.max_length)) {
+    fail("{}: {}, which is most of the words; split documents into sentences, or raise the limit",
+         options.train.front(), set_aside);
+  }
+  if (long_words > 0) progress.warn(set_aside + ", and are set aside");
+  if (train.missing_heads > 0 && !options.tagger_only) {
+    progress.say(fmt::format("{} of the words have a head, and {} sentences a whole tree",
+                             train.arcs(), train.sentences_with_trees));
+  }
+  if (train.untokenised_words > train.words / 50) {
+    progress.warn(
+        fmt::format("the vocabulary looks untokenised: {:.1f}% of the words end in punctuation or "
+                    "are very long",
+                    percent_of(train.untokenised_words, train.words)));
+  }
+}
+
+/// Columns that only part of the training data fills.
+void check_columns(const CorpusSummary& train, const ModelSpec& model, Progress& progress) {
+  const ColumnUsage usage(train.analyses);
+  for (const Column column : {kUposColumn, kXposColumn, kLemmaColumn}) {
+    if (usage.nearly_always()[column] || usage.having[column] <= usage.words / 50) continue;
+    if (column == kLemmaColumn && model.tags()) continue;
+    progress.warn(fmt::format("only {:.0f}% of the training words have {}{}",
+                              percent_of(usage.having[column], usage.words), kColumnNames[column],
+                              model.schema.columns[column] ? "" : ", so the model leaves it out"));
+  }
+  if (!model.schema.has_tags()) {
+    progress.warn("the training data has no tags, so the parser will see only words");
+  }
+}
+
+void check_labels(const ModelSpec& model, Progress& progress) {
+  const auto any_on = [&](uint64_t Label::*place) {
+    return std::ranges::any_of(
+        model.labels, [&](const Label& label) { return !label.name.empty() && label.*place > 0; });
+  };
+  if (model.parses() && any_on(&Label::on_others) && !any_on(&Label::on_root)) {
+    progress.warn("no root in the training data has a label, so the model cannot learn theirs");
+  }
+}
+
+/// Dev data whose scores would say little about the model, and so pick its best epoch blindly.
+void check_dev(const CorpusSummary& dev, const std::string& name, const ModelSpec& model,
+               Progress& progress) {
+  const std::vector<Analysis> analyses = as_offered(dev, model);
+  const auto check = model.tags() ? check_dev_for_tagger : check_dev_for_parser;
+  check(ColumnUsage(analyses), name, model, progress);
+
+  const ForeignTags tags(model);
+  uint64_t foreign = 0;
+  for (const Analysis& analysis : analyses) {
+    const bool is_foreign =
+        tags.is_unknown(kUposColumn, analysis.upos) || tags.is_unknown(kXposColumn, analysis.xpos);
+    foreign += is_foreign ? analysis.count : 0;
+  }
+  if (2 * foreign > dev.words) {
+    fail(
+        "{}: most of the dev data's tags are not in the training data, so it cannot pick the best "
+        "epoch; give dev data with the same tag set, or none",
+        name);
+  }
+}
+
+}  // namespace
+
+void check_data(const Workload& work, const RunDefinition& run, uint32_t ranks,
+                Progress& progress) {
+  report_sharing(work, run.plan.schedule, ranks, progress);
+  check_sentences(work.train, work.options, progress);
+  check_columns(work.train, run.spec, progress);
+  check_labels(run.spec, progress);
+  if (work.dev != nullptr) check_dev(*work.dev, work.options.dev.front(), run.spec, progress);
+}
+
+}  // namespace arcmix

@@ -1,0 +1,45 @@
+#include "train/data/examples.h"
+
+#include "doc/tree.h"
+#include "train/data/inputs.h"
+
+namespace arcmix {
+
+Examples::Examples(const EncodedCorpus& corpus, const ModelSpec& model, const TrainOptions& options,
+                   const Communicator& ranks)
+    : corpus_(corpus), options_(options), ranks_(ranks) {
+  const Inventory known(model.schema, model.analyses, model.labels);
+  const auto lacks_tags = [&](const Analysis& tags) {
+    return known.find_analysis(Inventory::hash_of(tags.upos, tags.xpos, tags.feats)) == kUnlisted;
+  };
+  const auto lacks_label = [&](const Label& label) {
+    return known.find_label(label.name) == kUnlisted;
+  };
+  if (std::ranges::any_of(corpus.summary().analyses, lacks_tags) ||
+      std::ranges::any_of(corpus.summary().labels, lacks_label)) {
+    fail("the checkpoint does not fit the training data");
+  }
+}
+
+bool Examples::owns(uint64_t position) const {
+  return owns_training_sentence(position, options_.shards, ranks_);
+}
+
+std::optional<Example> Examples::read_as_given(uint64_t position, Doc& doc) const {
+  const bool some_too_long = corpus_.summary().longest > options_.max_length;
+  if (some_too_long && length_of(position) > options_.max_length) return std::nullopt;
+  const EncodedSentence sentence = corpus_.read(position, doc.arena());
+  return Example{position, doc.add(sentence.tokens), sentence.spacing};
+}
+
+std::optional<Example> Examples::read(uint64_t position,
+                                      std::span<const StageTrainer* const> earlier,
+                                      Doc& doc) const {
+  std::optional<Example> example = read_as_given(position, doc);
+  if (!example) return std::nullopt;
+  keep_one_root(example->tokens);
+  for (const StageTrainer* stage : earlier) stage->recall_prediction(*example, doc.arena());
+  return example;
+}
+
+}  // namespace arcmix

@@ -1,0 +1,82 @@
+#include "train/data/inputs.h"
+
+#include <filesystem>
+
+#include "io/files/treebank_parts.h"
+#include "model/model_file.h"
+#include "train/data/dev_overlap.h"
+#include "train/data/load_corpus.h"
+#include "train/plan/model_design.h"
+
+namespace arcmix {
+namespace {
+
+TemplateSet read_templates(const std::string& path) {
+  TemplateSet templates = TemplateSet::parse(read_small_file(path, kMostTemplateFileBytes), path);
+  if (templates.text().empty()) fail("{}: there are no templates", path);
+  return templates;
+}
+
+/// One that cannot even be looked at counts as there, so that opening it gives the cause.
+bool may_exist(const std::string& path) {
+  std::error_code unreadable;
+  return std::filesystem::exists(path, unreadable) || static_cast<bool>(unreadable);
+}
+
+}  // namespace
+
+void choose_parts(TrainOptions& options, Progress& progress) {
+  ChosenPart train = choose_part(options.train, TreebankPart::kTrain);
+  const ChosenPart dev = choose_part(options.dev, TreebankPart::kDev);
+  options.train = train.paths;
+  options.dev = dev.paths.empty() ? train.dev : dev.paths;
+  std::vector<std::string>& others = train.passed_over;
+  for (const std::string& file : dev.passed_over) {
+    if (std::ranges::count(others, file) == 0) others.push_back(file);
+  }
+  std::erase_if(others, [&](const std::string& file) {
+    return std::ranges::count(options.train, file) + std::ranges::count(options.dev, file) > 0;
+  });
+  if (!others.empty()) progress.say("passing over " + name_some(others));
+}
+
+TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress& progress) {
+  TrainingInputs inputs;
+  ranks.together([&] {
+    if (!options.features.empty()) inputs.own_templates = read_templates(options.features);
+  });
+  if (!options.init_model.empty()) {
+    const File file = ranks.share_file(options.init_model);
+    ranks.together([&] {
+      inputs.earlier_model = std::make_unique<StoredModel>(load_model(file));
+      inherit_options(*inputs.earlier_model, options);
+    });
+  }
+  if (ranks.any(ranks.is_first() && options.resume && may_exist(options.checkpoint))) {
+    File file = ranks.share_file(options.checkpoint);
+    ranks.together(
+        [&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
+  }
+  ranks.together([&] {
+    // The vectors are read much later, and a wrong name should not have to wait for that.
+    if (ranks.is_first() && !options.vectors.empty()) list_files({options.vectors});
+  });
+
+  const Heads whole = options.tagger_only ? Heads::kTreeIfAny : Heads::kTree;
+  CorpusRequest request{options.train, options.format, options.partial ? Heads::kPartial : whole,
+                        options.skip_invalid};
+  request.needs_arcs = !options.tagger_only;
+  const auto owns_training = [&](uint64_t position) {
+    return owns_training_sentence(position, options.shards, ranks);
+  };
+  inputs.train = load_corpus(request, owns_training, ranks, progress);
+  if (options.dev.empty()) return inputs;
+  request.paths = options.dev;
+  request.is_for_training = false;
+  const auto owns_dev = [&](uint64_t position) { return owns_dev_sentence(position, ranks); };
+  inputs.dev = load_corpus(request, owns_dev, ranks, progress);
+  if (!inputs.checkpoint) check_dev_overlap(inputs, options, ranks, progress);
+  return inputs;
+}
+
+}  // namespace arcmix

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "train/plan/checkpoint.h"
+#include "learn/progress.h"
+
+namespace arcmix {
+
+/// Everything that a run reads.
+struct TrainingInputs {
+  Workload workload(const TrainOptions& options) const {
+    return {options, train->summary(), dev ? &dev->summary() : nullptr, earlier_model.get()};
+  }
+
+  std::unique_ptr<EncodedCorpus> train;
+  std::unique_ptr<EncodedCorpus> dev;            // May be null, like the next two.
+  std::unique_ptr<StoredModel> earlier_model;    // From --init-model.
+  std::unique_ptr<CheckpointReader> checkpoint;  // To resume from.
+  std::optional<TemplateSet> own_templates;      // From --features.
+};
+
+/// A rank can read only the sentences that it owns.
+inline bool owns_training_sentence(uint64_t position, uint32_t shards, const Communicator& ranks) {
+  return owner_of_shard(Sharding(shards).shard_of(position), ranks.size()) == ranks.rank();
+}
+inline bool owns_dev_sentence(uint64_t position, const Communicator& ranks) {
+  return position % ranks.size() == ranks.rank();
+}
+
+/// Puts its part in place of each treebank's folder. Without dev data, the training folders give
+/// theirs.
+void choose_parts(TrainOptions& options, Progress& progress);
+
+/// A collective. `options` take on the stages and the preset of the model of `--init-model`.
+TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress& progress);
+
+}  // namespace arcmix

@@ -1,0 +1,168 @@
+#include "train/data/load_corpus.h"
+
+#include <filesystem>
+
+#include "base/unicode.h"
+#include "io/tables/confidence.h"
+#include "io/files/treebank_parts.h"
+#include "learn/walk.h"
+
+namespace arcmix {
+namespace {
+
+constexpr std::string_view kWithoutWords =
+    "the sentence has _ in place of its words; if the text is licensed apart, fill them in first";
+
+/// `parse --confidence` gives a probability of 1 only to what it was given.
+std::optional<std::string> find_guess(const TextSentence& sentence) {
+  if (sentence.all_text().find("Prob=") == std::string_view::npos) return std::nullopt;
+  for (const Row& token : sentence.tokens) {
+    const WordProbabilities probabilities = read_word_probabilities(sentence, token);
+    const bool head_is_guess = token.head != kNoHead && probabilities.head < kCertain;
+    if (!head_is_guess && (token.label.empty() || probabilities.label >= kCertain)) continue;
+    return fmt::format(
+        "{0}: the {1} of {2} is a parser's guess, as its {3} is below 1; put _ in its place, or "
+        "remove {3} once it is checked",
+        sentence.place(token.line), head_is_guess ? "head" : "label", quote(token.form),
+        head_is_guess ? "HeadProb" : "LabelProb");
+  }
+  return std::nullopt;
+}
+
+std::optional<File> find_encoded(const std::vector<std::string>& paths) {
+  const std::vector<std::string> files = list_files(paths);
+  for (const std::string& path : files) {
+    if (!std::filesystem::is_regular_file(path)) continue;
+    File file = File::open(path);
+    if (!is_kind(file, FileKind::kCorpus)) continue;
+    if (files.size() == 1) return file;
+    fail("{}: an encoded corpus must be given alone; encode all the text in one go", path);
+  }
+  return std::nullopt;
+}
+
+void check_records(const EncodedCorpus& corpus, const std::function<bool(uint64_t)>& owns,
+                   Progress& progress) {
+  ThreadPool alone(1, kWalkArenaBytes);
+  const uint64_t sentences = corpus.summary().sentences;
+  if (sentences == 0) fail("{}: there are no sentences", corpus.name());
+  walk_sentences(sentences, "checked", progress, alone, [&](uint64_t position, Worker& worker) {
+    if (owns(position) && lacks_words(corpus.read(position, worker.arena).tokens)) {
+      fail("{}: sentence {}: {}", corpus.name(), position + 1, kWithoutWords);
+    }
+  });
+}
+
+/// Each rank would get a part of what comes through it, or nothing.
+void refuse_shared_pipes(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    std::error_code unknown;
+    const bool is_stream = path == "/dev/stdin" || std::filesystem::is_other(path, unknown);
+    if (path == "-" || !is_stream) continue;
+    fail<UsageError>(
+        "{}: several ranks cannot read one pipe; give - in its place, and send the data to "
+        "mpirun's standard input",
+        path);
+  }
+}
+
+/// Folders have given their train parts by now, so only files that were named one by one are left.
+void check_named_parts(const std::vector<std::string>& paths, Progress& progress) {
+  std::array<std::vector<std::string>, 3> parts;
+  for (const std::string& path : paths) {
+    const auto part = part_named_by(std::filesystem::path(path).filename().string());
+    if (part) parts[index_of(*part)].push_back(path);
+  }
+  auto& [train, held_out, test] = parts;
+  if (!train.empty() && !test.empty()) {
+    fail(
+        "{}: this is named as a test part, so scores on it would mean nothing; name only the "
+        "training files, or to learn from it all the same, join them with cat",
+        test.front());
+  }
+  held_out.insert(held_out.end(), test.begin(), test.end());
+  if (held_out.empty()) return;
+  progress.warn(
+      "the training data holds what is named as a dev or test part, so scores on that will mean "
+      "nothing: " +
+      name_some(held_out));
+}
+
+}  // namespace
+
+void announce_files(const CorpusRequest& request, Progress& progress) {
+  const InputFiles found = find_input_files(request.paths);
+  progress.say("reading " + name_some(found.files));
+  if (!found.passed_over.empty()) progress.say(describe_passed_over(found.passed_over));
+  if (request.is_for_training) check_named_parts(request.paths, progress);
+}
+
+void encode_text(const CorpusRequest& request, const File& file,
+                 const std::function<bool(uint64_t)>& keep, const File& standard_input,
+                 Progress& progress) {
+  uint64_t skipped = 0;
+  uint64_t sentences = 0;
+  ReadOptions reading{request.format, request.heads};
+  reading.warn = [&](const std::string& warning) { progress.warn(warning); };
+  if (request.skip_invalid) {
+    reading.on_bad_sentence = [&](const std::vector<std::string>& faults) {
+      progress.warn(faults.front() + " (sentence skipped)");
+      ++skipped;
+    };
+  }
+  reading.find_fault = [&](const TextSentence& sentence) -> std::optional<std::string> {
+    if (lacks_words(sentence.tokens)) return fmt::format("{}: {}", sentence.place(), kWithoutWords);
+    return request.needs_arcs ? find_guess(sentence) : std::nullopt;
+  };
+  reading.open = [&](const std::string& path) {
+    const bool shared = path == "-" && standard_input.is_open();
+    return shared ? standard_input.duplicate(standard_input.name()) : File::open(path);
+  };
+  const auto on_progress = [&](const CorpusSummary& summary) {
+    progress.pulse();
+    sentences = summary.sentences;
+    if (sentences % kSentencesPerGlance == 0 && progress.is_overdue()) {
+      progress.say(fmt::format("read {} sentences, {} words", sentences, summary.words));
+    }
+  };
+  TextReader reader(request.paths, reading);
+  encode_corpus(reader, file, {keep, on_progress});
+  if (skipped > 0) progress.warn(fmt::format("skipped {} invalid sentences", skipped));
+  if (sentences == 0) {
+    fail("{}: there are no {}sentences", request.paths.front(), skipped > 0 ? "valid " : "");
+  }
+}
+
+std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
+                                           const std::function<bool(uint64_t)>& owns,
+                                           Communicator& ranks, Progress& progress) {
+  const std::string& name = request.paths.front();
+  ranks.together([&] {
+    announce_files(request, progress);
+    if (ranks.size() > 1) refuse_shared_pipes(request.paths);
+  });
+  const bool piped = ranks.any(std::ranges::count(request.paths, "-") > 0);
+  const File standard_input = piped ? ranks.share_file("-") : File();
+
+  std::unique_ptr<EncodedCorpus> corpus;
+  ranks.together([&] {
+    if (std::optional<File> encoded = find_encoded(request.paths)) {
+      corpus = std::make_unique<EncodedCorpus>(std::move(*encoded));
+      check_records(*corpus, owns, progress);
+    } else {
+      File scratch = File::scratch();
+      encode_text(request, scratch, owns, standard_input, progress);
+      corpus = std::make_unique<EncodedCorpus>(std::move(scratch));
+    }
+    const CorpusSummary& summary = corpus->summary();
+    if (request.heads == Heads::kTree && summary.sentences_with_trees < summary.sentences) {
+      fail(
+          "{}: HEAD is missing in {} sentences; this corpus needs --partial, or can train only a "
+          "tagger",
+          name, summary.sentences - summary.sentences_with_trees);
+    }
+  });
+  return corpus;
+}
+
+}  // namespace arcmix

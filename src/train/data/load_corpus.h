@@ -1,0 +1,34 @@
+#pragma once
+
+#include "format/encoded_corpus.h"
+#include "learn/progress.h"
+
+namespace arcmix {
+
+struct CorpusRequest {
+  std::vector<std::string> paths;
+  GivenFormat format;
+  Heads heads;
+  bool skip_invalid;
+  bool is_for_training = true;  // Otherwise it is dev data.
+  bool needs_arcs = true;
+};
+
+/// Says which files will be read and which passed over. It refuses to train on a train part with a
+/// test part, and warns of other training files whose names say that they are held out.
+void announce_files(const CorpusRequest& request, Progress& progress);
+
+/// Encodes text into `file`, keeping the sentences that `keep` names, and reports as it goes. It
+/// refuses text without any sentence, and takes a sentence without words, or with a parser's
+/// guesses, for invalid. `standard_input`, if open, stands in for `-`.
+void encode_text(const CorpusRequest& request, const File& file,
+                 const std::function<bool(uint64_t)>& keep, const File& standard_input,
+                 Progress& progress);
+
+/// A collective. Opens an encoded corpus, or encodes text into a scratch file, and checks the
+/// sentences that this rank `owns`. It can read no others.
+std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
+                                           const std::function<bool(uint64_t)>& owns,
+                                           Communicator& ranks, Progress& progress);
+
+}  // namespace arcmix

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+
+#include "mixing/owned_weight.h"
+#include "mixing/rounds.h"
+#include "stages/model_spec.h"
+#include "learn/stage_run.h"
+
+namespace arcmix {
+
+/// All that a run will do, worked out once. A checkpoint stores it, so that better defaults do not
+/// change what an old checkpoint means.
+struct RunPlan {
+  std::vector<StageRun> runs;  // `--epochs` is not part of it, as it may change on resuming.
+  Schedule schedule;
+  MixingSettings mixing;
+  bool calibrates = false;  // On dev data, or after the last run for calibration.
+};
+
+/// What a run is, as opposed to how far it has come.
+struct RunDefinition {
+  /// The data and options that shape the result. A field is named by its option and, after a dot,
+  /// by what was measured of that option's file.
+  Record identity;
+  ModelSpec spec;
+  RunPlan plan;
+};
+
+/// The weights that a stage's run keeps: those of its best epoch, or without dev data its last.
+struct BestEpoch {
+  PackedWeights weights;
+  uint64_t epoch = 0;  // From 1; 0 while there are none.
+  uint64_t dev_total = 0;
+  Record dev_scores;
+};
+
+/// How far a run has come. With the live weights, this is all that resuming needs.
+struct TrainingState {
+  size_t run() const { return best.size() - 1; }
+
+  std::vector<BestEpoch> best = std::vector<BestEpoch>(1);  // For each run, up to the current one.
+  uint64_t epoch = 0;                                       // Finished in the current run.
+  uint64_t round = 0;                                       // Finished in the current epoch.
+  EpochCounts counts;
+  bool is_finished = false;  // The model is written. A run that resumes is unfinished again.
+};
+
+using VisitLiveWeight = std::function<void(const LiveWeight&)>;
+
+/// Atomically. `for_each_weight` gives the live weights in order of key.
+void save_checkpoint(const std::string& path, const RunDefinition& run, const TrainingState& state,
+                     uint64_t steps,
+                     const std::function<void(const VisitLiveWeight&)>& for_each_weight);
+
+class SectionReader;
+
+/// Reads a checkpoint of any version in two steps, so that the run can be checked and its memory
+/// planned before anything large is loaded.
+class CheckpointReader {
+ public:
+  /// Checks only that the file is a whole checkpoint.
+  explicit CheckpointReader(File file);
+  ~CheckpointReader();
+
+  const std::string& name() const { return file_.name(); }
+
+  /// Whether its run went on to write the model.
+  bool is_finished() const;
+
+  /// Version 1 holds no plan, which is then worked out from `train` as that release did.
+  RunDefinition read_definition(const CorpusSummary& train);
+
+  /// Call once, after `read_definition`. Returns the steps in the averages.
+  uint64_t read_state(const RunPlan& plan, TrainingState& state, const VisitLiveWeight& visit);
+
+ private:
+  File file_;
+  ArchiveReader archive_;
+  std::unique_ptr<SectionReader> sections_;  // Null for version 1.
+};
+
+}  // namespace arcmix

@@ -1,0 +1,31 @@
+// What makes two runs the same: on every rank, and before and after a checkpoint.
+#pragma once
+
+#include "train/plan/checkpoint.h"
+#include "learn/recipe.h"
+#include "learn/progress.h"
+
+namespace arcmix {
+
+/// See `RunDefinition::identity`.
+Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_templates);
+
+/// Throws unless a run with `identity` and `options` may carry on from `saved`.
+void require_same_run(const RunDefinition& saved, const Record& identity,
+                      const TrainOptions& options, std::string_view checkpoint_name);
+
+/// The same for the file of `--vectors`, which it reads. An old checkpoint has nothing to compare.
+void require_same_vectors(const RunDefinition& saved, const TrainOptions& options,
+                          std::string_view checkpoint_name, Progress& progress);
+
+/// What a model tells of its training.
+Record training_record(const Record& identity);
+
+/// The options that decide which collectives a run calls, so ranks compare them before all else.
+Record steering_of(const TrainOptions& options);
+Record everything_settled(const RunDefinition& run, const TrainOptions& options);
+
+/// A collective. Throws unless all ranks have the same values for the same fields.
+void require_agreement(const Record& own, Communicator& ranks);
+
+}  // namespace arcmix

@@ -1,0 +1,146 @@
+#include "train/plan/planning.h"
+
+#include <bit>
+#include <cmath>
+
+namespace arcmix {
+namespace {
+
+constexpr uint64_t kSmallestCap = uint64_t{1} << 16;
+
+/// Exact on every machine, since IEEE square roots are correctly rounded.
+uint64_t square_root(uint64_t value) {
+  return static_cast<uint64_t>(std::sqrt(static_cast<double>(value)));
+}
+
+/// A round stays a small part of the data, since shards learn nothing from each other during one.
+/// Once each shard has a sentence in it, it grows more slowly, so that a large job exchanges less
+/// often.
+uint64_t default_round(uint64_t sentences) {
+  constexpr uint64_t kShortest = 8;
+  constexpr uint64_t kLongest = 2048;
+  constexpr uint64_t kShortRoundsPerEpoch = 90;
+  constexpr uint64_t kLongRoundsPerEpoch = 256;
+  return std::max(std::clamp<uint64_t>(std::bit_floor(sentences / kShortRoundsPerEpoch), kShortest,
+                                       kDefaultShards),
+                  std::min(sentences / kLongRoundsPerEpoch, kLongest));
+}
+
+/// The distinct weights that a shard changes grow more slowly than the words that it sees. The
+/// factors leave several times what the presets use.
+uint64_t shard_quota(const Workload& work, const Schedule& schedule, uint64_t max_weights) {
+  constexpr uint64_t kForOneSentence = 16384;
+  constexpr uint64_t kPerWordOfTheLongest = 100;
+  constexpr uint64_t kPerRootOfWords = 1024;
+  constexpr uint64_t kPerWord = 16;
+  constexpr uint64_t kSmallestQuota = 4096;
+  const uint64_t mean_length =
+      work.train.words_up_to(work.options.max_length) / work.train.sentences + 1;
+  const uint64_t words = schedule.round_steps * mean_length;
+  const uint64_t longest = std::max(
+      kForOneSentence, kPerWordOfTheLongest * work.train.longest_up_to(work.options.max_length));
+  return std::min(longest + kPerRootOfWords * square_root(words) + kPerWord * words,
+                  std::max(max_weights, kSmallestQuota));
+}
+
+/// A small share of the cap, since the tables need room for a whole pass of new keys.
+uint64_t pass_size(uint64_t max_weights, uint64_t most_in_a_round) {
+  constexpr uint64_t kShareOfCap = 32;
+  constexpr uint64_t kSmallest = uint64_t{1} << 13;
+  constexpr uint64_t kLargest = uint64_t{1} << 19;
+  return std::min(std::clamp(max_weights / kShareOfCap, kSmallest, kLargest), most_in_a_round);
+}
+
+/// It grows with the corpus, as the probabilities to gather change do, up to two or three
+/// passive-aggressive steps at half a million words.
+Weight mixing_threshold(const Workload& work) {
+  constexpr uint64_t kWordsPerUnit = 4096;
+  if (work.options.learner != Learner::kPassiveAggressive) return 1;
+  return static_cast<Weight>(
+      std::clamp<uint64_t>(work.train.words / kWordsPerUnit, 1, OwnedWeight::kPendingLimit));
+}
+
+/// Eviction may leave as little as seven tenths of the cap.
+uint64_t room_for_inherited(const Workload& work) { return work.inherited_weights() * 10 / 7; }
+
+bool learns_from_arcs(std::string_view stage) {
+  return stage == "pruner" || stage == "parser" || stage == "labeller";
+}
+
+bool has_partial_trees(const Workload& work) {
+  const auto has_gaps = [](const CorpusSummary* corpus) {
+    return corpus != nullptr && corpus->sentences_with_trees < corpus->sentences;
+  };
+  return has_gaps(&work.train) || has_gaps(work.dev);
+}
+
+/// The labeller needs whole trees, and the pruner can guess what partial ones lack.
+void put_pruner_before_labeller(std::vector<StageRun>& runs) {
+  const auto labeller = std::ranges::find(runs, "labeller", &StageRun::stage);
+  const auto pruner = std::ranges::find(runs, "pruner", &StageRun::stage);
+  if (labeller < pruner) std::rotate(labeller, pruner, pruner + 1);
+}
+
+/// On half of the data, for a quarter of the epochs.
+void add_calibration_runs(std::vector<StageRun>& runs, uint64_t sentences) {
+  constexpr uint32_t kShareOfEpochs = 4;
+  constexpr uint64_t kFewestBlocks = 32;
+  constexpr uint64_t kLongestBlock = 100;
+  const Fold half{1, 2, std::clamp<uint64_t>(sentences / kFewestBlocks, 1, kLongestBlock)};
+  const auto first = std::ranges::find_if(runs, learns_from_arcs, &StageRun::stage);
+  std::vector<StageRun> for_calibration(first, runs.end());
+  for (StageRun& run : for_calibration) {
+    run.is_for_calibration = true;
+    run.held_out = half;
+    run.epochs = (run.epochs + kShareOfEpochs - 1) / kShareOfEpochs;
+  }
+  runs.insert(first, for_calibration.begin(), for_calibration.end());
+}
+
+}  // namespace
+
+Schedule plan_schedule(const TrainOptions& options, uint64_t sentences) {
+  return Schedule::of(sentences, options.shards,
+                      options.mix_every.value_or(default_round(sentences)));
+}
+
+uint64_t smallest_default_cap(const Workload& work) {
+  return std::min(kSmallestCap + room_for_inherited(work), kMostWeights);
+}
+
+uint64_t largest_default_cap(const Workload& work) {
+  // Past this, more weights collide than they are worth.
+  constexpr uint64_t kLargestCap = uint64_t{1} << 24;
+  // Fitted to the keys that the parser changes, on treebanks of several sizes.
+  constexpr uint64_t kPerWord = 4;
+  constexpr uint64_t kPerRootOfWords = 7000;
+  const uint64_t words = work.train.words_up_to(work.options.max_length);
+  const uint64_t times = work.options.preset == Preset::kAccurate ? 2 : 1;
+  const uint64_t own = std::clamp(times * (kPerWord * words + kPerRootOfWords * square_root(words)),
+                                  kSmallestCap, kLargestCap);
+  return std::min(own + room_for_inherited(work), kMostWeights);
+}
+
+RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weights) {
+  const Schedule schedule = plan_schedule(work.options, work.train.sentences);
+  const uint64_t quota = shard_quota(work, schedule, max_weights);
+  RunPlan plan{{},
+               schedule,
+               {work.options.mixing, max_weights, quota,
+                pass_size(max_weights, quota * schedule.round_shards), mixing_threshold(work)}};
+  // The settings of the stages that learn from arcs follow how many of those there are.
+  CorpusSummary with_heads = work.train;
+  with_heads.words = work.train.arcs();
+  const Workload on_arcs{work.options, with_heads, work.dev, work.earlier};
+  for (const auto& [stage, recipe] : stage_recipes()) {
+    if (!model.has(stage) || recipe.plan == nullptr) continue;
+    std::ranges::move(recipe.plan(learns_from_arcs(stage) ? on_arcs : work, model, max_weights),
+                      std::back_inserter(plan.runs));
+  }
+  if (has_partial_trees(work)) put_pruner_before_labeller(plan.runs);
+  plan.calibrates = model.parses();
+  if (plan.calibrates && work.dev == nullptr) add_calibration_runs(plan.runs, work.train.sentences);
+  return plan;
+}
+
+}  // namespace arcmix

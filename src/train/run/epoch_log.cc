@@ -1,0 +1,115 @@
+#include "train/run/epoch_log.h"
+
+#include <poll.h>
+#include <unistd.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <utility>
+
+#include "io/files/output_kind.h"
+
+namespace arcmix {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+double rounded(double value) { return std::round(value * 10000) / 10000; }
+
+Json entry_for(const EpochReport& report) {
+  const RoundCosts& costs = report.costs;
+  Json entry{
+      {"stage", report.run.stage},
+      {"epoch", report.epoch},
+      {"epochs", report.epochs},
+      {"seconds", rounded(report.seconds)},
+      {"mix_seconds", rounded(costs.mix_seconds)},
+      {"words_per_second", report.words_per_second()},
+      {"rss_bytes", report.resident_bytes},
+      {"peak_rss_bytes", report.peak_resident_bytes},
+      {"seconds_left", rounded(report.seconds_left())},
+      {"words", report.counts.words},
+      {"errors", report.counts.errors},
+      {"training_accuracy", rounded(100 - percent_of(report.counts.errors, report.counts.words))},
+      {"weights", report.weights},
+      {"evicted", report.counts.evicted},
+      {"shards", report.shards},
+      {"threads", report.threads},
+      {"rounds", costs.rounds},
+      {"changes_sent", costs.changes_sent},
+      {"changes_refused", report.counts.refused_changes},
+      {"changes_applied", costs.changes_applied},
+      {"collectives", costs.traffic.collectives},
+      {"bytes_received", costs.traffic.bytes_received},
+      {"repeated_seconds", rounded(costs.repeated_seconds)},
+      {"slowest_shard_seconds", rounded(costs.slowest_shard_seconds)},
+      {"dev_seconds", rounded(report.dev_seconds)}};
+  if (report.run.held_out) entry["fold"] = report.run.held_out->number + 1;
+  for (const DevScore& score : report.dev) {
+    entry["dev_" + std::string(score.name)] = rounded(score.value);
+  }
+  return entry;
+}
+
+bool is_same_epoch(const Json& one, const Json& other) {
+  return one.is_object() &&
+         std::ranges::all_of(std::array{"stage", "fold", "epoch", "errors"}, [&](const char* key) {
+           return one.value(key, Json()) == other.value(key, Json());
+         });
+}
+
+/// With its line feed, unless a full disk tore it.
+std::string last_line_of(const File& file) {
+  constexpr uint64_t kLongestLine = 4096;
+  std::string tail(std::min(file.size(), kLongestLine), '\0');
+  file.read_at(file.size() - tail.size(), tail.data(), tail.size());
+  return tail.size() < 2 ? tail : tail.substr(tail.rfind('\n', tail.size() - 2) + 1);
+}
+
+bool has_lost_its_reader(const File& file) {
+  pollfd state{file.descriptor(), POLLOUT, 0};
+  return poll(&state, 1, 0) == 1 && (state.revents & (POLLERR | POLLHUP)) != 0;
+}
+
+}  // namespace
+
+std::string to_json(const EpochReport& report) { return entry_for(report).dump(); }
+
+bool is_log_of_finished_run(const std::string& path, bool tagger_only) {
+  const Json last = Json::parse(last_line_of(File::open(path)), nullptr, false);
+  if (!last.is_object() || last.value("epoch", Json()) != last.value("epochs", Json(0)))
+    return false;
+  const Json stage = last.value("stage", Json());
+  return stage == "parser" || (tagger_only && (stage == "tagger" || stage == "lemmatiser"));
+}
+
+EpochLog::EpochLog(const std::string& path, const std::string& model, bool resume)
+    : model_name_(model.substr(model.rfind('/') + 1)) {
+  const bool carries_on = resume && would_be_replaced(path) && holds_kind(path, OutputKind::kLog);
+  file_ = File::append(path, !carries_on);
+  if (!carries_on) return;
+  const File earlier = File::open(path);
+  const std::string last = last_line_of(earlier);
+  if (!last.ends_with('\n') &&
+      ftruncate(file_.descriptor(), static_cast<off_t>(earlier.size() - last.size())) != 0) {
+    fail_system(path, "write");
+  }
+  last_line_found_ = last_line_of(earlier);
+}
+
+void EpochLog::write(const EpochReport& report, Progress& progress) {
+  if (!file_.is_open()) return;
+  Json entry = entry_for(report);
+  entry["model"] = model_name_;
+  if (is_same_epoch(Json::parse(std::exchange(last_line_found_, {}), nullptr, false), entry))
+    return;
+  try {
+    file_.write(entry.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
+  } catch (const Error& error) {
+    if (!has_lost_its_reader(file_)) throw;
+    progress.warn(fmt::format("{}; training goes on without the log", error.what()));
+    file_ = File();
+  }
+}
+
+}  // namespace arcmix

@@ -1,0 +1,118 @@
+#include "train/run/train.h"
+
+#include "cluster/copies.h"
+#include "train/plan/budget.h"
+#include "train/data/data_checks.h"
+#include "train/plan/identity.h"
+#include "train/plan/model_design.h"
+#include "train/run/output_checks.h"
+#include "train/run/trainer.h"
+#include "learn/walk.h"
+
+namespace arcmix {
+namespace {
+
+RunDefinition define_run(const Workload& work, TrainingInputs& inputs, Progress& progress) {
+  RunDefinition run;
+  run.identity = identify_run(work, inputs.own_templates);
+  if (inputs.checkpoint) {
+    RunDefinition saved = inputs.checkpoint->read_definition(work.train);
+    require_same_run(saved, run.identity, work.options, inputs.checkpoint->name());
+    return saved;
+  }
+  run.spec = design_model(work, inputs.own_templates, progress);
+  run.plan = plan_within_budget(work, run.spec);
+  return run;
+}
+
+void count_corpus(const Workload& work, const Examples& examples, Communicator& ranks,
+                   Progress& progress, RunDefinition& run) {
+  const Inventory inventory(run.spec.schema, run.spec.analyses, run.spec.labels);
+  const Lexicographer as_typed;
+  const auto walk = [&](const CountingPass::Visit& visit) {
+    ranks.together([&] {
+      ThreadPool alone(1, kWalkArenaBytes);
+      Readers readers(alone, inventory, as_typed);
+      walk_sentences(work.train.sentences, "counted", progress, alone,
+                     [&](uint64_t position, Worker& worker) {
+                       if (!examples.owns(position)) return;
+                       Doc doc = readers.doc_for(worker);
+                       const std::optional<Example> sentence =
+                           examples.read_as_given(position, doc);
+                       if (sentence) visit(*sentence, worker.arena);
+                     });
+    });
+  };
+  for (const auto& [stage, recipe] : stage_recipes()) {
+    if (!run.spec.has(stage) || recipe.pass == nullptr) continue;
+    recipe.pass(work,
+                  {walk, ranks, run.plan.mixing.max_weights, [&] { progress.pulse(); },
+                   [&](std::string_view line) { progress.say(line); },
+                   [&](std::string_view name, uint64_t hash) { run.identity.set(name, hash); }},
+                  run.spec);
+  }
+}
+
+/// Copies that are not one job would all write the same files.
+void require_own_files(const TrainOptions& options) {
+  const Copies copies = launched_copies();
+  if (copies.count <= 1 || options.dry_run) return;
+  for (const std::string& path : {options.model, options.checkpoint, options.log}) {
+    if (path.empty() || copies.owns(path)) continue;
+    refuse_copies(copies, fmt::format("and each would train alone and write {}; start just one, or "
+                                      "put the copy's number in that name",
+                                      path));
+  }
+}
+
+TrainOutcome carry_out(TrainOptions& options, Communicator& ranks, Progress& progress,
+                       const StopToken& stop) {
+  require_agreement(steering_of(options), ranks);
+  ranks.together([&] {
+    if (ranks.size() == 1) require_own_files(options);
+    if (ranks.is_first()) check_outputs(options, progress);
+  });
+  ranks.together([&] { choose_parts(options, progress); });
+  require_agreement(steering_of(options), ranks);  // A folder may have given dev data.
+  TrainingInputs inputs = load_inputs(options, ranks, progress);
+  const Workload work = inputs.workload(options);
+
+  RunDefinition run;
+  std::optional<Examples> examples;
+  ranks.together([&] {
+    run = define_run(work, inputs, progress);
+    if (inputs.checkpoint && ranks.is_first()) {
+      require_same_vectors(run, options, inputs.checkpoint->name(), progress);
+    }
+    check_data(work, run, ranks.size(), progress);
+    examples.emplace(*inputs.train, run.spec, options, ranks);
+  });
+  require_agreement(everything_settled(run, options), ranks);
+
+  const bool resumed = inputs.checkpoint != nullptr;
+  const Resources resources = claim_resources(work, run, resumed, ranks, progress);
+  if (options.dry_run) return TrainOutcome::kFinished;
+  if (!resumed) count_corpus(work, *examples, ranks, progress, run);
+
+  progress.stop_on(nullptr);  // From here on there is something to save first.
+  std::optional<Trainer> trainer;
+  ranks.together(
+      [&] { trainer.emplace(options, inputs, *examples, run, resources, ranks, progress); });
+  return trainer->run(stop) ? TrainOutcome::kFinished : TrainOutcome::kStopped;
+}
+
+}  // namespace
+
+TrainOutcome train(TrainOptions options, Communicator& ranks, TrainingObserver& observer,
+                   const StopToken& stop) {
+  Progress progress(ranks.is_first() ? &observer : nullptr);
+  progress.stop_on(&stop);
+  try {
+    return carry_out(options, ranks, progress, stop);
+  } catch (const SharedFailure&) {
+    if (!ranks.any(progress.has_stopped())) throw;
+    return TrainOutcome::kStopped;
+  }
+}
+
+}  // namespace arcmix

@@ -1,0 +1,297 @@
+#include "train/run/trainer.h"
+
+#include <utility>
+
+#include "base/byte_size.h"
+#include "base/random.h"
+#include "model/model_file.h"
+#include "train/run/dev_scores.h"
+#include "train/plan/identity.h"
+#include "learn/walk.h"
+
+namespace arcmix {
+
+Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Examples& examples,
+                 const RunDefinition& definition, const Resources& resources, Communicator& ranks,
+                 Progress& progress)
+    : options_(options),
+      inputs_(inputs),
+      examples_(examples),
+      definition_(definition),
+      plan_(definition.plan),
+      ranks_(ranks),
+      progress_(progress),
+      pool_(resources.memory.threads, resources.memory.arena),
+      pipeline_(definition.spec),
+      readers_(pool_, pipeline_.inventory(), pipeline_),
+      weights_(ranks, pool_, plan_.mixing),
+      rounds_(ranks, pool_, plan_.schedule, plan_.mixing, resources.bins, options.seed,
+              [&examples](uint64_t position) { return examples.length_of(position); }) {
+  if (pool_.size() < resources.memory.threads) {
+    progress.warn(fmt::format("only {} of {} threads could be started", pool_.size(),
+                              resources.memory.threads));
+  }
+  for (const auto& [stage, recipe] : stage_recipes()) {
+    if (!definition.spec.has(stage) || recipe.make_trainer == nullptr) continue;
+    stages_.emplace(stage, recipe.make_trainer(pipeline_));
+  }
+  for (const auto& [stage, size] : table_sizes(plan_, inputs.dev != nullptr)) {
+    pipeline_.stage(stage).reserve(size);
+  }
+  if (inputs.checkpoint) resume();
+  if (ranks.is_first() && !options.log.empty())
+    log_ = EpochLog(options.log, options.model, options.resume);
+}
+
+void Trainer::resume() {
+  CheckpointReader& checkpoint = *inputs_.checkpoint;
+  weights_.add_steps(checkpoint.read_state(
+      plan_, state_, [&](const LiveWeight& live) { weights_.restore(live); }));
+  const uint64_t begun = state_.epoch + (state_.round > 0 ? 1 : 0);
+  if (begun > epochs()) {
+    fail("{}: cannot resume with --epochs {}, as the checkpoint has reached epoch {}",
+         checkpoint.name(), epochs(), begun);
+  }
+  progress_.say(fmt::format("resuming from {}: {}, after {} epochs and {} rounds",
+                            checkpoint.name(), current().name(), state_.epoch, state_.round));
+}
+
+bool Trainer::run(const StopToken& stop) {
+  for (size_t finished = 0; finished < state_.run(); ++finished) install(finished);
+  if (!inputs_.checkpoint) start_run();
+  inputs_.checkpoint.reset();
+  for (;;) {
+    while (state_.epoch < epochs()) {
+      if (!run_epoch(stop)) return false;
+    }
+    if (!is_scored()) state_.best.back() = snapshot();
+    if (is_last_run()) break;
+    install(state_.run());
+    state_.best.emplace_back();
+    start_run();
+  }
+  write_model(state_.best.back(), options_.model);
+  if (!is_scored()) state_.best.back() = {};  // Resuming makes it again.
+  state_.is_finished = true;
+  if (!options_.checkpoint.empty()) write_checkpoint();
+  return true;
+}
+
+std::vector<const StageTrainer*> Trainer::stages_before(size_t run) const {
+  std::vector<const StageTrainer*> stages;
+  for (const StageRun& earlier : std::span(plan_.runs).first(run)) {
+    const StageTrainer* stage = stages_.at(earlier.stage).get();
+    if (earlier.is_for_calibration && !plan_.runs[run].is_for_calibration) continue;
+    const bool is_other = earlier.stage != plan_.runs[run].stage;
+    if (earlier.feeds_later_runs && is_other && std::ranges::count(stages, stage) == 0) {
+      stages.push_back(stage);
+    }
+  }
+  return stages;
+}
+
+uint64_t Trainer::epoch_key() const {
+  const auto before = std::span(plan_.runs).first(state_.run());
+  const uint64_t number = current().is_for_calibration
+                              ? plan_.runs.size() + state_.run()
+                              : std::ranges::count(before, false, &StageRun::is_for_calibration);
+  return number << 32 | state_.epoch;
+}
+
+void Trainer::start_run() {
+  state_.epoch = 0;
+  fewest_errors_ = 100;
+  weights_.clear();
+  const StoredModel* earlier = inputs_.earlier_model.get();
+  if (earlier == nullptr) return;
+  const uint64_t dropped = weights_.start_from(earlier->weights.at(current().stage),
+                                               row_size(earlier->spec), row_size(definition_.spec));
+  uint64_t own_steps = 0;
+  for (uint64_t epoch = 0; epoch < current().epochs; ++epoch) {
+    own_steps += plan_.schedule.sentences * current().averaging_weight(epoch);
+  }
+  weights_.add_steps(own_steps * current().earlier_share / 100);
+  if (dropped == 0 || current().is_for_calibration) return;
+  progress_.warn(fmt::format("--max-weights {} has no room for {} of the {}'s weights in {}",
+                             plan_.mixing.max_weights, dropped, current().stage,
+                             options_.init_model));
+}
+
+bool Trainer::run_epoch(const StopToken& stop) {
+  const Stopwatch watch;
+  const StageRun& run = current();
+  const StageTrainer& stage = *stages_.at(run.stage);
+  const std::vector<const StageTrainer*> earlier = stages_before(state_.run());
+  const uint64_t key = epoch_key();
+  const Rounds::Learn learn = [&](uint64_t position, const ShardView& weights, Worker& worker) {
+    progress_.pulse();
+    if (run.held_out && run.held_out->has(position)) return Update();
+    Doc doc = readers_.doc_for(worker);
+    const std::optional<Example> example = examples_.read(position, earlier, doc);
+    if (!example) return Update();
+    constexpr uint64_t kDropoutStream = 2;  // Those before it shuffle.
+    const uint32_t draw = Random({options_.seed, key, position, kDropoutStream}).next();
+    return stage.learn(*example, {run, options_.learner, state_.epoch, draw, weights},
+                       worker.arena);
+  };
+  const bool can_save = !options_.checkpoint.empty();
+  const std::function<Rounds::Requests()> own_requests = [&] {
+    return Rounds::Requests{stop, since_checkpoint_.seconds() >= options_.checkpoint_seconds};
+  };
+
+  const uint64_t rounds = plan_.schedule.rounds();
+  RoundCosts costs;
+  rounds_.start_epoch(key);
+  while (state_.round < rounds) {
+    // The rows worth copying are mostly known after a few rounds.
+    if (costs.rounds == 0 || (state_.epoch == 0 && state_.round == rounds / 8)) {
+      weights_.table().speed_up_rows(row_size(definition_.spec));
+    }
+    const auto [counts, requests] = rounds_.run(state_.round++, run.averaging_weight(state_.epoch),
+                                                learn, own_requests, weights_, costs);
+    state_.counts.add(counts);
+    const bool is_due = requests.stop || (requests.checkpoint && state_.round < rounds);
+    if (can_save && is_due) write_checkpoint();
+    if (requests.stop) return false;
+    if (progress_.is_overdue()) {
+      const double left = watch.seconds() * static_cast<double>(rounds - state_.round) /
+                          static_cast<double>(costs.rounds);
+      progress_.say(fmt::format("{} epoch {}: {}% done, {} left in it", run.name(),
+                                state_.epoch + 1, 100 * state_.round / rounds,
+                                format_duration(left)));
+    }
+  }
+  finish_epoch(costs, watch.seconds());
+  pool_.reset_arenas();
+  if (can_save) write_checkpoint();
+  return true;
+}
+
+void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
+  const Stopwatch watch;
+  state_.round = 0;
+  ++state_.epoch;
+  const bool save =
+      is_last_run() && options_.save_every > 0 && state_.epoch % options_.save_every == 0;
+  DevResult dev;
+  if (is_scored() || save) {
+    BestEpoch candidate = snapshot();
+    if (is_scored()) {
+      pipeline_.stage(current().stage).set_weights(candidate.weights);
+      dev = score_on_dev(*inputs_.dev, definition_.spec, *stages_.at(current().stage), ranks_,
+                         readers_, progress_);
+    }
+    candidate.dev_total = dev.total;
+    candidate.dev_scores = record_of(dev);
+    if (save) write_model(candidate, fmt::format("{}.epoch{}", options_.model, state_.epoch));
+    if (is_scored() && dev.total >= state_.best.back().dev_total) {
+      state_.best.back() = std::move(candidate);
+    }
+  }
+
+  std::array<uint64_t, 2> memory{resident_bytes(), peak_resident_bytes()};
+  ranks_.max(memory);
+  const EpochReport report{
+      current(),        state_.epoch, epochs(), plan_.schedule.shards, pool_.size(),
+      state_.counts,    costs,        seconds,  watch.seconds(),       dev.scores,
+      weights_.count(), memory[0],    memory[1]};
+  progress_.report(report);
+  if (!current().is_for_calibration) log_.write(report, progress_);
+  watch_for_divergence();
+  state_.counts = {};
+}
+
+void Trainer::watch_for_divergence() {
+  // Dropout and shuffling alone move the rate by less than these, given so many words.
+  constexpr double kFactor = 1.15;
+  constexpr double kPoints = 2;
+  constexpr uint64_t kFewestWords = 10'000;
+  const double errors = percent_of(state_.counts.errors, state_.counts.words);
+  if (state_.counts.words >= kFewestWords && errors > kFactor * fewest_errors_ + kPoints) {
+    progress_.warn(
+        fmt::format("the {} is getting worse: its training errors rose from {:.1f}% to {:.1f}%; "
+                    "try the default "
+                    "--learner, --mixing, --mix-every and --max-weights",
+                    current().name(), fewest_errors_, errors));
+    fewest_errors_ = errors;
+  }
+  fewest_errors_ = std::min(fewest_errors_, errors);
+}
+
+BestEpoch Trainer::snapshot() {
+  const bool has_rows = find_stage_kind(current().stage)->chooses_classes();
+  return {weights_.snapshot(options_.learner != Learner::kPerceptron, current().saved_weights,
+                            has_rows ? FrozenRows::kLargestValue : INT16_MAX),
+          state_.epoch,
+          0,
+          {}};
+}
+
+void Trainer::install(size_t finished_run) {
+  const StageRun& run = plan_.runs[finished_run];
+  if (!inputs_.dev && !run.feeds_later_runs && !run.is_for_calibration) return;
+  pipeline_.stage(run.stage).set_weights(state_.best[finished_run].weights);
+  if (run.feeds_later_runs) store_predictions(finished_run);
+  const bool ends_calibration = run.is_for_calibration && !plan_.runs[finished_run + 1].is_for_calibration;
+  if (!ends_calibration || !run.held_out) return;
+  calibration_ = calibrator().on_held_out(examples_, inputs_.train->summary(), *run.held_out,
+                                          stages_before(finished_run + 1));
+}
+
+void Trainer::store_predictions(size_t finished_run) {
+  const StageRun& run = plan_.runs[finished_run];
+  StageTrainer& stage = *stages_.at(run.stage);
+  const std::vector<const StageTrainer*> earlier = stages_before(finished_run);
+  const auto predict = [&](uint64_t position, StageCounts& counts, Doc& doc) {
+    // A fold predicts what it did not learn from, and a run for calibration what the next one will.
+    const bool is_wanted = !run.held_out || run.held_out->has(position) != run.is_for_calibration;
+    if (!examples_.owns(position) || !is_wanted) return;
+    const std::optional<Example> example = examples_.read(position, earlier, doc);
+    if (example) stage.store_prediction(*example, run, counts, doc.arena());
+  };
+  const StageCounts counts = count_over_sentences(
+      plan_.schedule.sentences, run.name() + " applied to", progress_, readers_, ranks_, predict);
+  const std::optional<std::string> warning = stage.warning(counts);
+  if (warning && !run.is_for_calibration) progress_.warn(*warning);
+}
+
+void Trainer::write_checkpoint() {
+  if (ranks_.is_first()) {
+    save_checkpoint(options_.checkpoint, definition_, state_, weights_.steps(),
+                    [&](const VisitLiveWeight& visit) { weights_.for_each_weight(visit); });
+  } else {
+    weights_.for_each_weight([](const LiveWeight& /*live*/) {});
+  }
+  since_checkpoint_.restart();
+}
+
+void Trainer::write_model(const BestEpoch& last, const std::string& path) {
+  if (plan_.calibrates && inputs_.dev) {
+    pipeline_.stage(current().stage).set_weights(last.weights);
+    calibration_ = calibrator().on_dev(*inputs_.dev);
+  }
+  ranks_.together([&] {
+    if (!ranks_.is_first()) return;
+    const PackedWeights none;
+    ByStage<const PackedWeights*> weights;
+    for (const auto& [stage, settings] : definition_.spec.stages) weights[stage] = &none;
+    Provenance provenance{training_record(definition_.identity), {}};
+    for (size_t i = 0; i < plan_.runs.size(); ++i) {
+      const StageRun& run = plan_.runs[i];
+      if (run.held_out) continue;
+      const BestEpoch& best = i + 1 == plan_.runs.size() ? last : state_.best[i];
+      weights[run.stage] = &best.weights;
+      provenance.training.set(run.stage + "-epoch", best.epoch);
+      for (const auto& [name, score] : best.dev_scores.fields())
+        provenance.dev_scores.set(name, score);
+    }
+    ModelSpec spec = definition_.spec;
+    spec.calibration = calibration_;
+    save_model(spec, provenance, weights, path);
+    progress_.say(fmt::format("wrote {} from epoch {}, after {}; peak memory {}", path, last.epoch,
+                              format_duration(progress_.seconds()),
+                              format_bytes(peak_resident_bytes())));
+  });
+}
+
+}  // namespace arcmix

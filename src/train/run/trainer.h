@@ -1,0 +1,77 @@
+#pragma once
+
+#include "train/plan/budget.h"
+#include "train/run/calibrator.h"
+#include "train/run/epoch_log.h"
+#include "train/data/examples.h"
+#include "train/data/inputs.h"
+#include "train/run/train.h"
+
+namespace arcmix {
+
+/// Carries out a plan: for each stage's run, each epoch; for each epoch, its `Rounds`.
+class Trainer {
+ public:
+  /// Allocates all that the memory plan names, and restores the checkpoint if there is one. No
+  /// collective.
+  Trainer(const TrainOptions& options, TrainingInputs& inputs, const Examples& examples,
+          const RunDefinition& definition, const Resources& resources, Communicator& ranks,
+          Progress& progress);
+
+  /// A collective. Writes the model and returns true, unless it was stopped.
+  bool run(const StopToken& stop);
+
+ private:
+  const StageRun& current() const { return plan_.runs[state_.run()]; }
+  bool is_last_run() const { return state_.run() + 1 == plan_.runs.size(); }
+  uint32_t epochs() const {
+    return is_last_run() ? options_.epochs.value_or(current().epochs) : current().epochs;
+  }
+  bool is_scored() const { return inputs_.dev && !current().held_out; }
+  size_t row_size(const ModelSpec& model) const {
+    return find_stage_kind(current().stage)->row_size(model);
+  }
+  /// The stages whose predictions a run learns from.
+  std::vector<const StageTrainer*> stages_before(size_t run) const;
+
+  /// Seeds the current epoch's shuffling and dropout. Runs for calibration change no other run's.
+  uint64_t epoch_key() const;
+  Calibrator calibrator() {
+    return {pipeline_, inputs_.earlier_model.get(), ranks_, readers_, progress_};
+  }
+
+  void resume();
+  void start_run();
+  bool run_epoch(const StopToken& stop);
+  void finish_epoch(const RoundCosts& costs, double seconds);
+  void watch_for_divergence();
+  BestEpoch snapshot();
+  /// Puts a finished run's weights in the pipeline, and works out what later runs and the model
+  /// need of it.
+  void install(size_t finished_run);
+  void store_predictions(size_t finished_run);
+  void write_checkpoint();
+  void write_model(const BestEpoch& last, const std::string& path);
+
+  const TrainOptions& options_;
+  TrainingInputs& inputs_;
+  const Examples& examples_;
+  const RunDefinition& definition_;
+  const RunPlan& plan_;
+  Communicator& ranks_;
+  Progress& progress_;
+
+  ThreadPool pool_;
+  Pipeline pipeline_;
+  Readers readers_;
+  ByStage<std::unique_ptr<StageTrainer>> stages_;
+  SharedWeights weights_;
+  Rounds rounds_;
+  TrainingState state_;
+  Record calibration_;
+  EpochLog log_;
+  Stopwatch since_checkpoint_;
+  double fewest_errors_ = 100;  // In percent, of any epoch of this run that this process saw.
+};
+
+}  // namespace arcmix
