@@ -4,9 +4,10 @@
 set -euo pipefail
 source "$(dirname "$0")/lib/common.sh"
 
-# From the bottom up. A file may include from its own layer and from any before it.
+# From the bottom up. A file may include from its own layer and from any before it. The two fronts
+# at the top go through api for all but basic tools and joining a job.
 layers='base weights decode cluster mixing doc features io/files io/tables io/text format eval
-        stages model report learn train/data train/plan train/run api cli python'
+        stages model report learn train/plan train/data train/run api cli python'
 
 cd "${1:-$root/src}"
 grep -rn --include='*.h' --include='*.cc' '^#include "' . | awk -F'"' -v layers="$layers" '
@@ -14,14 +15,18 @@ grep -rn --include='*.h' --include='*.cc' '^#include "' . | awk -F'"' -v layers=
     for (i = 1; i <= count; ++i) if (index(path, name[i] "/") == 1) return i
     return 0
   }
-  BEGIN { count = split(layers, name, " ") }
+  BEGIN {
+    count = split(layers, name, " ")
+    api = layer_of("api/")
+  }
   {
     place = substr($1, 3, index($1, ":#") - 3)
     own = layer_of(place)
     other = layer_of($2)
     if (own == 0) print place ": its folder is in no layer"
     else if (other > own) print place ": " name[own] " may not include " $2
-    else if (name[own] == "python" && name[other] == "cli") print place ": no front may include another"
+    else if (own > api && other != own && other > 0 && name[other] !~ /^(api|base|cluster)$/)
+      print place ": a front reaches " $2 " only through api"
     else next
     failed = 1
   }

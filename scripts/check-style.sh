@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: scripts/check-style.sh
-# Runs clang-format, shellcheck and clang-tidy on all code, tests too.
+# Checks the layers of includes, and runs clang-format, shellcheck and clang-tidy on all code, tests too.
 set -euo pipefail
 source "$(dirname "$0")/lib/common.sh"
 
@@ -8,6 +8,7 @@ source "$(dirname "$0")/lib/common.sh"
 install_build_packages libgtest-dev libgmock-dev libbenchmark-dev clang-format clang-tidy shellcheck
 cd "$root"
 
+scripts/check-includes.sh
 find include src tests -name '*.cc' -print0 -o -name '*.h' -print0 | xargs -0 clang-format --dry-run --Werror
 find scripts tests .ci -type f \( -name '*.sh' -o -name '*.bash' -o -perm -u+x \) -print0 |
   xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
@@ -24,7 +25,7 @@ while read -r file; do
     case $file in
       tests/api/*) unit=api_tests.cc ;;
       tests/*) unit=all_tests.cc ;;
-      src/stages/*) unit=stages.cc ;;
+      src/stages/* | src/learn/*) unit=stages.cc ;;
       src/cluster/* | src/mixing/* | src/train/*) unit=learning.cc ;;
       src/api/* | src/cli/* | src/python/* | src/report/*) unit=fronts.cc ;;
       *) unit=core.cc ;;

@@ -34,13 +34,8 @@ function(sources_of result)
 endfunction()
 
 # All that reading, parsing and scoring need. It knows nothing of MPI.
-sources_of(core_sources base doc corpus weights decode features stages stages/* format pipeline eval
+sources_of(core_sources base weights decode doc features io/* format eval stages stages/* model
            report)
-# Checkpoints, and how each stage learns, belong to training.
-set(learning "(checkpoint|_training)\\.cc$")
-set(stage_training_sources ${core_sources})
-list(FILTER stage_training_sources INCLUDE REGEX ${learning})
-list(FILTER core_sources EXCLUDE REGEX ${learning})
 add_library(arcmix_core STATIC ${core_sources})
 target_include_directories(arcmix_core PUBLIC . ${PROJECT_SOURCE_DIR}/include
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -56,9 +51,9 @@ target_link_libraries(arcmix_core
          Threads::Threads
   PRIVATE Boost::serialization PkgConfig::UTF8PROC ZLIB::ZLIB)
 
-sources_of(training_sources cluster mixing train)
+sources_of(training_sources cluster mixing learn learn/* train/*)
 list(FILTER training_sources EXCLUDE REGEX "(launch|mpi_job)\\.cc$")
-add_library(arcmix_training STATIC ${training_sources} ${stage_training_sources})
+add_library(arcmix_training STATIC ${training_sources})
 target_link_libraries(arcmix_training PUBLIC arcmix_core)
 
 # All that knows of MPI. The library and the Python package do without it.
@@ -70,22 +65,15 @@ if(ARCMIX_MPI)
   target_link_libraries(arcmix_launch PRIVATE MPI::MPI_CXX)
 endif()
 
-# What the other fronts share with the command, so that an option is defined once.
-sources_of(program_sources cli)
-set(shared_with_fronts "/(arguments|command|eval|train_options)\\.cc$")
-set(option_sources ${program_sources})
-list(FILTER option_sources INCLUDE REGEX ${shared_with_fronts})
-list(FILTER program_sources EXCLUDE REGEX ${shared_with_fronts})
-add_library(arcmix_options STATIC ${option_sources})
-target_link_libraries(arcmix_options PUBLIC arcmix_training PRIVATE Boost::program_options)
-
-add_executable(arcmix_program ${program_sources})
-set_target_properties(arcmix_program PROPERTIES OUTPUT_NAME arcmix)
-target_link_libraries(arcmix_program PRIVATE arcmix_options arcmix_launch)
-
+# The one way in, for the command, the library and Python.
 sources_of(api_sources api)
 add_library(arcmix_api OBJECT ${api_sources})
-target_link_libraries(arcmix_api PUBLIC arcmix_options)
+target_link_libraries(arcmix_api PUBLIC arcmix_training Boost::program_options)
+
+sources_of(program_sources cli)
+add_executable(arcmix_program ${program_sources})
+set_target_properties(arcmix_program PROPERTIES OUTPUT_NAME arcmix)
+target_link_libraries(arcmix_program PRIVATE arcmix_api arcmix_launch)
 
 # Shared, so that its users need none of our dependencies' headers or CMake packages.
 add_library(arcmix SHARED)
@@ -100,7 +88,7 @@ target_link_libraries(arcmix PRIVATE arcmix_api)
 # Inside a larger unit, GCC takes this for a header and warns of its private types.
 set_source_files_properties(base/archive.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # A precompiled header does not pay for a single unit.
-set_target_properties(arcmix_launch arcmix_options arcmix_program arcmix_api arcmix
+set_target_properties(arcmix_launch arcmix_program arcmix_api arcmix
                       PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
-set_target_properties(arcmix_core arcmix_training arcmix_launch arcmix_options arcmix_program
+set_target_properties(arcmix_core arcmix_training arcmix_launch arcmix_program
                       arcmix_api PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -17,8 +17,8 @@ function(add_test_program name)
 endfunction()
 
 file(GLOB unit_tests CONFIGURE_DEPENDS
-     base/*.cc corpus/*.cc weights/*.cc decode/*.cc features/*.cc stages/*.cc format/*.cc
-     pipeline/*.cc eval/*.cc)
+     base/*.cc io/*.cc weights/*.cc decode/*.cc features/*.cc stages/*.cc format/*.cc
+     model/*.cc eval/*.cc)
 add_test_program(unit_tests ${unit_tests})
 target_link_libraries(unit_tests PRIVATE GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)

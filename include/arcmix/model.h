@@ -27,6 +27,8 @@ enum class TextLayout : std::uint8_t {
   kLines,       ///< Each line is a sentence.
 };
 
+class LoadedModel;
+
 /// A trained model. It never changes, so any number of threads may use one at once, and copies
 /// share its memory.
 class ARCMIX_API Model {
@@ -65,10 +67,9 @@ class ARCMIX_API Model {
   void tag(Sentence& sentence) const;
 
  private:
-  struct State;
-  explicit Model(std::shared_ptr<const State> state);
+  explicit Model(std::shared_ptr<const LoadedModel> state);
 
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<const LoadedModel> state_;
 };
 
 }  // namespace arcmix

@@ -5,14 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "arcmix/training_options.h"
 #include "arcmix/treebank.h"
 
 namespace arcmix {
 
 struct Training {
   /// The words that would follow `arcmix train`, as in {"--train", "a.conllu", "--model", "m"}.
+  /// They go on top of `settings`.
   std::vector<std::string> options{};
-
   /// In place of `--train` and `--dev`. Messages call them <train> and <dev>, and count the lines
   /// that they would have in a file.
   std::optional<std::vector<Sentence>> train{};
@@ -27,6 +28,9 @@ struct Training {
   std::function<void(const std::string& json)> on_epoch{};
   /// Is called some twenty times a second, as a chance to throw.
   std::function<void()> poll{};
+
+  /// The options as typed fields.
+  TrainingOptions settings{};
 };
 
 /// Trains in this process, without MPI, and writes the same model as the command. Returns the path

@@ -63,15 +63,10 @@ struct WriteOptions {
 };
 
 /// Reads a file, a `.gz` file, a folder, or standard input for `-`. The format is recognised file
-/// by file unless it is given. Heads may be missing altogether, but not in part.
+/// by file unless it is given. Any heads may be missing, but they may have no cycle.
 ARCMIX_API std::vector<Sentence> read_treebank(const std::string& path,
                                                std::optional<Format> format = std::nullopt,
                                                const OnWarning& on_warning = {});
-
-/// The same for trees that are not finished: any heads may be missing. Cycles are refused.
-ARCMIX_API std::vector<Sentence> read_partial_treebank(const std::string& path,
-                                                       std::optional<Format> format = std::nullopt,
-                                                       const OnWarning& on_warning = {});
 
 /// `read_treebank` for any other table, whose columns are named as in "ID,FORM,_,XPOS,HEAD,DEPREL".
 ARCMIX_API std::vector<Sentence> read_table(const std::string& path, const std::string& columns,

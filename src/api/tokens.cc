@@ -3,12 +3,37 @@
 #include "api/probabilities.h"
 #include "base/error.h"
 #include "base/unicode.h"
-#include "io/tables/columns.h"
+#include "doc/tree.h"
+#include "io/files/columns.h"
+#include "io/tables/spacing.h"
 #include "io/tables/split_words.h"
 #include "io/tables/writer.h"
-#include "doc/tree.h"
 
 namespace arcmix {
+namespace {
+
+Word to_word(const Row& token) {
+  return {std::string(token.form), std::string(token.lemma), std::string(token.upos),
+          std::string(token.xpos), std::string(token.feats), token.head,
+          std::string(token.label)};
+}
+
+void set_offsets(const TextSentence& text, Sentence& sentence) {
+  thread_local Surface surface;
+  surface.read(text);
+  std::span<Word> rest = sentence.words;
+  for (const SurfaceToken& token : surface.tokens) {
+    if (const std::optional<CharacterRange> range = token_range(token.misc)) {
+      for (Word& word : rest.first(token.words)) {
+        word.start = range->start;
+        word.end = range->end;
+      }
+    }
+    rest = rest.subspan(token.words);
+  }
+}
+
+}  // namespace
 
 std::vector<Row> to_tokens(const Sentence& sentence) {
   if (sentence.words.size() > kMaxSentenceLines) {
@@ -40,12 +65,6 @@ std::vector<Row> to_tokens(const Sentence& sentence) {
   return tokens;
 }
 
-Word to_word(const Row& token) {
-  return {std::string(token.form), std::string(token.lemma), std::string(token.upos),
-          std::string(token.xpos), std::string(token.feats), token.head,
-          std::string(token.label)};
-}
-
 Sentence to_sentence(const TextSentence& text) {
   Sentence sentence;
   sentence.words.reserve(text.tokens.size());
@@ -55,10 +74,7 @@ Sentence to_sentence(const TextSentence& text) {
   if (!text.tokens.empty()) sentence.source.pop_back();  // The blank line after it.
   sentence.source_format = text.format;
   if (!text.layout->has_usual_columns()) sentence.source_columns = text.layout->plan.list();
-  if (sentence.source.find("TokenRange=") != std::string::npos) {
-    const auto locate = [](const SurfaceToken& token) { return token_range(token.misc); };
-    set_offsets(text, locate, sentence);
-  }
+  if (sentence.source.find("TokenRange=") != std::string::npos) set_offsets(text, sentence);
   return sentence;
 }
 
@@ -81,21 +97,6 @@ void forget_old_tree(Sentence& sentence) {
   sentence.source.clear();
   write_back(text, {.tree = true}, sentence.source);
   sentence.source.pop_back();  // The blank line after it.
-}
-
-void set_offsets(const TextSentence& text, const LocateToken& locate, Sentence& sentence) {
-  thread_local Surface surface;
-  surface.read(text);
-  std::span<Word> rest = sentence.words;
-  for (const SurfaceToken& token : surface.tokens) {
-    if (const std::optional<CharacterRange> range = locate(token)) {
-      for (Word& word : rest.first(token.words)) {
-        word.start = range->start;
-        word.end = range->end;
-      }
-    }
-    rest = rest.subspan(token.words);
-  }
 }
 
 }  // namespace arcmix

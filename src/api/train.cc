@@ -1,14 +1,10 @@
-#include "arcmix/train.h"
-
 #include <thread>
 
-#include "api/stand_ins.h"
-#include "cli/train_options.h"
+#include "api/training.h"
+#include "api/treebank_text.h"
 #include "cluster/binding.h"
-#include "cluster/copies.h"
 #include "cluster/lone_process.h"
 #include "train/run/epoch_log.h"
-#include "train/run/train.h"
 
 namespace arcmix {
 namespace {
@@ -16,18 +12,13 @@ namespace {
 /// Passes news to the callbacks. Once one has thrown, every thread throws at its next pulse.
 class CallbackObserver final : public TrainingObserver {
  public:
-  CallbackObserver(const Training& training, const StandIns& stand_ins)
-      : training_(training), stand_ins_(stand_ins) {}
+  explicit CallbackObserver(const TrainingListener& listener) : listener_(listener) {}
 
-  void on_note(std::string_view line) override {
-    call(training_.on_progress, stand_ins_.reword(line));
-  }
-  void on_warning(std::string_view line) override {
-    call(training_.on_warning, stand_ins_.reword(line));
-  }
+  void on_note(std::string_view line) override { call(listener_.on_progress, std::string(line)); }
+  void on_warning(std::string_view line) override { call(listener_.on_warning, std::string(line)); }
   void on_epoch(const EpochReport& report) override {
     on_note(report.text());
-    if (!report.run.is_for_calibration) call(training_.on_epoch, to_json(report));
+    if (!report.run.is_for_calibration) call(listener_.on_epoch, to_json(report));
   }
 
   void on_pulse() override {
@@ -36,7 +27,7 @@ class CallbackObserver final : public TrainingObserver {
     if (std::this_thread::get_id() != caller_ || since_poll_.seconds() < kSecondsBetweenPolls) {
       return;
     }
-    call(training_.poll);
+    call(listener_.poll);
     since_poll_.restart();
   }
 
@@ -58,68 +49,51 @@ class CallbackObserver final : public TrainingObserver {
     }
   }
 
-  const Training& training_;
-  const StandIns& stand_ins_;
+  const TrainingListener& listener_;
   std::thread::id caller_ = std::this_thread::get_id();
   Stopwatch since_poll_;
   std::exception_ptr thrown_;
   std::atomic<bool> is_abandoned_ = false;
 };
 
-TrainOptions read_training(const Training& training, StandIns& stand_ins, const Pulse& pulse) {
-  const Command command = describe_train();
-  CommandLine line = training.options;
-  const Arguments given(command, line);
-  GivenFormat format = given.format();
-  if (training.train && (training.dev || !given.has("dev")) && format.is_open()) {
-    // Nothing is left to recognise, and a guess could be wrong.
-    const Format own = common_format(*training.train);
-    if (!training.dev || common_format(*training.dev) == own) format = own;
-  }
-  const auto add = [&](const std::string& option, const std::vector<Sentence>& sentences) {
-    if (given.has(option)) fail<UsageError>("give --{} or sentences, not both", option);
-    if (given.has("columns")) fail<UsageError>("--columns is for files, and not for sentences");
-    const Format written = format.format.value_or(common_format(sentences));
-    line.push_back(fmt::format("--{}={}", option,
-                               stand_ins.add("<" + option + ">", sentences, written, pulse)));
-  };
-  if (training.train) add("train", *training.train);
-  if (training.dev) add("dev", *training.dev);
-
-  TrainOptions options = read_train_options({command, line});
-  options.format = format;
-  options.is_embedded = true;
-  return options;
-}
-
-/// With no other ranks to tell, a failure can come as what it was.
-void train_alone(const TrainOptions& options, TrainingObserver& observer) {
-  const UnboundThread unbound;
-  LoneProcess alone;
-  try {
-    train(options, alone, observer, StopToken());
-  } catch (const SharedFailure& failure) {
-    std::rethrow_exception(failure.cause);
-  }
-}
-
 }  // namespace
 
-std::string train(const Training& training) {
-  StandIns stand_ins;
-  CallbackObserver observer(training, stand_ins);
+void train_in_process(TrainOptions options, const std::vector<Sentence>* train_sentences,
+                      const std::vector<Sentence>* dev_sentences,
+                      const TrainingListener& listener) {
+  CallbackObserver observer(listener);
   try {
-    const TrainOptions options = read_training(training, stand_ins, [&] { observer.on_pulse(); });
+    const Pulse pulse = [&] { observer.on_pulse(); };
+    if (train_sentences != nullptr)
+      options.train_text = as_table(*train_sentences, options.format, pulse);
+    if (dev_sentences != nullptr)
+      options.dev_text = as_table(*dev_sentences, options.format, pulse);
+    options.is_embedded = true;
+    settle_train_options(options);
     // The command's note of these is among the progress lines, which a caller may not want.
     for (const auto* paths : {&options.train, &options.dev}) {
       list_files(*paths, [&](const std::string& warning) { observer.on_warning(warning); });
     }
-    train_alone(options, observer);
-    return options.dry_run ? "" : options.model;
+    const UnboundThread unbound;
+    LoneProcess alone;
+    train(options, alone, observer, StopToken());
+  } catch (const SharedFailure& failure) {
+    observer.rethrow_from_callback();
+    std::rethrow_exception(failure.cause);  // There are no other ranks to tell.
   } catch (...) {
     observer.rethrow_from_callback();
-    stand_ins.rethrow();
+    throw;
   }
+}
+
+std::string train(const Training& training) {
+  TrainOptions options{training.settings};
+  set_train_options(options, {train_syntax(), training.options});
+  train_in_process(options, training.train ? &*training.train : nullptr,
+                   training.dev ? &*training.dev : nullptr,
+                   {in_plain_terms(training.on_progress), in_plain_terms(training.on_warning),
+                    training.on_epoch, training.poll});
+  return options.dry_run ? "" : options.model;
 }
 
 }  // namespace arcmix

@@ -4,18 +4,18 @@
 #include "api/tokens.h"
 #include "api/treebank_text.h"
 #include "base/error.h"
+#include "io/files/text_output.h"
 #include "io/tables/converter.h"
 #include "io/tables/joiner.h"
 #include "io/tables/one_layout.h"
-#include "io/files/output_kind.h"
+#include "io/tables/output_kind.h"
 #include "io/tables/reader.h"
-#include "io/files/text_output.h"
 
 namespace arcmix {
 namespace {
 
 Warn warner(const OnWarning& on_warning) {
-  if (on_warning) return on_warning;
+  if (on_warning) return in_plain_terms(on_warning);
   return [](const std::string& warning) { tell("warning: " + warning); };
 }
 
@@ -26,10 +26,10 @@ std::vector<Sentence> read_sentences(TextReader reader) {
 }
 
 std::vector<Sentence> read_sentences(const std::string& path, const GivenFormat& given,
-                                     const OnWarning& on_warning, Heads heads = Heads::kInRange) {
+                                     const OnWarning& on_warning) {
   const Warn warn = warner(on_warning);
-  return read_sentences(
-      TextReader(list_files({path}, warn), {.given = given, .heads = heads, .warn = warn}));
+  return read_sentences(TextReader(list_files({path}, warn),
+                                   {.given = given, .heads = Heads::kPartial, .warn = warn}));
 }
 
 Layout source_layout(const Sentence& sentence) {
@@ -137,13 +137,11 @@ class TreebankWriter {
   }
 
   /// Nothing if the words are no longer those that the source had.
-  std::optional<TextSentence> split_source(const Sentence& sentence,
-                                           std::span<const Row> tokens) {
+  std::optional<TextSentence> split_source(const Sentence& sentence, std::span<const Row> tokens) {
     TextSentence text = to_lines(sentence.source, layout_);
     std::vector<std::string> faults;
     split_words(text, Heads::kIgnored, faults);
-    if (!faults.empty() ||
-        !std::ranges::equal(text.tokens, tokens, {}, &Row::form, &Row::form)) {
+    if (!faults.empty() || !std::ranges::equal(text.tokens, tokens, {}, &Row::form, &Row::form)) {
       return std::nullopt;
     }
     return text;
@@ -153,6 +151,7 @@ class TreebankWriter {
     std::optional<TextSentence> text = split_source(sentence, tokens);
     if (!text) return false;
     Rewrite rewrite = added_;
+    rewrite.keeps_enhanced = true;  // Parsing has dropped it already, and an edit loses nothing.
     for (size_t i = 0; i < tokens.size(); ++i) {
       const Row& was = text->tokens[i];
       Row& now = tokens[i];
@@ -191,11 +190,6 @@ std::vector<Sentence> read_treebank(const std::string& path, std::optional<Forma
   return read_sentences(path, format, on_warning);
 }
 
-std::vector<Sentence> read_partial_treebank(const std::string& path, std::optional<Format> format,
-                                            const OnWarning& on_warning) {
-  return read_sentences(path, format, on_warning, Heads::kPartial);
-}
-
 std::vector<Sentence> read_table(const std::string& path, const std::string& columns,
                                  const OnWarning& on_warning) {
   check_column_list(columns);
@@ -220,7 +214,7 @@ void write_treebank(const std::string& path, const std::vector<Sentence>& senten
 std::vector<Sentence> treebank_from_string(std::string_view text, std::optional<Format> format,
                                            const OnWarning& on_warning) {
   return read_sentences({LineReader(TextInMemory{"<text>", text}),
-                         {.given = format, .heads = Heads::kInRange, .warn = warner(on_warning)}});
+                         {.given = format, .heads = Heads::kPartial, .warn = warner(on_warning)}});
 }
 
 std::string treebank_to_string(const std::vector<Sentence>& sentences, std::optional<Format> format,
@@ -230,15 +224,32 @@ std::string treebank_to_string(const std::vector<Sentence>& sentences, std::opti
   return text;
 }
 
-std::string treebank_text(const std::vector<Sentence>& sentences, std::optional<Format> format,
-                          const Pulse& pulse) {
-  TreebankWriter writer(sentences, format, pulse);
-  std::string text;
+Warn in_plain_terms(const std::function<void(const std::string&)>& listener) {
+  return [listener](const std::string& marked) {
+    if (listener) listener(without_marks(marked));
+  };
+}
+
+Format common_format(const std::vector<Sentence>& sentences) {
+  const auto is_like_first = [&](const Sentence& sentence) {
+    return sentence.source_format == sentences[0].source_format && sentence.source_columns.empty();
+  };
+  return !sentences.empty() && std::ranges::all_of(sentences, is_like_first)
+             ? sentences[0].source_format
+             : Format::kConllU;
+}
+
+std::shared_ptr<const TableSource::Text> as_table(const std::vector<Sentence>& sentences,
+                                                  std::optional<Format> format,
+                                                  const Pulse& pulse) {
+  const auto table = std::make_shared<TableSource::Text>();
+  table->format = format.value_or(common_format(sentences));
+  TreebankWriter writer(sentences, table->format, pulse);
   for (const Sentence& sentence : sentences) {
     if (pulse) pulse();
-    writer.write(sentence, text);
+    writer.write(sentence, table->lines);
   }
-  return text;
+  return table;
 }
 
 }  // namespace arcmix

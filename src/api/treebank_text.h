@@ -1,16 +1,19 @@
 #pragma once
 
-#include <functional>
-
 #include "arcmix/treebank.h"
+#include "io/tables/reader.h"
 
 namespace arcmix {
 
-/// Unless it is empty, it is called for each sentence of a long task, as a chance to throw.
-using Pulse = std::function<void()>;
+/// Passes messages on in the command's terms. An empty `listener` hears nothing.
+Warn in_plain_terms(const std::function<void(const std::string&)>& listener);
 
-/// `treebank_to_string` for our own use, which may be stopped. It neither warns nor changes ids.
-std::string treebank_text(const std::vector<Sentence>& sentences, std::optional<Format> format,
-                          const Pulse& pulse);
+/// The format that all the sentences were read in, or else CoNLL-U.
+Format common_format(const std::vector<Sentence>& sentences);
+
+/// The sentences as a reader takes them, in `format` or else their common one.
+std::shared_ptr<const TableSource::Text> as_table(const std::vector<Sentence>& sentences,
+                                                  std::optional<Format> format,
+                                                  const Pulse& pulse = {});
 
 }  // namespace arcmix

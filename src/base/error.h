@@ -8,9 +8,23 @@
 #include <system_error>
 #include <utility>
 
+#include <functional>
 #include "arcmix/error.h"
 
 namespace arcmix {
+
+// In errors, warnings and notes, an option stands between ⟦ and ⟧, so that each front can spell it
+// in its own way.
+
+std::vector<MessagePart> parts_of(std::string_view marked);
+
+/// In the command's terms.
+std::string without_marks(std::string_view marked);
+
+using Warn = std::function<void(const std::string& marked)>;
+
+/// Unless it is empty, it is called often during a long task, as a chance to throw.
+using Pulse = std::function<void()>;
 
 /// A mistake on the command line, as opposed to one in the data.
 class UsageError : public Error {
@@ -25,9 +39,11 @@ class SystemError : public Error {
       : Error(fmt::format("{}: cannot {}: {}", name, action,
                           std::generic_category().message(number))),
         code(number),
-        file(name) {}
+        file(name),
+        cause(fmt::format("cannot {}: {}", action, std::generic_category().message(number))) {}
   int code;  // As in errno.
   std::string file;
+  std::string cause;  // The message without the file.
 };
 
 template <class Thrown = Error, class... Args>

@@ -176,7 +176,7 @@ void tell(std::string_view line) {
   sigset_t before;
   sigemptyset(&broken_pipe);
   sigaddset(&broken_pipe, SIGPIPE);
-  const std::string text = printable(line) + '\n';
+  const std::string text = printable(without_marks(line)) + '\n';
   pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
   if (std::fputs(text.c_str(), stderr) == EOF) {
     const timespec no_wait{};

@@ -66,4 +66,10 @@ std::string suggest_name(Names names, std::string_view typed, std::string_view o
                          : fmt::format("did you mean {}{}?", prefix, nearest);
 }
 
+std::string json_key(std::string_view name) {
+  std::string key(name);
+  std::ranges::replace(key, '-', '_');
+  return key;
+}
+
 }  // namespace arcmix

@@ -39,4 +39,7 @@ std::string_view nearest_name(Names names, std::string_view typed);
 std::string suggest_name(Names names, std::string_view typed, std::string_view otherwise,
                          std::string_view prefix = "");
 
+/// An option's name or value as a JSON key: `arc_length` for `arc-length`.
+std::string json_key(std::string_view name);
+
 }  // namespace arcmix

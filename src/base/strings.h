@@ -66,4 +66,13 @@ inline std::string quote(std::string_view text, size_t most_bytes = 40) {
       .append(length < text.size() ? "...'" : "'");
 }
 
+/// Line feeds and carriage returns, where the two together are one.
+inline size_t count_line_breaks(std::string_view text) {
+  size_t breaks = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    breaks += text[i] == '\r' || (text[i] == '\n' && (i == 0 || text[i - 1] != '\r')) ? 1 : 0;
+  }
+  return breaks;
+}
+
 }  // namespace arcmix

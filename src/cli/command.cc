@@ -2,10 +2,8 @@
 
 #include <new>
 #include <utility>
-
-#include "io/tables/columns.h"
-#include "io/files/input_files.h"
-#include "io/files/treebank_parts.h"
+#include "base/file.h"
+#include "base/strings.h"
 
 namespace arcmix {
 namespace {
@@ -42,44 +40,8 @@ std::string Command::help() const {
   return text + fmt::format("\nExample:\n  {}\n", example);
 }
 
-std::string json_key(std::string_view name) {
-  std::string key(name);
-  std::ranges::replace(key, '-', '_');
-  return key;
-}
-
-Option format_option() {
-  return {"format", "NAME", list_names(kFormatNames) + " (default: recognised file by file)"};
-}
-
-Option columns_option() {
-  return {"columns", "LIST", "the columns of any other table, like ID,FORM,_,XPOS,HEAD,DEPREL"};
-}
-
 Option output_option() {
   return {"output", "FILE", "where to write; gzip if it ends in .gz (default: standard output)"};
-}
-
-Option force_option() {
-  return {"force", "", "replace a file that would be kept, such as one of another kind"};
-}
-
-void print_warning(const std::string& warning) { tell("warning: " + warning); }
-
-void report_passed_over(const std::vector<std::string>& files) {
-  if (!files.empty()) tell(describe_passed_over(files));
-}
-
-std::vector<std::string> list_inputs(const std::vector<std::string>& paths, Sought sought) {
-  InputFiles found = find_input_files(paths, nullptr, sought);
-  report_passed_over(found.passed_over);
-  return std::move(found.files);
-}
-
-std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths, const Warn& warn) {
-  const ChosenPart chosen = choose_part(paths, TreebankPart::kTest);
-  if (!chosen.passed_over.empty()) warn(describe_passed_over(chosen.passed_over));
-  return list_files(chosen.paths, warn);
 }
 
 ExitStatus report_failure() {

@@ -52,7 +52,7 @@ void require_own_streams(const Copies& copies, const Command& command, const Arg
 ExitStatus run_among_copies(const Command& command, const CommandLine& line) {
   const Copies copies = launched_copies();
   if (copies.count <= 1 || command.name == "train") return command.run(command, line);
-  const Arguments arguments(command, line);
+  const Arguments arguments(command.syntax(), line);
   if (arguments.has("output-dir")) return command.run(command, line);
   if (!all_copies_have(line)) {
     require_own_streams(copies, command, arguments);

@@ -3,9 +3,9 @@
 
 #include <csignal>
 
+#include "api/tools.h"
 #include "cli/job.h"
 #include "cluster/binding.h"
-#include "io/files/text_output.h"
 
 namespace arcmix {
 namespace {
@@ -36,7 +36,8 @@ ExitStatus run(CommandLine line) {
   const std::string name = line[0] == "tokenize" ? "tokenise" : line[0];
   line.erase(line.begin());
   if (name == "--version" || name == "help" || asks_for_help(name)) {
-    write_text("-", name == "--version" ? "arcmix " ARCMIX_VERSION "\n" : overview(commands));
+    write_to_standard_output(name == "--version" ? "arcmix " ARCMIX_VERSION "\n"
+                                                 : overview(commands));
     return kSuccess;
   }
 
@@ -45,7 +46,7 @@ ExitStatus run(CommandLine line) {
     names.push_back(command.name);
     if (command.name != name) continue;
     if (std::ranges::none_of(line, asks_for_help)) return run_among_copies(command, line);
-    write_text("-", command.help());
+    write_to_standard_output(command.help());
     return kSuccess;
   }
   fail<UsageError>("unknown command '{}'; {}", name,

@@ -1,54 +1,12 @@
 // `parse`, and `tag` and `tokenise`, which are the same command stopping earlier.
-#include <filesystem>
 
-#include "base/resources.h"
+#include "api/parse.h"
 #include "base/thread_pool.h"
-#include "cli/parse_request.h"
-#include "io/files/output_kind.h"
-#include "io/files/text_output.h"
-#include "model/model_input.h"
+#include "cli/job.h"
+#include "cluster/launch.h"
 
 namespace arcmix {
 namespace {
-
-/// Nothing if one is a pipe.
-std::optional<uint64_t> total_bytes(const std::vector<std::string>& files) {
-  uint64_t total = 0;
-  for (const std::string& file : files) {
-    std::error_code error;
-    total += std::filesystem::file_size(file == "-" ? "/dev/stdin" : file, error);
-    if (error) return std::nullopt;
-  }
-  return total;
-}
-
-ExitStatus run_parse(const Command& command, const CommandLine& line) {
-  const Arguments arguments(command, line);
-  const ParseRequest request(command, arguments);
-  if (arguments.has("output-dir")) {
-    if (arguments.has("output")) fail<UsageError>("give --output or --output-dir, not both");
-    return parse_collection(request, arguments.text("output-dir"));
-  }
-  const std::string output = arguments.text("output", "-");
-  require_distinct(output, {request.model});
-  const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
-  const std::vector<std::string> files = list_inputs(request.paths, request.sought(*pipeline));
-  require_distinct(output, files);
-  require_replaceable_table(output, request.paths, request.given, request.force);
-
-  ParseProgress progress(total_bytes(files), "");
-  TextReader reader(files, request.read_options(*pipeline, progress));
-  TextOutput text(output, Audience(files, output));
-  annotate_stream(
-      *pipeline, request.task, reader, request.threads.value_or(usable_cores()),
-      [&](std::string_view piece) { text.write(piece); }, progress.warner(),
-      [&](Documents::Amount amount) { progress.advance(amount); });
-  if (progress.words() == 0) require_input_was_meant(output, request.paths, request.force);
-  text.commit();
-  progress.finish();
-  report_skipped(progress.skipped());
-  return kSuccess;
-}
 
 Task task_of(const Command& command, const Arguments& arguments) {
   if (command.name == "tokenise") return {.parse = false, .retag = true, .only_split = true};
@@ -69,6 +27,26 @@ GivenFormat input_format(const Arguments& arguments, Task task) {
   if (number < kFormatNames.size()) return arguments.format();
   if (arguments.has("columns")) fail<UsageError>("--format {} has no --columns", names[number]);
   return static_cast<RawText>(number - kFormatNames.size());
+}
+
+ExitStatus run_parse(const Command& command, const CommandLine& line) {
+  const Arguments arguments(command.syntax(), line);
+  ParseRequest request{arguments.required("model"), arguments.paths(), task_of(command, arguments)};
+  request.given = input_format(arguments, request.task);
+  request.skip_invalid = arguments.has("skip-invalid");
+  request.offsets = arguments.has("offsets");
+  request.force = arguments.has("force");
+  request.threads = arguments.number("threads", 1, kMostThreads);
+  if (!arguments.has("output-dir")) {
+    parse_files(request, arguments.text("output", "-"));
+    return kSuccess;
+  }
+  if (arguments.has("output")) fail<UsageError>("give --output or --output-dir, not both");
+  const std::string folder = arguments.text("output-dir");
+  return run_as_job([&](Communicator& ranks) {
+    ranks.together([&] { check_launch(ranks, folder); });
+    return parse_collection(request, folder, ranks) ? kSuccess : kFailure;
+  });
 }
 
 constexpr std::string_view kRawTextHelp = "text (in paragraphs) or lines (a sentence on each)";
@@ -94,50 +72,6 @@ std::vector<Option> annotating_options() {
 }
 
 }  // namespace
-
-ParseRequest::ParseRequest(const Command& command, const Arguments& arguments)
-    : model(arguments.required("model")),
-      paths(arguments.paths()),
-      task(task_of(command, arguments)),
-      given(input_format(arguments, task)),
-      skip_invalid(arguments.has("skip-invalid")),
-      offsets(arguments.has("offsets")),
-      force(arguments.has("force")),
-      threads(arguments.number("threads", 1, kMostThreads)) {}
-
-std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) const {
-  std::unique_ptr<const Pipeline> pipeline = Pipeline::load(file);
-  if ((given.raw || offsets) && pipeline->splitter() == nullptr) {
-    fail(
-        "{}: this model has no tokeniser, which {} needs; train one with `arcmix train "
-        "--raw-text`, or split the text into words and use --format tokens",
-        model, given.raw ? "raw text" : "--offsets");
-  }
-  require_stages(pipeline->spec(), task, model);
-  return pipeline;
-}
-
-Sought ParseRequest::sought(const Pipeline& pipeline) const {
-  if (given.raw) return Sought::kRawText;
-  return given.is_open() && pipeline.splitter() != nullptr ? Sought::kEither : Sought::kTreebanks;
-}
-
-ReadOptions ParseRequest::read_options(const Pipeline& pipeline, ParseProgress& progress) const {
-  ReadOptions options{.given = given, .keep_bad_sentences = true};
-  if (task.keep_arcs) options.heads = Heads::kToKeep;
-  options.warn = progress.warner();
-  options.splitter = pipeline.splitter();
-  options.offsets = offsets;
-  options.comment_token_lines = true;
-  if (skip_invalid) {
-    options.on_bad_sentence = [&progress](const auto& faults) { progress.skip(faults.front()); };
-  }
-  return options;
-}
-
-void report_skipped(uint64_t sentences) {
-  if (sentences > 0) print_warning("skipped " + count_of(sentences, "invalid sentence"));
-}
 
 Command parse_command() {
   std::vector<Option> options = annotating_options();

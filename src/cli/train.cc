@@ -1,11 +1,10 @@
 #include <malloc.h>
 #include <csignal>
 
+#include "api/tools.h"
+#include "api/training.h"
 #include "cli/job.h"
-#include "cli/train_options.h"
 #include "cluster/launch.h"
-#include "io/files/text_output.h"
-#include "train/run/train.h"
 
 namespace arcmix {
 namespace {
@@ -16,7 +15,7 @@ StopToken stop_requested = false;
 class DryRunObserver final : public ConsoleObserver {
  public:
   void on_memory_plan(std::string_view text) override {
-    write_text("-", fmt::format("{}\n", text));
+    write_to_standard_output(fmt::format("{}\n", text));
   }
 };
 
@@ -24,7 +23,8 @@ ExitStatus train_on(Communicator& ranks, const Command& command, const CommandLi
   TrainOptions options;
   ConsoleObserver console;
   ranks.together([&] {
-    options = read_train_options({command, line});
+    set_train_options(options, {command.syntax(), line});
+    settle_train_options(options);
     if (!options.dry_run) check_launch(ranks, options.model);
   });
   DryRunObserver dry_run;
@@ -50,9 +50,15 @@ ExitStatus run_train(const Command& command, const CommandLine& line) {
 }  // namespace
 
 Command train_command() {
-  Command command = describe_train();
-  command.run = run_train;
-  return command;
+  return {"train",
+          "Train a parser, a tagger or both",
+          "--train PATH... [--dev PATH...] --model FILE [OPTIONS]",
+          "Threads, and under mpirun ranks, share the work; the model is the same on any number.",
+          "arcmix train --train train.conllu --dev dev.conllu --model my.model",
+          train_syntax().options,
+          false,
+          run_train,
+          train_syntax().hints};
 }
 
 }  // namespace arcmix

@@ -7,9 +7,9 @@
 #include <fstream>
 
 #include "base/resources.h"
+#include "base/strings.h"
 #include "base/unicode.h"
 #include "cluster/copies.h"
-#include "io/tables/columns.h"
 
 namespace arcmix {
 namespace {

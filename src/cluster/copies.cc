@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/resources.h"
-#include "io/tables/columns.h"
+#include "base/strings.h"
 
 namespace arcmix {
 

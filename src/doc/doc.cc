@@ -24,10 +24,11 @@ std::span<Token> Doc::add(std::span<const Row> rows) {
   return tokens;
 }
 
-std::span<Token> Doc::add(std::span<const std::string_view> forms) {
-  const std::span<Token> tokens = add_sentence(forms.size());
+std::span<Token> Doc::add(const SplitSentence& text) {
+  const std::span<Token> tokens = add_sentence(text.words.size());
+  entries_[size_ - 1].text = &text;
   const Tags& none = vocabulary_.tags({}, {}, {});
-  std::ranges::transform(forms, tokens.begin(), [&](std::string_view form) {
+  std::ranges::transform(text.words, tokens.begin(), [&](std::string_view form) {
     return Token{&vocabulary_.lexeme(form), nullptr, &none};
   });
   return tokens;

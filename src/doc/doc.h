@@ -2,6 +2,7 @@
 
 #include "doc/rewrite.h"
 #include "doc/row.h"
+#include "doc/text_splitter.h"
 #include "doc/vocabulary.h"
 
 namespace arcmix {
@@ -37,8 +38,12 @@ class Doc {
  public:
   struct Entry {
     std::span<Token> tokens;
-    Rewrite changed{};  // Stages note here what they have set.
+    Rewrite changed{};                    // Stages note here what they have set.
+    const SplitSentence* text = nullptr;  // If it came from raw text.
   };
+
+  /// Enough for each stage to warm the cache, and few enough to stay in it.
+  static constexpr size_t kUsualWords = 3000;
 
   Doc(Vocabulary& vocabulary, Arena& arena) : vocabulary_(vocabulary), arena_(arena) {
     vocabulary.open();
@@ -49,7 +54,7 @@ class Doc {
 
   // Each of these adds a sentence, and returns its words.
   std::span<Token> add(std::span<const Row> rows);
-  std::span<Token> add(std::span<const std::string_view> forms);
+  std::span<Token> add(const SplitSentence& text);
   std::span<Token> add(std::span<const Token> tokens);
 
   std::span<Entry> sentences() const { return entries_.first(size_); }

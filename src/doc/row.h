@@ -6,6 +6,7 @@
 namespace arcmix {
 
 constexpr int32_t kNoHead = -1;
+constexpr size_t kMaxWordBytes = 4096;  // Of a form, and of a lemma.
 
 /// A word as a table spells it: what a Doc is filled from, and what a writer gets back. Fields that
 /// the table lacks or gives as `_` are empty; the form never is.

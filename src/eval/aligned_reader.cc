@@ -31,18 +31,19 @@ size_t word_at_byte(const Passage& side, size_t byte) {
 
 }  // namespace
 
-AlignedReader::AlignedReader(const Paths& gold, const std::vector<Paths>& systems,
+AlignedReader::AlignedReader(const TableSource& gold, const std::vector<TableSource>& systems,
                              const GivenFormat& given, std::optional<Convention> convention,
                              const Warn& warn, bool partial)
     : convention_(convention), partial_(partial) {
   ptrdiff_t from_standard_input = 0;
-  const auto add = [&](const Paths& paths, Heads heads) {
+  const auto add = [&](const TableSource& source, Heads heads) {
+    const std::vector<std::string>& paths = source.paths;
     from_standard_input += std::ranges::count(paths, "-");
     sides_.push_back({paths.back() == "-" ? "<stdin>" : paths.back(), paths.size() > 1,
-                      TextReader(paths, {.given = given, .heads = heads, .warn = warn})});
+                      TextReader(source, {.given = given, .heads = heads, .warn = warn})});
   };
   add(gold, partial ? Heads::kPartial : Heads::kTreeIfAny);
-  for (const Paths& system : systems) add(system, Heads::kInRange);
+  for (const TableSource& system : systems) add(system, Heads::kInRange);
   if (from_standard_input > 1) fail<UsageError>("only one input can be standard input");
 }
 
@@ -79,7 +80,7 @@ bool AlignedReader::read_passage() {
   if (!alike) read_until_sides_meet();
   split_alike_ = split_alike_ && alike;
   if (more && sides_[0].has_trees == false && sides_[1].has_trees == true) {
-    fail("{}: HEAD is missing or _ in the gold data; are --gold and --system swapped?",
+    fail("{}: HEAD is missing or _ in the gold data; are ⟦--gold⟧ and ⟦--system⟧ swapped?",
          place_of_word(gold, 0));
   }
   return more;
@@ -119,7 +120,7 @@ bool AlignedReader::extend(Side& side) {
   if (side.has_trees.value_or(has_tree) != has_tree) {
     fail("{}: HEAD is {} here, unlike in the sentences before{}",
          sentence.place(sentence.tokens[0].line), has_tree ? "given" : "missing or _",
-         is_gold ? "; --partial scores the arcs that are there" : "");
+         is_gold ? "; ⟦--partial⟧ scores the arcs that are there" : "");
   }
   side.has_trees = has_tree;
   return true;
@@ -131,8 +132,8 @@ void AlignedReader::fail_unequal(const Side& system, bool gold_has_more) const {
   const bool may_be_two = !gold_has_more && system.has_several_paths;
   fail("{}: gold and system do not line up: {} ends after {} sentences, and this is one more{}",
        longer.passage.sentence(0).place(), shorter.name, count_,
-       may_be_two ? "; the paths after one option are the parts of one system, so give --system "
-                    "one system and --compare one other"
+       may_be_two ? "; the paths after one option are the parts of one system, so give ⟦--system⟧ "
+                    "one system and ⟦--compare⟧ one other"
                   : "");
 }
 
@@ -146,7 +147,7 @@ void AlignedReader::fail_at(const Side& system, size_t gold_word, size_t system_
        describe_word(system.passage, system_word),
        convention_ == Convention::kUd
            ? ""
-           : "; only --convention ud scores a text that is split otherwise");
+           : "; only ⟦--convention ud⟧ scores a text that is split otherwise");
 }
 
 }  // namespace arcmix

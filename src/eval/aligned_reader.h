@@ -10,13 +10,11 @@ namespace arcmix {
 /// the same words. It throws at the first place where they part, naming the line on both sides.
 class AlignedReader {
  public:
-  using Paths = std::vector<std::string>;
-
   /// Without `convention`, it takes the usual one for the gold data's format. With `partial`,
   /// any gold heads may be missing.
-  AlignedReader(const Paths& gold, const std::vector<Paths>& systems, const GivenFormat& given,
-                std::optional<Convention> convention = std::nullopt, const Warn& warn = {},
-                bool partial = false);
+  AlignedReader(const TableSource& gold, const std::vector<TableSource>& systems,
+                const GivenFormat& given, std::optional<Convention> convention = std::nullopt,
+                const Warn& warn = {}, bool partial = false);
 
   /// Throws if the gold data has no sentence at all.
   bool next();

@@ -1,8 +1,8 @@
 #include "eval/tally.h"
 
 #include "base/unicode.h"
-#include "io/tables/columns.h"
 #include "doc/tree.h"
+#include "io/files/columns.h"
 
 namespace arcmix {
 namespace {

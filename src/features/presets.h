@@ -1,10 +1,10 @@
 #pragma once
 
+#include "arcmix/training_options.h"
 #include "features/templates.h"
 
 namespace arcmix {
 
-enum class Preset : uint8_t { kFast, kStandard, kAccurate };
 constexpr std::array<std::string_view, 3> kPresetNames{"fast", "standard", "accurate"};
 
 /// The templates in data/features, which the build copies into the program, for a corpus of so many

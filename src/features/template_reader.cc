@@ -134,7 +134,7 @@ TemplateSet TemplateSet::parse(std::string_view text, const std::string& name) {
     try {
       read_line(line);
     } catch (const Error& error) {
-      fail("{}:{}: {}", name, number, error.what());
+      fail("{}:{}: {}", name, number, error.marked());
     }
   }
   return set;

@@ -4,65 +4,33 @@
 #include <string>
 #include <vector>
 
-#include "io/tables/format.h"
 #include "features/presets.h"
+#include "io/tables/reader.h"
 #include "mixing/learner.h"
 #include "mixing/settings.h"
 
 namespace arcmix {
 
-constexpr uint64_t kMixEveryEpoch = UINT64_MAX;
 constexpr uint32_t kDefaultMaxLength = 250;
 constexpr uint32_t kDefaultShards = 64;
 constexpr uint32_t kDefaultCheckpointSeconds = 300;
 
-/// The options of `arcmix train`, where their meanings are. An empty path means none.
-struct TrainOptions {
+/// The user's options, and what a program that embeds arcmix has in memory in place of files.
+struct TrainOptions : TrainingOptions {
   /// The model parses a longer sentence in pieces.
   uint32_t piece_length() const { return std::max(max_length, kDefaultMaxLength); }
+  Preset chosen_preset() const { return preset.value_or(Preset::kStandard); }
+  GivenFormat given_format() const { return {format, columns}; }
 
-  std::vector<std::string> train;
-  std::vector<std::string> dev;
-  GivenFormat format;
-  bool skip_invalid = false;
-  bool partial = false;
-  uint32_t max_length = kDefaultMaxLength;
-
-  std::string model;
-  Preset preset = Preset::kStandard;
-  bool preset_is_given = false;
-  std::string features;
-  bool projective = false;
-  bool tagger = false;
-  bool tagger_only = false;
-  bool lemmas = false;
-  bool raw_text = false;
-  std::string vectors;
-  std::string init_model;
-  bool full_model = false;
-
-  std::optional<uint32_t> epochs;
-  uint64_t seed = 1;
-  Learner learner = Learner::kPassiveAggressive;
-  uint32_t shards = kDefaultShards;
-  std::optional<uint64_t> mix_every;
-  Mixing mixing = Mixing::kPerFeature;
-
-  std::optional<unsigned> threads;
-  std::optional<uint64_t> memory;
-  std::optional<uint64_t> max_weights;
-  bool dry_run = false;
-
-  std::string checkpoint;
-  uint32_t checkpoint_seconds = kDefaultCheckpointSeconds;
-  bool resume = false;
-  bool force = false;
-  uint32_t save_every = 0;
-  std::string log;
-  std::string config;
+  std::string config{};  // The file that some of the options came from.
 
   /// The run is a call from another program, whose own memory does not count against the ceiling.
   bool is_embedded = false;
+  /// Any of these stands in for the option of the like name, which must be empty.
+  std::shared_ptr<const TableSource::Text> train_text{};
+  std::shared_ptr<const TableSource::Text> dev_text{};
+  const File* init_model_file = nullptr;
+  const File* model_file = nullptr;
 };
 
 }  // namespace arcmix

@@ -3,10 +3,10 @@
 
 #include "eval/tally.h"
 #include "format/encoded_corpus.h"
+#include "learn/options.h"
+#include "learn/stage_run.h"
 #include "mixing/rounds.h"
 #include "model/pipeline.h"
-#include "learn/stage_run.h"
-#include "learn/options.h"
 
 namespace arcmix {
 
@@ -137,11 +137,15 @@ struct StageRecipe {
   /// These two are null for a stage that learns by its counting pass alone.
   std::vector<StageRun> (*plan)(const Workload& work, const ModelSpec& model, uint64_t max_weights);
   std::unique_ptr<StageTrainer> (*make_trainer)(const Pipeline& pipeline);
-  void (*pass)(const Workload& work, const CountingPass& pass, ModelSpec& model) = nullptr;
+  void (*count)(const Workload& work, const CountingPass& pass, ModelSpec& model) = nullptr;
   /// Stages train in the order in which they run, unless one names an earlier one here.
   std::string_view trains_before{};
   /// Null if its counting pass takes next to no memory.
   CountingBytes (*counting_bytes)(const Workload& work, uint64_t max_weights) = nullptr;
+  /// Its settings follow the number of arcs, and it takes part in the runs for calibration.
+  bool learns_from_arcs = false;
+  /// It guesses what partial trees lack, so with those it trains before all that need whole ones.
+  bool completes_trees = false;
 };
 
 template <class Concrete>

@@ -3,12 +3,12 @@
 #include <array>
 #include <string_view>
 
+#include "arcmix/training_options.h"
 #include "weights/sparse_update.h"
 #include "weights/weight_view.h"
 
 namespace arcmix {
 
-enum class Learner : uint8_t { kPassiveAggressive, kAveraged, kPerceptron };
 constexpr std::array<std::string_view, 3> kLearnerNames{"passive-aggressive", "averaged",
                                                         "perceptron"};
 

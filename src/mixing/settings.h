@@ -3,13 +3,11 @@
 #include <array>
 #include <string_view>
 
+#include "arcmix/training_options.h"
 #include "weights/key.h"
 
 namespace arcmix {
 
-/// What the sum of the shards' changes to a weight is divided by: the shards that changed it, or
-/// all of them.
-enum class Mixing : uint8_t { kPerFeature, kUniform };
 constexpr std::array<std::string_view, 2> kMixingNames{"per-feature", "uniform"};
 
 /// With 32-bit keys, more weights than this would collide too often to be of use.

@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "io/tables/reader.h"
+#include "io/text/source_reader.h"
 #include "model/pipeline.h"
 
 namespace arcmix {
@@ -21,7 +21,7 @@ class Documents {
 
   virtual size_t size() const = 0;
   /// What it throws is that document's fault.
-  virtual TextReader open(size_t document) = 0;
+  virtual SourceReader open(size_t document) = 0;
 
   /// At least once for each document, in order. What these throw ends the run.
   virtual void write(size_t document, std::string_view text, Amount amount) = 0;
@@ -39,7 +39,7 @@ using TextSink = std::function<void(std::string_view)>;
 
 /// The same for one output, which gets the text up to any fault before that is thrown. It uses up
 /// `reader`.
-void annotate_stream(const Pipeline& pipeline, Task task, TextReader& reader, unsigned threads,
+void annotate_stream(const Pipeline& pipeline, Task task, SourceReader& reader, unsigned threads,
                      const TextSink& write, const Warn& warn,
                      const std::function<void(Documents::Amount)>& on_progress = {});
 

@@ -25,12 +25,12 @@ std::string warn_of_lack(Column column, const std::string& place) {
   if (is_tag(column)) {
     fail(
         "{}: the input has no {} tags, which this model needs, and the model has no tagger; tag "
-        "the input, or train a model with `arcmix train --tagger`",
+        "the input, or train a model with `⟦arcmix train --tagger⟧`",
         place, kColumnNames[column]);
   }
   return fmt::format(
       "{}: the input has no {}, which this model relies on, so parses will be worse; fill the "
-      "column, or train a model without it or with --tagger",
+      "column, or train a model without it or with ⟦--tagger⟧",
       place, kColumnNames[column]);
 }
 
@@ -62,7 +62,7 @@ std::vector<std::string> ColumnCheck::check(std::span<Row> tokens, Evidence& evi
   if (!has_tagger_) {
     fail(
         "{}, and the model has no tagger; tag the input as the training data was tagged, or train "
-        "a model with `arcmix train --tagger`",
+        "a model with `⟦arcmix train --tagger⟧`",
         fault);
   }
   if (!std::exchange(evidence.reported_tags, true)) {
@@ -76,8 +76,8 @@ std::vector<std::string> ColumnCheck::check(std::span<Row> tokens, Evidence& evi
   return warnings;
 }
 
-void ColumnCheck::check_columns(std::span<const Row> tokens, Evidence& evidence,
-                                const Place& place, std::vector<std::string>& warnings) const {
+void ColumnCheck::check_columns(std::span<const Row> tokens, Evidence& evidence, const Place& place,
+                                std::vector<std::string>& warnings) const {
   ColumnSet present;
   ColumnSet gaps;
   std::array<size_t, kColumnNames.size()> expecting{};
@@ -102,7 +102,7 @@ void ColumnCheck::check_columns(std::span<const Row> tokens, Evidence& evidence,
     } else if (is_tag(column) && gaps[column] && !evidence.reported_gaps[column]) {
       warnings.push_back(
           fmt::format("{}: some words have no {}, so they will be parsed worse; fill the gaps, or "
-                      "train a model with --tagger",
+                      "train a model with ⟦--tagger⟧",
                       place(), kColumnNames[column]));
       evidence.reported_gaps.set(column);
     }

@@ -1,7 +1,6 @@
 #include "model/model_file.h"
 
-#include "base/atomic_file.h"
-#include "format/version_1.h"
+#include "model/version_1_model.h"
 #include "stages/stage_list.h"
 
 namespace arcmix {
@@ -54,15 +53,13 @@ ModelSpec read_spec(SectionReader& in) {
 }
 
 void save_model(const ModelSpec& spec, const Provenance& provenance,
-                const ByStage<const PackedWeights*>& weights, const std::string& path) {
-  AtomicFile target(path);
-  SectionWriter out(target.file(), FileKind::kModel);
+                const ByStage<const PackedWeights*>& weights, const File& file) {
+  SectionWriter out(file, FileKind::kModel);
   write_spec(out, spec);
   write_record(out.begin("training"), provenance.training);
   write_record(out.begin("dev scores"), provenance.dev_scores);
   for (const auto& [stage, packed] : weights) packed->write(out.begin(weights_section(stage)));
   out.finish();
-  target.commit();
 }
 
 StoredModel load_model(const File& file) {

@@ -5,9 +5,9 @@
 
 namespace arcmix {
 
-/// Atomically. `weights` has each of the spec's stages.
+/// `weights` has each of the spec's stages.
 void save_model(const ModelSpec& spec, const Provenance& provenance,
-                const ByStage<const PackedWeights*>& weights, const std::string& path);
+                const ByStage<const PackedWeights*>& weights, const File& file);
 
 /// Of any version.
 StoredModel load_model(const File& file);

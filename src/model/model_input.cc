@@ -6,8 +6,9 @@ namespace arcmix {
 
 void require_stages(const ModelSpec& model, Task task, std::string_view name) {
   if (task.parse && !model.parses()) {
-    fail("{}: this model only tags; use `arcmix tag`, or train with --tagger, not --tagger-only",
-         name);
+    fail(
+        "{}: this model only tags; use `arcmix tag`, or train with ⟦--tagger⟧, not ⟦--tagger-only⟧",
+        name);
   }
   if (task.confidence && !model.is_calibrated()) {
     fail(
@@ -16,7 +17,7 @@ void require_stages(const ModelSpec& model, Task task, std::string_view name) {
         name);
   }
   if ((!task.parse || task.retag) && !model.tags()) {
-    fail("{}: this model has no tagger; train one with `arcmix train --tagger`", name);
+    fail("{}: this model has no tagger; train one with `⟦arcmix train --tagger⟧`", name);
   }
 }
 
@@ -29,8 +30,7 @@ bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_x
   return has_xpos && format != Format::kConllU && !model.tags();
 }
 
-void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Row> tokens) {
-  if (task.retag) return;
+void offer_tags(const ModelSpec& model, Format format, std::span<Row> tokens) {
   const auto has = [&](std::string_view Row::*tag) {
     return std::ranges::any_of(tokens, [&](const Row& token) { return !(token.*tag).empty(); });
   };

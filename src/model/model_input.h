@@ -13,6 +13,6 @@ void require_stages(const ModelSpec& model, Task task, std::string_view name);
 bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_xpos);
 
 /// Puts a sentence's tags where the model looks for them.
-void offer_tags(const ModelSpec& model, Task task, Format format, std::span<Row> tokens);
+void offer_tags(const ModelSpec& model, Format format, std::span<Row> tokens);
 
 }  // namespace arcmix

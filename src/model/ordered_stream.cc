@@ -15,8 +15,10 @@ class OrderedStream {
   void serve(Worker& worker) {
     try {
       std::string text;
-      while (const std::optional<size_t> number = read(worker.number)) {
+      for (;;) {
         const Arena::Scope scope(worker.arena);
+        const std::optional<size_t> number = read(worker);
+        if (!number) return;
         steps_.work(worker, text);
         hand_in(*number, text);
       }
@@ -36,9 +38,9 @@ class OrderedStream {
     std::string text;
   };
 
-  std::optional<size_t> read(unsigned thread) {
+  std::optional<size_t> read(Worker& worker) {
     const std::lock_guard lock(input_mutex_);
-    if (!wait_for_room() || !steps_.read(thread)) return std::nullopt;
+    if (!wait_for_room() || !steps_.read(worker)) return std::nullopt;
     return batches_read_++;
   }
 

@@ -8,10 +8,10 @@
 namespace arcmix {
 
 /// The three steps of turning a stream into text on many threads. Each thread in turn reads a batch
-/// into memory of its own, which it knows by its number, and then works on that alone.
+/// into its arena or other memory of its own, and then works on that alone.
 struct StreamSteps {
   /// One thread at a time. False if there was nothing left.
-  std::function<bool(unsigned thread)> read;
+  std::function<bool(Worker& worker)> read;
   /// Appends the text for the batch that this thread read last.
   std::function<void(Worker& worker, std::string& text)> work;
   /// One thread at a time, in the order of reading.

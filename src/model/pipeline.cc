@@ -1,7 +1,7 @@
 #include "model/pipeline.h"
 
-#include "model/model_file.h"
 #include "model/calibration.h"
+#include "model/model_file.h"
 
 namespace arcmix {
 namespace {
@@ -51,7 +51,7 @@ std::unique_ptr<Pipeline> Pipeline::load(const File& file) {
   try {
     pipeline = std::make_unique<Pipeline>(std::move(model.spec));
   } catch (const Error& error) {
-    fail("{}: {}", file.name(), error.what());
+    fail("{}: {}", file.name(), error.marked());
   }
   for (auto& [name, weights] : model.weights) {
     pipeline->stage(name).set_weights(std::exchange(weights, {}));

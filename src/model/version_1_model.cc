@@ -1,6 +1,6 @@
 #include <charconv>
 
-#include "format/version_1.h"
+#include "model/version_1_model.h"
 
 namespace arcmix::version_1 {
 namespace {

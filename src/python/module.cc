@@ -11,36 +11,61 @@
 #include <atomic>
 #include <cstring>
 
-#include "api/interruption.h"
-#include "api/probabilities.h"
-#include "api/stand_ins.h"
-#include "api/tokens.h"
-#include "arcmix/arcmix.h"
-#include "base/atomic_file.h"
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string_view.h>
+
+#include "api/conllu_records.h"
+#include "api/evaluate.h"
+#include "api/training.h"
 #include "base/resources.h"
 #include "base/stopwatch.h"
 #include "base/unicode.h"
-#include "cli/train_options.h"
 #include "cluster/binding.h"
-#include "io/files/output_kind.h"
-#include "eval/tally.h"
 #include "python/gil.h"
-#include "python/records.h"
-#include "report/tree_picture.h"
+#include "python/objects.h"
 
 namespace arcmix {
 namespace {
 
 namespace nb = nanobind;
-using WithoutGil = nb::call_guard<ReleasedGil>;
 
+using WithoutGil = nb::call_guard<ReleasedGil>;
 /// Paths, and options that may hold them, need not be UTF-8.
 using Path = std::filesystem::path;
 using Records = std::vector<FromPython>;
 using Lines = std::vector<std::string>;
 
-/// Raw text, or one sentence.
-using Input = std::variant<std::string, FromPython>;
+/// `--raw-text` is `raw_text=True`, `--format text` is `format="text"`, `--seed` is `seed`, and
+/// `arcmix train --tagger` is `arcmix.train(tagger=True)`.
+std::string as_python(std::string_view typed) {
+  if (typed.starts_with("arcmix ")) {
+    const size_t options = typed.find(" --");
+    const std::string_view function = typed.substr(0, options).substr(strlen("arcmix "));
+    return typed.ends_with("--help")
+               ? fmt::format("help(arcmix.{})", function)
+               : fmt::format("arcmix.{}({})", function, as_python(typed.substr(options + 1)));
+  }
+  const size_t space = typed.find(' ');
+  const std::string_view name = typed.substr(0, space).substr(strlen("--"));
+  const std::string_view value = space == typed.npos ? "" : typed.substr(space + 1);
+  if (!value.empty() && value != "FILE") return fmt::format("{}=\"{}\"", json_key(name), value);
+  const std::vector<Option>& known = train_syntax().options;
+  const auto option = std::ranges::find(known, name, &Option::name);
+  const bool is_switch = name == "confidence" || (option != known.end() && option->value.empty());
+  return json_key(name) + (is_switch ? "=True" : "");
+}
+
+std::string in_python_terms(std::string_view marked) {
+  std::string text;
+  for (const MessagePart& part : parts_of(marked)) {
+    text += part.is_command_line ? as_python(part.text) : part.text;
+  }
+  return printable(text);
+}
+
+Warn collect_into(Lines& warnings) {
+  return [&warnings](const std::string& marked) { warnings.push_back(in_python_terms(marked)); };
+}
 
 void translate_error(const std::exception_ptr& thrown, void* error_type) {
   try {
@@ -48,32 +73,19 @@ void translate_error(const std::exception_ptr& thrown, void* error_type) {
   } catch (const SystemError& error) {
     // Python picks the subclass, such as FileNotFoundError, by the number.
     const nb::object file = nb::steal(PyUnicode_DecodeFSDefault(error.file.c_str()));
-    const std::string cause = printable(error.what() + error.file.size() + strlen(": "));
-    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, cause, file).ptr());
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, error.cause, file).ptr());
   } catch (const Error& error) {
-    PyErr_SetString(static_cast<PyObject*>(error_type), printable(error.what()).c_str());
+    PyErr_SetString(static_cast<PyObject*>(error_type), in_python_terms(error.marked()).c_str());
   }
 }
 
-nb::bytes read_bytes(const Path& path) {
-  const File file = File::open(path);
+nb::bytes contents_of(const File& file) {
   std::string bytes(file.size(), '\0');
   file.read_at(0, bytes.data(), bytes.size());
   return nb::bytes(bytes.data(), bytes.size());
 }
 
-void write_bytes(const Path& path, const nb::bytes& bytes, bool force) {
-  require_replaceable(path, OutputKind::kModel, force);
-  AtomicFile output(path);
-  output.file().write({bytes.c_str(), bytes.size()});
-  output.commit();
-}
-
-Model load_model_bytes(const nb::bytes& bytes, const Path& name) {
-  const std::string_view contents(bytes.c_str(), bytes.size());
-  const ReleasedGil released;
-  return Model::from_bytes(contents, name);
-}
+std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 /// Runs Python's signal handlers, and throws what they raise. Taking the GIL may mean a wait, so it
 /// does that only now and then.
@@ -92,46 +104,76 @@ struct Cancellation {
   std::atomic<bool> is_set = false;
 };
 
-/// Without `options` it only tags.
-Lines annotate_sentences(const Model& model, std::span<Sentence> sentences,
-                         const std::optional<ParseOptions>& options) {
-  if (options) return model.parse_all(sentences, *options);
-  for (Sentence& sentence : sentences) model.tag(sentence);
-  return {};
+/// For one call, which is on a thread of a pipe if it has a Cancellation.
+class Call {
+ public:
+  explicit Call(const Cancellation* cancellation)
+      : pulse([cancellation, check_signals = signal_check()] {
+          if (cancellation != nullptr && cancellation->is_set) fail("the pipe was closed");
+          check_signals();
+        }) {
+    if (cancellation != nullptr) unbound_.emplace();
+  }
+
+  Pulse pulse;
+
+ private:
+  std::optional<UnboundThread> unbound_;
+};
+
+/// The sentences of each text.
+nb::list annotate_texts(const LoadedModel& model, const std::vector<std::string_view>& texts,
+                        bool lines, Task task, const ObjectMaker& maker,
+                        const Cancellation* cancellation) {
+  nb::list results;
+  for (size_t i = 0; i < texts.size(); ++i) results.append(nb::list());
+  const auto take = [&](const Doc& doc, std::span<const size_t> sources) {
+    const RetakenGil held;
+    maker.add(doc, sources, results);
+  };
+  {
+    const ReleasedGil released;
+    model.annotate(task, texts, lines ? RawText::kLines : RawText::kParagraphs, take,
+                   Call(cancellation).pulse);
+  }
+  return results;
 }
 
-/// The sentences of each input, and the warnings.
-std::pair<std::vector<std::vector<ToPython>>, Lines> annotate_inputs(
-    const Model& model, const std::vector<Input>& inputs, bool lines,
-    const std::optional<ParseOptions>& options, const Cancellation* cancellation) {
-  std::optional<UnboundThread> unbound;
-  if (cancellation != nullptr) unbound.emplace();  // It is one of the threads of a pipe.
-  const Interruption interruption([cancellation, check_signals = signal_check()] {
-    if (cancellation != nullptr && cancellation->is_set) fail("the pipe was closed");
-    check_signals();
-  });
+/// From the lemma to the label.
+using Annotation =
+    std::tuple<std::string, std::string, std::string, std::string, std::optional<int>, std::string>;
+using GivenSentence = std::pair<std::vector<std::pair<std::string, Annotation>>, std::string>;
+using Probable = std::optional<double>;
+using AnnotatedSentence =
+    std::pair<std::vector<std::tuple<Annotation, Probable, Probable>>, Probable>;
+
+/// Each sentence comes with the name of its format, and goes with its confidence.
+std::pair<std::vector<AnnotatedSentence>, Lines> annotate_words(
+    const LoadedModel& model, const std::vector<GivenSentence>& given, Task task,
+    const Cancellation* cancellation) {
   std::vector<Sentence> sentences;
-  std::vector<size_t> ends;
-  for (const Input& input : inputs) {
-    if (const auto* text = std::get_if<std::string>(&input)) {
-      std::ranges::move(model.tokenise(*text, lines ? TextLayout::kLines : TextLayout::kParagraphs),
-                        std::back_inserter(sentences));
-    } else {
-      sentences.push_back(from_python(std::get<FromPython>(input)));
-      if (options && !options->confidence) drop_probabilities(sentences.back());
-      if (options && !options->keep_arcs) {
-        // They may be left from before the words were changed.
-        for (Word& word : sentences.back().words) word.head = kNoHead;
-      }
+  for (const auto& [words, format] : given) {
+    Sentence& sentence = sentences.emplace_back(Sentence{.source_format = format_named(format)});
+    for (const auto& [form, annotation] : words) {
+      const auto& [lemma, upos, xpos, feats, head, label] = annotation;
+      if (head < 0 && head)
+        fail("word {}: head {} is out of range", sentence.words.size() + 1, *head);
+      // Heads that are not kept may be left from before the words were changed.
+      const int kept = task.parse && !task.keep_arcs ? kNoHead : head.value_or(kNoHead);
+      sentence.words.push_back({form, lemma, upos, xpos, feats, kept, label});
     }
-    ends.push_back(sentences.size());
   }
-  Lines warnings = annotate_sentences(model, sentences, options);
-  std::vector<std::vector<ToPython>> results(inputs.size());
-  for (size_t input = 0, i = 0; input < inputs.size(); ++input) {
-    for (; i < ends[input]; ++i) {
-      Interruption::allow();
-      results[input].push_back(to_python(std::move(sentences[i])));
+  Lines warnings;
+  std::ranges::for_each(model.annotate(task, sentences, Call(cancellation).pulse),
+                        collect_into(warnings));
+  std::vector<AnnotatedSentence> results;
+  for (const Sentence& sentence : sentences) {
+    auto& [words, confidence] = results.emplace_back();
+    confidence = sentence.confidence;
+    for (const Word& word : sentence.words) {
+      const auto head = word.head == kNoHead ? std::nullopt : std::optional(word.head);
+      words.emplace_back(Annotation(word.lemma, word.upos, word.xpos, word.feats, head, word.label),
+                         word.head_probability, word.label_probability);
     }
   }
   return {std::move(results), std::move(warnings)};
@@ -144,7 +186,7 @@ std::pair<std::vector<ToPython>, Lines> read_source(const Path& source,
                                                     const std::optional<std::string>& columns) {
   Lines warnings;
   ReadOptions options{.heads = Heads::kPartial};
-  options.warn = [&](const std::string& warning) { warnings.push_back(printable(warning)); };
+  options.warn = collect_into(warnings);
   if (format) options.given.format = format_named(*format);
   if (columns) check_column_list(options.given.columns = *columns);
   std::vector<ToPython> records =
@@ -160,83 +202,135 @@ std::pair<std::string, Lines> write_records(const std::optional<Path>& path, con
   const Format format = format_named(format_name);
   const std::vector<Sentence> sentences = from_python(records, format);
   Lines warnings;
-  const Warn warn = [&](const std::string& warning) { warnings.push_back(printable(warning)); };
+  const Warn warn = collect_into(warnings);
   warn_of_lost_origins(records, format, warn);
   if (path) write_treebank(*path, sentences, format, {force, warn});
   std::string text = path ? "" : treebank_to_string(sentences, format, warn);
   return {std::move(text), std::move(warnings)};
 }
 
+/// Paths, or sentences.
+using Treebank = std::variant<Records, std::vector<Path>>;
+
 /// The scores as JSON, and the warnings.
-std::pair<std::string, Lines> evaluate_records(const std::vector<Path>& options,
-                                               const std::optional<Records>& gold,
-                                               const std::optional<Records>& system) {
-  CommandLine line(options.begin(), options.end());
-  StandIns stand_ins;
-  const auto add = [&](const std::string& option, const Records& records) {
-    const std::vector<Sentence> sentences = from_python(records, std::nullopt);
-    const Format format = common_format(sentences);
-    line.insert(line.end(), {"--" + option, stand_ins.add("<" + option + ">", sentences, format)});
-    return format;
+std::pair<std::string, Lines> evaluate_treebanks(const Treebank& gold, const Treebank& system,
+                                                 const std::optional<std::string>& convention,
+                                                 bool partial) {
+  const auto source = [](const std::string& name, const Treebank& treebank) -> TableSource {
+    if (const auto* records = std::get_if<Records>(&treebank)) {
+      return {std::vector{name}, as_table(from_python(*records, std::nullopt), std::nullopt)};
+    }
+    const auto& paths = std::get<std::vector<Path>>(treebank);
+    return Lines(paths.begin(), paths.end());
   };
-  const bool has_convention = Arguments(eval_command(), line).has("convention");
-  if (system) add("system", *system);
-  if (gold) {
-    const Convention usual = usual_convention(add("gold", *gold));
-    if (!has_convention)
-      line.push_back(fmt::format("--convention={}", kConventionNames[index_of(usual)]));
+  EvalOptions options{
+      .gold = source("<gold>", gold), .system = source("<system>", system), .partial = partial};
+  if (convention) {
+    options.convention =
+        static_cast<Convention>(choice_for("convention", *convention, kConventionNames));
   }
-  try {
-    Lines warnings;
-    std::string json = eval_as_json(line, [&](const std::string& warning) {
-      warnings.push_back(printable(stand_ins.reword(warning)));
-    });
-    return {std::move(json), std::move(warnings)};
-  } catch (...) {
-    stand_ins.rethrow();
-  }
+  Lines warnings;
+  std::string json = evaluation_as_json(evaluate(options, collect_into(warnings)));
+  return {std::move(json), std::move(warnings)};
 }
 
-/// Returns where the model is, unless it was a dry run.
-std::optional<Path> train_model(const std::vector<Path>& options,
-                                const std::optional<Records>& train_records,
-                                const std::optional<Records>& dev_records, nb::handle on_progress,
-                                nb::handle on_warning, nb::handle on_epoch) {
-  const auto tell = [](nb::handle listener, const std::string& line) {
-    const RetakenGil held;
-    listener(line);
+using Keyword = std::variant<bool, uint64_t, Path, std::vector<Path>>;
+
+TrainOptions options_from(const std::map<std::string, Keyword>& keywords) {
+  TrainOptions options;
+  const auto config = keywords.find("config");
+  if (config != keywords.end() && std::holds_alternative<Path>(config->second)) {
+    set_train_options(options,
+                      Arguments::of_config(train_syntax(), std::get<Path>(config->second)));
+  }
+  const auto as_value = []<class Value>(const Value& value) -> OptionValue {
+    if constexpr (std::is_same_v<Value, Path>) {
+      return value.string();
+    } else if constexpr (std::is_same_v<Value, std::vector<Path>>) {
+      return Lines(value.begin(), value.end());
+    } else {
+      return value;
+    }
   };
-  Training training{{options.begin(), options.end()}};
-  training.poll = signal_check();
-  if (train_records) training.train = from_python(*train_records, std::nullopt, training.poll);
-  if (dev_records) training.dev = from_python(*dev_records, std::nullopt, training.poll);
-  training.on_progress = [&](const std::string& line) { tell(on_progress, printable(line)); };
-  training.on_warning = [&](const std::string& line) { tell(on_warning, printable(line)); };
-  training.on_epoch = [&](const std::string& json) { tell(on_epoch, json); };
-  const std::string written = train(training);
-  return written.empty() ? std::nullopt : std::optional<Path>(written);
+  for (const auto& [name, value] : keywords) {
+    set_train_option(options, name, std::visit(as_value, value));
+  }
+  return options;
+}
+
+/// Returns the model's bytes and its name, or None after a dry run.
+nb::object train_model(const std::map<std::string, Keyword>& keywords,
+                       const std::map<std::string, Records>& records,
+                       const std::optional<nb::bytes>& init_model, nb::handle on_progress,
+                       nb::handle on_warning, nb::handle on_epoch) {
+  TrainOptions options = options_from(keywords);
+  const File earlier = init_model ? file_in_memory(view_of(*init_model), "<init_model>") : File();
+  if (init_model) options.init_model_file = &earlier;
+  // The epochs that are saved need a lasting name.
+  const bool is_only_returned = options.model.empty() && !options.save_every;
+  const File scratch = is_only_returned ? File::scratch().duplicate("<model>") : File();
+  if (is_only_returned) options.model_file = &scratch;
+  {
+    const ReleasedGil released;
+    const auto tell = [](nb::handle listener) {
+      return [listener](const std::string& line) {
+        const RetakenGil held;
+        listener(in_python_terms(line));
+      };
+    };
+    const TrainingListener listener{tell(on_progress), tell(on_warning), tell(on_epoch),
+                                    signal_check()};
+    std::map<std::string, std::vector<Sentence>> sentences;
+    for (const auto& [name, given] : records) {
+      sentences[name] = from_python(given, std::nullopt, listener.poll);
+    }
+    const auto if_given = [&](const std::string& name) {
+      return sentences.contains(name) ? &sentences[name] : nullptr;
+    };
+    train_in_process(options, if_given("train"), if_given("dev"), listener);
+  }
+  if (options.dry_run) return nb::none();
+  const File written = is_only_returned ? scratch.duplicate("<model>") : File::open(options.model);
+  return nb::make_tuple(contents_of(written), Path(written.name()));
 }
 
 /// Each one's name, value and help.
 std::vector<std::tuple<std::string, std::string, std::string>> list_train_options() {
   std::vector<std::tuple<std::string, std::string, std::string>> options;
-  for (const Option& option : describe_train().options) {
+  for (const Option& option : train_syntax().options) {
     if (!option.name.empty()) options.emplace_back(option.name, option.value, option.help);
   }
   return options;
 }
 
-/// As HTML. The page is not ours, so the style is nested in a class that nothing else has.
-std::string draw_record(const FromPython& record) {
-  const Sentence sentence = from_python(record);
-  const std::vector<WordProbabilities> probabilities = probabilities_of(sentence);
-  const bool has_probabilities = std::ranges::count(probabilities, WordProbabilities()) < std::ssize(probabilities);
-  return fmt::format(
-      R"(<div class="arcmix-sentence"><style>.arcmix-sentence {{
-overflow-x: auto; background: #fff; color: #1c2230; font-family: sans-serif;{}}}</style>{}</div>)",
-      kTreeStyle,
-      draw_trees({}, to_tokens(sentence), Convention::kUd,
-                 has_probabilities ? std::span(probabilities) : std::span<const WordProbabilities>()));
+void define_model(nb::module_& module) {
+  const auto maybe = nb::arg().none();
+  nb::class_<Task>(module, "Task")
+      .def("__init__",
+           [](Task* self, bool parse, bool retag, bool keep_arcs, bool confidence) {
+             new (self) Task{
+                 .parse = parse, .retag = retag, .keep_arcs = keep_arcs, .confidence = confidence};
+           })
+      .def_ro("parse", &Task::parse)
+      .def_ro("keep_arcs", &Task::keep_arcs);
+  nb::class_<Cancellation>(module, "Cancellation")
+      .def(nb::init<>())
+      .def("set", [](Cancellation& self) { self.is_set = true; });
+  nb::class_<ObjectMaker>(module, "ObjectMaker")
+      .def(nb::init<nb::handle, nb::handle, nb::handle>());
+  nb::class_<LoadedModel>(module, "Model")
+      .def("__init__",
+           [](LoadedModel* self, const nb::bytes& bytes, const Path& name) {
+             const std::string_view contents = view_of(bytes);
+             const ReleasedGil released;
+             new (self) LoadedModel(file_in_memory(contents, name));
+           })
+      .def("has_stage", [](const LoadedModel& self,
+                           std::string_view stage) { return self.pipeline().spec().has(stage); })
+      .def("has_confidence",
+           [](const LoadedModel& self) { return self.pipeline().spec().is_calibrated(); })
+      .def("annotate_texts", annotate_texts, nb::arg(), nb::arg(), nb::arg(), nb::arg(), maybe)
+      .def("annotate_words", annotate_words, nb::arg(), nb::arg(), maybe, WithoutGil());
 }
 
 void define_module(nb::module_& module) {
@@ -249,29 +343,15 @@ void define_module(nb::module_& module) {
   nb::set_leak_warnings(false);  // A daemon thread may well hold a model when Python exits.
 
   const auto maybe = nb::arg().none();
-  nb::class_<ParseOptions>(module, "ParseOptions")
-      .def(nb::init<>())
-      .def_rw("keep_arcs", &ParseOptions::keep_arcs)
-      .def_rw("confidence", &ParseOptions::confidence)
-      .def_rw("retag", &ParseOptions::retag);
-  nb::class_<Cancellation>(module, "Cancellation")
-      .def(nb::init<>())
-      .def("set", [](Cancellation& self) { self.is_set = true; });
-  nb::class_<Model>(module, "Model")
-      .def_static("from_bytes", load_model_bytes)
-      .def("can_tokenise", &Model::can_tokenise)
-      .def("can_tag", &Model::can_tag)
-      .def("can_lemmatise", &Model::can_lemmatise)
-      .def("can_parse", &Model::can_parse)
-      .def("has_confidence", &Model::has_confidence)
-      .def("annotate", annotate_inputs, nb::arg(), nb::arg(), maybe, maybe, WithoutGil());
-  module.def("read_bytes", read_bytes);
-  module.def("write_bytes", write_bytes);
+  define_model(module);
+  module.def("read_bytes", [](const Path& path) { return contents_of(File::open(path)); });
+  module.def("write_bytes", [](const Path& path, const nb::bytes& bytes, bool force) {
+    write_model_bytes(path, view_of(bytes), force);
+  });
   module.def("read", read_source, nb::arg(), maybe, maybe, maybe, WithoutGil());
   module.def("write", write_records, maybe, nb::arg(), nb::arg(), nb::arg(), WithoutGil());
-  module.def("evaluate", evaluate_records, nb::arg(), maybe, maybe, WithoutGil());
-  module.def("train", train_model, nb::arg(), maybe, maybe, nb::arg(), nb::arg(), nb::arg(),
-             WithoutGil());
+  module.def("evaluate", evaluate_treebanks, nb::arg(), nb::arg(), maybe, nb::arg(), WithoutGil());
+  module.def("train", train_model, nb::arg(), nb::arg(), maybe, nb::arg(), nb::arg(), nb::arg());
   module.def("train_options", list_train_options);
   module.def("draw", draw_record);
   module.def("usable_cores", [] {

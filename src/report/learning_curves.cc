@@ -8,9 +8,9 @@
 
 #include "base/error.h"
 #include "base/unicode.h"
-#include "io/tables/columns.h"
+#include "io/files/columns.h"
 #include "io/files/line_reader.h"
-#include "io/files/output_kind.h"
+#include "io/tables/output_kind.h"
 #include "report/html.h"
 
 namespace arcmix {

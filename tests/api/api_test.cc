@@ -28,6 +28,25 @@ TEST(Api, WritesBackWhatItReadWithOnlyTheChanges) {
   EXPECT_EQ(contents_of(folder.path("out.tab")), "Cold\tJJ\t0\troot\noutside\tRB\t1\tchanged\n\n");
 }
 
+TEST(Api, TrainsFromTypedSettingsAndNamesTheOptionAtFault) {
+  const Folder folder;
+  const std::string data = source_path("data/sample/train.conllu");
+  Training typed{.settings = {.train = {data}, .model = folder.path("a"), .preset = Preset::kFast}};
+  train(typed);
+  train({.options = {"--train", data, "--model", folder.path("b"), "--preset=fast"}});
+  EXPECT_TRUE(contents_of(folder.path("a")) == contents_of(folder.path("b")));
+
+  typed.settings.shards = 0;
+  try {
+    train(typed);
+    ADD_FAILURE() << "it trained on no shards";
+  } catch (const Error& error) {
+    EXPECT_THAT(error.what(), testing::StartsWith("--shards must be"));
+    EXPECT_EQ(error.parts()[1].text, "--shards");
+    EXPECT_TRUE(error.parts()[1].is_command_line);
+  }
+}
+
 TEST(Api, ParsesBareWords) {
   const Sentence parsed = stored_model().parse_words({"The", "baker", "opens", "the", "gate", "."});
   EXPECT_EQ(parsed.words[1].upos, "NOUN");
@@ -127,7 +146,8 @@ TEST(Api, GivesConfidenceThatSurvivesAFile) {
   EXPECT_EQ(score(plain, sentences, Convention::kUd).las, 100);
   EXPECT_FALSE(plain[0].confidence);
   for (const Word& word : sentences[0].words) {
-    for (const std::optional<double> thousandths : {word.head_probability, word.label_probability}) {
+    for (const std::optional<double> thousandths :
+         {word.head_probability, word.label_probability}) {
       EXPECT_GT(thousandths.value_or(0), 0);
       EXPECT_LT(thousandths.value_or(1), 1);
     }
@@ -153,8 +173,8 @@ TEST(Api, ReadsAndScoresPartialTrees) {
   const Folder folder;
   const std::string path =
       folder.write("in", "Rain\tNN\t2\tsubj\nfell\tVB\t_\t_\nhard\tRB\t2\t_\n");
-  EXPECT_THAT(error_of([&] { read_treebank(path); }), HasSubstr("HEAD is missing"));
-  const std::vector<Sentence> gold = read_partial_treebank(path);
+  const std::vector<Sentence> gold = read_treebank(path);
+  EXPECT_THAT(error_of([&] { score(gold, gold, Convention::kUd); }), HasSubstr("have no head"));
   std::vector<Sentence> system = gold;
   system[0].words[1].head = 0;
   system[0].words[2].head = 1;

@@ -21,14 +21,14 @@ test_more_ranks_than_sentences_with_input_from_a_pipe() {
 }
 
 test_ranks_that_differ_or_fail_stop_the_job_with_one_message() {
-  echo earlier >m
+  cp "$stored/v1.model" m
   local first=(train --model m --train "$sample/train.conllu" : -n 1 arcmix train --model m)
   refuses 1 'ranks see different --train data' ranks 1 "${first[@]}" --train "$sample/dev.conllu"
   refuses 1 'ranks see different --seed' ranks 1 "${first[@]}" --train "$sample/train.conllu" --seed 2
   refuses 1 '^missing: cannot open.*on rank 1' ranks 1 "${first[@]}" --train missing
   refuses 1 'cycle.conllu:[0-9]+: ' ranks 3 train --model m --train "$cases/refuse/cycle.conllu"
   refuses 1 'No space left' ranks 2 train --model m --train "$sample/train.conllu" --log /dev/full
-  [[ $(cat m) == earlier ]] || fail "the model was touched"
+  cmp m "$stored/v1.model"
 }
 
 test_resume_takes_more_epochs_and_refuses_other_changes() {

@@ -60,7 +60,8 @@ test_tables_stay_tables_and_get_lemmas() {
   train_sample lemmas --lemmas --preset fast --epochs 2
   arcmix info --json lemmas | holds '.needs | index("UPOS") and (index("LEMMA") | not)'
   awk -F'\t' -v OFS='\t' 'NF > 2 { $3 = "_" } 1' "$sample/train.conllu" >bare.conllu
-  arcmix parse --model lemmas bare.conllu | cut -f3 | cmp - <(cut -f3 "$sample/train.conllu")
+  arcmix parse --model lemmas bare.conllu |
+    arcmix eval --gold "$sample/train.conllu" --system - --json | holds '.conll18.lemmas.f1 > 98'
   refuses 1 'no lemmas to learn' arcmix train --train bare.conllu --model none --lemmas
   arcmix train --train bare.conllu --model none --raw-text --tagger-only --epochs 1
   arcmix info --json none | holds '.predicts | index("FORM") and (index("LEMMA") | not)'

@@ -65,7 +65,7 @@ test_input_that_will_parse_worse_gets_a_warning() {
   contains err '^warning: <stdin>:3: some words have no UPOS'
   tr '[:upper:]' '[:lower:]' <"$sample/dev.conllu" >foreign.conllu
   arcmix parse --model "$stored/v1.model" foreign.conllu 2>err >out
-  contains err "^warning: foreign.conllu:3: .* not in the model's tag set.* --retag"
+  contains err "^warning: foreign.conllu:3: .* not in the model's tag set.* replace them"
   arcmix parse --model "$stored/v1.model" --retag foreign.conllu 2>err >out
   [[ ! -s err ]] || fail "$(cat err)"
 }

@@ -70,7 +70,8 @@ TEST(Tree, CountsCrossingArcsAndFindsCyclesLikeThePlainDefinitions) {
 
 TEST(Tree, HangsExtraRootsFromTheFirstThatIsAWord) {
   OwnDoc own;
-  const std::span<Token> tokens = own.doc().add(std::array<std::string_view, 3>{"-", "go", "go"});
+  const std::span<Token> tokens =
+      own.add({{"-", "", "", "", "", ""}, {"go", "", "", "", "", ""}, {"go", "", "", "", "", ""}});
   for (Token& token : tokens) token.head = 0;
   keep_one_root(tokens);
   EXPECT_EQ(std::tuple(tokens[0].head, tokens[1].head, tokens[2].head), std::tuple(2, 0, 2));

@@ -52,12 +52,12 @@ TEST(Sections, ThatThisReleaseDoesNotKnowAreNeverPassedOver) {
 }
 
 TEST(ModelFile, HoldsAllOfAVersion1Model) {
-  const Folder folder;
   const StoredModel old = load_model(File::open(source_path("tests/data/formats/v1.model")));
   ByStage<const PackedWeights*> weights;
   for (const auto& [stage, packed] : old.weights) weights[stage] = &packed;
-  save_model(old.spec, old.provenance, weights, folder.path("m"));
-  const StoredModel again = load_model(File::open(folder.path("m")));
+  const File file = File::scratch();
+  save_model(old.spec, old.provenance, weights, file);
+  const StoredModel again = load_model(file);
   EXPECT_EQ(again.spec.stages.size(), 4U);
   EXPECT_TRUE(again.spec.stages == old.spec.stages);
   EXPECT_TRUE(again.provenance.training == old.provenance.training);

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 TEST(Stream, GivesTheSameTextInOrderOnAnyNumberOfThreads) {
   const auto pipeline = stored_model();
   const auto run = [&](unsigned threads) {
-    TextReader reader(std::vector<std::string>(40, source_path("data/sample/train.conllu")), {});
+    SourceReader reader(std::vector<std::string>(40, source_path("data/sample/train.conllu")), {});
     std::string text;
     const TextSink sink = [&](std::string_view piece) { text += piece; };
     annotate_stream(*pipeline, {true, true}, reader, threads, sink, sink);
@@ -24,7 +24,7 @@ TEST(Stream, GivesTheSameTextInOrderOnAnyNumberOfThreads) {
 
 TEST(Stream, StopsAllThreadsWhenWritingFails) {
   const auto pipeline = stored_model();
-  TextReader reader(std::vector<std::string>(100, source_path("data/sample/train.conllu")), {});
+  SourceReader reader(std::vector<std::string>(100, source_path("data/sample/train.conllu")), {});
   const TextSink full = [](std::string_view) { fail("disk full"); };
   EXPECT_EQ(error_of([&] { annotate_stream(*pipeline, {}, reader, 4, full, full); }), "disk full");
 }

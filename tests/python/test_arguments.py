@@ -69,7 +69,7 @@ def test_a_string_is_not_taken_for_its_characters(model):
 
 
 def test_a_misspelt_switch_is_refused_even_when_off():
-    with pytest.raises(arcmix.Error, match="did you mean --tagger"):
+    with pytest.raises(arcmix.Error, match="did you mean tagger=True"):
         arcmix.train(SAMPLE / "train.conllu", tager=False)
 
 
@@ -86,3 +86,18 @@ def test_missing_files(gold):
 def test_the_command_comes_with_the_package():
     printed = subprocess.check_output([sys.executable, "-m", "arcmix", "--version"], text=True)
     assert printed == output_of("--version") == f"arcmix {arcmix.__version__}\n"
+
+
+def test_messages_name_options_as_keywords():
+    plain = arcmix.train(SAMPLE / "train.conllu", epochs=1, progress=False)
+    with pytest.raises(arcmix.Error, match=r"`arcmix\.train\(raw_text=True\)`"):
+        plain.parse("The ferry left.")
+    with pytest.raises(arcmix.Error, match=r"^resume=True needs checkpoint$"):
+        arcmix.train(SAMPLE / "train.conllu", resume=True)
+    with pytest.raises(arcmix.Error, match=r"^--seed: there are no sentences"):
+        arcmix.train(empty_file("--seed"), progress=False)
+
+
+def empty_file(name):
+    with open(name, "w"):
+        return name

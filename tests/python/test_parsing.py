@@ -80,7 +80,7 @@ def test_pipe_is_lazy(model):
     assert next(numbers) < 10
 
 
-@pytest.mark.parametrize(("bad", "error"), [("a\0b", arcmix.Error), (None, TypeError)])
+@pytest.mark.parametrize(("bad", "error"), [("a\0b\0c\0", arcmix.Error), (None, TypeError)])
 def test_pipe_gives_all_results_before_an_error(model, bad, error):
     results = model.pipe(["Go."] * 20 + [bad, "Stay."], threads=2)
     assert len(list(itertools.islice(results, 20))) == 20

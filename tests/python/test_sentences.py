@@ -149,3 +149,12 @@ def test_offsets_are_read_from_a_file():
     word = read_text("# a\n1\tGo\t_\t_\t_\t_\t_\t_\t_\tTokenRange=3:5\n")[0].words[0]
     assert (word.start, word.end, word.head, word.lemma) == (3, 5, None, "")
     assert arcmix.read(CASES / "twins/plain.conllu")[0].words[0].start is None
+
+
+def test_words_go_in_sets_and_stay_there_while_they_are_annotated(model):
+    words = model.parse("The ferry left the pier.")[0].words
+    seen = set(words)
+    words[1].label = "changed"
+    assert len(seen) == len(words)
+    assert words[1] in seen
+    assert arcmix.Word("ferry") not in seen

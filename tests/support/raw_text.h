@@ -8,10 +8,10 @@
 #include "base/characters.h"
 #include "base/unicode.h"
 #include "cluster/lone_process.h"
-#include "io/tables/columns.h"
+#include "io/files/columns.h"
 #include "io/tables/reader.h"
 #include "io/text/text_rebuilder.h"
-#include "io/tables/writer.h"
+#include "model/annotator.h"
 #include "train/run/train.h"
 
 namespace arcmix {
@@ -87,10 +87,21 @@ inline const Pipeline& mixed_model() {
   return *model;
 }
 
+/// The CoNLL-U of the text, with offsets.
+inline std::string annotated_text(std::string_view text, const Pipeline& model,
+                                  RawText kind = RawText::kParagraphs,
+                                  Task task = {.parse = false, .only_split = true}) {
+  SourceReader reader(LineReader(TextInMemory{"in", text}), {{kind}, model.splitter(), true});
+  std::string conllu;
+  annotate_stream(model, task, reader, 1, [&](std::string_view piece) { conllu += piece; }, {});
+  return conllu;
+}
+
 inline std::vector<TextSentence> split_text(std::string_view text, const Pipeline& model,
-                                            RawText kind = RawText::kParagraphs) {
-  TextReader reader(LineReader(TextInMemory{"in", text}),
-                    {.given = kind, .splitter = model.splitter(), .offsets = true});
+                                            RawText kind = RawText::kParagraphs,
+                                            Task task = {.parse = false, .only_split = true}) {
+  const std::string conllu = annotated_text(text, model, kind, task);
+  TextReader reader(LineReader(TextInMemory{"in", conllu}), {Format::kConllU});
   std::vector<TextSentence> sentences;
   for (TextSentence sentence; reader.next(sentence);) {
     sentences.push_back(std::exchange(sentence, {}));
@@ -107,10 +118,7 @@ inline bool shows_anything(std::string_view text) {
 
 /// Splits the text, reads the CoNLL-U back, and names the first rule that it breaks, if any.
 inline std::string broken_rule(std::string_view text, const Pipeline& model, RawText kind) {
-  std::string conllu;
-  for (const TextSentence& sentence : split_text(text, model, kind)) {
-    write_back(sentence, {}, conllu);
-  }
+  const std::string conllu = annotated_text(text, model, kind);
   std::vector<size_t> starts;  // Of each character, and then the end.
   for (size_t at = 0; at < text.size(); at += decode(text.substr(at)).bytes) starts.push_back(at);
   starts.push_back(text.size());

@@ -142,7 +142,7 @@ TEST(MemoryPlan, AdviceWorksWhenFollowed) {
   planned.options.memory = kMebibyte;
   planned.options.memory = (number_after(planned.refusal(0), "least --memory ") - 6) * kMebibyte;
   const std::string refusal = planned.refusal(0);
-  const auto follow = [&](auto TrainOptions::*member, const std::string& option) {
+  const auto follow = [&](auto TrainingOptions::*member, const std::string& option) {
     Planned changed = planned;
     changed.options.*member = number_after(refusal, "give " + option);
     return changed.options.*member == 0U ? "not advised" : changed.refusal(0);

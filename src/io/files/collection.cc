@@ -44,10 +44,10 @@ void require_outside(const std::string& folder, const std::vector<std::string>& 
   std::error_code error;
   const auto real_folder = std::filesystem::weakly_canonical(plain_path(folder), error);
   for (const std::string& path : paths) {
-    if (path == "-") fail<UsageError>("--output-dir needs files or folders, not standard input");
+    if (path == "-") fail<UsageError>("⟦--output-dir⟧ needs files or folders, not standard input");
     if (!std::filesystem::is_directory(path, error)) continue;
     if (!lies_in(real_folder, std::filesystem::canonical(path))) continue;
-    fail<UsageError>("--output-dir {} lies in the input folder {}; choose one outside it", folder,
+    fail<UsageError>("⟦--output-dir⟧ {} lies in the input folder {}; choose one outside it", folder,
                      path);
   }
 }
@@ -82,7 +82,7 @@ Collection gather_collection(const std::vector<std::string>& paths, const std::s
       const std::string cause = std::generic_category().message(errno);
       collection.faults.push_back(fmt::format("{}: cannot open: {}", file, cause));
     } else if (!S_ISREG(status.st_mode)) {
-      collection.faults.push_back(file + ": --output-dir takes only regular files");
+      collection.faults.push_back(file + ": ⟦--output-dir⟧ takes only regular files");
     } else {
       inputs.push_back(identity_of(status));
       std::string name = plain_path(file).lexically_relative(common).string();

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "io/tables/columns.h"
+#include "io/files/columns.h"
 #include "io/files/line_reader.h"
 
 namespace arcmix {

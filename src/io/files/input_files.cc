@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/unicode.h"
-#include "io/tables/columns.h"
+#include "io/files/columns.h"
 #include "io/files/text_or_table.h"
 
 namespace arcmix {

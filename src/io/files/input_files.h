@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/tables/input_watch.h"
+#include "base/error.h"
 
 namespace arcmix {
 

@@ -7,9 +7,8 @@
 
 #include "base/byte_size.h"
 #include "base/error.h"
+#include "base/strings.h"
 #include "base/unicode.h"
-#include "io/tables/sentence.h"
-#include "io/tables/spacing.h"
 
 namespace arcmix {
 namespace {

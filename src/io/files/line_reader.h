@@ -10,6 +10,8 @@
 
 namespace arcmix {
 
+constexpr size_t kMaxLineBytes = size_t{8} << 20;
+
 /// Names what a file is when its first bytes show that it is not UTF-8 text at all; else empty.
 std::string_view foreign_content(std::string_view start);
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/unicode.h"
-#include "io/tables/columns.h"
+#include "io/files/columns.h"
 
 namespace arcmix {
 namespace {

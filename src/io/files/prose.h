@@ -7,9 +7,10 @@ namespace arcmix {
 
 /// What to do with input that turns out to be running text.
 constexpr std::string_view kProseAdvice =
-    "this is running text, which needs a model from `arcmix train --raw-text` (and --format text); "
-    "or split it into words, put a sentence on each line, and use --format tokens. If it is a "
-    "table, remove any title above it, or give its --format or --columns";
+    "this is running text, which needs a model from `⟦arcmix train --raw-text⟧` (and ⟦--format "
+    "text⟧); "
+    "or split it into words, put a sentence on each line, and use ⟦--format tokens⟧. If it is a "
+    "table, remove any title above it, or give its ⟦--format⟧ or ⟦--columns⟧";
 
 /// Whether it ends in a word with a full stop or the like, and then at most closing quotes.
 bool ends_with_stop(std::string_view text);

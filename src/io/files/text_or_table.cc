@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/unicode.h"
-#include "io/tables/comments.h"
+#include "io/files/columns.h"
 #include "io/files/prose.h"
 
 namespace arcmix {
@@ -127,8 +127,8 @@ bool is_to_be_read_as_text(LineReader& input, bool has_tokeniser) {
   const Content content = content_of(input);
   if (content == Content::kEither) {
     fail(
-        "{}:1: this could be running text or a table; say which with --format: text, lines or "
-        "tokens, or for a table malt or the like (or --columns), after removing any title",
+        "{}:1: this could be running text or a table; say which with ⟦--format⟧: text, lines or "
+        "tokens, or for a table malt or the like (or ⟦--columns⟧), after removing any title",
         input.name());
   }
   if (content == Content::kText && !has_tokeniser) fail("{}:1: {}", input.name(), kProseAdvice);

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "base/unicode.h"
-#include "io/tables/columns.h"
+#include "io/files/columns.h"
 
 namespace arcmix {
 namespace {

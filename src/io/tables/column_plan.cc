@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/unicode.h"
-#include "io/tables/columns.h"
+#include "io/files/columns.h"
 
 namespace arcmix {
 namespace {
@@ -100,16 +100,16 @@ void check_column_list(std::string_view list) {
         find_name<size_t>(kKnownColumns, name)) {
       continue;
     }
-    fail<UsageError>("--columns takes {}, and _ for any other column, not '{}'{}",
+    fail<UsageError>("⟦--columns⟧ takes {}, and _ for any other column, not '{}'{}",
                      list_names(Names(kKnownColumns).first(kWordFields - 1)), name,
                      nearest_name(kKnownColumns, name).empty()
                          ? ""
                          : "; " + suggest_name(kKnownColumns, name, ""));
   }
   try {
-    plan.require_sound("--columns");
+    plan.require_sound("⟦--columns⟧");
   } catch (const Error& error) {
-    throw UsageError(error.what());
+    throw UsageError(error.marked());
   }
 }
 

@@ -8,9 +8,6 @@
 namespace arcmix {
 namespace {
 
-constexpr std::string_view kHeadField = "HeadProb=";
-constexpr std::string_view kLabelField = "LabelProb=";
-
 Probability parse_probability(std::string_view text) {
   double probability = -1;
   const char* const end = text.data() + text.size();
@@ -49,15 +46,16 @@ size_t confidence_column(const Layout& layout) {
 void require_place_for_confidence(const TextSentence& sentence) {
   if (confidence_column(*sentence.layout) != ColumnPlan::kNone) return;
   fail(
-      "{}: --confidence writes to MISC and to a comment, and this ({}) has no place for that; "
-      "first use `arcmix convert --to conllu`, or if it is CoNLL-U, --format conllu",
+      "{}: ⟦--confidence⟧ writes to MISC and to a comment, and this ({}) has no place for that; "
+      "first use `arcmix convert --to conllu`, or if it is CoNLL-U, ⟦--format conllu⟧",
       sentence.place(), sentence.layout->plan.title);
 }
 
 WordProbabilities read_word_probabilities(const TextSentence& sentence, const Row& token) {
   WordProbabilities probabilities;
   for_each_misc_field(sentence, token, [&](std::string_view field) {
-    if (field.starts_with(kHeadField)) probabilities.head = parse_probability(field.substr(kHeadField.size()));
+    if (field.starts_with(kHeadField))
+      probabilities.head = parse_probability(field.substr(kHeadField.size()));
     if (field.starts_with(kLabelField)) {
       probabilities.label = parse_probability(field.substr(kLabelField.size()));
     }
@@ -75,7 +73,8 @@ bool has_probabilities(const TextSentence& sentence) {
          confidence_column(*sentence.layout) != ColumnPlan::kNone;
 }
 
-std::string misc_with(WordProbabilities probabilities, const TextSentence& sentence, const Row& token) {
+std::string misc_with(WordProbabilities probabilities, const TextSentence& sentence,
+                      const Row& token) {
   std::string cell;
   const auto add = [&](std::string_view field) -> std::string& {
     return cell.append(cell.empty() ? "" : "|").append(field);
@@ -84,7 +83,8 @@ std::string misc_with(WordProbabilities probabilities, const TextSentence& sente
     if (!field.starts_with(kHeadField) && !field.starts_with(kLabelField)) add(field);
   });
   if (probabilities.head != kNoProbability) add(kHeadField) += probability_text(probabilities.head);
-  if (probabilities.label != kNoProbability) add(kLabelField) += probability_text(probabilities.label);
+  if (probabilities.label != kNoProbability)
+    add(kLabelField) += probability_text(probabilities.label);
   return cell.empty() ? "_" : cell;
 }
 

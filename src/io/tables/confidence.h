@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "io/tables/sentence.h"
 #include "doc/rewrite.h"
+#include "io/tables/sentence.h"
 
 namespace arcmix {
 
@@ -25,8 +25,12 @@ Probability read_sentence_probability(const TextSentence& sentence);
 bool has_probabilities(const TextSentence& sentence);
 
 /// A MISC cell with these probabilities in place of any that it had.
-std::string misc_with(WordProbabilities probabilities, const TextSentence& sentence, const Row& token);
+std::string misc_with(WordProbabilities probabilities, const TextSentence& sentence,
+                      const Row& token);
 
 constexpr std::string_view kConfidenceComment = "confidence";
+
+constexpr std::string_view kHeadField = "HeadProb=";
+constexpr std::string_view kLabelField = "LabelProb=";
 
 }  // namespace arcmix

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/unicode.h"
-#include "io/tables/columns.h"
+#include "io/files/columns.h"
 #include "io/files/prose.h"
 
 namespace arcmix {
@@ -68,8 +68,8 @@ void InputWatch::observe_token_line(const TextSentence& sentence, const Warn& wa
 void InputWatch::judge_token_lines(const Warn& warn) const {
   if (3 * unsplit_lines_.count <= token_lines_) return;
   warn(
-      fmt::format("{}: the text looks untokenised, as in {}, so parses will be poor; --format "
-                  "tokens needs spaces round punctuation",
+      fmt::format("{}: the text looks untokenised, as in {}, so parses will be poor; ⟦--format "
+                  "tokens⟧ needs spaces round punctuation",
                   unsplit_lines_.place, unsplit_lines_.word));
 }
 

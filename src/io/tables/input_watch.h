@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "io/tables/sentence.h"
 
 namespace arcmix {
-
-using Warn = std::function<void(const std::string&)>;
 
 /// Watches one file for what is valid but hardly meant, and warns of each kind once.
 class InputWatch {

@@ -3,8 +3,9 @@
 #include <array>
 #include <optional>
 
+#include <memory>
+#include "io/files/columns.h"
 #include "io/tables/column_plan.h"
-#include "io/tables/columns.h"
 
 namespace arcmix {
 
@@ -28,16 +29,6 @@ struct Layout {
   bool guessed = false;
 };
 
-/// The list in CoNLL-U Plus's `# global.columns = ...`, if the line is that comment.
-inline std::optional<std::string_view> declared_columns(std::string_view line) {
-  line = trim(line);
-  for (const std::string_view part : {"#", "global.columns", "="}) {
-    if (!line.starts_with(part)) return std::nullopt;
-    line = trim(line.substr(part.size()));
-  }
-  return line;
-}
-
 /// A line's columns, by what they hold.
 class WordFields {
  public:
@@ -56,5 +47,10 @@ class WordFields {
   std::array<std::string_view, kWordFields> cells_;
   LineWidth width_;
 };
+
+inline std::shared_ptr<const Layout> conllu_layout() {
+  const ColumnPlan& plan = column_plan(Format::kConllU);
+  return std::make_shared<Layout>(Layout{Format::kConllU, plan, true, plan.most_columns});
+}
 
 }  // namespace arcmix

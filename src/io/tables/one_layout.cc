@@ -14,7 +14,7 @@ std::string describe_layout(const Layout& layout) {
 }  // namespace
 
 void OneLayout::check(const TextSentence& sentence) {
-  if (sentence.tokens.empty() || sentence.layout == last_) return;
+  if (sentence.layout == last_) return;
   last_ = sentence.layout;
   if (!first_) {
     first_ = last_;

@@ -2,8 +2,8 @@
 
 #include "base/byte_size.h"
 #include "base/error.h"
-#include "io/tables/recognise.h"
 #include "io/files/text_or_table.h"
+#include "io/tables/recognise.h"
 
 namespace arcmix {
 namespace {
@@ -13,15 +13,15 @@ bool looks_like_word(std::string_view line) {
   return line == "#" || line.find('\t') < line.find(' ');
 }
 
-std::shared_ptr<const Layout> conllu_layout() {
-  const ColumnPlan& plan = column_plan(Format::kConllU);
-  return std::make_shared<Layout>(Layout{Format::kConllU, plan, true, plan.most_columns});
-}
-
 }  // namespace
 
-TextReader::TextReader(const std::vector<std::string>& paths, ReadOptions options)
-    : files_(list_files(paths)), options_(std::move(options)) {}
+TextReader::TextReader(const TableSource& source, ReadOptions options)
+    : files_(source.text ? std::vector<std::string>() : list_files(source.paths)),
+      options_(std::move(options)) {
+  if (!source.text) return;
+  options_.given = source.text->format;
+  start_file(LineReader(TextInMemory{source.paths[0], source.text->lines}));
+}
 
 TextReader::TextReader(LineReader input, ReadOptions options) : options_(std::move(options)) {
   start_file(std::move(input));
@@ -32,10 +32,8 @@ bool TextReader::next(TextSentence& sentence) {
     if (!lines_) start_file(LineReader(options_.open(files_[next_file_++])));
     sentence.clear();
     sentence.file = lines_->name();
-    sentence.from_one_line = raw_text_ || options_.given.format == Format::kTokens;
-    const bool more = raw_text_                ? raw_text_->next(sentence, sentences_made_ + 1)
-                      : sentence.from_one_line ? read_token_line(sentence)
-                                               : read_block(sentence);
+    sentence.from_one_line = options_.given.format == Format::kTokens;
+    const bool more = sentence.from_one_line ? read_token_line(sentence) : read_block(sentence);
     sentences_made_ += more ? 1 : 0;
     if (!more) {
       close_file();
@@ -54,7 +52,6 @@ bool TextReader::next_with_words(TextSentence& sentence) {
 }
 
 bool TextReader::has_ready() const {
-  if (raw_text_) return raw_text_->has_ready();
   return lines_ && lines_->has_ready(options_.given.format != Format::kTokens);
 }
 
@@ -63,35 +60,13 @@ void TextReader::start_file(LineReader lines) {
   layout_.reset();
   quotes_ = {};
   watch_ = InputWatch(options_.heads != Heads::kIgnored && options_.heads != Heads::kInRange);
-  const GivenFormat& given = options_.given;
-  if (given.raw ||
-      (given.is_open() && is_to_be_read_as_text(*lines_, options_.splitter != nullptr))) {
-    open_raw_text(given.raw.value_or(RawText::kParagraphs));
-  } else if (options_.offsets) {
-    fail(
-        "{}: --offsets needs raw text, and this is split into words already; if it is not, use "
-        "--format text",
-        lines_->name());
-  } else if (given.format == Format::kTokens) {
-    layout_ = conllu_layout();
-  }
-}
-
-void TextReader::open_raw_text(RawText kind) {
-  if (options_.splitter == nullptr) {
-    fail("{}: raw text needs a model from `arcmix train --raw-text`", lines_->name());
-  }
-  const std::string document = files_.size() > 1 ? as_identifier(lines_->name()) : "";
-  raw_text_ = std::make_unique<RawTextReader>(
-      *lines_, *options_.splitter,
-      RawTextOptions{kind, options_.offsets, document, options_.id_prefix});
-  layout_ = conllu_layout();
+  if (options_.given.is_open()) is_to_be_read_as_text(*lines_, false);  // It refuses text.
+  if (options_.given.format == Format::kTokens) layout_ = conllu_layout();
 }
 
 void TextReader::close_file() {
   if (options_.warn) watch_.finish(options_.warn);
   bytes_done_ += lines_->bytes_read();
-  raw_text_.reset();
   lines_.reset();
 }
 
@@ -105,7 +80,7 @@ bool TextReader::split(TextSentence& sentence) {
     if (auto fault = options_.find_fault(sentence)) faults_.push_back(std::move(*fault));
   }
   if (faults_.empty()) {
-    if (options_.warn && !raw_text_) watch_.observe(sentence, options_.warn);
+    if (options_.warn) watch_.observe(sentence, options_.warn);
     return true;
   }
   if (!options_.on_bad_sentence) throw Error(faults_.front());

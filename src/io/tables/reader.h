@@ -7,7 +7,6 @@
 
 #include "io/files/input_files.h"
 #include "io/files/line_reader.h"
-#include "io/text/raw_text_reader.h"
 #include "io/tables/split_words.h"
 #include "io/tables/spreadsheet_quotes.h"
 
@@ -25,22 +24,35 @@ struct ReadOptions {
   /// With `on_bad_sentence`, a bad sentence comes all the same, with its lines but no tokens.
   bool keep_bad_sentences = false;
 
-  /// If set, raw text is read too, as CoNLL-U. It must outlive the reader.
-  const TextSplitter* splitter = nullptr;
-  /// Adds TokenRange to raw text, and refuses any other input.
-  bool offsets = false;
   /// Goes before the numbers in the `sent_id`s that it makes.
   std::string id_prefix{};
+  /// Those numbers go on from this.
+  uint64_t sentences_before = 0;
   /// Gives each line of the `tokens` format a `sent_id` and a `text`, as UD demands.
   bool comment_token_lines = false;
   /// If set, gives the `file:line: cause` of a fault that the caller finds in a sound sentence.
   std::function<std::optional<std::string>(const TextSentence&)> find_fault{};
 };
 
+/// Tables that are in files, or one that is in memory.
+struct TableSource {
+  struct Text {
+    std::string lines;
+    Format format;
+  };
+
+  TableSource(std::vector<std::string> files = {}, std::shared_ptr<const Text> table = nullptr)
+      : paths(std::move(files)), text(std::move(table)) {}
+  TableSource(std::initializer_list<std::string> files) : paths(files) {}
+
+  std::vector<std::string> paths;  // For a text, what messages call it.
+  std::shared_ptr<const Text> text;
+};
+
 /// Streams the sentences of any number of files, in memory bounded by the longest.
 class TextReader {
  public:
-  TextReader(const std::vector<std::string>& paths, ReadOptions options);
+  TextReader(const TableSource& source, ReadOptions options);
   /// For one input that is open already, such as a text in memory.
   TextReader(LineReader input, ReadOptions options);
 
@@ -58,7 +70,6 @@ class TextReader {
 
  private:
   void start_file(LineReader lines);
-  void open_raw_text(RawText kind);
   void close_file();
   /// False if the sentence is to be passed over.
   bool split(TextSentence& sentence);
@@ -71,8 +82,7 @@ class TextReader {
   size_t next_file_ = 0;
   ReadOptions options_;
   std::unique_ptr<LineReader> lines_;
-  std::unique_ptr<RawTextReader> raw_text_;  // Reads from `lines_`.
-  uint64_t sentences_made_ = 0;
+  uint64_t sentences_made_ = options_.sentences_before;
   uint64_t bytes_done_ = 0;
   std::shared_ptr<const Layout> layout_;
   SpreadsheetQuotes quotes_;

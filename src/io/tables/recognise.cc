@@ -202,7 +202,8 @@ Format recognise_format(const TextSentence& sentence, const Rows& rows, std::str
     if (width == 1 || rows.size() == 1 || !has_ids(rows)) return Format::kMalt;
     fail(
         "{}: the first of the {} columns looks like an ID, as in {}, but CoNLL has 6 or more and "
-        "Malt-TAB has no ID; name them with --columns, or use --format malt if these numbers are "
+        "Malt-TAB has no ID; name them with ⟦--columns⟧, or use ⟦--format malt⟧ if these numbers "
+        "are "
         "the words",
         sentence.place(), width, quote(line, 100));
   }
@@ -211,11 +212,11 @@ Format recognise_format(const TextSentence& sentence, const Rows& rows, std::str
   }
   if (format) return *format;
   fail(
-      "{}: cannot tell what the {} columns of {} hold; name them with --columns, as in --columns "
-      "ID,FORM,_,XPOS,HEAD,DEPREL{}",
+      "{}: cannot tell what the {} columns of {} hold; name them with ⟦--columns⟧, as in "
+      "⟦--columns⟧ ID,FORM,_,XPOS,HEAD,DEPREL{}",
       sentence.place(), width, quote(line, 100),
       line.find('\t') == line.npos
-          ? "; for a sentence a line, use --format tokens, and for prose --format text"
+          ? "; for a sentence a line, use ⟦--format tokens⟧, and for prose ⟦--format text⟧"
           : "");
 }
 
@@ -237,7 +238,7 @@ ColumnPlan adapt_plan(Format format, const Rows& rows) {
 
 /// The columns that the user or the file itself names.
 std::optional<ColumnPlan> named_plan(const TextSentence& sentence, const GivenFormat& given) {
-  if (!given.columns.empty()) return ColumnPlan("--columns", given.columns);
+  if (!given.columns.empty()) return ColumnPlan("⟦--columns⟧", given.columns);
   if (given.format.value_or(Format::kConllU) != Format::kConllU) return std::nullopt;
   for (size_t index = 0; index < sentence.line_count(); ++index) {
     const std::optional<std::string_view> list = declared_columns(sentence.line(index));

@@ -6,16 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "io/tables/layout.h"
 #include "doc/row.h"
+#include "io/tables/layout.h"
 
 namespace arcmix {
 
 /// Limits on input, far above real use. They keep memory bounded on a file that is not a treebank.
-constexpr size_t kMaxLineBytes = size_t{8} << 20;
 constexpr size_t kMaxSentenceBytes = size_t{32} << 20;
 constexpr size_t kMaxSentenceLines = 250'000;
-constexpr size_t kMaxWordBytes = 4096;  // Of a form, and of a lemma.
 
 /// A sentence with all the text that it came from. Tokens point into `text`, so it is not copied.
 struct TextSentence {

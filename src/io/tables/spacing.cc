@@ -175,12 +175,4 @@ bool ends_paragraph(std::string_view spaces) {
   return count_line_breaks(spaces) > 1 || spaces.find("\u2029") != std::string_view::npos;
 }
 
-size_t count_line_breaks(std::string_view text) {
-  size_t breaks = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    breaks += text[i] == '\r' || (text[i] == '\n' && (i == 0 || text[i - 1] != '\r')) ? 1 : 0;
-  }
-  return breaks;
-}
-
 }  // namespace arcmix

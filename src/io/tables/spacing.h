@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "base/strings.h"
 #include "io/tables/sentence.h"
 
 namespace arcmix {
@@ -52,9 +53,6 @@ std::optional<CharacterRange> token_range(std::string_view misc);
 /// other spaces and control characters.
 void append_escaped(std::string_view spaces, std::string& out);
 std::string unescape_spaces(std::string_view escaped);
-
-/// Line feeds and carriage returns, where the two together are one.
-size_t count_line_breaks(std::string_view text);
 
 /// Whether white space has a blank line or a paragraph separator.
 bool ends_paragraph(std::string_view spaces);

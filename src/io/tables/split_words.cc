@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/unicode.h"
-#include "io/files/prose.h"
 #include "doc/tree.h"
+#include "io/files/prose.h"
 
 namespace arcmix {
 namespace {
@@ -22,7 +22,8 @@ class LineSplitter {
         skip_broken_line(index, is_utf8(line) ? "invalid UTF-8 text: it has a NUL byte; remove that"
                                               : "invalid UTF-8 text; save the file as UTF-8");
       } else if (line.empty() && layout_.format == Format::kMalt) {
-        skip_broken_line(0, "this may be a comment or a word; if it is a word, use --format malt");
+        skip_broken_line(0,
+                         "this may be a comment or a word; if it is a word, use ⟦--format malt⟧");
       } else if (!line.empty() && !layout_.is_comment(line)) {
         split_line(index, WordFields(line, layout_));
       }
@@ -40,14 +41,14 @@ class LineSplitter {
     if (!may_have_gaps && std::ranges::all_of(tokens, headless)) {
       if (wanted != Heads::kTree) return;
       return report(tokens[0].line,
-                    "HEAD is missing or _ in the whole sentence; only --tagger-only and --partial "
-                    "need no trees");
+                    "HEAD is missing or _ in the whole sentence; only ⟦--tagger-only⟧ and "
+                    "⟦--partial⟧ need no trees");
     }
     for (size_t word = 1; word <= tokens.size(); ++word) {
       const Row& token = tokens[word - 1];
       if (headless(token) && !may_have_gaps) {
         report(token.line, fmt::format("HEAD is missing or _, and every word needs one{}",
-                                       wanted == Heads::kInRange ? "" : " without --partial"));
+                                       wanted == Heads::kInRange ? "" : " without ⟦--partial⟧"));
       } else if (token.head > std::ssize(tokens)) {
         report(token.line,
                fmt::format(
@@ -120,7 +121,7 @@ class LineSplitter {
         !layout_.tab_separated || (layout_.guessed && layout_.columns <= 2 && layout_.columns > 0);
     return !may_be_prose
                ? ""
-               : "; for a sentence a line, use --format tokens, and for prose --format text";
+               : "; for a sentence a line, use ⟦--format tokens⟧, and for prose ⟦--format text⟧";
   }
 
   void check_id(uint32_t index, std::optional<uint32_t> id, std::string_view column) {

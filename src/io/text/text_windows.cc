@@ -27,7 +27,7 @@ std::optional<TextWindows::Window> TextWindows::next() {
   if (!scan_.first_visible) return std::nullopt;
   const size_t bytes = scan_.is_whole ? scan_.end.value_or(scan_.at) : scan_.at;
   return Window{input_.unread().substr(0, bytes), scan_.is_whole && !scan_.end,
-                !scan_.is_whole && input_ended_};
+                !scan_.is_whole && input_ended_, *scan_.first_visible, scan_.gap_start};
 }
 
 void TextWindows::consume(size_t bytes) {

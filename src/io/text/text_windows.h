@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/tables/format.h"
 #include "io/files/line_reader.h"
+#include "io/tables/format.h"
 
 namespace arcmix {
 
@@ -18,6 +18,8 @@ class TextWindows {
     std::string_view text;  // It lasts until the next call of `next`.
     bool is_cut;            // The paragraph goes on.
     bool ends_file;
+    size_t visible_begin;  // White space lies before this, and from the next on.
+    size_t visible_end;
   };
 
   TextWindows(LineReader& input, RawText kind) : input_(input), kind_(kind) {}

@@ -1,8 +1,8 @@
 #include "doc/tree.h"
 #include "learn/labeller/rule_counting.h"
-#include "stages/labeller/labeller.h"
 #include "learn/pruner/pruner_recipe.h"
 #include "learn/run_defaults.h"
+#include "stages/labeller/labeller.h"
 
 namespace arcmix {
 namespace {
@@ -87,8 +87,9 @@ StageRecipe labeller_recipe() {
   return {.configure = configure_labeller,
           .plan = plan_labeller,
           .make_trainer = make_trainer<LabellerTrainer>,
-          .pass = count_label_rules,
-          .trains_before = "pruner"};  // So that each epoch of the parser has a whole model.
+          .count = count_label_rules,
+          .trains_before = "pruner",  // So that each epoch of the parser has a whole model.
+          .learns_from_arcs = true};
 }
 
 }  // namespace arcmix

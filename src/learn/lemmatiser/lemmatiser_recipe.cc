@@ -1,7 +1,7 @@
-#include "model/column_usage.h"
-#include "stages/lemmatiser/lemmatiser.h"
 #include "learn/counting.h"
 #include "learn/run_defaults.h"
+#include "model/column_usage.h"
+#include "stages/lemmatiser/lemmatiser.h"
 
 namespace arcmix {
 namespace {
@@ -137,7 +137,7 @@ void configure_lemmatiser(const Workload& work, ModelSpec& model) {
   if (work.earlier != nullptr || !(work.options.lemmas || (work.options.raw_text && has_lemmas)))
     return;
   if (!has_lemmas) {
-    fail("{}: the training data has no lemmas to learn; leave out --lemmas",
+    fail("{}: the training data has no lemmas to learn; leave out ⟦--lemmas⟧",
          work.options.train.front());
   }
   model.stages.emplace(Lemmatiser::kName,
@@ -162,7 +162,7 @@ StageRecipe lemmatiser_recipe() {
   return {.configure = configure_lemmatiser,
           .plan = plan_lemmatiser,
           .make_trainer = make_trainer<LemmatiserTrainer>,
-          .pass = count_lemmas,
+          .count = count_lemmas,
           .counting_bytes = [](const Workload& work, uint64_t max_weights) {
             return lexicon_bytes(work, Lemmatiser::kName, max_weights);
           }};

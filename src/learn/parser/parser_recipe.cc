@@ -146,6 +146,11 @@ Mistake find_mistake(const Parser& parser, const ParserInput& input, const Candi
           keys_beyond(chosen, wanted, scorers, input.absent(), arena), wrong};
 }
 
-StageRecipe parser_recipe() { return {configure_parser, plan_parser, make_trainer<ParserTrainer>}; }
+StageRecipe parser_recipe() {
+  return {.configure = configure_parser,
+          .plan = plan_parser,
+          .make_trainer = make_trainer<ParserTrainer>,
+          .learns_from_arcs = true};
+}
 
 }  // namespace arcmix

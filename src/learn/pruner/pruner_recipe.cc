@@ -5,10 +5,10 @@
 #include "base/spill_file.h"
 #include "decode/eisner.h"
 #include "doc/tree.h"
+#include "learn/run_defaults.h"
 #include "stages/given_heads.h"
 #include "stages/power_of_half.h"
 #include "stages/pruner/arc_lengths.h"
-#include "learn/run_defaults.h"
 
 namespace arcmix {
 namespace {
@@ -81,8 +81,8 @@ class PrunerTrainer final : public StageTrainer {
     if (kept >= kSoundPercent) return std::nullopt;
     return fmt::format(
         "the pruner keeps only {:.1f}% of the heads that it was trained on, and no parse can have "
-        "the others; check that the trees are consistent, and any --max-weights, --mixing, "
-        "--mix-every or [pruner] templates",
+        "the others; check that the trees are consistent, and any ⟦--max-weights⟧, ⟦--mixing⟧, "
+        "⟦--mix-every⟧ or [pruner] templates",
         kept);
   }
 
@@ -254,7 +254,12 @@ Tree guess_whole_tree(const Pipeline& pipeline, std::span<const Token> tokens, A
 }
 
 StageRecipe pruner_recipe() {
-  return {configure_pruner, plan_pruner, make_trainer<PrunerTrainer>, count_arc_lengths};
+  return {.configure = configure_pruner,
+          .plan = plan_pruner,
+          .make_trainer = make_trainer<PrunerTrainer>,
+          .count = count_arc_lengths,
+          .learns_from_arcs = true,
+          .completes_trees = true};
 }
 
 }  // namespace arcmix

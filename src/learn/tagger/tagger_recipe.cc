@@ -220,7 +220,7 @@ StageRecipe tagger_recipe() {
   return {.configure = configure_tagger,
           .plan = plan_tagger,
           .make_trainer = make_trainer<TaggerTrainer>,
-          .pass = count_tags,
+          .count = count_tags,
           .counting_bytes = [](const Workload& work, uint64_t max_weights) {
             return lexicon_bytes(work, Tagger::kName, max_weights);
           }};

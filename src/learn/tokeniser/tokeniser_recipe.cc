@@ -230,15 +230,16 @@ void configure_tokeniser(const Workload& work, ModelSpec& model) {
   const std::string& name = work.options.train.front();
   if (work.train.spacing_fingerprint == 0) {
     fail(
-        "{}: this corpus was encoded without its spacing, which a tokeniser (--raw-text) learns "
+        "{}: this corpus was encoded without its spacing, which a tokeniser (⟦--raw-text⟧) learns "
         "from; run `arcmix encode` on the treebank again",
         name);
   }
   if (work.train.sentences_with_spacing == 0) {
     fail(
         "{}: the training data does not show its spacing (`# text` or SpaceAfter=No in CoNLL-U), "
-        "which a tokeniser (--raw-text) learns from; train with --tagger, and parse split words "
-        "with --format tokens",
+        "which a tokeniser (⟦--raw-text⟧) learns from; train with ⟦--tagger⟧, and parse split "
+        "words "
+        "with ⟦--format tokens⟧",
         name);
   }
   model.stages.emplace(Tokeniser::kName,
@@ -263,7 +264,7 @@ StageRecipe tokeniser_recipe() {
   return {.configure = configure_tokeniser,
           .plan = plan_tokeniser,
           .make_trainer = make_trainer<TokeniserTrainer>,
-          .pass = count_tokens,
+          .count = count_tokens,
           .counting_bytes = [](const Workload& work, uint64_t max_weights) {
             return lexicon_bytes(work, Tokeniser::kName, max_weights);
           }};

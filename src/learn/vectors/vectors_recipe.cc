@@ -3,10 +3,10 @@
 #include "base/characters.h"
 #include "base/hash.h"
 #include "base/unicode.h"
-#include "stages/feature_list.h"
 #include "learn/counting.h"
 #include "learn/vectors/clusters.h"
 #include "learn/vectors/tag_guesser.h"
+#include "stages/feature_list.h"
 #include "stages/vectors/vectors.h"
 
 namespace arcmix {
@@ -43,7 +43,7 @@ uint64_t fallback_key(uint32_t form) { return combine(form, 0); }
 /// A collective. Each training word as it is written, with its usual place in `tags`, and the
 /// `fallback_key` of its form.
 Lexicon count_training_words(const Workload& work, const CountingPass& pass,
-                              std::span<const uint32_t> tags) {
+                             std::span<const uint32_t> tags) {
   Record found{{"lexicon", std::vector<uint8_t>()}};
   const auto note_words = [&](const Example& sentence, Arena&, const auto& note) {
     for (const Token& token : sentence.tokens) {
@@ -241,8 +241,7 @@ Findings summarise_vectors(KeptVectors& kept, size_t tags) {
     const Vector vector = kept.vector(i);
     found.clusters.push_back({word.key, clusters.cluster_of(vector), Lexicon::kNoBlock});
     if (guessers.empty()) continue;
-    found.guesses.push_back(
-        {word.key, guessers[word.fold].guesses_for(vector), Lexicon::kNoBlock});
+    found.guesses.push_back({word.key, guessers[word.fold].guesses_for(vector), Lexicon::kNoBlock});
   }
   sort_entries(found.clusters);
   sort_entries(found.guesses);
@@ -294,7 +293,7 @@ StageRecipe vectors_recipe() {
   return {.configure = configure_vectors,
           .plan = nullptr,
           .make_trainer = nullptr,
-          .pass = count_vectors,
+          .count = count_vectors,
           .counting_bytes = vector_bytes};
 }
 

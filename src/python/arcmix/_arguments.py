@@ -43,13 +43,12 @@ def encode_path(path: FilePath) -> bytes:
     return encoded
 
 
-def option_words(keyword: str, value: object) -> list[bytes]:
-    """A keyword argument as it would be typed after the command."""
-    name = encode_path("--" + keyword.replace("_", "-"))
-    if value is None or isinstance(value, bool):
-        return [name] if value else []
+def option_value(keyword: str, value: object) -> bool | int | bytes:
+    """A number that no option could take goes as text, so that the refusal can show it."""
+    if isinstance(value, bool) or (isinstance(value, int) and 0 <= value < 2**64):
+        return value
     if isinstance(value, Real):
         value = str(value)
     if not isinstance(value, str | bytes | os.PathLike):
         raise TypeError(f"{keyword} cannot be a {type(value).__name__}")
-    return [name + b"=" + encode_path(os.fsdecode(value))]
+    return encode_path(os.fsdecode(value))

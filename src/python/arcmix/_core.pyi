@@ -1,41 +1,51 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-# src/python/records.h explains these.
+from arcmix._sentence import Sentence
+
+# src/api/conllu_records.h and src/python/module.cc explain these.
 _Origin: TypeAlias = tuple[str, str]
 _FromPython: TypeAlias = tuple[str, _Origin]
 _ToPython: TypeAlias = tuple[str, _Origin, list[int | None], list[int | None]]
+_Annotation: TypeAlias = tuple[str, str, str, str, int | None, str]
+_Given: TypeAlias = tuple[list[tuple[str, _Annotation]], str]
+_Annotated: TypeAlias = tuple[list[tuple[_Annotation, float | None, float | None]], float | None]
 _Listener: TypeAlias = Callable[[str], object]
 
 version: str
 
 class Error(ValueError): ...
 
-class ParseOptions:
-    retag: bool
-    keep_arcs: bool
-    confidence: bool
+class Task:
+    def __init__(self, parse: bool, retag: bool, keep_arcs: bool, confidence: bool, /) -> None: ...
+    @property
+    def parse(self) -> bool: ...
+    @property
+    def keep_arcs(self) -> bool: ...
 
 class Cancellation:
     def set(self) -> None: ...
 
+class ObjectMaker:
+    def __init__(self, sentence: type, word: type, word_list: type, /) -> None: ...
+
 class Model:
-    @staticmethod
-    def from_bytes(data: bytes, name: bytes, /) -> Model: ...
-    def can_tokenise(self) -> bool: ...
-    def can_tag(self) -> bool: ...
-    def can_lemmatise(self) -> bool: ...
-    def can_parse(self) -> bool: ...
+    def __init__(self, data: bytes, name: bytes, /) -> None: ...
+    def has_stage(self, stage: str, /) -> bool: ...
     def has_confidence(self) -> bool: ...
-    def annotate(
+    def annotate_texts(
         self,
-        inputs: Sequence[str | _FromPython],
+        texts: Sequence[str],
         lines: bool,
-        options: ParseOptions | None,
+        task: Task,
+        maker: ObjectMaker,
         cancellation: Cancellation | None,
         /,
-    ) -> tuple[list[list[_ToPython]], list[str]]: ...
+    ) -> list[list[Sentence]]: ...
+    def annotate_words(
+        self, sentences: Sequence[_Given], task: Task, cancellation: Cancellation | None, /
+    ) -> tuple[list[_Annotated], list[str]]: ...
 
 def read_bytes(path: bytes, /) -> bytes: ...
 def write_bytes(path: bytes, data: bytes, force: bool, /) -> None: ...
@@ -46,20 +56,21 @@ def write(
     path: bytes | None, records: Sequence[_FromPython], format: str, force: bool, /
 ) -> tuple[str, list[str]]: ...
 def evaluate(
-    options: Sequence[bytes],
-    gold: Sequence[_FromPython] | None,
-    system: Sequence[_FromPython] | None,
+    gold: Sequence[bytes] | Sequence[_FromPython],
+    system: Sequence[bytes] | Sequence[_FromPython],
+    convention: str | None,
+    partial: bool,
     /,
 ) -> tuple[str, list[str]]: ...
 def train(
-    options: Sequence[bytes],
-    train: Sequence[_FromPython] | None,
-    dev: Sequence[_FromPython] | None,
+    options: Mapping[str, bool | int | bytes | list[bytes]],
+    sentences: Mapping[str, Sequence[_FromPython]],
+    init_model: bytes | None,
     on_progress: _Listener,
     on_warning: _Listener,
     on_epoch: _Listener,
     /,
-) -> Path | None: ...
+) -> tuple[bytes, Path] | None: ...
 def train_options() -> list[tuple[str, str, str]]: ...
 def draw(record: _FromPython, /) -> str: ...
 def usable_cores() -> int: ...

@@ -5,7 +5,7 @@ import warnings
 from dataclasses import dataclass, field, fields
 
 from arcmix import _core
-from arcmix._arguments import option_words
+from arcmix._arguments import require_text
 from arcmix._treebank import Treebank, split_treebank
 
 
@@ -45,11 +45,14 @@ def evaluate(
             that the gold data was read in.
         partial: Scores just the gold arcs that are there.
     """
-    gold_words, gold_records = split_treebank("gold", gold)
-    system_words, system_records = split_treebank("system", system)
-    line = gold_words + system_words
-    line += option_words("convention", convention) + option_words("partial", bool(partial))
-    printed, cautions = _core.evaluate(line, gold_records, system_records)
+    gold_paths, gold_records = split_treebank("gold", gold)
+    system_paths, system_records = split_treebank("system", system)
+    printed, cautions = _core.evaluate(
+        gold_paths or gold_records,
+        system_paths or system_records,
+        None if convention is None else require_text(convention, "convention"),
+        bool(partial),
+    )
     for caution in cautions:
         warnings.warn(caution, stacklevel=2)
     result = json.loads(printed)

@@ -7,20 +7,23 @@ import operator
 import os
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import TYPE_CHECKING, TypeAlias, overload
 
 from arcmix import _core
+from arcmix._annotation import annotate_in_place
 from arcmix._arguments import FilePath, encode_path, require_many, require_text
 from arcmix._batches import map_in_batches
-from arcmix._sentence import Sentence, from_record, to_record
-from arcmix._word import Word
+from arcmix._sentence import Sentence
+from arcmix._word import Word, WordList
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-    from arcmix._core import _FromPython, _ToPython
-
 _MOST_THREADS = 1024
+_MAKER = _core.ObjectMaker(Sentence, Word, WordList)
+
+# With its warnings.
+_Result: TypeAlias = tuple[list[Sentence] | Sentence, list[str]]
 
 
 class Model:
@@ -41,22 +44,22 @@ class Model:
     @property
     def can_tokenise(self) -> bool:
         """Whether it reads raw text."""
-        return self._native.can_tokenise()
+        return self._native.has_stage("tokeniser")
 
     @property
     def can_tag(self) -> bool:
         """Whether it reads bare words."""
-        return self._native.can_tag()
+        return self._native.has_stage("tagger")
 
     @property
     def can_lemmatise(self) -> bool:
         """Whether it fills in lemmas."""
-        return self._native.can_lemmatise()
+        return self._native.has_stage("lemmatiser")
 
     @property
     def can_parse(self) -> bool:
         """False if it only tags."""
-        return self._native.can_parse()
+        return self._native.has_stage("parser")
 
     @property
     def has_confidence(self) -> bool:
@@ -93,7 +96,7 @@ class Model:
             keep_arcs: Keeps the heads and labels that are given, and finds the rest.
             retag: Replaces the tags that are given. Otherwise only missing ones are filled in.
         """
-        return self._run_one(text, lines, _parse_options(confidence, keep_arcs, retag))
+        return self._run_one(text, lines, _parsing(confidence, keep_arcs, retag))
 
     def parse_words(
         self, words: Iterable[Word | str], *, confidence: bool = False, keep_arcs: bool = False
@@ -108,7 +111,7 @@ class Model:
     def tag(self, text: Sentence) -> Sentence: ...
     def tag(self, text: str | Sentence, *, lines: bool = False) -> list[Sentence] | Sentence:
         """Like `parse`, but it replaces the tags, features and lemmas, and leaves the tree."""
-        return self._run_one(text, lines, None)
+        return self._run_one(text, lines, _core.Task(False, True, False, False))
 
     @overload
     def pipe(
@@ -148,11 +151,11 @@ class Model:
         threads = _core.usable_cores() if threads is None else operator.index(threads)
         if not 1 <= threads <= _MOST_THREADS:
             raise _core.Error(f"threads must be from 1 to {_MOST_THREADS}, not {threads}")
-        options = _parse_options(confidence, keep_arcs, retag)
+        task = _parsing(confidence, keep_arcs, retag)
         results = map_in_batches(
-            lambda batch, cancellation: self._run(batch, lines, options, cancellation),
+            lambda batch, cancellation: self._run(batch, lines, task, cancellation),
             map(_prepare, require_many(texts, "texts")),
-            lambda request: request.characters,
+            _characters_in,
             threads,
         )
         return (_finish(result, stacklevel=3) for result in results)
@@ -184,22 +187,29 @@ class Model:
         return self
 
     def _run_one(
-        self, text: str | Sentence, lines: bool, options: _core.ParseOptions | None
+        self, text: str | Sentence, lines: bool, task: _core.Task
     ) -> list[Sentence] | Sentence:
-        return _finish(self._run([_prepare(text)], lines, options)[0], stacklevel=4)
+        return _finish(self._run([_prepare(text)], lines, task)[0], stacklevel=4)
 
     def _run(
         self,
-        batch: list[_Request],
+        batch: list[str | Sentence],
         lines: bool,
-        options: _core.ParseOptions | None,
+        task: _core.Task,
         cancellation: _core.Cancellation | None = None,
     ) -> list[_Result]:
-        inputs = [request.input for request in batch]
-        results, cautions = self._native.annotate(inputs, bool(lines), options, cancellation)
+        texts = [item for item in batch if isinstance(item, str)]
+        sentences = [item for item in batch if not isinstance(item, str)]
+        split: Iterator[list[Sentence]] = iter(())
+        cautions: list[str] = []
+        if texts:
+            native = self._native
+            split = iter(native.annotate_texts(texts, bool(lines), task, _MAKER, cancellation))
+        if sentences:
+            cautions = annotate_in_place(self._native, sentences, task, cancellation)
         return [
-            _Result(request, records, cautions if request is batch[0] else [])
-            for request, records in zip(batch, results, strict=True)
+            (next(split) if isinstance(item, str) else item, cautions if place == 0 else [])
+            for place, item in enumerate(batch)
         ]
 
 
@@ -211,50 +221,32 @@ def load(path: FilePath) -> Model:
 
 def from_bytes(data: bytes, name: bytes) -> Model:
     model = Model.__new__(Model)
-    model._bytes, model._name, model._native = data, name, _core.Model.from_bytes(data, name)
+    model._bytes, model._name, model._native = data, name, _core.Model(data, name)
     return model
 
 
-class _Request(NamedTuple):
-    """All that is needed of an input, which its owner may change while it waits in a batch."""
-
-    input: str | _FromPython
-    characters: int
-    starts: list[int | None]
-    ends: list[int | None]
+def _parsing(confidence: bool, keep_arcs: bool, retag: bool) -> _core.Task:
+    return _core.Task(True, bool(retag), bool(keep_arcs), bool(confidence))
 
 
-class _Result(NamedTuple):
-    request: _Request
-    records: list[_ToPython]
-    cautions: list[str]
-
-
-def _parse_options(confidence: bool, keep_arcs: bool, retag: bool) -> _core.ParseOptions:
-    options = _core.ParseOptions()
-    options.confidence = bool(confidence)
-    options.keep_arcs = bool(keep_arcs)
-    options.retag = bool(retag)
-    return options
-
-
-def _prepare(text: object) -> _Request:
+def _prepare(text: object) -> str | Sentence:
+    """A sentence is copied at once, since its owner may change it while it waits in a batch."""
     if isinstance(text, str):
-        return _Request(require_text(text, "text"), len(text), [], [])
+        return require_text(text, "text")
     if not isinstance(text, Sentence):
         raise TypeError(
             f"text must be a str or a Sentence, not {type(text).__name__}; for a list of words, "
             "use parse_words or Sentence(words)"
         )
-    characters = sum(len(str(word.form)) + 1 for word in text)
-    starts, ends = [word.start for word in text], [word.end for word in text]
-    return _Request(to_record(text), characters, starts, ends)
+    return copy.copy(text)
+
+
+def _characters_in(item: str | Sentence) -> int:
+    return len(item) if isinstance(item, str) else 5 * len(item)
 
 
 def _finish(result: _Result, stacklevel: int) -> list[Sentence] | Sentence:
-    request, records, cautions = result
+    parsed, cautions = result
     for caution in cautions:
         warnings.warn(caution, stacklevel=stacklevel)
-    if isinstance(request.input, str):
-        return [from_record(record) for record in records]
-    return from_record((records[0][0], request.input[1], request.starts, request.ends))
+    return parsed

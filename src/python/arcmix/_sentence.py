@@ -1,4 +1,4 @@
-"""Sentences, and their way to and from the extension, which is CoNLL-U."""
+"""Sentences, and their way to and from files, which is CoNLL-U."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ class Sentence:
 
     @property
     def confidence(self) -> float | None:
-        """The chance that an average arc is right: `# confidence`, from `confidence=True`."""
+        """The probability that an average arc is right: `# confidence`, from `confidence=True`."""
         parts = (comment.partition("=") for comment in self.comments)
         values = (value for name, _, value in parts if name.strip("# ") == "confidence")
         return read_probability(next(values, None))
@@ -87,7 +87,9 @@ class Sentence:
 
     def __copy__(self) -> Sentence:
         """A word has one sentence, so no copy is shallow."""
-        return copy.deepcopy(self)
+        copied = Sentence(map(copy.copy, self._words), self.comments)
+        copied._empty_nodes, copied._origin = self._empty_nodes, self._origin
+        return copied
 
     def _repr_html_(self) -> str:
         return _core.draw(to_record(self))
@@ -135,7 +137,7 @@ def to_records(sentences: Iterable[Sentence]) -> list[_FromPython]:
 
 
 def from_record(record: _ToPython) -> Sentence:
-    """Every word that is parsed or read comes through this loop, so it avoids calls."""
+    """Every word that is read comes through this loop, so it avoids calls."""
     conllu, origin, starts, ends = record
     sentence = Sentence.__new__(Sentence)
     sentence._words = words = WordList()

@@ -1,18 +1,16 @@
-"""Training. The options are the command's, and only the command defines them."""
+"""Training. The extension defines the options, for the command too."""
 
 import contextlib
 import json
 import os
 import sys
-import tempfile
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, Literal, overload
 
 from arcmix import _core
-from arcmix._arguments import FilePath, option_words
-from arcmix._model import Model, from_bytes, load
+from arcmix._arguments import FilePath, option_value
+from arcmix._model import Model, from_bytes
 from arcmix._treebank import Treebank, split_treebank
 
 _OPTIONS = {name.replace("-", "_"): (value, text) for name, value, text in _core.train_options()}
@@ -47,8 +45,7 @@ def train(
 
     Args:
         train, dev: A path, several paths, an open text file, or sentences.
-        model: Where to write it. Without this it is only returned, but `config` must then name it,
-            and `save_every` needs it.
+        model: Where to write it. Without this it is only returned. `save_every` needs it.
         on_epoch: Is called after each epoch of each stage, with a dict like a line of `--log`.
         progress: Whether to print the command's progress lines on `sys.stderr`.
 
@@ -57,39 +54,32 @@ def train(
     """
     if on_epoch is not None and not callable(on_epoch):
         raise TypeError(f"on_epoch must be callable, not {type(on_epoch).__name__}")
-    train_words, train_records = ([], None) if train is None else split_treebank("train", train)
-    dev_words, dev_records = ([], None) if dev is None else split_treebank("dev", dev)
-    # Under a launcher such as mpirun, the number shows the folder to be this process's own.
-    with tempfile.TemporaryDirectory(prefix="arcmix-", suffix=f"-{os.getpid()}") as folder:
-        scratch = Path(folder, "model")
-        if isinstance(earlier := options.get("init_model"), Model):
-            options["init_model"] = Path(folder, "init_model")
-            earlier.save(Path(folder, "init_model"))
-        # A config file may name the model, and the epochs that are saved need a lasting name.
-        if model is None and not options.get("config") and not options.get("save_every"):
-            model = scratch
-        written = _core.train(
-            train_words + dev_words + _command_line({"model": model, **options}),
-            train_records,
-            dev_records,
-            lambda line: _show(line.replace(str(scratch), "<model>")) if progress else None,
-            lambda line: warnings.warn(line, stacklevel=3),
-            lambda entry: None if on_epoch is None else on_epoch(json.loads(entry)),
-        )
-        if written is None:
-            return None
-        return from_bytes(scratch.read_bytes(), b"<model>") if model is scratch else load(written)
-
-
-def _command_line(options: dict[str, object]) -> list[bytes]:
-    line = []
-    for keyword, value in options.items():
+    given: dict[str, bool | int | bytes | list[bytes]] = {}
+    sentences = {}
+    for keyword, treebank in (("train", train), ("dev", dev)):
+        if treebank is None:
+            continue
+        paths, records = split_treebank(keyword, treebank)
+        if paths:
+            given[keyword] = paths
+        else:
+            sentences[keyword] = records
+    earlier = options.get("init_model")
+    for keyword, value in {"model": model, **options}.items():
+        name = keyword.replace("_", "-")
         if keyword not in _OPTIONS:
-            value = True  # So that the command objects, even to a misspelt `tager=False`.
-        elif value is True and _OPTIONS[keyword][0]:
-            raise _core.Error(f"--{keyword.replace('_', '-')} needs a value")
-        line += option_words(keyword, value)
-    return line
+            given[name] = True  # So that even a misspelt `tager=False` is refused.
+        elif value is not None and value is not False and not isinstance(value, Model):
+            given[name] = option_value(keyword, value)
+    written = _core.train(
+        given,
+        sentences,
+        earlier._bytes if isinstance(earlier, Model) else None,
+        lambda line: _show(line) if progress else None,
+        lambda line: warnings.warn(line, stacklevel=3),
+        lambda entry: None if on_epoch is None else on_epoch(json.loads(entry)),
+    )
+    return None if written is None else from_bytes(written[0], os.fsencode(written[1]))
 
 
 def _show(line: str) -> None:

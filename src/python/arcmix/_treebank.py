@@ -11,7 +11,6 @@ from arcmix._arguments import (
     FilePath,
     encode_path,
     is_path,
-    option_words,
     require_many,
     require_text,
 )
@@ -69,11 +68,11 @@ def write(
         warnings.warn(caution, stacklevel=2)
 
 
-def split_treebank(keyword: str, treebank: Any) -> tuple[list[bytes], list[_FromPython] | None]:
-    """The command's words if it is paths, and otherwise the sentences."""
+def split_treebank(keyword: str, treebank: Any) -> tuple[list[bytes], list[_FromPython]]:
+    """Its paths, or else none and its sentences."""
     if hasattr(treebank, "read"):
         treebank = read(treebank)
     items = [treebank] if is_path(treebank) else list(require_many(treebank, keyword))
     if items and all(map(is_path, items)):
-        return [word for path in items for word in option_words(keyword, path)], None
+        return [encode_path(path) for path in items], []
     return [], to_records(items)

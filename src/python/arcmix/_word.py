@@ -108,7 +108,7 @@ class Word:
 
     @property
     def head_probability(self) -> float | None:
-        """The chance that its head is right: HeadProb in `misc`, from `confidence=True`."""
+        """The probability that its head is right: HeadProb in `misc`, from `confidence=True`."""
         return read_probability(self.misc.get("HeadProb"))
 
     @property
@@ -120,6 +120,10 @@ class Word:
         if not isinstance(other, Word):
             return NotImplemented
         return self.id == other.id and _annotation_of(self) == _annotation_of(other)
+
+    def __hash__(self) -> int:
+        """By `id` and `form` alone, so that a word can be annotated while it is in a set."""
+        return hash((self.id, self.form))
 
     def __str__(self) -> str:
         return format_word(self, self.id)

@@ -93,7 +93,7 @@ Lemmatiser::Lemmatiser(const ModelSpec& model)
 }
 
 void Lemmatiser::annotate(Batch& batch, Arena& /*arena*/) const {
-  for (auto& [tokens, changed] : batch.sentences()) {
+  for (auto& [tokens, changed, text] : batch.sentences()) {
     for (Token& token : tokens) {
       if (!batch.task.retag && token.lemma != nullptr) continue;
       token.lemma = &lemma_of(token, &token == tokens.data(), batch.doc);
@@ -104,7 +104,7 @@ void Lemmatiser::annotate(Batch& batch, Arena& /*arena*/) const {
 }
 
 void Lemmatiser::revise(Batch& batch, Arena& /*arena*/) const {
-  for (auto& [tokens, changed] : batch.sentences()) {
+  for (auto& [tokens, changed, text] : batch.sentences()) {
     for (Token& token : tokens) {
       if (!token.hints.lemma_is_predicted || token.hints.lemma_tag == token.coarse_tag()) continue;
       token.lemma = &lemma_of(token, &token == tokens.data(), batch.doc);

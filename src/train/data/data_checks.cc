@@ -4,6 +4,7 @@
 #include "model/column_usage.h"
 #include "model/foreign_tags.h"
 #include "model/model_input.h"
+#include "train/plan/planning.h"
 
 namespace arcmix {
 namespace {
@@ -39,7 +40,7 @@ void check_dev_for_parser(const ColumnUsage& usage, const std::string& name, con
     const std::string lack = fmt::format("{}: the dev data lacks {}, which the training data has",
                                          name, kColumnNames[column]);
     if ((column == kUposColumn || column == kXposColumn) && usage.having[column] == 0) {
-      fail("{}; give both the same columns, or train with --tagger", lack);
+      fail("{}; give both the same columns, or train with ⟦--tagger⟧", lack);
     }
     progress.warn(lack + ", so its scores will be low");
   }
@@ -54,12 +55,12 @@ void report_sharing(const Workload& work, const Schedule& schedule, uint32_t ran
   if (ranks > schedule.shards) {
     progress.warn(fmt::format("there are more ranks than shards, so {} will have no sentences{}",
                               ranks - schedule.shards,
-                              options.shards < work.train.sentences ? "; raise --shards" : ""));
+                              options.shards < work.train.sentences ? "; raise ⟦--shards⟧" : ""));
   }
   const uint64_t asked = options.mix_every.value_or(kMixEveryEpoch);
   if (asked == kMixEveryEpoch || asked == schedule.round_length()) return;
   progress.warn(
-      fmt::format("--mix-every {} becomes {}, as {}", asked, schedule.round_length(),
+      fmt::format("⟦--mix-every⟧ {} becomes {}, as {}", asked, schedule.round_length(),
                   schedule.rounds() == 1
                       ? "a round is at most an epoch"
                       : fmt::format("each of the {} shards takes as many sentences in a round",
@@ -70,7 +71,7 @@ void report_sharing(const Workload& work, const Schedule& schedule, uint32_t ran
 void check_sentences(const CorpusSummary& train, const TrainOptions& options, Progress& progress) {
   const uint64_t long_words = train.words - train.words_up_to(options.max_length);
   const std::string set_aside = fmt::format(
-      "{} sentences with {} words are longer than --max-length {}",
+      "{} sentences with {} words are longer than ⟦--max-length⟧ {}",
       train.sentences - train.sentences_up_to(options.max_length), long_words, options.max_length);
   if (sets_aside_most_words(train, options.max_length)) {
     fail("{}: {}, which is most of the words; split documents into sentences, or raise the limit",

@@ -1,7 +1,7 @@
 #include "train/data/dev_overlap.h"
 
 #include "base/hash.h"
-#include "corpus/tree.h"
+#include "doc/tree.h"
 #include "learn/walk.h"
 
 namespace arcmix {
@@ -68,7 +68,7 @@ void check_dev_overlap(const TrainingInputs& inputs, const TrainOptions& options
   if (is_telling ? 4 * shared <= sample.size() : shared < sample.size()) return;
   const std::string message = fmt::format(
       "{}: the training data holds about {}% of these dev sentences, so the dev scores and the "
-      "model's confidence would be too high; leave them out of --train, or give other dev data",
+      "model's confidence would be too high; leave them out of ⟦--train⟧, or give other dev data",
       options.dev.front(), 100 * shared / sample.size());
   ranks.together([&] {
     if (2 * shared > sample.size()) throw Error(message);

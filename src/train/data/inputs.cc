@@ -29,7 +29,7 @@ void choose_parts(TrainOptions& options, Progress& progress) {
   ChosenPart train = choose_part(options.train, TreebankPart::kTrain);
   const ChosenPart dev = choose_part(options.dev, TreebankPart::kDev);
   options.train = train.paths;
-  options.dev = dev.paths.empty() ? train.dev : dev.paths;
+  options.dev = dev.paths.empty() && !options.dev_text ? train.dev : dev.paths;
   std::vector<std::string>& others = train.passed_over;
   for (const std::string& file : dev.passed_over) {
     if (std::ranges::count(others, file) == 0) others.push_back(file);
@@ -45,8 +45,12 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
   ranks.together([&] {
     if (!options.features.empty()) inputs.own_templates = read_templates(options.features);
   });
-  if (!options.init_model.empty()) {
-    const File file = ranks.share_file(options.init_model);
+  if (options.model_file != nullptr) options.model = options.model_file->name();
+  if (const File* given = options.init_model_file;
+      given != nullptr || !options.init_model.empty()) {
+    if (given != nullptr) options.init_model = given->name();
+    const File file =
+        given != nullptr ? given->duplicate(given->name()) : ranks.share_file(options.init_model);
     ranks.together([&] {
       inputs.earlier_model = std::make_unique<StoredModel>(load_model(file));
       inherit_options(*inputs.earlier_model, options);
@@ -63,7 +67,11 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
   });
 
   const Heads whole = options.tagger_only ? Heads::kTreeIfAny : Heads::kTree;
-  CorpusRequest request{options.train, options.format, options.partial ? Heads::kPartial : whole,
+  if (options.train_text) options.train = {"<train>"};
+  if (options.dev_text) options.dev = {"<dev>"};
+  CorpusRequest request{{options.train, options.train_text},
+                        options.given_format(),
+                        options.partial ? Heads::kPartial : whole,
                         options.skip_invalid};
   request.needs_arcs = !options.tagger_only;
   const auto owns_training = [&](uint64_t position) {
@@ -71,7 +79,7 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
   };
   inputs.train = load_corpus(request, owns_training, ranks, progress);
   if (options.dev.empty()) return inputs;
-  request.paths = options.dev;
+  request.source = {options.dev, options.dev_text};
   request.is_for_training = false;
   const auto owns_dev = [&](uint64_t position) { return owns_dev_sentence(position, ranks); };
   inputs.dev = load_corpus(request, owns_dev, ranks, progress);

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "base/unicode.h"
-#include "io/tables/confidence.h"
 #include "io/files/treebank_parts.h"
+#include "io/tables/confidence.h"
 #include "learn/walk.h"
 
 namespace arcmix {
@@ -91,10 +91,11 @@ void check_named_parts(const std::vector<std::string>& paths, Progress& progress
 }  // namespace
 
 void announce_files(const CorpusRequest& request, Progress& progress) {
-  const InputFiles found = find_input_files(request.paths);
+  if (request.source.text) return progress.say("reading " + request.source.paths[0]);
+  const InputFiles found = find_input_files(request.source.paths);
   progress.say("reading " + name_some(found.files));
   if (!found.passed_over.empty()) progress.say(describe_passed_over(found.passed_over));
-  if (request.is_for_training) check_named_parts(request.paths, progress);
+  if (request.is_for_training) check_named_parts(request.source.paths, progress);
 }
 
 void encode_text(const CorpusRequest& request, const File& file,
@@ -125,28 +126,28 @@ void encode_text(const CorpusRequest& request, const File& file,
       progress.say(fmt::format("read {} sentences, {} words", sentences, summary.words));
     }
   };
-  TextReader reader(request.paths, reading);
+  TextReader reader(request.source, reading);
   encode_corpus(reader, file, {keep, on_progress});
   if (skipped > 0) progress.warn(fmt::format("skipped {} invalid sentences", skipped));
   if (sentences == 0) {
-    fail("{}: there are no {}sentences", request.paths.front(), skipped > 0 ? "valid " : "");
+    fail("{}: there are no {}sentences", request.source.paths.front(), skipped > 0 ? "valid " : "");
   }
 }
 
 std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
                                            const std::function<bool(uint64_t)>& owns,
                                            Communicator& ranks, Progress& progress) {
-  const std::string& name = request.paths.front();
+  const std::string& name = request.source.paths.front();
   ranks.together([&] {
     announce_files(request, progress);
-    if (ranks.size() > 1) refuse_shared_pipes(request.paths);
+    if (ranks.size() > 1) refuse_shared_pipes(request.source.paths);
   });
-  const bool piped = ranks.any(std::ranges::count(request.paths, "-") > 0);
+  const bool piped = ranks.any(std::ranges::count(request.source.paths, "-") > 0);
   const File standard_input = piped ? ranks.share_file("-") : File();
 
   std::unique_ptr<EncodedCorpus> corpus;
   ranks.together([&] {
-    if (std::optional<File> encoded = find_encoded(request.paths)) {
+    if (auto encoded = request.source.text ? std::nullopt : find_encoded(request.source.paths)) {
       corpus = std::make_unique<EncodedCorpus>(std::move(*encoded));
       check_records(*corpus, owns, progress);
     } else {
@@ -157,7 +158,7 @@ std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
     const CorpusSummary& summary = corpus->summary();
     if (request.heads == Heads::kTree && summary.sentences_with_trees < summary.sentences) {
       fail(
-          "{}: HEAD is missing in {} sentences; this corpus needs --partial, or can train only a "
+          "{}: HEAD is missing in {} sentences; this corpus needs ⟦--partial⟧, or can train only a "
           "tagger",
           name, summary.sentences - summary.sentences_with_trees);
     }

@@ -6,7 +6,7 @@
 namespace arcmix {
 
 struct CorpusRequest {
-  std::vector<std::string> paths;
+  TableSource source;
   GivenFormat format;
   Heads heads;
   bool skip_invalid;

@@ -1,7 +1,6 @@
 #include "train/plan/budget.h"
 
 #include "base/byte_size.h"
-#include "train/data/data_checks.h"
 #include "train/plan/planning.h"
 
 namespace arcmix {
@@ -70,7 +69,7 @@ class Adviser {
   }
 
   template <class Member>
-  std::string advise(std::string_view option, Member TrainOptions::*member, uint64_t least,
+  std::string advise(std::string_view option, Member TrainingOptions::*member, uint64_t least,
                      uint64_t most) const {
     TrainOptions options = work_.options;
     const auto fits = [&](uint64_t value) {
@@ -78,7 +77,7 @@ class Adviser {
       return needed_with(options) <= machine_.limit.bytes;
     };
     if (!fits(least)) return "";
-    return fmt::format(", or give --{} {}", option,
+    return fmt::format(", or give ⟦--{}⟧ {}", option,
                        largest_that_fits(least, most, fits).value_or(least));
   }
 
@@ -105,7 +104,7 @@ uint64_t embedded_bytes(const Workload& work, const ModelSpec& model) {
 }
 
 MemoryLimit limit_for(const TrainOptions& options, uint32_t ranks_on_node) {
-  if (options.memory) return {*options.memory, "--memory"};
+  if (options.memory) return {*options.memory, "⟦--memory⟧"};
   MemoryLimit limit = detect_memory_limit();
   limit.bytes /= ranks_on_node;
   if (ranks_on_node > 1) limit.source += fmt::format(", shared by {} ranks", ranks_on_node);
@@ -150,15 +149,15 @@ void require_fit(const Workload& work, const RunDefinition& run, const Machine& 
   if (!work.options.memory && least <= limit.bytes) {
     fail(
         "this run needs {} for each rank, but has {} ({}); give the job more memory{}, or give "
-        "--memory {}M, which fits the weights to it",
+        "⟦--memory⟧ {}M, which fits the weights to it",
         format_bytes(needed), format_bytes(limit.bytes), limit.source, adviser.other_ways(),
         limit.bytes / kMebibyte);
   }
   std::string advice = work.options.memory
-                           ? "raise --memory"
+                           ? "raise ⟦--memory⟧"
                            : "give the job more memory, or run fewer ranks on a node";
   if (machine.peak_resident_bytes > limit.bytes) advice += ", which reading the data has passed";
-  fail("this run needs at least --memory {}M for each rank, but has {} ({}); {}{}",
+  fail("this run needs at least ⟦--memory⟧ {}M for each rank, but has {} ({}); {}{}",
        least / kMebibyte, format_bytes(limit.bytes), limit.source, advice, adviser.other_ways());
 }
 
@@ -182,7 +181,7 @@ Resources claim_resources(const Workload& work, const RunDefinition& run, bool r
   const uint64_t cap = run.plan.mixing.max_weights;
   if (!resumed && !work.options.max_weights && 2 * cap < largest_default_cap(work)) {
     progress.warn(fmt::format(
-        "--memory has room for {} weights, where this corpus would get {}; fewer cost accuracy",
+        "⟦--memory⟧ has room for {} weights, where this corpus would get {}; fewer cost accuracy",
         cap, largest_default_cap(work)));
   }
   if (memory.threads < threads) {

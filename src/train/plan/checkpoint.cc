@@ -2,7 +2,7 @@
 
 #include "base/atomic_file.h"
 #include "model/model_file.h"
-#include "format/version_1.h"
+#include "train/plan/version_1_checkpoint.h"
 
 namespace arcmix {
 namespace {

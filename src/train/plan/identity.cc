@@ -14,8 +14,8 @@ constexpr std::string_view kFingerprint = ".fingerprint";
 /// "--seed", or "--train data (words)".
 std::string title_of(std::string_view field) {
   const size_t dot = field.find('.');
-  if (dot == std::string_view::npos) return fmt::format("--{}", field);
-  return fmt::format("--{} data ({})", field.substr(0, dot), field.substr(dot + 1));
+  if (dot == std::string_view::npos) return fmt::format("⟦--{}⟧", field);
+  return fmt::format("⟦--{}⟧ data ({})", field.substr(0, dot), field.substr(dot + 1));
 }
 
 std::string text_of(std::string_view field, const Record::Value& value) {
@@ -47,7 +47,7 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
       {"dev.words", dev ? dev->words : 0},
       {"dev.fingerprint", value_if(dev, [&] { return dev->fingerprint; })},
       {"dev.convention", value_if(dev, dev_convention)},
-      {"preset", std::string(kPresetNames[index_of(options.preset)])},
+      {"preset", std::string(kPresetNames[index_of(options.chosen_preset())])},
       {"features.fingerprint",
        own_templates ? Record::Value(hash64(own_templates->text())) : Record::Value()},
       {"init-model.fingerprint", value_if(work.earlier, [&] { return work.earlier->checksum; })},
@@ -115,8 +115,10 @@ void require_same_vectors(const RunDefinition& saved, const TrainOptions& option
   VectorReader reader{LineReader(File::open(options.vectors))};
   while (reader.next_line()) progress.pulse();
   if (*then == Record::Value(reader.fingerprint())) return;
-  fail("{}: cannot resume, as --vectors would change the result: {} is not what the run began with",
-       checkpoint_name, options.vectors);
+  fail(
+      "{}: cannot resume, as ⟦--vectors⟧ would change the result: {} is not what the run began "
+      "with",
+      checkpoint_name, options.vectors);
 }
 
 Record training_record(const Record& identity) {
@@ -140,14 +142,14 @@ Record steering_of(const TrainOptions& options) {
           {"checkpoint", !options.checkpoint.empty()},
           {"resume", options.resume},
           {"dry-run", options.dry_run},
-          {"save-every", uint64_t{options.save_every}},
+          {"save-every", uint64_t{options.save_every.value_or(0)}},
           {"version", ARCMIX_VERSION}};
 }
 
 Record everything_settled(const RunDefinition& run, const TrainOptions& options) {
   Record settled = run.identity;
   settled.set("epochs", uint64_t{options.epochs.value_or(run.plan.runs.back().epochs)});
-  settled.set("max-weights, or the --memory that sets it", run.plan.mixing.max_weights);
+  settled.set("max-weights, or the ⟦--memory⟧ that sets it", run.plan.mixing.max_weights);
   settled.set("preset.fingerprint", hash64(run.spec.templates.text()));
   return settled;
 }

@@ -47,7 +47,7 @@ std::vector<Item> merged(const std::vector<Item>& known, const std::vector<Item>
     }
   }
   if (all.size() > limit) {
-    fail("the data and --init-model together have more than the limit of {} {}", limit, what);
+    fail("the data and ⟦--init-model⟧ together have more than the limit of {} {}", limit, what);
   }
   return all;
 }

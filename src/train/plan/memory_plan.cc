@@ -63,7 +63,7 @@ std::string MemoryPlan::text(const MemoryLimit& limit, uint64_t max_weights) con
   };
   return "memory plan for each rank:" + line("program", program, "with its libraries and MPI") +
          line("corpus", corpus, "the sentences themselves stream from disk") +
-         line("weights", weights, fmt::format("at most {} (--max-weights)", max_weights)) +
+         line("weights", weights, fmt::format("at most {} (⟦--max-weights⟧)", max_weights)) +
          line("exchange buffers", exchange, "for the changes of one round") +
          line("arena", arenas(),
               fmt::format("for the longest sentence, on {} thread{}", threads,

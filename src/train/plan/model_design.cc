@@ -65,7 +65,7 @@ void drop_unserved_templates(TemplateSet& templates, const TagSchema& schema,
       }
       progress.warn(
           fmt::format("{}: the template '{}' in [{}] is left out, as the model has no column for "
-                      "it, or needs --tagger or --vectors",
+                      "it, or needs ⟦--tagger⟧ or ⟦--vectors⟧",
                       options.features, feature.text(), kSectionNames[i]));
     }
   }
@@ -79,7 +79,7 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
                              const TagSchema& schema, const std::optional<TemplateSet>& own,
                              Progress& progress) {
   TemplateSet templates = own.value_or(TemplateSet());
-  TemplateSet preset = preset_templates(options.preset, corpus.arcs());
+  TemplateSet preset = preset_templates(options.chosen_preset(), corpus.arcs());
   drop_unfed_templates(preset, options);
   templates.complete_from(preset);
   if (templates[Section::kArc].empty()) {
@@ -105,8 +105,8 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
   require(Section::kArc, !options.tagger_only);
   if (own && !own->shares_a_section_with(templates)) {
     fail(
-        "{}: none of its sections is used: [tagger] needs --tagger, [label] needs labels, and "
-        "--tagger-only uses no other",
+        "{}: none of its sections is used: [tagger] needs ⟦--tagger⟧, [label] needs labels, and "
+        "⟦--tagger-only⟧ uses no other",
         options.features);
   }
   return templates;
@@ -135,7 +135,7 @@ void check_fit(const ModelSpec& earlier, const TrainOptions& options, const TagS
 void inherit_options(const StoredModel& earlier, TrainOptions& options) {
   const auto inherit = [&](bool& wanted, std::string_view stage, std::string_view option) {
     if (wanted && !earlier.spec.has(stage)) {
-      fail<UsageError>("{}: --init-model keeps the stages of that model; leave out --{}",
+      fail<UsageError>("{}: ⟦--init-model⟧ keeps the stages of that model; leave out ⟦--{}⟧",
                        options.init_model, option);
     }
     wanted = earlier.spec.has(stage);
@@ -147,16 +147,16 @@ void inherit_options(const StoredModel& earlier, TrainOptions& options) {
   const bool has_tagger = earlier.spec.tags();
   const bool tagger_only = !earlier.spec.parses();
   if (asks_for_tagger && (!has_tagger || options.tagger_only != tagger_only)) {
-    fail<UsageError>("{}: --init-model keeps the stages of that model; leave out --tagger{}",
+    fail<UsageError>("{}: ⟦--init-model⟧ keeps the stages of that model; leave out ⟦--tagger{}⟧",
                      options.init_model, options.tagger_only ? "-only" : "");
   }
   options.tagger = has_tagger;
   options.tagger_only = tagger_only;
 
   const auto& name = earlier.provenance.training.get<std::string>("preset");
-  const Preset preset = find_name<Preset>(kPresetNames, name).value_or(options.preset);
-  if (options.preset_is_given && options.preset != preset) {
-    fail<UsageError>("{}: --init-model keeps the preset of that model, {}; leave out --preset",
+  const Preset preset = find_name<Preset>(kPresetNames, name).value_or(options.chosen_preset());
+  if (options.preset.value_or(preset) != preset) {
+    fail<UsageError>("{}: ⟦--init-model⟧ keeps the preset of that model, {}; leave out ⟦--preset⟧",
                      options.init_model, name);
   }
   options.preset = preset;
@@ -167,7 +167,7 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
   const TrainOptions& options = work.options;
   const CorpusSummary& corpus = work.train;
   if (!options.tagger_only) {
-    require_some_head(corpus, options.train, "to learn from; --tagger-only needs none");
+    require_some_head(corpus, options.train, "to learn from; ⟦--tagger-only⟧ needs none");
     if (work.dev != nullptr) require_some_head(*work.dev, options.dev, "to score the parser on");
   }
   ModelSpec model;

@@ -63,8 +63,15 @@ Weight mixing_threshold(const Workload& work) {
 /// Eviction may leave as little as seven tenths of the cap.
 uint64_t room_for_inherited(const Workload& work) { return work.inherited_weights() * 10 / 7; }
 
-bool learns_from_arcs(std::string_view stage) {
-  return stage == "pruner" || stage == "parser" || stage == "labeller";
+const StageRecipe& recipe_of(const StageRun& run) {
+  const auto recipes = stage_recipes();
+  return std::ranges::find(recipes, run.stage, [](const auto& named) { return named.first; })
+      ->second;
+}
+
+std::vector<StageRun>::iterator first_run_on_arcs(std::vector<StageRun>& runs) {
+  return std::ranges::find_if(runs,
+                              [](const StageRun& run) { return recipe_of(run).learns_from_arcs; });
 }
 
 bool has_partial_trees(const Workload& work) {
@@ -74,20 +81,13 @@ bool has_partial_trees(const Workload& work) {
   return has_gaps(&work.train) || has_gaps(work.dev);
 }
 
-/// The labeller needs whole trees, and the pruner can guess what partial ones lack.
-void put_pruner_before_labeller(std::vector<StageRun>& runs) {
-  const auto labeller = std::ranges::find(runs, "labeller", &StageRun::stage);
-  const auto pruner = std::ranges::find(runs, "pruner", &StageRun::stage);
-  if (labeller < pruner) std::rotate(labeller, pruner, pruner + 1);
-}
-
 /// On half of the data, for a quarter of the epochs.
 void add_calibration_runs(std::vector<StageRun>& runs, uint64_t sentences) {
   constexpr uint32_t kShareOfEpochs = 4;
   constexpr uint64_t kFewestBlocks = 32;
   constexpr uint64_t kLongestBlock = 100;
   const Fold half{1, 2, std::clamp<uint64_t>(sentences / kFewestBlocks, 1, kLongestBlock)};
-  const auto first = std::ranges::find_if(runs, learns_from_arcs, &StageRun::stage);
+  const auto first = first_run_on_arcs(runs);
   std::vector<StageRun> for_calibration(first, runs.end());
   for (StageRun& run : for_calibration) {
     run.is_for_calibration = true;
@@ -134,10 +134,13 @@ RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weig
   const Workload on_arcs{work.options, with_heads, work.dev, work.earlier};
   for (const auto& [stage, recipe] : stage_recipes()) {
     if (!model.has(stage) || recipe.plan == nullptr) continue;
-    std::ranges::move(recipe.plan(learns_from_arcs(stage) ? on_arcs : work, model, max_weights),
+    std::ranges::move(recipe.plan(recipe.learns_from_arcs ? on_arcs : work, model, max_weights),
                       std::back_inserter(plan.runs));
   }
-  if (has_partial_trees(work)) put_pruner_before_labeller(plan.runs);
+  if (has_partial_trees(work)) {
+    std::stable_partition(first_run_on_arcs(plan.runs), plan.runs.end(),
+                          [](const StageRun& run) { return recipe_of(run).completes_trees; });
+  }
   plan.calibrates = model.parses();
   if (plan.calibrates && work.dev == nullptr) add_calibration_runs(plan.runs, work.train.sentences);
   return plan;

@@ -1,8 +1,8 @@
 // From the data and the options to a run's plan. Each stage's recipe plans its own runs.
 #pragma once
 
-#include "train/plan/checkpoint.h"
 #include "learn/recipe.h"
+#include "train/plan/checkpoint.h"
 
 namespace arcmix {
 
@@ -14,5 +14,9 @@ uint64_t smallest_default_cap(const Workload& work);
 uint64_t largest_default_cap(const Workload& work);
 
 RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weights);
+
+inline bool sets_aside_most_words(const CorpusSummary& train, uint32_t max_length) {
+  return 2 * train.words_up_to(max_length) < train.words;
+}
 
 }  // namespace arcmix

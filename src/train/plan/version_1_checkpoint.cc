@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdio>
 
-#include "format/version_1.h"
+#include "train/plan/version_1_checkpoint.h"
 
 namespace arcmix::version_1 {
 namespace {

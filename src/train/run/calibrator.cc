@@ -2,9 +2,9 @@
 
 #include "base/hash.h"
 #include "doc/tree.h"
+#include "learn/walk.h"
 #include "model/model_input.h"
 #include "train/data/inputs.h"
-#include "learn/walk.h"
 
 namespace arcmix {
 
@@ -45,7 +45,7 @@ Record Calibrator::on_dev(const EncodedCorpus& dev) {
   return fit_to_sample(summary.sentences, summary.arcs(), [&](uint64_t position, Doc& doc) {
     if (!owns_dev_sentence(position, ranks_)) return;
     const std::span<Row> rows = dev.read(position, doc.arena()).tokens;
-    offer_tags(pipeline_.spec(), {}, summary.format, rows);
+    offer_tags(pipeline_.spec(), summary.format, rows);
     const std::span<const Token> gold = doc.add(rows);
     measure(gold, false, TagSource::kInput, kAsTheyAre, doc);
     if (pipeline_.spec().tags()) measure(gold, true, TagSource::kTagger, kAsTheyAre, doc);
@@ -54,8 +54,8 @@ Record Calibrator::on_dev(const EncodedCorpus& dev) {
 
 Record Calibrator::on_held_out(const Examples& examples, const CorpusSummary& train, Fold held_out,
                                std::span<const StageTrainer* const> taggers) {
-  // A run for calibration's few epochs leave its margins narrower than the model's will be. Chosen on dev
-  // data.
+  // A run for calibration's few epochs leave its margins narrower than the model's will be. Chosen
+  // on dev data.
   constexpr Score kWidened = 112;
   const uint64_t words = train.arcs() / held_out.count;
   return fit_to_sample(train.sentences, words, [&](uint64_t position, Doc& doc) {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "learn/walk.h"
 #include "model/model_input.h"
 #include "train/data/inputs.h"
-#include "learn/walk.h"
 
 namespace arcmix {
 
@@ -14,7 +14,7 @@ DevResult score_on_dev(const EncodedCorpus& dev, const ModelSpec& model, const S
   const auto score = [&](uint64_t position, StageCounts& counts, Doc& doc) {
     if (!owns_dev_sentence(position, ranks)) return;
     const auto [gold, spacing] = dev.read(position, doc.arena());
-    offer_tags(model, {}, format, gold);
+    offer_tags(model, format, gold);
     doc.add(gold);
     stage.score_dev({gold, doc, spacing, usual_convention(format)}, counts, doc.arena());
   };

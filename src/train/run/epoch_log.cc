@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "io/files/output_kind.h"
+#include "io/tables/output_kind.h"
 
 namespace arcmix {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/atomic_file.h"
-#include "io/files/output_kind.h"
+#include "io/tables/output_kind.h"
 #include "train/plan/checkpoint.h"
 #include "train/run/epoch_log.h"
 
@@ -57,12 +57,12 @@ void check_earlier_files(const TrainOptions& options) {
   require_replaceable(options.checkpoint, OutputKind::kCheckpoint, false);
   if (would_be_replaced(options.checkpoint) && !is_checkpoint_of_finished_run(options.checkpoint)) {
     refuse_to_replace(options.checkpoint,
-                      "this is the checkpoint of an unfinished run; --resume carries on from it");
+                      "this is the checkpoint of an unfinished run; ⟦--resume⟧ carries on from it");
   }
   if (would_be_replaced(options.log) && !is_log_of_finished_run(options.log, options.tagger_only)) {
     refuse_to_replace(options.log,
-                      "this is the log of an unfinished run; --resume with that run's --checkpoint "
-                      "carries on with it");
+                      "this is the log of an unfinished run; ⟦--resume⟧ with that run's "
+                      "⟦--checkpoint⟧ carries on with it");
   }
 }
 
@@ -73,7 +73,8 @@ void check_saved_epochs(const TrainOptions& options, const std::vector<std::stri
     const std::string name = taken.filename().string();
     const auto epoch =
         name.starts_with(start) ? parse_index(name.substr(start.size())) : std::nullopt;
-    if (!epoch || *epoch % options.save_every != 0 || *epoch > options.epochs.value_or(*epoch))
+    if (!epoch || *epoch % options.save_every.value_or(1) != 0 ||
+        *epoch > options.epochs.value_or(*epoch))
       return;
     const std::string path = fmt::format("{}.epoch{}", options.model, *epoch);
     require_distinct(path, used);
@@ -99,7 +100,7 @@ void check_outputs(const TrainOptions& options, Progress& progress) {
     require_distinct(output, used);
     used.push_back(output);
   }
-  if (options.save_every > 0 && !options.model.empty()) check_saved_epochs(options, used);
+  if (options.save_every && !options.model.empty()) check_saved_epochs(options, used);
   for (const std::string& output : {options.model, options.checkpoint}) {
     if (output.empty() || options.dry_run) continue;
     const AtomicFile trial(output);

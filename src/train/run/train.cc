@@ -1,13 +1,13 @@
 #include "train/run/train.h"
 
 #include "cluster/copies.h"
-#include "train/plan/budget.h"
+#include "learn/walk.h"
 #include "train/data/data_checks.h"
+#include "train/plan/budget.h"
 #include "train/plan/identity.h"
 #include "train/plan/model_design.h"
 #include "train/run/output_checks.h"
 #include "train/run/trainer.h"
-#include "learn/walk.h"
 
 namespace arcmix {
 namespace {
@@ -26,30 +26,29 @@ RunDefinition define_run(const Workload& work, TrainingInputs& inputs, Progress&
 }
 
 void count_corpus(const Workload& work, const Examples& examples, Communicator& ranks,
-                   Progress& progress, RunDefinition& run) {
+                  Progress& progress, RunDefinition& run) {
   const Inventory inventory(run.spec.schema, run.spec.analyses, run.spec.labels);
   const Lexicographer as_typed;
   const auto walk = [&](const CountingPass::Visit& visit) {
     ranks.together([&] {
       ThreadPool alone(1, kWalkArenaBytes);
       Readers readers(alone, inventory, as_typed);
-      walk_sentences(work.train.sentences, "counted", progress, alone,
-                     [&](uint64_t position, Worker& worker) {
-                       if (!examples.owns(position)) return;
-                       Doc doc = readers.doc_for(worker);
-                       const std::optional<Example> sentence =
-                           examples.read_as_given(position, doc);
-                       if (sentence) visit(*sentence, worker.arena);
-                     });
+      walk_sentences(
+          work.train.sentences, "counted", progress, alone, [&](uint64_t position, Worker& worker) {
+            if (!examples.owns(position)) return;
+            Doc doc = readers.doc_for(worker);
+            const std::optional<Example> sentence = examples.read_as_given(position, doc);
+            if (sentence) visit(*sentence, worker.arena);
+          });
     });
   };
   for (const auto& [stage, recipe] : stage_recipes()) {
-    if (!run.spec.has(stage) || recipe.pass == nullptr) continue;
-    recipe.pass(work,
-                  {walk, ranks, run.plan.mixing.max_weights, [&] { progress.pulse(); },
-                   [&](std::string_view line) { progress.say(line); },
-                   [&](std::string_view name, uint64_t hash) { run.identity.set(name, hash); }},
-                  run.spec);
+    if (!run.spec.has(stage) || recipe.count == nullptr) continue;
+    recipe.count(work,
+                 {walk, ranks, run.plan.mixing.max_weights, [&] { progress.pulse(); },
+                  [&](std::string_view line) { progress.say(line); },
+                  [&](std::string_view name, uint64_t hash) { run.identity.set(name, hash); }},
+                 run.spec);
   }
 }
 

@@ -1,4 +1,4 @@
-// The one way in to training, for the command line and any other front.
+// A whole run of training, from its options to its model.
 #pragma once
 
 #include <atomic>

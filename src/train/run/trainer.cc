@@ -2,12 +2,13 @@
 
 #include <utility>
 
+#include "base/atomic_file.h"
 #include "base/byte_size.h"
 #include "base/random.h"
-#include "model/model_file.h"
-#include "train/run/dev_scores.h"
-#include "train/plan/identity.h"
 #include "learn/walk.h"
+#include "model/model_file.h"
+#include "train/plan/identity.h"
+#include "train/run/dev_scores.h"
 
 namespace arcmix {
 
@@ -49,7 +50,7 @@ void Trainer::resume() {
       plan_, state_, [&](const LiveWeight& live) { weights_.restore(live); }));
   const uint64_t begun = state_.epoch + (state_.round > 0 ? 1 : 0);
   if (begun > epochs()) {
-    fail("{}: cannot resume with --epochs {}, as the checkpoint has reached epoch {}",
+    fail("{}: cannot resume with ⟦--epochs⟧ {}, as the checkpoint has reached epoch {}",
          checkpoint.name(), epochs(), begun);
   }
   progress_.say(fmt::format("resuming from {}: {}, after {} epochs and {} rounds",
@@ -112,7 +113,7 @@ void Trainer::start_run() {
   }
   weights_.add_steps(own_steps * current().earlier_share / 100);
   if (dropped == 0 || current().is_for_calibration) return;
-  progress_.warn(fmt::format("--max-weights {} has no room for {} of the {}'s weights in {}",
+  progress_.warn(fmt::format("⟦--max-weights⟧ {} has no room for {} of the {}'s weights in {}",
                              plan_.mixing.max_weights, dropped, current().stage,
                              options_.init_model));
 }
@@ -136,7 +137,8 @@ bool Trainer::run_epoch(const StopToken& stop) {
   };
   const bool can_save = !options_.checkpoint.empty();
   const std::function<Rounds::Requests()> own_requests = [&] {
-    return Rounds::Requests{stop, since_checkpoint_.seconds() >= options_.checkpoint_seconds};
+    return Rounds::Requests{stop, since_checkpoint_.seconds() >= options_.checkpoint_every.value_or(
+                                                                     kDefaultCheckpointSeconds)};
   };
 
   const uint64_t rounds = plan_.schedule.rounds();
@@ -172,7 +174,7 @@ void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
   state_.round = 0;
   ++state_.epoch;
   const bool save =
-      is_last_run() && options_.save_every > 0 && state_.epoch % options_.save_every == 0;
+      is_last_run() && options_.save_every && state_.epoch % *options_.save_every == 0;
   DevResult dev;
   if (is_scored() || save) {
     BestEpoch candidate = snapshot();
@@ -211,7 +213,7 @@ void Trainer::watch_for_divergence() {
     progress_.warn(
         fmt::format("the {} is getting worse: its training errors rose from {:.1f}% to {:.1f}%; "
                     "try the default "
-                    "--learner, --mixing, --mix-every and --max-weights",
+                    "⟦--learner⟧, ⟦--mixing⟧, ⟦--mix-every⟧ and ⟦--max-weights⟧",
                     current().name(), fewest_errors_, errors));
     fewest_errors_ = errors;
   }
@@ -232,7 +234,8 @@ void Trainer::install(size_t finished_run) {
   if (!inputs_.dev && !run.feeds_later_runs && !run.is_for_calibration) return;
   pipeline_.stage(run.stage).set_weights(state_.best[finished_run].weights);
   if (run.feeds_later_runs) store_predictions(finished_run);
-  const bool ends_calibration = run.is_for_calibration && !plan_.runs[finished_run + 1].is_for_calibration;
+  const bool ends_calibration =
+      run.is_for_calibration && !plan_.runs[finished_run + 1].is_for_calibration;
   if (!ends_calibration || !run.held_out) return;
   calibration_ = calibrator().on_held_out(examples_, inputs_.train->summary(), *run.held_out,
                                           stages_before(finished_run + 1));
@@ -287,7 +290,13 @@ void Trainer::write_model(const BestEpoch& last, const std::string& path) {
     }
     ModelSpec spec = definition_.spec;
     spec.calibration = calibration_;
-    save_model(spec, provenance, weights, path);
+    if (options_.model_file != nullptr) {
+      save_model(spec, provenance, weights, *options_.model_file);
+    } else {
+      AtomicFile target(path);
+      save_model(spec, provenance, weights, target.file());
+      target.commit();
+    }
     progress_.say(fmt::format("wrote {} from epoch {}, after {}; peak memory {}", path, last.epoch,
                               format_duration(progress_.seconds()),
                               format_bytes(peak_resident_bytes())));

@@ -1,5 +1,4 @@
-// How sentences pass between the library and the Python classes, which own theirs. No Python object
-// points into C++, so none can outlive what it points to.
+// How the sentences of files pass to and from Python's classes, which own theirs.
 #pragma once
 
 #include <tuple>
@@ -23,13 +22,8 @@ using ToPython = std::tuple<std::string, Origin, Offsets, Offsets>;
 /// Throws UsageError for any other name than a format's.
 Format format_named(const std::string& name);
 
-/// The sentence's source is its CoNLL-U, under the name of its origin's format. That is what a
-/// model needs, and what `to_python` takes.
+/// The sentence's source is its CoNLL-U, under the name of its origin's format.
 Sentence from_python(const FromPython& record);
-ToPython to_python(Sentence sentence);
-
-/// Takes them out of its source too, as they would say nothing about a new tree.
-void drop_probabilities(Sentence& sentence);
 
 /// For writing in `format`, or without one in the format of their origin.
 std::vector<Sentence> from_python(const std::vector<FromPython>& records,
@@ -40,5 +34,8 @@ void warn_of_lost_origins(const std::vector<FromPython>& records, Format format,
 
 /// Warns of the columns that are lost for good, since no standard format has them.
 std::vector<ToPython> read_records(TextReader reader, const Warn& warn);
+
+/// As HTML. The page is not ours, so the style is nested in a class that nothing else has.
+std::string draw_record(const FromPython& record);
 
 }  // namespace arcmix

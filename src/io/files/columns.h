@@ -58,4 +58,19 @@ inline std::string_view without_subtype(std::string_view label) {
   return label.substr(0, label.find(':'));
 }
 
+/// The value, if the line is `# name = value`.
+inline std::optional<std::string_view> comment_value(std::string_view line, std::string_view name) {
+  line = trim(line);
+  for (const std::string_view part : {std::string_view("#"), name, std::string_view("=")}) {
+    if (!line.starts_with(part)) return std::nullopt;
+    line = trim(line.substr(part.size()));
+  }
+  return line;
+}
+
+/// The list in CoNLL-U Plus's `# global.columns = ...`, if the line is that comment.
+inline std::optional<std::string_view> declared_columns(std::string_view line) {
+  return comment_value(line, "global.columns");
+}
+
 }  // namespace arcmix

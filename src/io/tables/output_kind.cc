@@ -1,4 +1,4 @@
-#include "io/files/output_kind.h"
+#include "io/tables/output_kind.h"
 
 #include <filesystem>
 #include <set>
@@ -6,8 +6,8 @@
 #include "base/archive.h"
 #include "base/error.h"
 #include "base/unicode.h"
-#include "io/tables/reader.h"
 #include "io/files/text_or_table.h"
+#include "io/tables/reader.h"
 
 namespace arcmix {
 namespace {
@@ -97,7 +97,7 @@ bool holds_kind(const std::string& path, OutputKind kind) {
 }
 
 void refuse_to_replace(const std::string& path, std::string_view cause) {
-  fail<UsageError>("{}: {}; --force (in Python, force=True) replaces it", path, cause);
+  fail<UsageError>("{}: {}; ⟦--force⟧ replaces it", path, cause);
 }
 
 void require_replaceable(const std::string& path, OutputKind kind, bool force) {
@@ -114,7 +114,7 @@ void require_replaceable_table(const std::string& path, const std::vector<std::s
   if (!is_first_of_pattern(path, inputs) || starts_with_same_words(path, inputs[0])) return;
   refuse_to_replace(path,
                     "this file has other sentences, and seems to be the first of the inputs, as "
-                    "when a pattern like *.conllu follows --output");
+                    "when a pattern like *.conllu follows ⟦--output⟧");
 }
 
 void require_input_was_meant(const std::string& path, const std::vector<std::string>& inputs,

@@ -1,12 +1,11 @@
 // `parse --output-dir`: an output for each input file, with the files shared among the ranks.
 #include <filesystem>
 
+#include "api/parse.h"
 #include "base/hash.h"
-#include "cli/job.h"
-#include "cli/parse_request.h"
-#include "cluster/launch.h"
 #include "io/files/done_list.h"
 #include "io/files/text_output.h"
+#include "io/text/conllu_of_text.h"
 #include "learn/observer.h"
 
 namespace arcmix {
@@ -35,7 +34,7 @@ std::string describe_kept(const std::string& output, OutputState state) {
 class MirroredFiles : public Documents {
  public:
   MirroredFiles(const std::vector<Member>& members, const DoneList& done, bool force,
-                ReadOptions options, ParseProgress& progress)
+                SourceReader::Options options, ParseProgress& progress)
       : members_(members),
         done_(done),
         force_(force),
@@ -45,9 +44,9 @@ class MirroredFiles : public Documents {
 
   size_t size() const override { return members_.size(); }
 
-  TextReader open(size_t document) override {
-    ReadOptions options = options_;
-    options.id_prefix = as_identifier(members_[document].name) + "-";
+  SourceReader open(size_t document) override {
+    SourceReader::Options options = options_;
+    options.tables.id_prefix = as_identifier(members_[document].name) + "-";
     File file = File::open(members_[document].input);
     input_hashes_[document] = hash_contents(file);
     return {LineReader(std::move(file)), std::move(options)};
@@ -128,7 +127,7 @@ class MirroredFiles : public Documents {
   const std::vector<Member>& members_;
   const DoneList& done_;
   bool force_;
-  ReadOptions options_;
+  SourceReader::Options options_;
   ParseProgress& progress_;
   std::vector<uint64_t> input_hashes_;
   uint64_t finished_ = 0;
@@ -212,14 +211,15 @@ ShareCounts parse_share(const ParseRequest& request, const Pipeline& pipeline,
   return {{files.finished(), progress.words(), progress.skipped()}};
 }
 
-ExitStatus parse_on(Communicator& ranks, const ParseRequest& request, const std::string& folder) {
+}  // namespace
+
+bool parse_collection(const ParseRequest& request, const std::string& folder, Communicator& ranks) {
   const Stopwatch stopwatch;
   Collection collection;
   std::unique_ptr<const Pipeline> pipeline;
   std::optional<DoneList> done;
   uint64_t settings = 0;
   ranks.together([&] {
-    check_launch(ranks, folder);
     const File model = File::open(request.model);
     pipeline = request.load_pipeline(model);
     collection =
@@ -249,13 +249,7 @@ ExitStatus parse_on(Communicator& ranks, const ParseRequest& request, const std:
                      count_of(total.files(), "file"), folder, format_duration(stopwatch.seconds()),
                      total.words(), all - wanted, failed));
   }
-  return failed == 0 ? kSuccess : kFailure;
-}
-
-}  // namespace
-
-ExitStatus parse_collection(const ParseRequest& request, const std::string& folder) {
-  return run_as_job([&](Communicator& ranks) { return parse_on(ranks, request, folder); });
+  return failed == 0;
 }
 
 }  // namespace arcmix

@@ -1,11 +1,10 @@
 #include <filesystem>
-
-#include "cli/command.h"
+#include "api/tools.h"
+#include "io/files/text_output.h"
 #include "io/tables/converter.h"
 #include "io/tables/joiner.h"
-#include "io/files/output_kind.h"
+#include "io/tables/output_kind.h"
 #include "io/tables/reader.h"
-#include "io/files/text_output.h"
 #include "io/text/text_rebuilder.h"
 
 namespace arcmix {
@@ -24,13 +23,6 @@ bool may_be_mixed(const std::vector<std::string>& files, const GivenFormat& give
     if (layout.plan.names != first->plan.names || layout.columns != first->columns) return true;
   }
   return false;
-}
-
-/// The formats, and then `text`.
-std::vector<std::string_view> target_names() {
-  std::vector<std::string_view> names(kFormatNames.begin(), kFormatNames.end());
-  names.push_back(kRawTextNames[index_of(RawText::kParagraphs)]);
-  return names;
 }
 
 /// Returns whether there were any words.
@@ -74,46 +66,22 @@ bool convert_to_format(const std::vector<std::string>& files, const GivenFormat&
   return has_words;
 }
 
-ExitStatus run_convert(const Command& command, const CommandLine& line) {
-  const Arguments arguments(command, line);
-  const size_t target = Arguments::index_in(target_names(), "to", arguments.required("to"));
-  const bool to_text = target == kFormatNames.size();
-  const GivenFormat given = arguments.format();
-  const std::vector<std::string> files = list_inputs(arguments.paths());
-  const std::string path = arguments.text("output", "-");
-  const bool force = arguments.has("force");
-  require_distinct(path, files);
-  if (to_text || target == index_of(Format::kTokens)) {
-    require_replaceable(path, OutputKind::kText, force);
-  } else {
-    require_replaceable_table(path, arguments.paths(), given, force);
-  }
-  TextOutput output(path, Audience(files, path));
-  const bool has_words =
-      to_text ? convert_to_text({files, {.given = given, .warn = print_warning}}, output)
-              : convert_to_format(files, given, static_cast<Format>(target), output);
-  if (!has_words) require_input_was_meant(path, files, force);
-  output.commit();
-  return kSuccess;
-}
-
 }  // namespace
 
-Command convert_command() {
-  return {
-      "convert",
-      "Convert a treebank to another format",
-      "--to NAME [OPTIONS] [PATH...]",
-      "It says what the target format cannot hold. `text` is the text that the treebank came from, "
-      "with a blank line between paragraphs. With no PATH it reads standard input.",
-      "arcmix convert --to malt --output train.tab train.conllu",
-      {{"to", "NAME", list_names(target_names())},
-       output_option(),
-       force_option(),
-       format_option(),
-       columns_option()},
-      true,
-      run_convert};
+void convert_files(const FileJob& job, std::optional<Format> target) {
+  const std::vector<std::string> files = list_inputs(job.paths);
+  require_distinct(job.output, files);
+  if (!target || target == Format::kTokens) {
+    require_replaceable(job.output, OutputKind::kText, job.force);
+  } else {
+    require_replaceable_table(job.output, job.paths, job.format, job.force);
+  }
+  TextOutput output(job.output, Audience(files, job.output));
+  const bool has_words =
+      target ? convert_to_format(files, job.format, *target, output)
+             : convert_to_text({files, {.given = job.format, .warn = print_warning}}, output);
+  if (!has_words) require_input_was_meant(job.output, files, job.force);
+  output.commit();
 }
 
 }  // namespace arcmix

@@ -1,10 +1,11 @@
-#include "python/records.h"
+#include "api/conllu_records.h"
 
-#include "api/stand_ins.h"
+#include "api/arguments.h"
+#include "api/probabilities.h"
 #include "api/tokens.h"
-#include "cli/command.h"
 #include "io/tables/converter.h"
 #include "io/tables/writer.h"
+#include "report/tree_picture.h"
 
 namespace arcmix {
 namespace {
@@ -37,7 +38,7 @@ TextSentence split_conllu(std::string_view conllu) {
 }  // namespace
 
 Format format_named(const std::string& name) {
-  return static_cast<Format>(Arguments::index_in(kFormatNames, "format", name));
+  return static_cast<Format>(choice_for("format", name, kFormatNames));
 }
 
 Sentence from_python(const FromPython& record) {
@@ -45,24 +46,6 @@ Sentence from_python(const FromPython& record) {
   Sentence sentence = to_sentence(split_conllu(conllu));
   sentence.source_format = format_named(origin.first);
   return sentence;
-}
-
-ToPython to_python(Sentence sentence) {
-  const Format format = std::exchange(sentence.source_format, Format::kConllU);
-  std::vector<Sentence> alone;
-  alone.push_back(std::move(sentence));
-  return with_offsets(treebank_text(alone, std::nullopt, {}),
-                      {std::string(kFormatNames[index_of(format)]), ""}, alone[0].words);
-}
-
-void drop_probabilities(Sentence& sentence) {
-  const auto has_probability = [](const Word& word) { return word.head_probability.has_value(); };
-  if (std::ranges::none_of(sentence.words, has_probability)) return;
-  const std::vector<WordProbabilities> none(sentence.words.size());
-  std::string source;
-  write_back(split_conllu(sentence.source), {.confidence = {none}}, source);
-  source.pop_back();  // The blank line after it.
-  sentence.source = std::move(source);
 }
 
 std::vector<Sentence> from_python(const std::vector<FromPython>& records,
@@ -76,7 +59,7 @@ std::vector<Sentence> from_python(const std::vector<FromPython>& records,
       to_tokens(sentence);  // Writing would find the same faults, and not know where.
       sentences.push_back(std::move(sentence));
     } catch (const Error& error) {
-      fail("sentence {}, {}", sentences.size() + 1, error.what());
+      fail("sentence {}, {}", sentences.size() + 1, error.marked());
     }
   }
   const Format target = format.value_or(common_format(sentences));
@@ -124,6 +107,16 @@ std::vector<ToPython> read_records(TextReader reader, const Warn& warn) {
   }
   for_good.report_losses(warn);
   return records;
+}
+
+std::string draw_record(const FromPython& record) {
+  const Sentence sentence = from_python(record);
+  std::vector<WordProbabilities> sure = probabilities_of(sentence);
+  if (std::ranges::count(sure, WordProbabilities()) == std::ssize(sure)) sure.clear();
+  return fmt::format(
+      R"(<div class="arcmix-sentence"><style>.arcmix-sentence {{
+overflow-x: auto; background: #fff; color: #1c2230; font-family: sans-serif;{}}}</style>{}</div>)",
+      kTreeStyle, draw_trees({}, to_tokens(sentence), Convention::kUd, sure));
 }
 
 }  // namespace arcmix

@@ -1,6 +1,6 @@
-#include "cli/parse_progress.h"
+#include "api/parse_progress.h"
 
-#include "cli/command.h"
+#include "api/tools.h"
 #include "learn/observer.h"
 
 namespace arcmix {

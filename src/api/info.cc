@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
-
+#include "api/tools.h"
 #include "base/byte_size.h"
-#include "cli/command.h"
 #include "io/files/text_output.h"
 #include "model/model_file.h"
 #include "stages/stage_list.h"
@@ -113,32 +112,14 @@ std::string as_text(const StoredModel& data, uint64_t bytes) {
                                   : section("Scores on dev", scores));
 }
 
-ExitStatus run_info(const Command& command, const CommandLine& line) {
-  const Arguments arguments(command, line);
-  if (arguments.paths().size() != 1 || arguments.paths()[0] == "-") {
-    fail<UsageError>("give one model file: arcmix info MODEL");
-  }
-  const File file = File::open(arguments.paths()[0]);
-  const StoredModel model = load_model(file);
-  write_text("-", arguments.has("templates") ? model.spec.templates.text()
-                  : arguments.has("json")    ? as_json(model, file.size())
-                                             : as_text(model, file.size()));
-  return kSuccess;
-}
-
 }  // namespace
 
-Command info_command() {
-  return {"info",
-          "Describe a model",
-          "[OPTIONS] MODEL",
-          "It shows the columns that the model needs, its size by stage, how it was trained, and "
-          "its scores.",
-          "arcmix info my.model",
-          {{"json", "", "print JSON instead of text"},
-           {"templates", "", "print only its feature templates, as `train --features` takes them"}},
-          true,
-          run_info};
+std::string describe_model(const std::string& path, ModelView view) {
+  const File file = File::open(path);
+  const StoredModel model = load_model(file);
+  return view == ModelView::kTemplates ? model.spec.templates.text()
+         : view == ModelView::kJson    ? as_json(model, file.size())
+                                       : as_text(model, file.size());
 }
 
 }  // namespace arcmix

@@ -4,8 +4,9 @@
 #include <charconv>
 #include <sstream>
 
+#include "api/arguments.h"
+#include "base/file.h"
 #include "base/unicode.h"
-#include "cli/command.h"
 #include "io/tables/column_plan.h"
 
 namespace arcmix {
@@ -19,7 +20,7 @@ constexpr const char* kPaths = "input paths";
 constexpr size_t kLargestConfig = size_t{1} << 20;
 
 /// Values stay text here, since Boost would read -1 as a large unsigned number.
-po::options_description describe(const Command& command) {
+po::options_description describe(const Syntax& command) {
   po::options_description description;
   for (const Option& option : command.options) {
     const std::string name(option.name);
@@ -38,23 +39,11 @@ po::options_description describe(const Command& command) {
 
 /// Runs `parse`, and words Boost's complaints for users. `source` starts each message.
 template <class Parse>
-void parse_or_explain(const Command& command, const std::string& source, Parse parse) {
+void parse_or_explain(const Syntax& command, const std::string& source, Parse parse) {
   try {
     parse();
   } catch (const po::unknown_option& error) {
-    std::vector<std::string_view> names{"help"};
-    for (const Option& option : command.options) {
-      if (!option.name.empty()) names.push_back(option.name);
-    }
-    const std::string typed = error.get_option_name();
-    const size_t start = std::min(typed.find_first_not_of('-'), typed.size());
-    const std::string name = typed.substr(start, typed.find('=') - start);
-    const auto hint = command.hints.find(name);
-    fail<UsageError>(
-        "{}unknown option '{}'; {}", source, typed,
-        hint != command.hints.end()
-            ? std::string(hint->second)
-            : suggest_name(names, name, fmt::format("see `arcmix {} --help`", command.name), "--"));
+    command.refuse_unknown(error.get_option_name(), source);
   } catch (const po::error& error) {
     fail<UsageError>("{}{}", source, error.what());
   }
@@ -62,7 +51,31 @@ void parse_or_explain(const Command& command, const std::string& source, Parse p
 
 }  // namespace
 
-Arguments::Arguments(const Command& command, const CommandLine& line) {
+void Syntax::refuse_unknown(std::string_view typed, std::string_view source) const {
+  std::vector<std::string_view> names{"help"};
+  for (const Option& option : options) {
+    if (!option.name.empty()) names.push_back(option.name);
+  }
+  const size_t start = std::min(typed.find_first_not_of('-'), typed.size());
+  const std::string_view bare = typed.substr(start, typed.find('=') - start);
+  const std::string_view nearest = nearest_name(names, bare);
+  const auto hint = hints.find(bare);
+  fail<UsageError>("{}unknown option '{}'; {}", source,
+                   start == 2 ? fmt::format("⟦{}⟧", typed) : std::string(typed),
+                   hint != hints.end() ? std::string(hint->second)
+                   : nearest.empty()   ? fmt::format("see `⟦arcmix {} --help⟧`", name)
+                                       : fmt::format("did you mean ⟦--{}⟧?", nearest));
+}
+
+Arguments::Arguments(const Syntax& syntax, const CommandLine& line) { read(syntax, line, ""); }
+
+Arguments Arguments::of_config(const Syntax& syntax, const std::string& path) {
+  Arguments arguments;
+  arguments.read(syntax, {}, path);
+  return arguments;
+}
+
+void Arguments::read(const Syntax& command, const CommandLine& line, std::string config) {
   const po::options_description description = describe(command);
   po::variables_map parsed;
   parse_or_explain(command, "", [&] {
@@ -75,11 +88,11 @@ Arguments::Arguments(const Command& command, const CommandLine& line) {
                   .run(),
               parsed);
   });
-  if (parsed.count("config") > 0) {
-    const auto path = parsed["config"].as<std::string>();
-    const std::string text = read_small_file(path, kLargestConfig);
+  if (parsed.count("config") > 0) config = parsed["config"].as<std::string>();
+  if (!config.empty()) {
+    const std::string text = read_small_file(config, kLargestConfig);
     std::istringstream stream{std::string(without_byte_order_mark(text))};
-    parse_or_explain(command, path + ": ",
+    parse_or_explain(command, config + ": ",
                      [&] { po::store(po::parse_config_file(stream, description), parsed); });
   }
 
@@ -116,36 +129,61 @@ Strings Arguments::required_list(const std::string& name) const {
 std::optional<uint64_t> Arguments::number(const std::string& name, uint64_t least,
                                           uint64_t most) const {
   if (!has(name)) return std::nullopt;
-  const std::string digits = text(name);
+  return number_for(name, text(name), least, most);
+}
+
+GivenFormat Arguments::format() const {
+  return given_format(
+      has("format") ? std::optional(table_format_named(text("format"))) : std::nullopt,
+      text("columns"));
+}
+
+Strings Arguments::paths() const { return has(kPaths) ? values_.at(kPaths) : Strings{"-"}; }
+
+uint64_t number_for(std::string_view option, std::string_view digits, uint64_t least,
+                    uint64_t most) {
   const char* end = digits.data() + digits.size();
   uint64_t value = 0;
   const auto parsed = std::from_chars(digits.data(), end, value);
   if (parsed.ec != std::errc{} || parsed.ptr != end || value < least || value > most) {
-    fail<UsageError>("--{} must be a whole number from {} to {}, not '{}'", name, least, most,
+    fail<UsageError>("⟦--{}⟧ must be a whole number from {} to {}, not '{}'", option, least, most,
                      digits);
   }
   return value;
 }
 
-size_t Arguments::index_in(Names names, const std::string& option, const std::string& value) {
+size_t choice_for(std::string_view option, std::string_view value, Names names) {
   if (const auto index = find_name<size_t>(names, value)) return *index;
   const std::string guess = suggest_name(names, value, "");
-  fail<UsageError>("--{} must be {}, not '{}'{}{}", option, list_names(names), value,
+  fail<UsageError>("⟦--{}⟧ must be {}, not '{}'{}{}", option, list_names(names), value,
                    guess.empty() ? "" : "; ", guess);
 }
 
-GivenFormat Arguments::format() const {
-  if (find_name<RawText>(kRawTextNames, text("format"))) {
-    fail<UsageError>("only `parse`, `tag` and `tokenise` read raw text; leave out --format {}",
-                     text("format"));
+Format table_format_named(std::string_view name) {
+  if (find_name<RawText>(kRawTextNames, name)) {
+    fail<UsageError>("only `parse`, `tag` and `tokenise` read raw text; leave out ⟦--format {}⟧",
+                     name);
   }
-  const auto named = choice<Format>("format", kFormatNames);
-  if (!has("columns")) return named;
-  if (named == Format::kTokens) fail<UsageError>("--format tokens has no --columns");
-  check_column_list(text("columns"));
-  return {named, text("columns")};
+  return static_cast<Format>(choice_for("format", name, kFormatNames));
 }
 
-Strings Arguments::paths() const { return has(kPaths) ? values_.at(kPaths) : Strings{"-"}; }
+GivenFormat given_format(std::optional<Format> named, const std::string& columns) {
+  if (columns.empty()) return named;
+  if (named == Format::kTokens) fail<UsageError>("⟦--format tokens⟧ has no ⟦--columns⟧");
+  check_column_list(columns);
+  return {named, columns};
+}
+
+Option format_option() {
+  return {"format", "NAME", list_names(kFormatNames) + " (default: recognised file by file)"};
+}
+
+Option columns_option() {
+  return {"columns", "LIST", "the columns of any other table, like ID,FORM,_,XPOS,HEAD,DEPREL"};
+}
+
+Option force_option() {
+  return {"force", "", "replace a file that would be kept, such as one of another kind"};
+}
 
 }  // namespace arcmix

@@ -1,11 +1,10 @@
 #include <map>
-
+#include "api/tools.h"
 #include "base/unicode.h"
-#include "cli/command.h"
-#include "io/tables/reader.h"
-#include "io/files/text_output.h"
 #include "doc/tree.h"
 #include "eval/tally.h"
+#include "io/files/text_output.h"
+#include "io/tables/reader.h"
 
 namespace arcmix {
 namespace {
@@ -117,19 +116,18 @@ bool only_lacks_heads(TextSentence& sentence) {
   return faults.empty();
 }
 
-ExitStatus run_check(const Command& command, const CommandLine& line) {
-  const Arguments arguments(command, line);
-  TextOutput output("-");
+}  // namespace
+
+bool check_files(const FileJob& job, Heads heads) {
+  TextOutput output(job.output);
   uint64_t fault_count = 0;
   const auto report = [&](const std::vector<std::string>& faults) {
-    for (const std::string& fault : faults) output.write(printable(fault) + '\n');
+    for (const std::string& fault : faults) output.write(printable(without_marks(fault)) + '\n');
     fault_count += faults.size();
   };
-  const Heads whole = arguments.has("tagger-only") ? Heads::kTreeIfAny : Heads::kTree;
-  const Heads heads = arguments.has("partial") ? Heads::kPartial : whole;
-  const ReadOptions options{arguments.format(), heads, report, File::open, print_warning, true};
+  const ReadOptions options{job.format, heads, report, File::open, print_warning, true};
   TreebankFigures figures;
-  for (const std::string& file : list_inputs(arguments.paths())) {
+  for (const std::string& file : list_inputs(job.paths)) {
     // A fault that ends one file must not hide those of the others.
     try {
       TextReader reader({file}, options);
@@ -145,29 +143,11 @@ ExitStatus run_check(const Command& command, const CommandLine& line) {
     }
   }
   if (figures.sentences() == 0 && fault_count == 0) {
-    report({arguments.paths().front() + ": there are no sentences"});
+    report({job.paths.front() + ": there are no sentences"});
   }
   output.write(fmt::format("{}faults         {}\n{}", fault_count > 0 ? "\n" : "", fault_count,
                            figures.text()));
-  return fault_count == 0 ? kSuccess : kFailure;
-}
-
-}  // namespace
-
-Command check_command() {
-  return {"check",
-          "List a treebank's faults, and describe it",
-          "[OPTIONS] [PATH...]",
-          "Each fault is shown with its file and line; the figures are for the sentences without "
-          "any, but partial trees are always counted. It exits with 1 if there is a fault. With no "
-          "PATH it reads standard input.",
-          "arcmix check train.conllu dev.conllu",
-          {format_option(),
-           columns_option(),
-           {"partial", "", "missing heads are no faults, and are only counted"},
-           {"tagger-only", "", "the data is for a tagger, and needs no trees"}},
-          true,
-          run_check};
+  return fault_count == 0;
 }
 
 }  // namespace arcmix

@@ -1,0 +1,30 @@
+#include "api/tools.h"
+#include "base/atomic_file.h"
+#include "base/byte_size.h"
+#include "io/files/treebank_parts.h"
+#include "io/tables/output_kind.h"
+#include "train/data/load_corpus.h"
+
+namespace arcmix {
+
+void encode_files(const FileJob& job, bool partial, bool skip_invalid) {
+  const ChosenPart chosen = choose_part(job.paths, TreebankPart::kTrain);
+  // One file may well be dev data, which is encoded too.
+  const CorpusRequest request{chosen.paths, job.format,
+                              partial ? Heads::kPartial : Heads::kTreeIfAny, skip_invalid,
+                              chosen.paths.size() > 1};
+  require_distinct(job.output, list_files(job.paths));
+  report_passed_over(chosen.passed_over);
+  require_replaceable(job.output, OutputKind::kCorpus, job.force);
+  AtomicFile output(job.output, Audience(list_files(chosen.paths), job.output));
+  output.require_seekable();
+  ConsoleObserver console;
+  Progress progress(&console);
+  announce_files(request, progress);
+  encode_text(
+      request, output.file(), [](uint64_t) { return true; }, File(), progress);
+  output.commit();
+  progress.say(fmt::format("wrote {} ({})", job.output, format_bytes(output.file().size())));
+}
+
+}  // namespace arcmix

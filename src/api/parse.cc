@@ -1,0 +1,78 @@
+#include "api/parse.h"
+
+#include <filesystem>
+#include "base/resources.h"
+#include "io/files/text_output.h"
+#include "io/tables/output_kind.h"
+#include "model/model_input.h"
+
+namespace arcmix {
+namespace {
+
+/// Nothing if one is a pipe.
+std::optional<uint64_t> total_bytes(const std::vector<std::string>& files) {
+  uint64_t total = 0;
+  for (const std::string& file : files) {
+    std::error_code error;
+    total += std::filesystem::file_size(file == "-" ? "/dev/stdin" : file, error);
+    if (error) return std::nullopt;
+  }
+  return total;
+}
+
+}  // namespace
+
+void parse_files(const ParseRequest& request, const std::string& output) {
+  require_distinct(output, {request.model});
+  const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
+  const std::vector<std::string> files = list_inputs(request.paths, request.sought(*pipeline));
+  require_distinct(output, files);
+  require_replaceable_table(output, request.paths, request.given, request.force);
+
+  ParseProgress progress(total_bytes(files), "");
+  SourceReader reader(files, request.read_options(*pipeline, progress));
+  TextOutput text(output, Audience(files, output));
+  annotate_stream(
+      *pipeline, request.task, reader, request.threads.value_or(usable_cores()),
+      [&](std::string_view piece) { text.write(piece); }, progress.warner(),
+      [&](Documents::Amount amount) { progress.advance(amount); });
+  if (progress.words() == 0) require_input_was_meant(output, request.paths, request.force);
+  text.commit();
+  progress.finish();
+  report_skipped(progress.skipped());
+}
+
+std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) const {
+  std::unique_ptr<const Pipeline> pipeline = Pipeline::load(file);
+  if ((given.raw || offsets) && pipeline->splitter() == nullptr) {
+    fail(
+        "{}: this model has no tokeniser, which {} needs; train one with `arcmix train "
+        "--raw-text`, or split the text into words and use --format tokens",
+        model, given.raw ? "raw text" : "--offsets");
+  }
+  require_stages(pipeline->spec(), task, model);
+  return pipeline;
+}
+
+Sought ParseRequest::sought(const Pipeline& pipeline) const {
+  if (given.raw) return Sought::kRawText;
+  return given.is_open() && pipeline.splitter() != nullptr ? Sought::kEither : Sought::kTreebanks;
+}
+
+SourceReader::Options ParseRequest::read_options(const Pipeline& pipeline,
+                                                 ParseProgress& progress) const {
+  ReadOptions options{.given = given, .keep_bad_sentences = true};
+  if (task.keep_arcs) options.heads = Heads::kToKeep;
+  options.warn = progress.warner();
+  options.comment_token_lines = true;
+  if (skip_invalid) {
+    options.on_bad_sentence = [&progress](const auto& faults) { progress.skip(faults.front()); };
+  }
+  return {options, pipeline.splitter(), offsets};
+}
+
+void report_skipped(uint64_t sentences) {
+  if (sentences > 0) print_warning("skipped " + count_of(sentences, "invalid sentence"));
+}
+
+}  // namespace arcmix

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "api/parse_progress.h"
+#include "api/tools.h"
+#include "cluster/communicator.h"
+
+namespace arcmix {
+
+/// The options of `parse`, `tag` and `tokenise`, but for where the output goes.
+struct ParseRequest {
+  /// Throws if the model cannot do the task.
+  std::unique_ptr<const Pipeline> load_pipeline(const File& file) const;
+  Sought sought(const Pipeline& pipeline) const;
+  SourceReader::Options read_options(const Pipeline& pipeline, ParseProgress& progress) const;
+
+  std::string model;
+  std::vector<std::string> paths;
+  Task task;
+  GivenFormat given{};
+  bool skip_invalid = false;
+  bool offsets = false;
+  bool force = false;
+  std::optional<uint64_t> threads{};
+};
+
+/// Into one output.
+void parse_files(const ParseRequest& request, const std::string& output);
+
+/// A collective. Writes an output for each file into `folder`. False if any failed or was kept.
+bool parse_collection(const ParseRequest& request, const std::string& folder, Communicator& ranks);
+
+/// Says how many sentences `skip_invalid` passed through, if any.
+void report_skipped(uint64_t sentences);
+
+}  // namespace arcmix
