@@ -24,7 +24,7 @@ std::string annotated(std::string_view text, Rewrite rewrite, const std::string&
 TEST(Columns, PutTheTreeWhereEachLayoutHasIt) {
   for (const auto& [before, after] : std::vector<std::pair<std::string, std::string>>{
            {"1|a|a|NOUN|NN|_|_|_|_|_|A0", "1|a|a|NOUN|NN|_|0|L|_|_|A0"},
-           {"1|a|a|N|NN|_|0|x|0|x|_|_|_", "1|a|a|N|NN|_|0|L|0|x|_|_|_"},
+           {"1|a|a|N|NN|_|0|x|0|x|_|_|_", "1|a|a|N|NN|_|0|L|_|_|_|_|_"},
            {"1|a|a|NN|NN|a|a|NN|_|_|_|_|_", "1|a|a|NN|NN|a|a|NN|0|L|_|_|_"},
            {"1|_|_|NN|NN|_|_|NN|0|x|_", "1|_|_|NN|NN|_|_|NN|0|L|_"},
            {"1|a|a|a|NN|NN|_|_|_|0|_|p|Y|_", "1|a|a|a|NN|NN|_|_|0|0|L|p|Y|_"},

@@ -220,7 +220,7 @@ TEST(Writer, ChangesOnlyTheTreeAndWidensShortLines) {
     sentences[0].tokens[0].head = 0;
     sentences[0].tokens[0].label = label;
     std::string out;
-    write_back(sentences[0], {.tree = true}, out);
+    write_back(sentences[0], {.tree = true, .keeps_enhanced = true}, out);
     return out;
   };
   std::string expected(kConllU);
