@@ -17,6 +17,12 @@ test_stored_models_give_the_same_parses() {
   parses_as_stored v2 --retag
 }
 
+test_a_stored_raw_text_model_reads_text_as_it_did() {
+  arcmix convert --to text "$stored/v2.raw-text.parsed.conllu" |
+    arcmix parse --model "$stored/v2.raw-text.model" --format text --offsets --confidence |
+    cmp - "$stored/v2.raw-text.parsed.conllu"
+}
+
 test_stored_corpora_train_as_their_text_does() {
   arcmix train --train "$stored/v1.corpus.conllu" --model from-text --epochs 1
   for version in v1 v2; do

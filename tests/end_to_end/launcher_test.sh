@@ -16,9 +16,9 @@ test_a_command_that_shares_no_work_gives_one_result() {
     ranks 2 "${command[@]}" <in >got
     cmp want got
   done
-  arcmix encode --output want in
+  arcmix encode --output wanted.corpus in
   ranks 2 encode --output corpus <in
-  cmp want corpus
+  cmp wanted.corpus corpus
 }
 
 test_copies_keep_to_their_own_files_or_are_refused() {

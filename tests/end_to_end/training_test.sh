@@ -179,3 +179,13 @@ test_accuracy_floor_on_en_ewt() {
   arcmix train --train "$ewt/train.conllu" --model m
   scores_hold m "$ewt/test.conllu" '.uas >= 90.1 and .las >= 88.5'
 }
+
+test_accuracy_floors_on_bare_words_and_raw_text() {
+  needs_plain_build
+  local hungarian=$root/../shared/treebanks/hu_szeged
+  [[ -d $hungarian ]] || skip "no treebank at $hungarian"
+  arcmix train --raw-text --train "$hungarian/train.conllu" --dev "$hungarian/dev.conllu" --model m
+  scores_hold m "$hungarian/test.conllu" '.upos_accuracy >= 93.7 and .las >= 73.2' --retag
+  "$root/scripts/evaluate.sh" m "$hungarian/test.conllu" --raw-text --json |
+    holds '.conll18 | .words.f1 >= 99.6 and .sentences.f1 >= 96 and .lemmas.f1 >= 93.4 and .las.f1 >= 72.9'
+}

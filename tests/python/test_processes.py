@@ -10,6 +10,7 @@ from support import SAMPLE
 import arcmix
 from arcmix import _core
 from arcmix._batches import map_in_batches
+from arcmix._model import _MAKER
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # Of a fork with threads.
@@ -37,12 +38,18 @@ def test_a_dropped_pipe_cancels_work_that_python_does_not_wait_for(model):
     results = map_in_batches(work, range(9), lambda _: 1, 1)
     next(results)
     is_daemon, cancellation = seen[0]
-    request = ["The ferry left."], False, _core.ParseOptions(), cancellation
+    request = (
+        ["The ferry left."],
+        False,
+        _core.Task(True, False, False, False),
+        _MAKER,
+        cancellation,
+    )
     assert is_daemon
-    assert model._native.annotate(*request)
+    assert model._native.annotate_texts(*request)
     del results
     with pytest.raises(arcmix.Error, match="closed"):
-        model._native.annotate(*request)
+        model._native.annotate_texts(*request)
 
 
 def test_one_of_several_copies_trains_only_into_its_own_files(monkeypatch):

@@ -42,7 +42,7 @@ def test_each_epoch_is_reported_as_in_the_log(capsys, dev):
     epochs = []
     arcmix.train(arcmix.read(TRAIN), dev=dev, epochs=2, log="log", on_epoch=epochs.append)
     logged = [json.loads(line) for line in Path("log").read_text().splitlines()]
-    assert [{**epoch, "model": "model"} for epoch in epochs] == logged
+    assert [{**epoch, "model": "<model>"} for epoch in epochs] == logged
     assert (epochs[-1]["stage"], epochs[-1]["epoch"]) == ("parser", 2)
     shown = capsys.readouterr().err
     assert shown.startswith("reading <train>\n")

@@ -54,8 +54,8 @@ TEST(RunPlan, TrainsFoldsFirstAndTheParserLast) {
   std::vector<std::string> names(plan.runs.size());
   std::ranges::transform(plan.runs, names.begin(), &StageRun::name);
   EXPECT_THAT(names, ElementsAre("tagger fold 1", "tagger fold 2", "tagger fold 3", "tagger fold 4",
-                                 "tagger", "labeller rehearsal", "pruner rehearsal",
-                                 "parser rehearsal", "labeller", "pruner", "parser"));
+                                 "tagger", "labeller for calibration", "pruner for calibration",
+                                 "parser for calibration", "labeller", "pruner", "parser"));
   for (uint64_t position = 0; position < planned.train.sentences; ++position) {
     const auto holds_out = [&](const StageRun& run) {
       return run.held_out && !run.is_for_calibration && run.held_out->has(position);

@@ -26,7 +26,7 @@ def annotate_in_place(
     except TypeError:
         for sentence in sentences:
             to_record(sentence)  # It names the field that has the wrong type.
-        raise
+        raise _core.Error("a word's head is out of range") from None
     for sentence, (words, confidence) in zip(sentences, results, strict=True):
         is_whole = task.keep_arcs and all(w.head is not None and w.label for w in sentence)
         for word, (annotation, *probabilities) in zip(sentence, words, strict=True):
@@ -43,7 +43,10 @@ def annotate_in_place(
 
 
 def _given(sentence: Sentence) -> _Given:
-    words = [(w.form, (w.lemma, w.upos, w.xpos, str(w._feats), w.head, w.label)) for w in sentence]
+    words = []
+    for word in sentence:
+        tags = word.upos or "", word.xpos or "", str(word._feats)
+        words.append((word.form, (word.lemma or "", *tags, word.head, word.label or "")))
     return words, sentence._origin[0]
 
 
