@@ -71,16 +71,18 @@ bool convert_to_format(const std::vector<std::string>& files, const GivenFormat&
 void convert_files(const FileJob& job, std::optional<Format> target) {
   const std::vector<std::string> files = list_inputs(job.paths);
   require_distinct(job.output, files);
-  if (!target || target == Format::kTokens) {
-    require_replaceable(job.output, OutputKind::kText, job.force);
-  } else {
-    require_replaceable_table(job.output, job.paths, job.format, job.force);
+  const bool is_text = !target || target == Format::kTokens;
+  if (!is_text) {
+    require_replaceable(job.output,
+                        target == Format::kMalt ? OutputKind::kAnyTable : OutputKind::kTable,
+                        job.force);
   }
   TextOutput output(job.output, Audience(files, job.output));
   const bool has_words =
       target ? convert_to_format(files, job.format, *target, output)
              : convert_to_text({files, {.given = job.format, .warn = print_warning}}, output);
   if (!has_words) require_input_was_meant(job.output, files, job.force);
+  if (is_text) require_replaceable_text(job.output, output.start(), job.force);
   output.commit();
 }
 

@@ -2,6 +2,7 @@
 
 #include "io/files/text_output.h"
 #include "io/files/treebank_parts.h"
+#include "io/tables/output_kind.h"
 
 namespace arcmix {
 
@@ -21,6 +22,12 @@ std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths,
   const ChosenPart chosen = choose_part(paths, TreebankPart::kTest);
   if (!chosen.passed_over.empty()) warn(describe_passed_over(chosen.passed_over));
   return list_files(chosen.paths, warn);
+}
+
+void check_output_argument(const Arguments& arguments, const CommandLine& line) {
+  const auto option = std::ranges::find(line, "--output");
+  if (line.end() - option < 3 || arguments.has("force")) return;
+  refuse_first_of_pattern(option[1], {option + 2, line.end()});
 }
 
 void write_to_standard_output(std::string_view text) { write_text("-", text); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/arguments.h"
 #include "eval/breakdown.h"
 #include "io/files/input_files.h"
 #include "io/tables/reader.h"
@@ -19,6 +20,10 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths,
 /// The same for data to score, where a whole treebank's folder stands for its test part.
 std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths,
                                           const Warn& warn = print_warning);
+
+/// Unless `--force` is given, refuses an `--output` that the shell seems to have taken from the
+/// inputs.
+void check_output_argument(const Arguments& arguments, const CommandLine& line);
 
 void write_to_standard_output(std::string_view text);
 

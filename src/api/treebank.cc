@@ -200,14 +200,19 @@ void write_treebank(const std::string& path, const std::vector<Sentence>& senten
                     std::optional<Format> format, const WriteOptions& options) {
   const bool has_own_columns =
       !format && !sentences.empty() && !sentences[0].source_columns.empty();
-  const OutputKind table = has_own_columns ? OutputKind::kAnyTable : OutputKind::kTable;
-  require_replaceable(path, format == Format::kTokens ? OutputKind::kText : table, options.force);
+  const bool may_be_bare =
+      has_own_columns || format.value_or(common_format(sentences)) == Format::kMalt;
+  if (format != Format::kTokens) {
+    require_replaceable(path, may_be_bare ? OutputKind::kAnyTable : OutputKind::kTable,
+                        options.force);
+  }
   TreebankWriter writer(sentences, format);
   TextOutput output(path);
   std::string text;
   writer.write_all(sentences, warner(options.on_warning), text,
                    [&] { output.write_if_large(text); });
   output.write(text);
+  if (format == Format::kTokens) require_replaceable_text(path, output.start(), options.force);
   output.commit();
 }
 

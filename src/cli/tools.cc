@@ -19,6 +19,7 @@ std::vector<std::string_view> target_names() {
 ExitStatus run_convert(const Command& command, const CommandLine& line) {
   const Arguments arguments(command.syntax(), line);
   choice_for("to", arguments.required("to"), target_names());
+  check_output_argument(arguments, line);
   convert_files(file_job(arguments), find_name<Format>(kFormatNames, arguments.text("to")));
   return kSuccess;
 }

@@ -57,8 +57,11 @@ std::vector<std::string> ColumnCheck::check(std::span<Row> tokens, Evidence& evi
   if (!has_tagger_) check_columns(tokens, evidence, place, warnings);
   const ColumnSet foreign = foreign_.columns_in(tokens, evidence.tags);
   if (foreign.none()) return warnings;
-  const std::string fault = fmt::format("{}: the {} tags here are not in the model's tag set",
-                                        place(), fmt::join(names_of(foreign), " and "));
+  const std::string fault = fmt::format(
+      "{}: the {} tags here are not in the model's tag set, such as {}", place(),
+      fmt::join(names_of(foreign), " and "),
+      quote(
+          *foreign_.unknown_in(foreign[kUposColumn] ? kUposColumn : kXposColumn, tokens).begin()));
   if (!has_tagger_) {
     fail(
         "{}, and the model has no tagger; tag the input as the training data was tagged, or train "

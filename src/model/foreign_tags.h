@@ -5,6 +5,7 @@
 #include <array>
 #include <span>
 
+#include <set>
 #include "stages/model_spec.h"
 
 namespace arcmix {
@@ -27,6 +28,7 @@ class ForeignTags {
 
   /// Whether the model reads the column, and has never seen the tag in it.
   bool is_unknown(Column column, std::string_view tag) const;
+  std::set<std::string_view> unknown_in(Column column, std::span<const Row> tokens) const;
 
  private:
   ColumnSet columns_;

@@ -54,6 +54,24 @@ test_a_pattern_after_output_does_not_eat_the_first_input() {
   for part in dev test; do cmp $part.conllu "$sample/$part.conllu"; done
   parse --output all.conllu dev.conllu test.conllu train.conllu
   parse --output all.conllu dev.conllu test.conllu train.conllu
+
+  mkdir en hu pair
+  cp dev.conllu en/a-dev.conllu && cp train.conllu en/a-train.conllu && cp test.conllu hu/b-dev.conllu
+  refuses 2 'first of the inputs' parse --output ./*/*-dev.conllu
+  cp dev.conllu pair/pred.conllu && cp test.conllu pair/test.conllu
+  parse pair/test.conllu --output pair/pred.conllu
+}
+
+test_text_and_lists_are_not_taken_for_earlier_outputs() {
+  printf 'import os\nprint("hello there, world")\n' >script.py
+  printf 'the\t5123\nof\t3000\n' >counts.tsv
+  for to in text tokens; do
+    refuses 2 'script.py: .*--force' arcmix convert --to $to --output script.py "$sample/dev.conllu"
+    for _ in 1 2; do arcmix convert --to $to --output $to.gz "$sample/dev.conllu"; done
+  done
+  refuses 2 'counts.tsv: .*--force' parse --output counts.tsv "$sample/dev.conllu"
+  gzip </dev/null >empty.gz
+  parse --output empty.gz "$sample/dev.conllu"
 }
 
 test_an_output_folder_keeps_what_is_not_its_own() {
@@ -181,7 +199,7 @@ test_every_file_of_a_folder_is_read_or_named() {
   contains err '^wrote 5 files'
   contains err '^passing over in/.hidden, in/1.pdf, .*in/9.pdf$'
   gzip -t out/D.TXT.GZ
-  printf 'cheap flights\nbbc news\n' >queries
+  printf '%s\n' 'cheap flights' 'bbc news' 'pizza near' 'weather york' 'bus times' >queries
   refuses 1 'could be running text or a table.*--format' arcmix parse --model m queries
   arcmix parse --model m --format lines queries >parsed
   contains parsed '^# text = bbc news$'

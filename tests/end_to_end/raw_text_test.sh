@@ -176,6 +176,9 @@ test_a_folder_of_texts_needs_no_option_and_each_command_has_its_own_outputs() {
 test_short_lines_of_one_width_need_a_format() {
   train_for_text
   printf 'Good morning\nThank you\nSee you\n' >short
+  arcmix parse --model m short >parsed
+  contains parsed '^# text = Good morning'
+  printf 'Well done\nGood night\n' >>short
   refuses 1 'could be running text or a table.*--format' arcmix parse --model m short
 }
 

@@ -36,11 +36,14 @@ class LineCensus {
     if (most(rows + (has_sentence_ ? 0 : lone_words_))) {
       // In a script without spaces, a short line of text looks like a word.
       const bool may_be_unspaced = most(lone_words_beyond_ascii_) && !has_lone_mark_;
-      if (!opens_with_row_ || may_be_unspaced) return Content::kEither;
+      const bool may_be_names = capitalised_lone_words_ == lines_;
+      if (!opens_with_row_ || may_be_unspaced || may_be_names) return Content::kEither;
       return rows > 0 ? Content::kTable : Content::kBareWords;
     }
+    // A few lines are often of one width by chance.
+    const size_t fewest_even = most(ending_in_capitals_) ? 2 : 5;
     const bool is_even = std::ranges::any_of(widths_, [&](const auto& width) {
-      return width.second > 1 && 4 * width.second > 3 * lines_;
+      return width.second >= fewest_even && 4 * width.second > 3 * lines_;
     });
     const bool is_one_sentence = lines_ == 1 && widths_.empty();
     return is_even || (most(with_tabs_) && !is_one_sentence) ? Content::kEither : Content::kText;
@@ -58,6 +61,10 @@ class LineCensus {
     ++lines_;
     with_tabs_ += cells > 1 ? 1 : 0;
     if (is_unfinished) ++widths_[words.size()];
+    const auto is_small = [](char c) { return c >= 'a' && c <= 'z'; };
+    const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+    const std::string_view last = words.empty() ? line : words.back();
+    ending_in_capitals_ += is_capital(last[0]) && std::ranges::none_of(last, is_small) ? 1 : 0;
     if (cells > 1 && 2 * words.size() < 3 * cells) {
       ++tabbed_rows_;
     } else if (cells == 1 && is_unfinished && has_id_or_head(words)) {
@@ -65,6 +72,7 @@ class LineCensus {
       has_root_or_blank_ |= has_word(line, "0") || has_word(line, "_");
     } else if (words.size() == 1 && is_unfinished) {
       ++lone_words_;
+      capitalised_lone_words_ += is_capital(line[0]) ? 1 : 0;
       lone_words_beyond_ascii_ += is_ascii(line) ? 0 : 1;
       has_lone_mark_ |= is_punctuation(line);
     } else {
@@ -84,7 +92,9 @@ class LineCensus {
   size_t with_tabs_ = 0;
   size_t tabbed_rows_ = 0;
   size_t spaced_rows_ = 0;
+  size_t ending_in_capitals_ = 0;  // As with a tag.
   size_t lone_words_ = 0;
+  size_t capitalised_lone_words_ = 0;
   size_t lone_words_beyond_ascii_ = 0;
   std::map<size_t, size_t> widths_;  // The lines that end no sentence, by their number of words.
   bool is_declared_ = false;

@@ -16,6 +16,8 @@ TextOutput::TextOutput(const std::string& path, const Audience& audience)
 }
 
 void TextOutput::write(std::string_view text) {
+  constexpr size_t kStartBytes = 40;
+  start_ += text.substr(0, kStartBytes - start_.size());
   if (!gzip_) return target_.file().write(text);
   if (gzfwrite(text.data(), 1, text.size(), gzip_.get()) != text.size()) {
     fail_system(target_.file().name(), "write");

@@ -28,9 +28,12 @@ class TextOutput {
   void commit(bool sync = true);
 
   const File& file() const { return target_.file(); }
+  /// The first few words that were written.
+  std::string_view start() const { return start_; }
 
  private:
   AtomicFile target_;
+  std::string start_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> gzip_;
 };
 

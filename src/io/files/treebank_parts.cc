@@ -13,8 +13,9 @@ namespace arcmix {
 namespace {
 
 /// What each part may be called. Messages use the first word.
-constexpr std::array<std::string_view, 3> kWordsForParts{
-    "train training", "dev devel development valid validation", "test testing"};
+constexpr std::array<std::string_view, 3> kWordsForParts{"train training",
+                                                         "dev devel development valid validation",
+                                                         "test testing eval heldout holdout"};
 
 std::optional<TreebankPart> part_in_name(std::string name) {
   name = ascii_lower(name);

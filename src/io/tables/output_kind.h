@@ -16,9 +16,8 @@ enum class OutputKind : uint8_t {
   kCorpus,
   kLog,
   kPage,
-  kTable,
-  kAnyTable,  // Even one whose columns have to be named.
-  kText,
+  kTable,     // With IDs or trees, so that it is no other list of words and numbers.
+  kAnyTable,  // Even one that has neither, or whose columns have to be named.
 };
 
 /// How every line of a training log begins.
@@ -37,10 +36,17 @@ bool holds_kind(const std::string& path, OutputKind kind);
 /// Unless `force`, refuses a file that would be replaced and is of another kind.
 void require_replaceable(const std::string& path, OutputKind kind, bool force);
 
-/// The same for a table made from `inputs`. It also refuses what looks like `--output *.conllu`,
-/// where the shell has made the first input the output.
+/// The same for a table made from `inputs`.
 void require_replaceable_table(const std::string& path, const std::vector<std::string>& inputs,
                                const GivenFormat& given, bool force);
+
+/// Running text has no mark of its kind, so it replaces only a file that begins with `start`, as
+/// an earlier output of the same command does.
+void require_replaceable_text(const std::string& path, std::string_view start, bool force);
+
+/// Refuses what looks like `--output *.conllu`, where the shell has made the first input the
+/// output. `next` are the paths that stand right after `output` on the command line.
+void refuse_first_of_pattern(const std::string& output, const std::vector<std::string>& next);
 
 /// For a command that found no words. If it read standard input, the output was more likely meant
 /// as its input than to be emptied.
