@@ -33,7 +33,8 @@ class LoadedModel;
 /// share its memory.
 class ARCMIX_API Model {
  public:
-  static Model load(const std::string& path);
+  /// `exceptions` may name a file of tokens to keep whole, as for `arcmix parse --exceptions`.
+  static Model load(const std::string& path, const std::string& exceptions = "");
   /// From the contents of a model's file. `name` is what messages call it.
   static Model from_bytes(std::string_view bytes, const std::string& name = "<model>");
 

@@ -33,6 +33,7 @@ struct TrainingOptions {
   std::optional<Preset> preset{};
   std::string features{};
   bool raw_text = false;
+  std::string exceptions{};
   bool lemmas = false;
   bool tagger = false;
   bool tagger_only = false;

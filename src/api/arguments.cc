@@ -186,4 +186,9 @@ Option force_option() {
   return {"force", "", "replace a file that would be kept, such as one of another kind"};
 }
 
+Option exceptions_option() {
+  return {"exceptions", "FILE",
+          "tokens to keep whole, one on each line, with a tab and a lemma if wanted"};
+}
+
 }  // namespace arcmix

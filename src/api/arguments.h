@@ -47,6 +47,7 @@ GivenFormat given_format(std::optional<Format> named, const std::string& columns
 Option format_option();
 Option columns_option();
 Option force_option();
+Option exceptions_option();
 
 /// A command's parsed options. Every method throws UsageError for a value that is not right.
 class Arguments {

@@ -7,7 +7,9 @@
 #include "doc/tree.h"
 #include "io/tables/output_kind.h"
 #include "io/text/raw_text_reader.h"
+#include "model/model_file.h"
 #include "model/model_input.h"
+#include "stages/tokeniser/exceptions.h"
 
 namespace arcmix {
 namespace {
@@ -164,6 +166,16 @@ void write_model_bytes(const std::string& path, std::string_view bytes, bool for
   AtomicFile output(path);
   output.file().write(bytes);
   output.commit();
+}
+
+File with_exceptions(const File& model, const std::string& path) {
+  StoredModel stored = load_model(model);
+  Exceptions::add(Exceptions::read(path), stored.spec, model.name());
+  ByStage<const PackedWeights*> weights;
+  for (const auto& [stage, packed] : stored.weights) weights[stage] = &packed;
+  File copy = file_in_memory("", model.name());
+  save_model(stored.spec, stored.provenance, weights, copy);
+  return copy;
 }
 
 }  // namespace arcmix

@@ -26,8 +26,10 @@ Sentence bare_sentence(const Doc::Entry& split, size_t number) {
 
 Model::Model(std::shared_ptr<const LoadedModel> state) : state_(std::move(state)) {}
 
-Model Model::load(const std::string& path) {
-  return Model(std::make_shared<const LoadedModel>(File::open(path)));
+Model Model::load(const std::string& path, const std::string& exceptions) {
+  File file = File::open(path);
+  if (!exceptions.empty()) file = with_exceptions(file, exceptions);
+  return Model(std::make_shared<const LoadedModel>(file));
 }
 
 Model Model::from_bytes(std::string_view bytes, const std::string& name) {

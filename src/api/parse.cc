@@ -23,7 +23,7 @@ std::optional<uint64_t> total_bytes(const std::vector<std::string>& files) {
 }  // namespace
 
 void parse_files(const ParseRequest& request, const std::string& output) {
-  require_distinct(output, {request.model});
+  require_distinct(output, {request.model, request.exceptions});
   const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
   const std::vector<std::string> files = list_inputs(request.paths, request.sought(*pipeline));
   require_distinct(output, files);
@@ -43,7 +43,7 @@ void parse_files(const ParseRequest& request, const std::string& output) {
 }
 
 std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) const {
-  std::unique_ptr<const Pipeline> pipeline = Pipeline::load(file);
+  std::unique_ptr<const Pipeline> pipeline = Pipeline::load(file, exceptions);
   if ((given.raw || offsets) && pipeline->splitter() == nullptr) {
     fail(
         "{}: this model has no tokeniser, which {} needs; train one with `arcmix train "

@@ -17,6 +17,7 @@ struct ParseRequest {
   std::vector<std::string> paths;
   Task task;
   GivenFormat given{};
+  std::string exceptions{};
   bool skip_invalid = false;
   bool offsets = false;
   bool force = false;

@@ -222,9 +222,11 @@ bool parse_collection(const ParseRequest& request, const std::string& folder, Co
   ranks.together([&] {
     const File model = File::open(request.model);
     pipeline = request.load_pipeline(model);
-    collection =
-        gather_collection(request.paths, folder, {request.model}, request.sought(*pipeline));
-    const uint64_t model_hash = hash_contents(model);
+    collection = gather_collection(request.paths, folder, {request.model, request.exceptions},
+                                   request.sought(*pipeline));
+    uint64_t model_hash = hash_contents(model);
+    if (!request.exceptions.empty())
+      model_hash = hash_number(hash_contents(File::open(request.exceptions)), model_hash);
     settings = hash_settings(request, model_hash, ARCMIX_VERSION);
     make_output_folder(collection, folder);
     done.emplace(folder, DoneList::Settings{settings, hash_settings(request, model_hash, "1.1.0")},

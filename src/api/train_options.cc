@@ -38,6 +38,7 @@ void for_data_and_model(TrainOptions& o, Visit visit) {
   visit({{"raw-text", "",
           "add a tokeniser, a tagger and a lemmatiser, so that it parses plain text"}},
         o.raw_text);
+  visit({exceptions_option()}, o.exceptions);
   visit({{"lemmas", "", "add a lemmatiser"}}, o.lemmas);
   visit({{"tagger", "", "add a tagger, so that the model parses bare words"}}, o.tagger);
   visit({{"tagger-only", "", "train a tagger alone; the data needs no trees"}}, o.tagger_only);
@@ -217,6 +218,8 @@ void settle_train_options(TrainOptions& options) {
          "⟦--init-model⟧ keeps the templates of that model; leave out ⟦--features⟧");
   refuse(continues && !options.vectors.empty(),
          "⟦--init-model⟧ keeps what that model has of vectors; leave out ⟦--vectors⟧");
+  refuse(!options.exceptions.empty() && !options.raw_text && !continues,
+         "⟦--exceptions⟧ needs ⟦--raw-text⟧");
   refuse(options.resume && options.checkpoint.empty(), "⟦--resume⟧ needs ⟦--checkpoint FILE⟧");
   refuse(options.checkpoint_every && options.checkpoint.empty(),
          "⟦--checkpoint-every⟧ needs ⟦--checkpoint FILE⟧");

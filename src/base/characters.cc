@@ -49,48 +49,4 @@ Visibility visibility_beyond_ascii(int32_t character) {
   }
 }
 
-size_t cluster_bytes(std::string_view text, size_t most_bytes) {
-  auto [last, length] = decode(text);
-  if (length == text.size() || (last < 0x80 && decode(text.substr(1)).character < 0x80)) {
-    return length;
-  }
-  if (parts_words(visibility_of(last))) return length;
-  int32_t state = 0;
-  utf8proc_grapheme_break_stateful(' ', last, &state);  // The state learns only of the second.
-  while (length < text.size()) {
-    const auto [next, bytes] = decode(text.substr(length));
-    if (length + bytes > most_bytes || parts_words(visibility_of(next)) ||
-        utf8proc_grapheme_break_stateful(last, next, &state)) {
-      break;
-    }
-    last = next;
-    length += bytes;
-  }
-  return length;
-}
-
-char broad_shape_of(int32_t character) {
-  if (character == '"' || character == '\'') return '"';
-  switch (utf8proc_category(character)) {
-    case UTF8PROC_CATEGORY_PI:
-    case UTF8PROC_CATEGORY_PF:
-      return '"';
-    case UTF8PROC_CATEGORY_PS:
-      return '(';
-    case UTF8PROC_CATEGORY_PE:
-      return ')';
-    case UTF8PROC_CATEGORY_PD:
-      return '-';
-    case UTF8PROC_CATEGORY_PC:
-    case UTF8PROC_CATEGORY_PO:
-      return '.';
-    default:
-      const int32_t shape = shape_of(character);
-      const bool is_class = shape == 'A' || shape == 'a' || shape == 'x' || shape == '0';
-      return is_class ? static_cast<char>(shape) : '$';
-  }
-}
-
-int32_t to_upper(int32_t character) { return utf8proc_toupper(character); }
-
 }  // namespace arcmix

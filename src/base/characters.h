@@ -45,21 +45,11 @@ inline Visibility visibility_of(int32_t character) {
 
 inline bool parts_words(Visibility visibility) { return visibility >= Visibility::kSpace; }
 
-/// The length of the grapheme cluster that starts `text`, if that is not above `most_bytes`. Spaces
-/// and control characters always stand alone.
-size_t cluster_bytes(std::string_view text, size_t most_bytes);
-
 /// `'` for whatever people type as an apostrophe; any other character as it is.
 constexpr int32_t plain_apostrophe(int32_t character) {
   const bool is_one = character == U'’' || character == U'‘' || character == U'ʼ' ||
                       character == U'´' || character == U'＇';
   return is_one ? '\'' : character;
 }
-
-/// Like `shape_of`, but any other character is `"` (a quote), `(`, `)`, `-`, `.` (other
-/// punctuation) or `$` (a symbol).
-char broad_shape_of(int32_t character);
-
-int32_t to_upper(int32_t character);
 
 }  // namespace arcmix

@@ -33,11 +33,13 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   const Arguments arguments(command.syntax(), line);
   ParseRequest request{arguments.required("model"), arguments.paths(), task_of(command, arguments)};
   request.given = input_format(arguments, request.task);
+  request.exceptions = arguments.text("exceptions");
   request.skip_invalid = arguments.has("skip-invalid");
   request.offsets = arguments.has("offsets");
   request.force = arguments.has("force");
   request.threads = arguments.number("threads", 1, kMostThreads);
   if (!arguments.has("output-dir")) {
+    check_output_argument(arguments, line);
     parse_files(request, arguments.text("output", "-"));
     return kSuccess;
   }
@@ -58,6 +60,7 @@ std::vector<Option> common_options() {
           {"output-dir", "DIR",
            "write an output for each file there, passing over those that are done; under mpirun "
            "the ranks share the files"},
+          exceptions_option(),
           {"offsets", "", "for raw text, add each token's TokenRange=START:END in characters"},
           {"threads", "N", "the output is the same for any number (default: the cores given)"}};
 }
@@ -84,8 +87,9 @@ Command parse_command() {
   return {"parse",
           "Parse sentences with a model",
           "--model FILE [OPTIONS] [PATH...]",
-          "The output has the input's format, with heads and labels filled in and all else "
-          "untouched. A model with a tagger tags words that have no tags. Raw text, and "
+          "The output has the input's format, with new heads and labels, and without the DEPS "
+          "and probabilities of an older parse. A model with a tagger tags words that have no "
+          "tags. Raw text, and "
           "`--format tokens` (split words, a sentence a line), give CoNLL-U. With no PATH it reads "
           "standard input.",
           "echo 'The ferry left at dawn .' | arcmix parse --model my.model --format tokens",
@@ -98,8 +102,8 @@ Command tag_command() {
   return {"tag",
           "Tag sentences with a model",
           "--model FILE [OPTIONS] [PATH...]",
-          "The model needs a tagger. Its tags and features replace all that the input has; all "
-          "else stays untouched. With no PATH it reads standard input.",
+          "The model needs a tagger. Its tags, features and lemmas replace those that the input "
+          "has; the tree stays. With no PATH it reads standard input.",
           "arcmix tag --model my.model --output tagged.conllu words.conllu",
           annotating_options(),
           true,

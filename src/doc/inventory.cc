@@ -5,8 +5,8 @@
 namespace arcmix {
 
 Inventory::Inventory(const TagSchema& schema, const std::vector<Analysis>& analyses,
-                     const std::vector<Label>& labels)
-    : schema_(schema) {
+                     const std::vector<Label>& labels, std::shared_ptr<const Alphabet> alphabet)
+    : schema_(schema), alphabet_(std::move(alphabet)) {
   const auto if_in = [&](Column column, std::string_view text) {
     return schema.columns[column] ? text : std::string_view();
   };

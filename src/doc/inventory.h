@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 #include "base/hash.h"
+#include "doc/alphabet.h"
 #include "doc/tags.h"
 
 namespace arcmix {
@@ -21,13 +22,16 @@ struct Label {
   uint64_t on_others = 0;
 };
 
-/// The tags and labels that a model knows, as a Doc's words point to them. Threads may share one.
+/// The characters, tags and labels that a model knows, as a Doc's words point to them. Threads may
+/// share one.
 class Inventory {
  public:
   /// The lists must outlive it.
   Inventory(const TagSchema& schema, const std::vector<Analysis>& analyses,
-            const std::vector<Label>& labels);
+            const std::vector<Label>& labels,
+            std::shared_ptr<const Alphabet> alphabet = std::make_shared<Alphabet>());
 
+  const Alphabet& alphabet() const { return *alphabet_; }
   const TagSchema& schema() const { return schema_; }
 
   /// What a word gets if the model predicts the analysis: only the columns of the schema.
@@ -44,6 +48,7 @@ class Inventory {
 
  private:
   TagSchema schema_;
+  std::shared_ptr<const Alphabet> alphabet_;
   std::vector<Tags> tags_;
   std::vector<Relation> relations_;
   tsl::robin_map<uint64_t, uint16_t> analysis_ids_;

@@ -8,26 +8,15 @@ namespace {
 
 constexpr size_t kStemCharacters = 5;
 
-/// Shapes and lower case of the ASCII characters, looked up once.
-struct AsciiTable {
-  AsciiTable() {
-    for (int32_t c = 0; c < 128; ++c) entries[c] = {shape_of(c), to_lower(c)};
-  }
-  std::pair<int32_t, int32_t> operator[](int32_t c) const {
-    return c < 128 ? entries[c] : std::pair(shape_of(c), to_lower(c));
-  }
-  std::array<std::pair<int32_t, int32_t>, 128> entries;
-};
-
 /// Lowers the case and turns every digit into 0. Returns the shape: `Aa-0` for `Mig-29`.
-uint32_t fold(std::span<int32_t> characters) {
-  static const AsciiTable table;
+uint32_t fold(std::span<int32_t> characters, const CharacterTable& table) {
   std::array<int32_t, 8> shape{};
   size_t length = 0;
   for (int32_t& character : characters) {
-    const auto [kind, lower] = table[character];
+    const CharacterTraits traits = table[character];
+    const int32_t kind = traits.is_alphanumeric() ? traits.shape : character;
     if (length == 0 || (kind != shape[length - 1] && length < shape.size())) shape[length++] = kind;
-    character = kind == '0' ? kind : lower;
+    character = kind == '0' ? kind : character + traits.to_lower;
   }
   return hash32(std::span(shape).first(length));
 }
@@ -39,13 +28,16 @@ std::span<int32_t> characters_of(std::string_view text) {
 
 }  // namespace
 
-Lexeme::Lexeme(std::string_view typed, std::string_view normal_form)
-    : text(typed), normal(normal_form), is_punctuation(arcmix::is_punctuation(normal)) {
+Lexeme::Lexeme(std::string_view typed, std::string_view normal_form, const Alphabet& of_model)
+    : text(typed), normal(normal_form), spelling(normal_form), alphabet(&of_model) {
   using enum Attribute;
   const std::span<int32_t> form = characters_of(normal);
   const auto prefix = [&](size_t length) { return form.first(std::min(length, form.size())); };
+  const CharacterTable& table = of_model.characters();
+  is_punctuation = !form.empty() &&
+                   std::ranges::all_of(form, [&](int32_t c) { return table[c].is_punctuation; });
   hashes[index_of(kCased)] = hash32(form);
-  hashes[index_of(kShape)] = fold(form);
+  hashes[index_of(kShape)] = fold(form, table);
   hashes[index_of(kForm)] = hash32(form);
   hashes[index_of(kStem)] = hash32(prefix(kStemCharacters));
   for (size_t at = index_of(kPrefix1), length = 1; at <= index_of(kPrefix4); ++at, ++length) {
@@ -69,9 +61,9 @@ void Lexeme::set_vector(uint16_t cluster, uint16_t guesses) {
   set(kGuess2, guesses % kGuessedTags);
 }
 
-std::span<const int32_t> folded(std::string_view form) {
+std::span<const int32_t> folded(std::string_view form, const CharacterTable& table) {
   const std::span<int32_t> characters = characters_of(form);
-  fold(characters);
+  fold(characters, table);
   return characters;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 #include <string_view>
+#include "doc/alphabet.h"
 #include "doc/attributes.h"
 
 namespace arcmix {
@@ -13,8 +14,8 @@ struct Lexeme {
   static constexpr size_t kBranches = 32;
   static constexpr size_t kGuessedTags = 64;
 
-  /// Sets the attributes of the spelling. The texts must outlive it.
-  Lexeme(std::string_view typed, std::string_view normal_form);
+  /// Sets the attributes of the spelling. All three must outlive it.
+  Lexeme(std::string_view typed, std::string_view normal_form, const Alphabet& of_model);
 
   /// From the tagger's lexicon: the values of the attributes `seen`, `stemseen` and `base`.
   struct KnownTags {
@@ -29,8 +30,11 @@ struct Lexeme {
 
   uint32_t operator[](Attribute attribute) const { return hashes[index_of(attribute)]; }
 
-  std::string_view text;    // As it was typed, which only a writer and the tokeniser look at.
-  std::string_view normal;  // What every other stage sees.
+  std::string_view text;         // As it was typed, which only a writer and the tokeniser look at.
+  std::string_view normal;       // What every other stage sees.
+  std::string_view spelling;     // What its lemma is made from.
+  std::string_view given_lemma;  // From the user's exceptions.
+  const Alphabet* alphabet;
   /// By Attribute. Those of the lemma and of the tagger's lexicon are 0.
   std::array<uint32_t, index_of(Attribute::kTag)> hashes{};
   KnownTags known;
@@ -39,7 +43,7 @@ struct Lexeme {
 
 /// The characters that the attribute `form` is a hash of: in lower case, with 0 for any digit. They
 /// last until the thread next makes a Lexeme or calls this.
-std::span<const int32_t> folded(std::string_view form);
+std::span<const int32_t> folded(std::string_view form, const CharacterTable& table);
 
 /// The value of the attribute `cased`.
 uint32_t cased_hash(std::string_view form);

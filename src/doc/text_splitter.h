@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/arena.h"
+#include "doc/character_table.h"
 
 namespace arcmix {
 
@@ -42,6 +43,9 @@ class TextSplitter {
   /// `find_sentences` no other does. The result lives in `arena` and in `text`.
   virtual std::span<TokenSpan> split(std::string_view text, bool find_sentences,
                                      Arena& arena) const = 0;
+
+  /// What it takes for visible, and for white space.
+  virtual const CharacterTable& characters() const = 0;
 
  protected:
   ~TextSplitter() = default;

@@ -35,8 +35,13 @@ const Lexeme& Vocabulary::lexeme(std::string_view text) {
   const size_t hash = HashText()(text);
   if (const auto known = lexemes_.find(text, hash); known != lexemes_.end()) return *known->second;
   text = keep(text);
-  model_.normalise(normal_ = text);
-  Lexeme& made = keep_entry(Lexeme(text, normal_ == text ? text : keep(normal_)));
+  const Alphabet& alphabet = inventory_.alphabet();
+  alphabet.normalise(text, normal_);
+  Lexeme& made = keep_entry(Lexeme(text, normal_ == text ? text : keep(normal_), alphabet));
+  if (made.normal != text) {
+    alphabet.spell(text, normal_);
+    made.spelling = keep(normal_);
+  }
   model_.describe(made);
   lexemes_.emplace(text, &made);
   return made;

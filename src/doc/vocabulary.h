@@ -11,8 +11,6 @@ class Lexicographer {
  public:
   virtual ~Lexicographer() = default;
 
-  /// Changes a word as it was typed into its normal form.
-  virtual void normalise(std::string& /*form*/) const {}
   /// Fills in what the model's lexicons know of the word.
   virtual void describe(Lexeme& /*lexeme*/) const {}
 };

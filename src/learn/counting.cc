@@ -171,7 +171,7 @@ std::vector<Lexicon::Entry> entries_of(std::vector<Counted<NoText>> items, Value
 }  // namespace
 
 size_t most_lexicon_entries(const Workload& work, uint64_t max_weights) {
-  constexpr uint64_t kWeightsPerEntry = 24;
+  constexpr uint64_t kWeightsPerEntry = 16;
   constexpr uint64_t kFewest = 4096;
   constexpr uint64_t kMost = uint64_t{1} << 21;
   constexpr uint64_t kMostPerWord = 6;
@@ -186,8 +186,8 @@ Blocks Blocks::for_corpus(const CorpusSummary& corpus) {
 }
 
 void count_texts(const CountingPass& pass, const Noter<std::string_view>& noter,
-                  const std::function<std::string_view(std::string_view)>& readable_part,
-                  std::string_view name, Record& settings) {
+                 const std::function<std::string_view(std::string_view)>& readable_part,
+                 std::string_view name, Record& settings) {
   using Item = Counted<ShortText>;
   std::vector<Item> items =
       count_commonest<Item>(most_texts(pass.max_weights), pass.ranks, [&](auto add) {
@@ -222,7 +222,7 @@ void count_texts(const CountingPass& pass, const Noter<std::string_view>& noter,
 }
 
 void count_lexicon(const Workload& work, const CountingPass& pass,
-                    const Noter<uint64_t, uint16_t>& noter, Values values, Record& settings) {
+                   const Noter<uint64_t, uint16_t>& noter, Values values, Record& settings) {
   using Item = Counted<NoText>;
   const Blocks blocks = Blocks::for_corpus(work.train);
   const auto walk = [&](auto add) {

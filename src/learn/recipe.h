@@ -8,6 +8,11 @@
 #include "mixing/rounds.h"
 #include "model/pipeline.h"
 
+#define KNOB(name, value)                                                   \
+  ([] {                                                                     \
+    static const uint64_t v = getenv(name) ? atoll(getenv(name)) : (value); \
+    return v;                                                               \
+  }())
 namespace arcmix {
 
 /// All that planning may depend on. The machine is no part of it.
@@ -26,13 +31,16 @@ struct Workload {
 /// A training sentence, with the predictions of earlier runs in place of what they predict.
 struct Example {
   uint64_t position;
-  std::span<Token> tokens;     // A tree has one root.
-  std::string_view spacing{};  // For `read_excerpt`.
+  std::span<Token> tokens;   // A tree has one root.
+  std::string_view spacing;  // For `read_excerpt`.
+  Vocabulary& vocabulary;
   Candidates candidates{};
   ConstTree target{};  // The best tree that the candidates allow.
   /// Empty unless the tree is partial. The tokens then have the heads of `target`, the pruner's
   /// guess at the whole, and this has kAnyHead wherever it guessed.
   ConstTree given{};
+  /// Empty unless the tokens have been put in another case.
+  std::span<const Lexeme*> as_written{};
 };
 
 /// A sentence of the dev data.

@@ -25,6 +25,7 @@ void write_spec(SectionWriter& out, const ModelSpec& spec) {
   for (const auto& [stage, settings] : spec.stages) {
     write_record(out.begin(settings_section(stage), find_stage_kind(stage)->version), settings);
   }
+  if (spec.alphabet->is_stored()) write_record(out.begin("alphabet"), spec.alphabet->record());
   if (spec.is_calibrated()) write_record(out.begin("calibration"), spec.calibration);
 }
 
@@ -47,6 +48,13 @@ ModelSpec read_spec(SectionReader& in) {
     const std::string section = settings_section(kind.name);
     if (in.has(section))
       spec.stages.emplace(kind.name, read_record(in.open(section, kind.version)));
+  }
+  try {
+    spec.alphabet = in.has("alphabet")
+                        ? std::make_shared<Alphabet>(read_record(in.open("alphabet")))
+                        : std::make_shared<Alphabet>(!spec.has("tokeniser"));
+  } catch (const Error& error) {
+    fail("{}: {}", features.name(), error.marked());
   }
   if (in.has("calibration")) spec.calibration = read_record(in.open("calibration"));
   return spec;

@@ -2,6 +2,7 @@
 
 #include "model/calibration.h"
 #include "model/model_file.h"
+#include "stages/tokeniser/exceptions.h"
 
 namespace arcmix {
 namespace {
@@ -36,7 +37,8 @@ void restore_given_labels(std::span<const Token> given, Doc::Entry& sentence) {
 }  // namespace
 
 Pipeline::Pipeline(ModelSpec spec)
-    : spec_(std::move(spec)), inventory_(spec_.schema, spec_.analyses, spec_.labels) {
+    : spec_(std::move(spec)),
+      inventory_(spec_.schema, spec_.analyses, spec_.labels, spec_.alphabet) {
   for (const StageKind& kind : stage_kinds()) {
     stages_.push_back(spec_.has(kind.name) ? kind.make(spec_) : nullptr);
   }
@@ -45,8 +47,9 @@ Pipeline::Pipeline(ModelSpec spec)
 
 Pipeline::~Pipeline() = default;
 
-std::unique_ptr<Pipeline> Pipeline::load(const File& file) {
+std::unique_ptr<Pipeline> Pipeline::load(const File& file, const std::string& exceptions) {
   StoredModel model = load_model(file);
+  if (!exceptions.empty()) Exceptions::add(Exceptions::read(exceptions), model.spec, file.name());
   std::unique_ptr<Pipeline> pipeline;
   try {
     pipeline = std::make_unique<Pipeline>(std::move(model.spec));
@@ -64,12 +67,6 @@ const TextSplitter* Pipeline::splitter() const {
     if (stage && stage->splitter() != nullptr) return stage->splitter();
   }
   return nullptr;
-}
-
-void Pipeline::normalise(std::string& form) const {
-  for (const auto& stage : stages_) {
-    if (stage) stage->normalise(form);
-  }
 }
 
 void Pipeline::describe(Lexeme& lexeme) const {

@@ -18,13 +18,13 @@ class Pipeline : public Lexicographer {
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
-  static std::unique_ptr<Pipeline> load(const File& file);
+  /// `exceptions` is the path of a file with more of those, or empty.
+  static std::unique_ptr<Pipeline> load(const File& file, const std::string& exceptions = "");
 
   /// For one thread's Docs. It must not outlive the pipeline.
   Vocabulary make_vocabulary(size_t most_bytes = Vocabulary::kUsualBytes) const {
     return {inventory_, *this, most_bytes};
   }
-  void normalise(std::string& form) const override;
   void describe(Lexeme& lexeme) const override;
 
   /// Does as much of the task as the model has stages for. Its scratch memory stays in the Doc's

@@ -344,7 +344,13 @@ void define_module(nb::module_& module) {
 
   const auto maybe = nb::arg().none();
   define_model(module);
-  module.def("read_bytes", [](const Path& path) { return contents_of(File::open(path)); });
+  module.def(
+      "read_model",
+      [](const Path& path, const std::optional<Path>& exceptions) {
+        const File file = File::open(path);
+        return exceptions ? contents_of(with_exceptions(file, *exceptions)) : contents_of(file);
+      },
+      nb::arg(), maybe);
   module.def("write_bytes", [](const Path& path, const nb::bytes& bytes, bool force) {
     write_model_bytes(path, view_of(bytes), force);
   });

@@ -50,6 +50,16 @@ class Lexicon {
       for_each(hash, [&](uint16_t value) { found = value; });
       return found;
     }
+    /// The same for what more than one block of sentences had.
+    std::optional<uint16_t> find_common(uint64_t hash) const {
+      const auto key = static_cast<uint32_t>(hash);
+      const uint32_t* starts = &lexicon_.starts_[lexicon_.bucket_of(key)];
+      for (const Entry& entry :
+           std::span(lexicon_.entries_).subspan(starts[0], starts[1] - starts[0])) {
+        if (entry.key == key && entry.only_in == kNoBlock) return entry.value;
+      }
+      return std::nullopt;
+    }
     bool is_whole() const { return hidden_ == kNoBlock; }
     bool has(uint64_t hash) const { return find(hash).has_value(); }
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/record.h"
-#include "format/summary.h"
 #include "decode/score.h"
 #include "features/templates.h"
+#include "format/summary.h"
 #include "weights/packed_weights.h"
 
 namespace arcmix {
@@ -29,6 +29,7 @@ struct ModelSpec {
     return stages.find(stage)->second;
   }
 
+  std::shared_ptr<const Alphabet> alphabet = std::make_shared<Alphabet>();
   TagSchema schema;
   TemplateSet templates;
   std::vector<Analysis> analyses;

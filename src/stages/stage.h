@@ -1,12 +1,12 @@
-// What a stage is to a program that only runs models. stage_training.h has the other half.
+// What a stage is to a program that only runs models. learn/recipe.h has the other half.
 #pragma once
 
 #include <memory>
 
-#include "doc/text_splitter.h"
 #include "decode/candidates.h"
 #include "decode/given_arcs.h"
 #include "doc/doc.h"
+#include "doc/text_splitter.h"
 #include "stages/model_spec.h"
 #include "stages/part_scorer.h"
 #include "weights/frozen_rows.h"

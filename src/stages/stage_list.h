@@ -3,8 +3,8 @@
 #include "stages/stage.h"
 
 /// The stages, in the order in which they run. Each NAME has a folder that defines `NAME_kind()`
-/// and, in its `*_training.cc`, `NAME_recipe()`. A macro lets this one list serve both, while a
-/// program that only parses links no recipe.
+/// and, in its `learn/NAME/NAME_recipe.cc`, `NAME_recipe()`. A macro lets this one list serve both,
+/// while a program that only parses links no recipe.
 #define ARCMIX_STAGES(STAGE) \
   STAGE(tokeniser)           \
   STAGE(vectors)             \

@@ -41,13 +41,13 @@ TEST(Edit, TurnsTheFormIntoItsLemmaAndSurvivesBeingStored) {
                                     {"iPhones", "iPhone"},
                                     {"Ágyúk", "ágyú"},
                                     {"a", "a b"}}) {
-    const Spelling spelling(form, arena);
+    const Spelling spelling(form, CharacterTable(), arena);
     const CasedEdit rule = edit_between(spelling, letters_of(lemma, arena));
     const Edit stored = Edit::parse(rule.edit.text());
     ASSERT_TRUE(stored.fits(spelling)) << form;
     EXPECT_EQ(to_utf8(stored.apply(spelling.in(rule.casing), arena)), lemma);
   }
-  EXPECT_FALSE(Edit::parse("\t\ts\t").fits(Spelling("s", arena)));
+  EXPECT_FALSE(Edit::parse("\t\ts\t").fits(Spelling("s", CharacterTable(), arena)));
   EXPECT_THAT(error_of([] { Edit::parse("\t\t"); }), testing::HasSubstr("edits"));
 }
 

@@ -24,7 +24,7 @@ class RawTextReader {
  public:
   /// `input` and `splitter` must outlive it.
   RawTextReader(LineReader& input, const TextSplitter& splitter, RawText kind)
-      : splitter_(splitter), kind_(kind), windows_(input, kind) {}
+      : splitter_(splitter), kind_(kind), windows_(input, kind, splitter.characters()) {}
 
   /// The paragraph lives in `arena`. Nothing at the end.
   std::optional<Paragraph> next(Arena& arena);

@@ -48,7 +48,7 @@ bool TextWindows::scan() {
       fault_ = "invalid UTF-8 text; save the file as UTF-8";
     } else if (character == 0 && ends_like_utf16(text.substr(0, scan_.at))) {
       fault_ = "every other byte is NUL, so this is UTF-16; save the file as UTF-8";
-    } else if (visibility_of(character) != Visibility::kVisible) {
+    } else if (characters_[character].visibility != Visibility::kVisible) {
       scan_blank(character, rest.starts_with("\r\n") ? 2 : bytes);
     } else if (scan_.end || scan_.at - scan_.first_visible.value_or(scan_.at) >= kWindowBytes) {
       scan_.is_whole = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "doc/character_table.h"
 #include "io/files/line_reader.h"
 #include "io/tables/format.h"
 
@@ -22,7 +23,8 @@ class TextWindows {
     size_t visible_end;
   };
 
-  TextWindows(LineReader& input, RawText kind) : input_(input), kind_(kind) {}
+  TextWindows(LineReader& input, RawText kind, const CharacterTable& characters)
+      : input_(input), kind_(kind), characters_(characters) {}
 
   /// The text from the first byte that was not consumed. It has a visible character; nothing is
   /// left once there is none.
@@ -51,6 +53,7 @@ class TextWindows {
 
   LineReader& input_;
   RawText kind_;
+  const CharacterTable& characters_;
   Scan scan_;
   bool input_ended_ = false;
   std::string_view fault_;

@@ -1,3 +1,5 @@
+#include <set>
+#include "base/random.h"
 #include "learn/counting.h"
 #include "learn/run_defaults.h"
 #include "model/column_usage.h"
@@ -6,7 +8,8 @@
 namespace arcmix {
 namespace {
 
-/// It learns from the words that the lexicon would lack if their block were new text.
+/// It learns from the words that the lexicon would lack if their block were new text. Those are
+/// too few to teach spelling, so some long words, which are seldom irregular, pass for new too.
 class LemmatiserTrainer final : public StageTrainer {
  public:
   explicit LemmatiserTrainer(const Pipeline& pipeline)
@@ -17,16 +20,22 @@ class LemmatiserTrainer final : public StageTrainer {
         lemmatiser_.lexicon().without(Blocks::of(step.run).number_of(example.position));
     BoundedList<Mistake> mistakes(arena, example.tokens.size());
     size_t wrong_words = 0;
-    for (const Token& token : example.tokens) {
+    constexpr size_t kShortestRegular = 6;
+    Random random({step.draw});
+    for (size_t i = 0; i < example.tokens.size(); ++i) {
+      Token token = example.tokens[i];
+      if (!example.as_written.empty()) token.lexeme = example.as_written[i];
       const std::span<Key> keys = arena.allocate<Key>(2 * FeatureList::kMost);
       const Arena::Scope scope(arena);
       const TaggedWord word(token, lemmatiser_.columns(), arena);
-      if (token.lemma == nullptr || word.form.size() == 0 ||
-          lemmatiser_.look_up(word, lexicon, arena))
+      if (token.lemma == nullptr || word.form.size() == 0) continue;
+      const bool is_known = lemmatiser_.look_up(word, lexicon, arena).has_value();
+      if (is_known && (!lemmatiser_.is_careful() || word.form.size() < kShortestRegular ||
+                       random.below(KNOB("ASNEW", 2)) != 0))
         continue;
-      const auto [right, wrong] = best_of_each(
-          lemmatiser_.candidates(word, &token == example.tokens.data(), lexicon, arena),
-          letters_of(token.lemma->text, arena), step);
+      const auto [right, wrong] =
+          best_of_each(lemmatiser_.candidates(word, i == 0, lexicon, arena, is_known),
+                       letters_of(token.lemma->text, arena), step);
       wrong_words += wrong.score >= right.score ? 1 : 0;
       if (right.features.empty() || wrong.score + step.regularisation().cost < right.score)
         continue;
@@ -96,6 +105,48 @@ void for_each_lemma(const Example& sentence, ColumnSet columns, Arena& arena, Vi
   }
 }
 
+/// Tries each new edit on the words that the rest of the corpus lacks, as it would be tried on new
+/// text. One that fits many and is next to never right is irregular: it stays with the forms that
+/// had it.
+void confine_irregular_edits(const Workload& work, const CountingPass& pass, size_t first_new,
+                             ModelSpec& model) {
+  const uint64_t kFitsForAVerdict = KNOB("FITS", 30);
+  constexpr uint64_t kMostFitsPerSuccess = 300;
+  Record& settings = model.stages.find(Lemmatiser::kName)->second;
+  const size_t edits = settings.get<std::vector<std::string>>(Lemmatiser::kEdits).size();
+  std::vector<uint64_t> fits(edits);
+  std::vector<uint64_t> right(edits);
+  const Lemmatiser lemmatiser(model);
+  const Blocks blocks = Blocks::for_corpus(work.train);
+  pass.walk_records([&](const Example& sentence, Arena& arena) {
+    const Lexicon::View rest = lemmatiser.lexicon().without(blocks.number_of(sentence.position));
+    for_each_lemma(sentence, model.schema.columns, arena,
+                   [&](const TaggedWord& word, Letters /*lemma*/, const CasedEdit& rule) {
+                     if (rest.has(word.form_key())) return;
+                     for (const Edit* edit : lemmatiser.edits_for(word, rest, arena).subspan(1)) {
+                       ++fits[lemmatiser.index_of_edit(*edit)];
+                       right[lemmatiser.index_of_edit(*edit)] += *edit == rule.edit ? 1 : 0;
+                     }
+                   });
+  });
+  pass.ranks.sum(fits);
+  pass.ranks.sum(right);
+  std::set<uint32_t> irregular;
+  for (size_t edit = first_new; edit < edits; ++edit) {
+    if (getenv("EDITS"))
+      fmt::print(stderr, "EDIT [{}] {} {}\n",
+                 settings.get<std::vector<std::string>>(Lemmatiser::kEdits)[edit], fits[edit],
+                 right[edit]);
+    if (fits[edit] < kFitsForAVerdict || fits[edit] <= right[edit] * kMostFitsPerSuccess) continue;
+    irregular.insert(static_cast<uint32_t>(Lemmatiser::edit_key(edit)));
+  }
+  std::vector<Lexicon::Entry> entries =
+      Lexicon::unpack(settings.get<std::vector<uint8_t>>("lexicon"));
+  std::erase_if(entries,
+                [&](const Lexicon::Entry& entry) { return irregular.contains(entry.key); });
+  settings.set("lexicon", Lexicon::pack(entries));
+}
+
 void count_lemmas(const Workload& work, const CountingPass& pass, ModelSpec& model) {
   Record& settings = model.stages.find(Lemmatiser::kName)->second;
   const ColumnSet columns = model.schema.columns;
@@ -106,6 +157,7 @@ void count_lemmas(const Workload& work, const CountingPass& pass, ModelSpec& mod
   };
   // A model from --init-model may spell its edits in the way of version 1.
   std::vector<std::string> earlier = settings.get<std::vector<std::string>>(Lemmatiser::kEdits);
+  const size_t earlier_edits = earlier.size();
   for (std::string& text : earlier) text = Edit::parse(text).text();
   settings.set(Lemmatiser::kEdits, std::move(earlier));
   count_texts(pass, note_edits, Edit::added_in, Lemmatiser::kEdits, settings);
@@ -115,20 +167,22 @@ void count_lemmas(const Workload& work, const CountingPass& pass, ModelSpec& mod
     indices.emplace(edit, indices.size());
   }
   const auto note_words = [&](const Example& sentence, Arena& arena, const auto& note) {
-    for_each_lemma(
-        sentence, columns, arena,
-        [&](const TaggedWord& word, Letters lemma, const CasedEdit& rule) {
-          note(TaggedWord::lemma_key(hash32(lemma)), 0);
-          note(word.lemma_in_category_key(hash32(lemma)), 0);
-          const auto index = indices.find(rule.edit.text());
-          if (index == indices.end()) return;
-          note(Lemmatiser::edit_key(index->second), 0);
-          for (const uint64_t key : {word.exact_key(), word.category_key(), word.form_key()}) {
-            note(key, Lemmatiser::rule_of(index->second, rule.casing));
-          }
-        });
+    for_each_lemma(sentence, columns, arena,
+                   [&](const TaggedWord& word, Letters lemma, const CasedEdit& rule) {
+                     note(TaggedWord::lemma_key(hash32(lemma)), 0);
+                     note(word.lemma_in_category_key(hash32(lemma)), 0);
+                     const auto index = indices.find(rule.edit.text());
+                     if (index == indices.end()) return;
+                     const uint16_t value = Lemmatiser::rule_of(index->second, rule.casing);
+                     note(word.exact_key(), value);
+                     if (word.is_typo) return;
+                     note(Lemmatiser::edit_key(index->second), 0);
+                     note(word.category_key(), value);
+                     note(word.form_key(), value);
+                   });
   };
   count_lexicon(work, pass, note_words, Values::kCommonest, settings);
+  confine_irregular_edits(work, pass, earlier_edits, model);
 }
 
 /// --raw-text asks for it only where there are lemmas to learn.
@@ -142,7 +196,8 @@ void configure_lemmatiser(const Workload& work, ModelSpec& model) {
   }
   model.stages.emplace(Lemmatiser::kName,
                        Record{{std::string(Lemmatiser::kEdits), std::vector<std::string>()},
-                              {"lexicon", std::vector<uint8_t>()}});
+                              {"lexicon", std::vector<uint8_t>()},
+                              {std::string(Lemmatiser::kLeastLead), uint64_t{kOne / 8}}});
 }
 
 std::vector<StageRun> plan_lemmatiser(const Workload& work, const ModelSpec& /*model*/,

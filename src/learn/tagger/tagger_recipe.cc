@@ -2,6 +2,7 @@
 #include "learn/counting.h"
 #include "learn/run_defaults.h"
 #include "learn/tagger/partial_tags.h"
+#include "learn/varied_case.h"
 #include "stages/tagger/tagger.h"
 
 namespace arcmix {
@@ -13,11 +14,13 @@ class TaggerTrainer final : public StageTrainer {
       : pipeline_(pipeline),
         tagger_(pipeline.stage<Tagger>()),
         columns_(pipeline.spec().schema.columns),
-        known_(pipeline.spec()) {}
+        known_(pipeline.spec()),
+        varies_case_(pipeline.spec().has("tokeniser") && pipeline.spec().alphabet->is_stored()) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
     BoundedList<Mistake> mistakes(arena, 2 * example.tokens.size());
     size_t wrong_words = 0;
+    if (varies_case_) vary_case(example.tokens, Random({step.draw}), example.vocabulary, arena);
     const Regularisation regularisation = step.regularisation();
     const bool has_feats = known_.has_feats(example.tokens);
     const auto decide = [&](size_t i, auto spelling, auto history, auto scores) {
@@ -65,11 +68,13 @@ class TaggerTrainer final : public StageTrainer {
 
   void store_prediction(const Example& example, const StageRun& run, StageCounts& /*counts*/,
                         Arena& arena) override {
+    vary_for_later_stages(example, arena);
     jackknifed_.put(example.position,
                     tagger_.choose(example.tokens, false, lexicon_for(example, run), arena));
   }
 
   void recall_prediction(Example& example, Arena& arena) const override {
+    example.as_written = vary_for_later_stages(example, arena);
     const auto choices = jackknifed_.get<Tagger::Choice>(example.position, arena);
     for (size_t i = 0; i < choices.size(); ++i) {
       tagger_.assign(choices[i], pipeline_.inventory(), example.tokens[i]);
@@ -77,6 +82,12 @@ class TaggerTrainer final : public StageTrainer {
   }
 
  private:
+  /// A sentence's stored tags go with one case, so that depends on nothing but its position.
+  std::span<const Lexeme*> vary_for_later_stages(const Example& example, Arena& arena) const {
+    if (!varies_case_) return {};
+    return vary_case(example.tokens, Random({example.position}), example.vocabulary, arena);
+  }
+
   Lexicon::View lexicon_for(const Example& example, const StageRun& run) const {
     const Lexicon& lexicon = tagger_.lexicon();
     return lexicon.empty() ? lexicon.whole()
@@ -141,6 +152,7 @@ class TaggerTrainer final : public StageTrainer {
   const Tagger& tagger_;
   ColumnSet columns_;
   KnownColumns known_;
+  bool varies_case_;
   SpillFile jackknifed_;
 };
 

@@ -1,74 +1,50 @@
 #include "learn/tokeniser/gold_text.h"
 
-#include "format/excerpts.h"
-
 namespace arcmix {
 namespace {
 
-/// Leaves out the neighbours in other paragraphs.
-Excerpt within_paragraph(Excerpt excerpt) {
-  if (excerpt.tokens.empty()) return excerpt;
-  size_t begin = excerpt.first;
-  while (begin > 0 && excerpt.tokens[begin - 1].gap != Gap::kParagraph) --begin;
-  size_t end = excerpt.end;
-  while (end < excerpt.tokens.size() && excerpt.tokens[end - 1].gap != Gap::kParagraph) ++end;
-  return {excerpt.tokens.subspan(begin, end - begin), excerpt.first - begin, excerpt.end - begin};
-}
-
-size_t bytes_with_gap(const SurfaceToken& token) {
+size_t bytes_with_gap(const GoldToken& token) {
   return token.form.size() + (token.gap == Gap::kNone ? 0 : 1);
 }
 
-/// Tokens that are this long on the whole are no words, and would outgrow the planned memory.
-Excerpt unless_outsized(const Excerpt& excerpt) {
-  constexpr size_t kMostMeanBytes = 256;
+std::string_view text_of_tokens(std::span<const GoldToken> tokens, Arena& arena) {
   size_t bytes = 0;
-  for (const SurfaceToken& token : excerpt.tokens) bytes += token.form.size();
-  return bytes <= kMostMeanBytes * excerpt.tokens.size() ? excerpt : Excerpt();
-}
-
-std::string_view text_of_excerpt(const Excerpt& excerpt, Arena& arena) {
-  size_t bytes = 0;
-  for (const SurfaceToken& token : excerpt.tokens) bytes += bytes_with_gap(token);
+  for (const GoldToken& token : tokens) bytes += bytes_with_gap(token);
   const std::span<char> text = arena.filled(bytes, ' ');
   char* next = text.data();
-  for (const SurfaceToken& token : excerpt.tokens) {
+  for (const GoldToken& token : tokens) {
     std::ranges::copy(token.form, next);
     next += bytes_with_gap(token);
+    if (token.ends_line && token.gap != Gap::kNone) next[-1] = '\n';
   }
   return {text.data(), bytes};
 }
 
 }  // namespace
 
-GoldText::GoldText(std::string_view spacing, std::span<const Token> words, Arena& arena)
-    : GoldText(unless_outsized(within_paragraph(read_excerpt(spacing, words, arena))), words,
-               arena) {}
-
-GoldText::GoldText(const Excerpt& excerpt, std::span<const Token> words, Arena& arena)
-    : text_(text_of_excerpt(excerpt, arena), arena),
-      words_(arena.filled<std::span<const Token>>(excerpt.tokens.size(), {})),
+GoldText::GoldText(const GoldTokens& gold, const Alphabet& alphabet, Arena& arena)
+    : text_(text_of_tokens(gold.all(), arena), alphabet, arena, false),
+      sources_(arena.allocate<const GoldToken*>(gold.all().size())),
       token_ends_(arena.filled(text_.size() + 1, false)) {
-  BoundedList<Range> tokens(arena, excerpt.tokens.size());
+  BoundedList<Range> tokens(arena, gold.all().size());
   size_t offset = 0;
   int place = 0;
-  for (size_t i = 0; i < excerpt.tokens.size(); ++i) {
-    const SurfaceToken& token = excerpt.tokens[i];
+  for (size_t i = 0; i < gold.all().size(); ++i) {
+    const GoldToken& token = gold.all()[i];
     while (place < text_.size() && text_[place].is_space()) ++place;
     Range range{place, place};
     for (; place < text_.size() && text_[place].begin < offset + token.form.size(); ++place) {
       if (!text_[place].is_space()) range.end = place + 1;
     }
     offset += bytes_with_gap(token);
-    if (i == excerpt.first) own_.begin = static_cast<int>(tokens.size());
-    if (i >= excerpt.first && i < excerpt.end) {
-      words_[tokens.size()] = words.first(token.words);
-      words = words.subspan(token.words);
-    }
+    if (i == gold.first()) own_.begin = static_cast<int>(tokens.size());
     // A token that is invisible, or inside another's grapheme, cannot be found.
-    if (range.size() > 0) tokens.push_back(range);
-    token_ends_[range.end] = token_ends_[range.end] || range.size() > 0;
-    if (i + 1 == excerpt.end) own_.end = static_cast<int>(tokens.size());
+    if (range.size() > 0) {
+      sources_[tokens.size()] = &token;
+      tokens.push_back(range);
+      token_ends_[range.end] = true;
+    }
+    if (i + 1 == gold.end()) own_.end = static_cast<int>(tokens.size());
   }
   tokens_ = tokens.items();
 }
@@ -85,7 +61,7 @@ WordPlaces::WordPlaces(const Graphemes& text, Range token, std::span<const Token
   BoundedList<int> places(arena, words.size());
   Range rest = token;
   const auto take = [&](const Token& word, bool from_start) {
-    const Graphemes spelling(word.lexeme->text, arena);
+    const Graphemes spelling(word.lexeme->text, text.alphabet(), arena);
     const int length = spelling.size();
     if (length == 0 || length > rest.size()) return false;
     const Range part =

@@ -1,34 +1,37 @@
 #pragma once
 
-#include "io/tables/spacing.h"
+#include "learn/tokeniser/varied_text.h"
 #include "stages/tokeniser/graphemes.h"
 
 namespace arcmix {
 
-/// A treebank's sentence as text, among its neighbours in the paragraph, and how it should be
-/// split.
+/// A treebank's sentence as text, among its neighbours, and how it should be split.
 class GoldText {
  public:
-  /// It has no tokens if the treebank does not show the sentence's spacing.
-  GoldText(std::string_view spacing, std::span<const Token> words, Arena& arena);
+  GoldText(const GoldTokens& gold, const Alphabet& alphabet, Arena& arena);
+  /// As the treebank has it. It has no tokens if the treebank does not show the sentence's spacing.
+  GoldText(std::string_view spacing, std::span<const Token> words, Arena& arena)
+      : GoldText(GoldTokens(spacing, words, arena).within_paragraph(), *words[0].lexeme->alphabet,
+                 arena) {}
 
   const Graphemes& text() const { return text_; }
   std::span<const Range> tokens() const { return tokens_; }
-  /// The tokens of the sentence itself.
+  /// The tokens to learn from, which start a sentence and end one.
   Range own() const { return own_; }
-  /// Its graphemes, and the first after it if no space comes between.
+  /// Their graphemes, and the first after them if no space comes between.
   Range own_graphemes() const;
 
   bool token_ends_before(int place) const { return token_ends_[place]; }
-  /// Of one of its own tokens.
-  std::span<const Token> words_of(int token) const { return words_[token]; }
+  bool ends_sentence(int token) const {
+    return token + 1 == own_.end || sources_[token]->ends_sentence;
+  }
+  /// Of one of its own tokens. One that was made up has none.
+  std::span<const Token> words_of(int token) const { return sources_[token]->words; }
 
  private:
-  GoldText(const Excerpt& excerpt, std::span<const Token> words, Arena& arena);
-
   Graphemes text_;
   std::span<Range> tokens_;
-  std::span<std::span<const Token>> words_;
+  std::span<const GoldToken*> sources_;
   std::span<bool> token_ends_;
   Range own_{};
 };

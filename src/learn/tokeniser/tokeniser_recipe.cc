@@ -55,7 +55,14 @@ class TokeniserTrainer final : public StageTrainer {
   explicit TokeniserTrainer(const Pipeline& pipeline) : tokeniser_(pipeline.stage<Tokeniser>()) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
-    const GoldText gold(example.spacing, example.tokens, arena);
+    const Alphabet& alphabet = *example.tokens[0].lexeme->alphabet;
+    GoldTokens tokens(example.spacing, example.tokens, arena);
+    if (alphabet.is_stored()) {
+      tokens.vary(Random({step.draw}), tokeniser_.lexicon().whole(), alphabet, arena);
+    } else {
+      tokens.within_paragraph();
+    }
+    const GoldText gold(tokens, alphabet, arena);
     const uint16_t block = Blocks::of(step.run).number_of(example.position);
     const KnownText known{gold.text(), tokeniser_.lexicon().without(block)};
     const Range own = gold.own();
@@ -66,8 +73,8 @@ class TokeniserTrainer final : public StageTrainer {
     };
     find_tokens(known, gold.own_graphemes(), cut, arena);
     const auto end = [&](int token, std::span<Key> features) {
-      classifier.ask(features, token + 1 == own.end);
-      return token + 1 == own.end;
+      classifier.ask(features, gold.ends_sentence(token));
+      return gold.ends_sentence(token);
     };
     find_sentence_ends(known, gold.tokens(), own, end, arena);
     for (int token = own.begin; token < own.end; ++token)
@@ -172,6 +179,30 @@ void note_expansions(const Example& sentence, Arena& arena,
 /// From 1.
 using ExpansionNumbers = std::map<std::string_view, uint16_t>;
 
+/// What says whether letters may be cut apart, and whether they may be an abbreviation.
+void note_letters(const GoldText& gold, int token,
+                  const std::function<void(uint64_t, uint16_t)>& note) {
+  const Graphemes& text = gold.text();
+  const Range whole = gold.tokens()[token];
+  const auto see = [&](Seen seen, Range range, bool value = false) {
+    note(lexicon_key(seen, text.hash(range)), value ? 1 : 0);
+  };
+  int letters = whole.begin;
+  while (text[letters].shape == 'a' || text[letters].shape == 'A') ++letters;
+  if (letters == whole.begin) return;
+  if (letters + 1 == whole.end && text[letters].symbol == '.')
+    note(lexicon_key(Seen::kDotted, 0), 0);
+  if (letters < whole.end) return;
+  if (letters > whole.end) see(Seen::kCutUp, {whole.begin, letters});
+  if (whole.size() <= kLongestClitic) {
+    see(Seen::kGluedToLast, whole, text[whole.begin - 1].is_letter());
+    see(Seen::kGluedToNext, whole, letters > whole.end);
+  }
+  for (int length = 2; length <= std::min(whole.size() - 2, kLongestAbbreviation); ++length) {
+    see(Seen::kAsStart, {whole.begin, whole.begin + length});
+  }
+}
+
 void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers, Arena& arena,
                 const std::function<void(uint64_t, uint16_t)>& note) {
   const Graphemes& text = gold.text();
@@ -191,7 +222,7 @@ void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers
   }
 
   const std::span<const Token> words = gold.words_of(token);
-  if (!words.empty()) {
+  if (!words.empty() && words.back().tags->filled[kUposColumn]) {
     note(lexicon_key(Seen::kTagged, cased_spelling(text, whole)),
          static_cast<uint16_t>(hash32(words.back().tags->upos)));
   }
@@ -220,6 +251,7 @@ void count_tokens(const Workload& work, const CountingPass& pass, ModelSpec& mod
     const GoldText gold(sentence.spacing, sentence.tokens, arena);
     for (int token = gold.own().begin; token < gold.own().end; ++token) {
       note_token(gold, token, numbers, arena, note);
+      if (model.alphabet->is_stored()) note_letters(gold, token, note);
     }
   };
   count_lexicon(work, pass, note_tokens, Values::kCommonest, settings);

@@ -38,6 +38,11 @@ std::vector<uint32_t> guessed_tags(const ModelSpec& model) {
   return tags;
 }
 
+uint32_t form_hash(std::string_view word) {
+  static const CharacterTable table;
+  return hash32(folded(word, table));
+}
+
 uint64_t fallback_key(uint32_t form) { return combine(form, 0); }
 
 /// A collective. Each training word as it is written, with its usual place in `tags`, and the
@@ -80,9 +85,9 @@ class OrderWatch {
 /// no capitals, digits or punctuation. The hash spreads equals over the alphabet.
 uint32_t guess_rarity(std::string_view word, uint32_t key) {
   constexpr size_t kCostOfMarks = 6;
-  const bool has_marks =
-      hash32(folded(word)) != key ||
-      std::ranges::any_of(word, [](unsigned char c) { return c < 0x80 && (c < 'a' || c > 'z'); });
+  const bool has_marks = form_hash(word) != key || std::ranges::any_of(word, [](unsigned char c) {
+                           return c < 0x80 && (c < 'a' || c > 'z');
+                         });
   const size_t cost = count_characters(word) + (has_marks ? kCostOfMarks : 0);
   return static_cast<uint32_t>(std::min<size_t>(cost, UINT8_MAX)) << 24 | key >> 8;
 }
@@ -173,7 +178,7 @@ class KeptVectors {
     dimensions_ = vector.size();
     vectors_.write_at(slot * vector.size_bytes(), vector.data(), vector.size_bytes());
     words_[slot] = {key, tag.value_or(kNoTag),
-                    static_cast<uint16_t>(hash32(folded(reader.word())) % kGuesserFolds),
+                    static_cast<uint16_t>(form_hash(reader.word()) % kGuesserFolds),
                     is_in_training ? 0 : rarity, slot};
   }
 

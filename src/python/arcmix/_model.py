@@ -213,10 +213,16 @@ class Model:
         ]
 
 
-def load(path: FilePath) -> Model:
-    """Opens a model from `arcmix train` or `train`."""
+def load(path: FilePath, *, exceptions: FilePath | None = None) -> Model:
+    """Opens a model from `arcmix train` or `train`.
+
+    Args:
+        exceptions: A file of tokens to keep whole, each with a tab and its lemma if wanted. They
+            become part of the model, so `save` and `pickle` keep them.
+    """
     name = encode_path(path)
-    return from_bytes(_core.read_bytes(name), name)
+    more = None if exceptions is None else encode_path(exceptions)
+    return from_bytes(_core.read_model(name, more), name)
 
 
 def from_bytes(data: bytes, name: bytes) -> Model:

@@ -39,7 +39,7 @@ std::span<int32_t> letters_of(std::string_view text, Arena& arena) {
   return letters;
 }
 
-Spelling::Spelling(std::string_view form, Arena& arena) {
+Spelling::Spelling(std::string_view form, const CharacterTable& table, Arena& arena) {
   thread_local std::vector<int32_t> buffer;
   const Letters given = to_characters(form, buffer);
   const size_t length = given.size();
@@ -48,10 +48,9 @@ Spelling::Spelling(std::string_view form, Arena& arena) {
   for (size_t i = 0; i < length; ++i) {
     const int32_t letter = plain_apostrophe(given[i]);
     letters_[length + i] = letter;
-    letters_[i] = letters_[2 * length + i] =
-        letter >= 'a' && letter <= 'z' ? letter : to_lower(letter);
+    letters_[i] = letters_[2 * length + i] = table.lower(letter);
   }
-  letters_[2 * length] = to_upper(letters_[0]);
+  letters_[2 * length] = table.upper(letters_[0]);
 }
 
 bool Spelling::repeats(Casing casing) const {

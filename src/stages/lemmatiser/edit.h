@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "doc/character_table.h"
 
 namespace arcmix {
 
@@ -25,7 +26,7 @@ class Spelling {
   static constexpr size_t kLongest = 64;
 
   /// It has no letters if the form is too long.
-  Spelling(std::string_view form, Arena& arena);
+  Spelling(std::string_view form, const CharacterTable& table, Arena& arena);
 
   Letters in(Casing casing) const {
     return letters_.subspan(size() * static_cast<size_t>(casing), size());
@@ -63,6 +64,8 @@ struct Edit {
   /// Whether the form has the ends that it cuts, and a lemma would be left.
   bool fits(const Spelling& form) const;
   Letters apply(Letters form, Arena& arena) const;
+
+  bool operator==(const Edit&) const = default;
 
   Cut cut_front, cut_back;
   std::vector<int32_t> add_front, add_back;

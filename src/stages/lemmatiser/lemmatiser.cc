@@ -15,14 +15,30 @@ uint32_t hash_ending(Letters letters, size_t length) {
   return hash32(letters.last(std::min(length, letters.size())));
 }
 
+/// A URL, an e-mail address, a handle, a hashtag or a file name.
+bool is_address(std::string_view form) {
+  const auto is_letter = [&](size_t at) {
+    return at < form.size() && (form[at] | 0x20) >= 'a' && (form[at] | 0x20) <= 'z';
+  };
+  if (form.size() > 1 && form[0] == '#') return true;
+  for (size_t at = 0; at + 1 < form.size(); ++at) {
+    const bool has_extension = form[at] == '.' && at > 1 && is_letter(at + 1) &&
+                               form.size() > at + 2 && !form.ends_with('.');
+    if (has_extension || form[at] == '@' || form.substr(at).starts_with("://") ||
+        (form[at] == '_' && at > 0))
+      return true;
+  }
+  return false;
+}
+
 /// What all of a word's candidates share.
 struct FormTraits {
   FormTraits(const TaggedWord& word, bool starts_sentence) {
     const Letters given = word.form.in(Casing::kAsGiven);
     for (size_t i = 0; i < endings.size(); ++i) endings[i] = hash_ending(word.form.lower(), i + 1);
     start = hash32(word.form.lower().first(std::min<size_t>(3, given.size())));
-    shape = combine(broad_shape_of(given.front()), broad_shape_of(given.back()),
-                    broad_shape_of(given[given.size() / 2]));
+    shape = combine(word.table[given.front()].shape, word.table[given.back()].shape,
+                    word.table[given[given.size() / 2]].shape);
     place = combine(shape, starts_sentence);
   }
 
@@ -33,14 +49,11 @@ struct FormTraits {
 };
 
 /// `agreement` says which of the lemmas that the form had with other tags this one is.
+/// `known` is 1 if training had the lemma, and 2 if with the same category.
 FeatureList lemma_features(const TaggedWord& word, const FormTraits& form, const Edit& edit,
-                           Casing casing, Letters lemma, int agreement, Lexicon::View lexicon) {
+                           Casing casing, Letters lemma, int agreement, int known) {
   const uint64_t front = combine(edit.cut_front.hash, hash32(edit.add_front));
   const uint64_t change = combine(front, edit.cut_back.hash, hash32(edit.add_back));
-  const uint32_t hash = hash32(lemma);
-  const int known = lexicon.has(word.lemma_in_category_key(hash))
-                        ? 2
-                        : int{lexicon.has(TaggedWord::lemma_key(hash))};
   FeatureList features(0);
   features.add(change);
   features.add(change, word.category);
@@ -74,15 +87,21 @@ FeatureList lemma_features(const TaggedWord& word, const FormTraits& form, const
 }  // namespace
 
 TaggedWord::TaggedWord(const Token& token, ColumnSet columns, Arena& arena)
-    : form(token.lexeme->normal, arena),
+    : form(token.lexeme->spelling, token.lexeme->alphabet->characters(), arena),
       lower(hash32(form.lower())),
       category((*token.tags)[columns[kUposColumn] ? Attribute::kUpos : Attribute::kXpos]),
-      tags(combine(category, (*token.tags)[Attribute::kXpos], token.tags->feats_as_written)) {}
+      tags(combine(category, (*token.tags)[Attribute::kXpos], token.tags->feats_as_written)),
+      table(token.lexeme->alphabet->characters()),
+      is_typo(token.tags->feats.find("Typo=Yes") != std::string_view::npos) {}
 
 Lemmatiser::Lemmatiser(const ModelSpec& model)
     : columns_(model.schema.columns),
       lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX) {
   const auto& texts = model.settings_of(kName).get<std::vector<std::string>>(kEdits);
+  if (const Record& settings = model.settings_of(kName); settings.find(kLeastLead) != nullptr) {
+    least_lead_ = static_cast<Weight>(settings.number(kLeastLead, 0, kMaxWeight));
+    if (getenv("LEAD")) least_lead_ = atoi(getenv("LEAD")) * kOne / 100;
+  }
   Record::require(texts.size() * kCasings.size() <= UINT16_MAX, kEdits);
   for (const std::string& text : texts) {
     const Edit& edit = edits_.emplace_back(Edit::parse(text));
@@ -119,18 +138,25 @@ const Lexeme& Lemmatiser::lemma_of(const Token& token, bool starts_sentence, Doc
   const auto spelt = [&](std::string_view text) -> const Lexeme& {
     return text == token.lexeme->text ? *token.lexeme : doc.vocabulary().lexeme(text);
   };
-  if (word.form.size() == 0) return spelt(token.lexeme->normal);
+  const Lexeme& form = *token.lexeme;
+  if (!form.given_lemma.empty()) return spelt(form.given_lemma);
+  if (least_lead_ && is_address(form.spelling)) return form;
+  if (word.form.size() == 0) return spelt(form.spelling);
 
-  std::optional<Letters> best = look_up(word, lexicon_.whole(), arena);
-  if (!best) {
-    const std::span<const Candidate> all =
-        candidates(word, starts_sentence, lexicon_.whole(), arena);
-    const auto score = [&](size_t i) { return score_of(all[i].features, weights()); };
-    best = all[best_index(all.size(), score)].lemma;
-  }
+  const std::optional<Letters> known = look_up(word, lexicon_.whole(), arena);
   // An edit can leave a space at an end of a word that holds one, or `_`, which means no lemma.
-  const std::string lemma = to_utf8(*best);
-  return spelt(lemma == "_" || trim(lemma) != lemma ? token.lexeme->normal : lemma);
+  const std::string lemma = to_utf8(known ? *known : best_candidate(word, starts_sentence, arena));
+  return spelt(lemma == "_" || trim(lemma) != lemma ? form.spelling : lemma);
+}
+
+Letters Lemmatiser::best_candidate(const TaggedWord& word, bool starts_sentence,
+                                   Arena& arena) const {
+  const std::span<const Candidate> all = candidates(word, starts_sentence, lexicon_.whole(), arena);
+  const auto score = [&](size_t i) {
+    const bool is_new = !all[i].is_unedited && !all[i].is_known;
+    return score_of(all[i].features, weights()) - (is_new ? least_lead_.value_or(0) : 0);
+  };
+  return all[best_index(all.size(), score)].lemma;
 }
 
 std::optional<Letters> Lemmatiser::apply(std::optional<uint16_t> rule, const Spelling& form,
@@ -165,7 +191,7 @@ std::span<const Edit*> Lemmatiser::edits_for(const TaggedWord& word, Lexicon::Vi
 
 std::span<Lemmatiser::Candidate> Lemmatiser::candidates(const TaggedWord& word,
                                                         bool starts_sentence, Lexicon::View lexicon,
-                                                        Arena& arena) const {
+                                                        Arena& arena, bool as_new) const {
   const FormTraits form(word, starts_sentence);
   const std::array hints{apply(lexicon.find(word.category_key()), word.form, arena),
                          apply(lexicon.find(word.form_key()), word.form, arena)};
@@ -179,10 +205,15 @@ std::span<Lemmatiser::Candidate> Lemmatiser::candidates(const TaggedWord& word,
       for (const std::optional<Letters>& hint : hints) {
         agreement = 3 * agreement + (hint ? 1 + int{std::ranges::equal(*hint, lemma)} : 0);
       }
-      FeatureList features = lemma_features(word, form, *edit, casing, lemma, agreement, lexicon);
+      const uint32_t hash = hash32(lemma);
+      const int known = lexicon.has(word.lemma_in_category_key(hash))
+                            ? 2
+                            : int{lexicon.has(TaggedWord::lemma_key(hash))};
+      FeatureList features = lemma_features(word, form, *edit, casing, lemma,
+                                            as_new ? 0 : agreement, as_new ? 0 : known);
       const std::span<Key> keys = arena.allocate<Key>(features.keys().size());
       std::ranges::copy(features.keys(), keys.begin());
-      all.push_back({lemma, keys});
+      all.push_back({lemma, keys, edit == &no_edit_, known > 0});
     }
   }
   return all.items();

@@ -26,6 +26,8 @@ struct TaggedWord {
   uint32_t lower;
   uint32_t category;  // UPOS, or else XPOS.
   uint64_t tags;
+  const CharacterTable& table;
+  bool is_typo;  // Its lemma says more about one writer than about the form.
 };
 
 /// Gives a form the lemma that it most often had with these tags. For any other, it ranks the
@@ -36,17 +38,23 @@ class Lemmatiser final : public PartStage {
   /// The setting that lists the edits, commonest first.
   static constexpr std::string_view kEdits = "edits";
 
+  /// The setting that says how far an edit must lead to give a lemma that training never had. A
+  /// model without it takes any lemma that wins, even for an address or after one typo.
+  static constexpr std::string_view kLeastLead = "least lead";
+
   /// An edit's index and a casing, as the lexicon holds them.
   static uint16_t rule_of(size_t edit, Casing casing) {
     return static_cast<uint16_t>(edit * kCasings.size() + index_of(casing));
   }
 
-  /// The lexicon has this for each edit, so that one that only a hidden block has is not tried.
+  /// The lexicon has this for each edit, that may be tried on any form. The others are irregular.
   static uint64_t edit_key(size_t edit) { return combine(5, edit); }
 
   struct Candidate {
     Letters lemma;
     std::span<Key> features;
+    bool is_unedited;  // But for its case.
+    bool is_known;
   };
 
   explicit Lemmatiser(const ModelSpec& model);
@@ -59,21 +67,30 @@ class Lemmatiser final : public PartStage {
   /// Nothing unless the lexicon has the form with these tags.
   std::optional<Letters> look_up(const TaggedWord& word, Lexicon::View lexicon,
                                  Arena& arena) const {
-    return apply(lexicon.find(word.exact_key()), word.form, arena);
+    const uint64_t key = word.exact_key();
+    return apply(word.is_typo && least_lead_ ? lexicon.find_common(key) : lexicon.find(key),
+                 word.form, arena);
   }
-  /// The first is the form in lower case.
+  /// The first is the form in lower case. With `as_new`, the lexicon tells nothing of the word.
   std::span<Candidate> candidates(const TaggedWord& word, bool starts_sentence,
-                                  Lexicon::View lexicon, Arena& arena) const;
+                                  Lexicon::View lexicon, Arena& arena, bool as_new = false) const;
+
+  /// The first is no edit at all.
+  std::span<const Edit*> edits_for(const TaggedWord& word, Lexicon::View lexicon,
+                                   Arena& arena) const;
+  /// Of any other.
+  size_t index_of_edit(const Edit& edit) const { return &edit - edits_.data(); }
 
   const Lexicon& lexicon() const { return lexicon_; }
+  /// Whether the model has `kLeastLead`.
+  bool is_careful() const { return least_lead_.has_value(); }
   ColumnSet columns() const { return columns_; }
 
  private:
   const Lexeme& lemma_of(const Token& token, bool starts_sentence, Doc& doc) const;
+  Letters best_candidate(const TaggedWord& word, bool starts_sentence, Arena& arena) const;
   std::optional<Letters> apply(std::optional<uint16_t> rule, const Spelling& form,
                                Arena& arena) const;
-  std::span<const Edit*> edits_for(const TaggedWord& word, Lexicon::View lexicon,
-                                   Arena& arena) const;
 
   ColumnSet columns_;
   std::vector<Edit> edits_;
@@ -81,6 +98,7 @@ class Lemmatiser final : public PartStage {
   tsl::robin_map<uint32_t, std::vector<uint16_t>>
       edits_by_ending_;  // By the hash of what they cut.
   Lexicon lexicon_;
+  std::optional<Weight> least_lead_;
 };
 
 }  // namespace arcmix

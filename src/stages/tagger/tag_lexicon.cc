@@ -14,11 +14,11 @@ uint32_t tags_under(uint64_t key, const Lexicon::View& lexicon) {
   return sum;
 }
 
-/// The tags of the longest known word that `form` starts with, together with the ending after it.
-uint32_t base_and_ending(std::string_view form, const Lexicon::View& lexicon) {
+/// The tags of the longest known word that it starts with, together with the ending after it.
+uint32_t base_and_ending(const Lexeme& word, const Lexicon::View& lexicon) {
   constexpr size_t kShortestBase = 3;
   constexpr size_t kMostLettersAfter = 6;
-  const std::span<const int32_t> letters = folded(form);
+  const std::span<const int32_t> letters = folded(word.normal, word.alphabet->characters());
   for (size_t ending = 1; ending <= kMostLettersAfter && ending + kShortestBase <= letters.size();
        ++ending) {
     const uint32_t tags = tags_under(hash32(letters.first(letters.size() - ending)), lexicon);
@@ -33,7 +33,7 @@ uint64_t stem_key(const Lexeme& word) { return combine(word[Attribute::kStem], 0
 
 Lexeme::KnownTags look_up_tags(const Lexicon::View& lexicon, const Lexeme& word) {
   if (const uint32_t seen = tags_under(word[Attribute::kForm], lexicon); seen != 0) return {seen};
-  return {0, tags_under(stem_key(word), lexicon), base_and_ending(word.normal, lexicon)};
+  return {0, tags_under(stem_key(word), lexicon), base_and_ending(word, lexicon)};
 }
 
 void set_known_tags(const Lexicon::View& lexicon, std::span<const Token> tokens, Words& words) {

@@ -1,4 +1,5 @@
 #include "stages/tokeniser/addresses.h"
+#include "base/strings.h"
 
 namespace arcmix {
 namespace {
@@ -36,12 +37,63 @@ Range widen(const Graphemes& text, Range chunk, int place, std::string_view mark
   return range;
 }
 
+/// Whether the full stop at `place` comes before the extension of a file or a domain, and not
+/// before a word whose space is missing.
+bool starts_extension(const KnownText& known, int place) {
+  constexpr std::string_view kAlsoWords = "com org net edu gov doc log zip pdf html txt gif exe";
+  const Graphemes& text = known.text;
+  std::string extension;
+  int end = place + 1;
+  for (; text[end].is_alphanumeric() && text[end].symbol < 0x80 && extension.size() < 5; ++end) {
+    extension += static_cast<char>(text[end].symbol);
+  }
+  if (extension.size() < 2 || extension.size() > 4 || is_in_name(text[end])) return false;
+  if (!is_in_name(text[place - 2])) return false;
+  if (has_word(kAlsoWords, extension)) return text[place + 1].shape == text[end - 1].shape;
+  return text[place + 1].shape == 'a' && !known.was(Seen::kAsToken, {place + 1, end});
+}
+
+/// A handle, a hashtag, a file name, or a name with underscores, whose sign is at `place`.
+std::optional<Range> find_name_at(const KnownText& known, Range chunk, int place) {
+  const Graphemes& text = known.text;
+  const bool follows_name = place > chunk.begin && text[place - 1].is_alphanumeric();
+  if (!follows_name && is_one_of(text[place], "@#") && text[place + 1].is_letter()) {
+    Range name{place, place + 1};
+    while (name.end < chunk.end &&
+           (text[name.end].is_alphanumeric() || is_one_of(text[name.end], "_"))) {
+      ++name.end;
+    }
+    // Scripts without case may put no space after it.
+    if (text[place + 1].shape != 'x' || name.end == chunk.end) return name;
+  }
+  if (!follows_name || !is_in_name(text[place - 1]) || !is_in_name(text[place + 1]))
+    return std::nullopt;
+  if (is_one_of(text[place], "_") ||
+      (is_one_of(text[place], ".") && starts_extension(known, place))) {
+    return widen(text, chunk, place, "._-/", "._-/@", "");
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-Range find_address(const Graphemes& text, Range chunk) {
+Range find_address(const KnownText& known, Range chunk) {
+  const Graphemes& text = known.text;
   constexpr std::string_view kInUrl = "-._~:/?#@!$&'()*+,;=%[]|";
-  for (int place = chunk.begin + 1; place + 1 < chunk.end; ++place) {
-    if (text[place].is_alphanumeric() || !is_in_name(text[place - 1])) continue;
+  std::optional<Range> name;
+  for (int place = chunk.begin; place + 1 < chunk.end; ++place) {
+    if (text[place].is_alphanumeric()) continue;
+    // A name may yet turn out to be the start of an address.
+    if (name && place > name->end) return *name;
+    if (!name && known.is_current()) name = find_name_at(known, chunk, place);
+    // Archives hide the end of a name, as in ann...@example.com.
+    const bool is_shortened = place - 1 > chunk.begin && text[place - 1].symbol == U'…' &&
+                              is_in_name(text[place - 2]) && text[place].symbol == '@';
+    if (is_shortened && is_in_name(text[place + 1])) {
+      return {widen(text, chunk, place - 1, "._-+", "", "").begin,
+              widen(text, chunk, place, "", "._-", "").end};
+    }
+    if (place == chunk.begin || !is_in_name(text[place - 1])) continue;
     const bool after_www = place - 3 >= chunk.begin && has_at(text, place - 3, "www.") &&
                            is_in_name(text[place + 1]) && !is_in_name(text[place - 4]);
     if (after_www || has_at(text, place, "://")) {
@@ -51,7 +103,7 @@ Range find_address(const Graphemes& text, Range chunk) {
       return widen(text, chunk, place, "._-+", "._-", "");
     }
   }
-  return {chunk.end, chunk.end};
+  return name.value_or(Range{chunk.end, chunk.end});
 }
 
 }  // namespace arcmix

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/unicode.h"
 #include "stages/feature_list.h"
+#include "stages/tokeniser/line_breaks.h"
 
 namespace arcmix {
 namespace {
@@ -16,63 +17,131 @@ constexpr auto kHashPowers = [] {
   return powers;
 }();
 
-/// Its shape is 0 if it is invisible.
-Grapheme classify_grapheme(std::string_view text) {
-  thread_local std::vector<int32_t> buffer;
-  const std::span<int32_t> all = to_characters(text, buffer);
-  if (all.empty()) return {};
-  if (parts_words(visibility_of(all[0]))) return {0, 0, ' ', ' '};
-  const auto is_unseen = [](int32_t c) { return visibility_of(c) != Visibility::kVisible; };
-  const std::span<int32_t> seen(all.begin(), std::remove_if(all.begin(), all.end(), is_unseen));
-  if (seen.empty()) return {};
-  const int32_t base = plain_apostrophe(seen[0]);
-  const char shape = broad_shape_of(base);
-  seen[0] = shape == '0' ? '0' : to_lower(base);
-  return {0, 0, seen.size() == 1 ? static_cast<uint32_t>(seen[0]) : hash32(seen), shape};
-}
+constexpr uint32_t kEllipsis = U'…';
+constexpr uint32_t kRule = U'―';  // A long run of dashes.
 
-const std::array<Grapheme, 128>& ascii_graphemes() {
-  static const auto table = [] {
-    std::array<Grapheme, 128> graphemes{};
-    for (size_t i = 0; i < graphemes.size(); ++i) {
-      graphemes[i] = classify_grapheme(std::string(1, static_cast<char>(i)));
+/// Puts graphemes one after another, in their normal form.
+class GraphemeMaker {
+ public:
+  GraphemeMaker(const Alphabet& alphabet, Grapheme* first) : alphabet_(alphabet), next_(first) {}
+
+  void add(std::string_view text, uint32_t begin, uint32_t end) {
+    if (end == begin + 1) {
+      int32_t character = static_cast<uint8_t>(text[begin]);
+      if (character < 0x80) add_one({&character, 1}, begin, end);
+      return;
     }
-    return graphemes;
-  }();
-  return table;
-}
+    thread_local std::vector<int32_t> buffer;
+    const std::span<int32_t> all = to_characters(text.substr(begin, end - begin), buffer);
+    if (all.empty()) return;
+    if (parts_words(table()[all[0]].visibility)) return add_one(all.first(1), begin, end);
+    const auto is_unseen = [&](int32_t c) { return table()[c].visibility != Visibility::kVisible; };
+    const std::span<int32_t> seen(all.begin(), std::remove_if(all.begin(), all.end(), is_unseen));
+    if (seen.empty()) return;
+    const std::u32string_view plain = alphabet_.plain(seen[0]);
+    for (size_t i = 0; i + 1 < plain.size(); ++i) {
+      auto part = static_cast<int32_t>(plain[i]);
+      add_one({&part, 1}, begin, end);
+    }
+    if (!plain.empty()) seen[0] = static_cast<int32_t>(plain.back());
+    add_one(seen, begin, end);
+  }
+
+  Grapheme* end() const { return next_; }
+
+ private:
+  const CharacterTable& table() const { return alphabet_.characters(); }
+
+  void add_one(std::span<int32_t> characters, uint32_t begin, uint32_t end) {
+    const int32_t base = characters[0];
+    const CharacterTraits traits = table()[base];
+    if (parts_words(traits.visibility)) return add_space(base, begin, end);
+    characters[0] = traits.shape == '0' ? '0' : base + traits.to_lower;
+    const uint32_t symbol =
+        characters.size() == 1 ? static_cast<uint32_t>(characters[0]) : hash32(characters);
+    Grapheme& made = *next_++ = {begin, end, symbol, traits.shape};
+    if (next_[-2].end == end) made.bond = Bond::kJoined;
+    if (traits.symbol_class == SymbolClass::kNone || !alphabet_.is_stored()) return;
+    if (join_run(base)) return;
+    const std::string_view other = base == Alphabet::kDash ? "" : alphabet_.stand_in(base);
+    if (other.empty()) return;
+    // It behaves like the symbol that it stands for, but is no part of any known token.
+    const int32_t known =
+        traits.symbol_class == SymbolClass::kEmoji ? U'☺' : decode(other).character;
+    made.symbol = known;
+    made.shape = table()[known].shape;
+    made.is_unseen = true;
+  }
+
+  void add_space(int32_t character, uint32_t begin, uint32_t end) {
+    if (!next_[-1].is_space()) *next_++ = {begin, end, ' ', ' '};
+    const bool breaks = character == '\n' || character == '\r' || character == 0x2028;
+    if (breaks && alphabet_.is_stored() && next_[-1].symbol == ' ') {
+      next_[-1].line_break = LineBreak::kMeant;
+    }
+  }
+
+  /// Makes one grapheme of two hyphens or three full stops, and adds any more to it.
+  bool join_run(int32_t last) {
+    const auto join = [&](int count, uint32_t symbol) {
+      Grapheme& first = next_[-count];
+      if (next_[-1].end - first.begin > Graphemes::kMostBytes) return false;
+      first = {first.begin, next_[-1].end, symbol, table()[static_cast<int32_t>(symbol)].shape,
+               first.bond};
+      next_ = &first + 1;
+      return true;
+    };
+    const uint32_t before = next_[-2].symbol;
+    if (last == '.') {
+      return before == kEllipsis ? join(2, kEllipsis)
+                                 : before == '.' && next_[-3].symbol == '.' && join(3, kEllipsis);
+    }
+    if (last != '-' && last != Alphabet::kDash) return false;
+    if (before != '-' && before != Alphabet::kDash && before != kRule) return false;
+    const bool is_long =
+        before == kRule || next_[-1].end - next_[-2].begin > (last == '-' ? 3U : 6U);
+    return join(2, is_long ? kRule : Alphabet::kDash);
+  }
+
+  const Alphabet& alphabet_;
+  Grapheme* next_;
+};
 
 }  // namespace
 
-Graphemes::Graphemes(std::string_view text, Arena& arena) : text_(text) {
+Graphemes::Graphemes(std::string_view text, const Alphabet& alphabet, Arena& arena, bool is_wrapped)
+    : text_(text), alphabet_(alphabet) {
   constexpr Grapheme kBeyond{0, 0, '\n', ' '};
   size_t most = 2 * size_t{kMargin} + 1;  // A run of white space takes one.
   for (size_t i = 0; i < text.size(); ++i) {
     most += i > 0 && text[i] == text[i - 1] && (text[i] == ' ' || text[i] == '\n') ? 0 : 1;
   }
   graphemes_ = arena.allocate<Grapheme>(most);
-  const std::array<Grapheme, 128>& ascii = ascii_graphemes();
-  auto next = std::fill_n(graphemes_.begin(), kMargin, kBeyond);
+  GraphemeMaker maker(alphabet, std::fill_n(graphemes_.data(), kMargin, kBeyond));
   for (uint32_t begin = 0, end = 0; begin < text.size(); begin = end) {
-    end = begin + static_cast<uint32_t>(cluster_bytes(text.substr(begin), kMostBytes));
-    const auto first = static_cast<uint8_t>(text[begin]);
-    Grapheme grapheme = first < ascii.size() && end == begin + 1
-                          ? ascii[first]
-                          : classify_grapheme(text.substr(begin, end - begin));
-    if (grapheme.shape == 0 || (grapheme.is_space() && next[-1].is_space())) continue;
-    grapheme.begin = begin;
-    grapheme.end = end;
-    *next++ = grapheme;
+    end = begin + static_cast<uint32_t>(
+                      alphabet.characters().grapheme_bytes(text.substr(begin), kMostBytes));
+    maker.add(text, begin, end);
   }
+  Grapheme* next = maker.end();
   if (next[-1].symbol == ' ' && next[-1].is_space()) --next;
-  size_ = static_cast<int>(next - graphemes_.begin()) - kMargin;
+  size_ = static_cast<int>(next - graphemes_.data()) - kMargin;
   std::fill_n(next, kMargin, kBeyond);
+  if (is_wrapped) judge_line_breaks(graphemes_.subspan(kMargin, size_), arena);
 
   prefix_hashes_ = arena.allocate<uint64_t>(size_ + 2 * kMargin + 1);
   prefix_hashes_[0] = 0;
   for (size_t i = 1; i < prefix_hashes_.size(); ++i) {
     prefix_hashes_[i] = prefix_hashes_[i - 1] * kHashBase + graphemes_[i - 1].symbol + 1;
   }
+}
+
+void Graphemes::keep_whole(Range range) {
+  for (int place = range.begin; place < range.end; ++place) {
+    at(place).bond = Bond::kJoined;
+    at(place).in_exception = true;
+  }
+  at(range.begin).bond = at(range.end).bond = Bond::kApart;
 }
 
 uint64_t Graphemes::hash(Range range) const {

@@ -4,22 +4,39 @@
 #include <string_view>
 
 #include "base/arena.h"
+#include "doc/alphabet.h"
 
 namespace arcmix {
 
-/// A grapheme cluster, or all the white space between two. Composed and decomposed accents read
-/// alike, and so do all apostrophes.
+/// What is settled about a cut before a grapheme, whatever the weights say.
+enum class Bond : uint8_t { kOpen, kJoined, kApart };
+
+/// What white space says about the lines of a text.
+enum class LineBreak : uint8_t {
+  kNone,  // Or one that only wrapping made: the next word would not have fitted on the line.
+  kMeant,
+  kBeforeItem,  // Of a list.
+};
+
+/// A grapheme cluster in its normal form, or all the white space between two. A dash of several
+/// hyphens is one, and so is an ellipsis. A ligature is several.
 struct Grapheme {
   bool is_space() const { return shape == ' '; }
   bool is_letter() const { return shape == 'a' || shape == 'A' || shape == 'x'; }
   bool is_alphanumeric() const { return is_letter() || shape == '0'; }
+  /// A dash or an ellipsis, which no word holds.
+  bool is_pause() const { return symbol == Alphabet::kDash || symbol == U'…' || symbol == U'―'; }
   /// Its shape, or for punctuation and symbols the character itself.
   uint32_t mark() const { return is_alphanumeric() ? shape : symbol; }
 
   uint32_t begin;  // In bytes.
   uint32_t end;
   uint32_t symbol;  // In lower case, and `0` for any digit.
-  char shape;       // See `broad_shape_of`.
+  char shape;       // As in CharacterTraits.
+  Bond bond = Bond::kOpen;
+  LineBreak line_break = LineBreak::kNone;
+  bool in_exception : 1 = false;
+  bool is_unseen : 1 = false;  // Its symbol stands in for one that training did not see.
 };
 
 /// Some graphemes, by their places.
@@ -40,7 +57,12 @@ class Graphemes {
   /// A longer grapheme is cut.
   static constexpr size_t kMostBytes = 1024;
 
-  Graphemes(std::string_view text, Arena& arena);
+  /// With `is_wrapped`, it tells the line breaks that wrapping made from those that were meant.
+  Graphemes(std::string_view text, const Alphabet& alphabet, Arena& arena, bool is_wrapped = true);
+
+  const Alphabet& alphabet() const { return alphabet_; }
+  /// Makes the range one token, which is one word.
+  void keep_whole(Range range);
 
   int size() const { return size_; }
   const Grapheme& operator[](int place) const { return graphemes_[place + kMargin]; }
@@ -55,7 +77,10 @@ class Graphemes {
   uint64_t pattern(Range range) const;
 
  private:
+  Grapheme& at(int place) { return graphemes_[place + kMargin]; }
+
   std::string_view text_;
+  const Alphabet& alphabet_;
   std::span<Grapheme> graphemes_;
   std::span<uint64_t> prefix_hashes_;
   int size_ = 0;

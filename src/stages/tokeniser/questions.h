@@ -36,7 +36,15 @@ enum class Seen : uint8_t {
   kBeforeInnerSpace,  // Of a token.
   kAsMarkInToken,     // Punctuation or a symbol, in a token with other characters.
   kTagged,            // By `cased_spelling`. Its value is a hash of its commonest UPOS.
+  kAsStart,           // The first letters of a longer word, as an abbreviation has them.
+  kGluedToLast,       // A short word. Its value is 1 if it mostly had a letter right before it.
+  kGluedToNext,       // The same for a letter right after it.
+  kCutUp,             // Letters that were several tokens.
+  kDotted,            // Of no spelling: abbreviations keep their full stops.
 };
+
+constexpr int kLongestClitic = 4;
+constexpr int kLongestAbbreviation = 6;
 
 inline uint64_t lexicon_key(Seen seen, uint64_t spelling) {
   return combine(static_cast<uint64_t>(seen), spelling);
@@ -55,6 +63,17 @@ struct KnownText {
   /// Its hash, or 0 if it was never seen so. What is learnt from rare words then serves new ones.
   uint64_t spelling_if(Seen seen, Range range) const {
     return was(seen, range) ? text.hash(range) : 0;
+  }
+
+  /// Whether the model was trained with the rules and the features that a stored Alphabet brings.
+  /// A model without one splits text as its release did.
+  bool is_current() const { return text.alphabet().is_stored(); }
+
+  /// 0 unless the token starts with a capital; then 1 more than a bit each for having been seen
+  /// without one, and with one inside a sentence.
+  int usual_case(Range token) const {
+    if (text[token.begin].shape != 'A') return 0;
+    return 1 + int{was(Seen::kSmall, token)} + 2 * int{was(Seen::kCapitalInside, token)};
   }
 
   const Graphemes& text;

@@ -18,6 +18,8 @@ struct TokenTraits {
   char shape = 0;
   bool is_word = false;
   bool spaced = false;  // From the next.
+  bool ends_line = false;
+  uint8_t start_of_word = 0;  // 1 if it only starts known words, and 2 if it is known too.
 };
 
 TokenTraits traits_of(const KnownText& known, Range token) {
@@ -25,11 +27,14 @@ TokenTraits traits_of(const KnownText& known, Range token) {
   const Grapheme& first = text[token.begin];
   const bool is_word = first.is_alphanumeric();
   const uint64_t word = known.spelling_if(Seen::kAsToken, token);
-  const std::optional<uint16_t> tag =
+  std::optional<uint16_t> tag =
       known.lexicon.find(lexicon_key(Seen::kTagged, cased_spelling(text, token)));
-  const int usual_case = first.shape != 'A' ? 0
-                                            : 1 + int{known.was(Seen::kSmall, token)} +
-                                                  2 * int{known.was(Seen::kCapitalInside, token)};
+  if (!tag && word != 0 && known.is_current() && (first.shape == 'a' || first.shape == 'A')) {
+    tag = known.lexicon.find(lexicon_key(Seen::kTagged, word + (first.shape == 'a' ? 'A' : 'a')));
+  }
+  const int usual_case = known.usual_case(token);
+  const bool may_be_short =
+      known.is_current() && text[token.end].symbol == '.' && known.was(Seen::kAsStart, token);
   return {word,
           word + first.shape,
           text.pattern(token),
@@ -43,7 +48,9 @@ TokenTraits traits_of(const KnownText& known, Range token) {
           static_cast<uint8_t>(std::min(token.size(), 5)),
           first.shape,
           is_word,
-          text[token.end].is_space()};
+          text[token.end].is_space(),
+          text[token.end].line_break != LineBreak::kNone,
+          static_cast<uint8_t>(may_be_short ? 1 + int{word != 0} : 0)};
 }
 
 /// What has come since the sentence started.
@@ -51,6 +58,7 @@ struct SentenceSoFar {
   void add(const TokenTraits& token) {
     if (tokens++ == 0) first = token;
     has_small_word = has_small_word || token.shape == 'a';
+    has_capital = has_capital || token.shape == 'A';
     if (token.shape == '"') in_quotes = !in_quotes;
     if (token.shape == '(' && token.length == 1) in_brackets = true;
     if (token.shape == ')') in_brackets = false;
@@ -59,6 +67,7 @@ struct SentenceSoFar {
   TokenTraits first{};
   unsigned tokens = 0;
   bool has_small_word = false;
+  bool has_capital = false;
   bool in_quotes = false;
   bool in_brackets = false;
 };
@@ -121,6 +130,33 @@ FeatureList sentence_end(const TokenTraits* at, const SentenceSoFar& sentence) {
   return features;
 }
 
+/// What the varied text of training teaches: capitals, speech, abbreviations and line breaks.
+void add_layout(const TokenTraits* at, const SentenceSoFar& sentence, FeatureList& features) {
+  const TokenTraits& last = at[0];
+  const TokenTraits& next = at[1];
+  const TokenTraits& word = next.is_word ? next : at[2].is_word ? at[2] : at[3];
+  const uint64_t casing = combine(sentence.has_small_word, sentence.has_capital);
+  const uint64_t closing = combine(at[-1].kind, at[-1].spaced, last.kind);
+  features.add(casing, last.kind, last.spaced, next.shape);
+  features.add(casing, last.is_word, next.word, next.shape);
+  features.add(last.kind, next.is_word, word.shape, sentence.has_capital);
+  features.add(closing, next.is_word, word.shape, word.usual_case);
+  features.add(last.kind, at[-1].start_of_word, at[-1].shape, next.shape, next.usual_case);
+  features.add(closing, next.usual_case, at[2].tag);
+  features.add(closing, next.usual_case, at[2].ending);
+  features.add(closing, next.shape, at[2].shape);
+  if (!last.ends_line) return;
+  const uint64_t length = std::bit_width(sentence.tokens);
+  features.add();
+  features.add(last.kind);
+  features.add(next.shape, next.usual_case);
+  features.add(last.is_word, next.shape, sentence.has_capital);
+  features.add(last.tag);
+  features.add(next.tag);
+  features.add(length, next.shape);
+  features.add(sentence.first.shape, sentence.has_small_word, next.shape);
+}
+
 }  // namespace
 
 void find_sentence_ends(const KnownText& known, std::span<const Range> tokens, Range part,
@@ -132,7 +168,9 @@ void find_sentence_ends(const KnownText& known, std::span<const Range> tokens, R
   for (int i = part.begin; i < part.end && i + 1 < std::ssize(tokens); ++i) {
     const TokenTraits* token = &traits[i + kReach];
     sentence.add(*token);
-    if (answer(i, sentence_end(token, sentence).keys())) sentence = {};
+    FeatureList features = sentence_end(token, sentence);
+    if (known.is_current()) add_layout(token, sentence, features);
+    if (answer(i, features.keys())) sentence = {};
   }
 }
 

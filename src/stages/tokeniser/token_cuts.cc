@@ -8,7 +8,8 @@ namespace {
 /// Well below the limit on a form, since a lemma may be longer.
 constexpr uint32_t kMostTokenBytes = 2048;
 
-/// Where the graphemes from `place` on that are alike end: letters and digits, or one mark repeated.
+/// Where the graphemes from `place` on that are alike end: letters and digits, or one mark
+/// repeated.
 int end_of_run(const Graphemes& text, int place) {
   constexpr int kLongest = 32;
   const Grapheme& first = text[place];
@@ -88,6 +89,48 @@ FeatureList cut_in_unspaced_script(const KnownText& known, const CutPlace& place
   return features;
 }
 
+/// Whether the letters before a full stop are an abbreviation shows in them, and in the next word.
+void add_full_stop(const KnownText& known, const CutPlace& place, FeatureList& features) {
+  const Graphemes& text = known.text;
+  const Grapheme& gap = text[place.at + 1];
+  const int next_begin = std::min(place.at + (gap.is_space() ? 2 : 1), text.size());
+  const Range next{next_begin, end_of_run(text, next_begin)};
+  const uint64_t own =
+      combine(known.was(Seen::kAsToken, place.left()), known.was(Seen::kAsStart, place.left()),
+              text[place.token_begin].shape, text[place.at - 1].shape);
+  const uint64_t after = combine(text[next.begin].shape, known.usual_case(next));
+  const int length = std::min(place.left().size(), 7);
+  // In text without capitals, a small letter after it says little.
+  bool has_capitals = false;
+  for (int at = std::max(place.at - 80, 0); at < place.at; ++at)
+    has_capitals |= text[at].shape == 'A';
+  features.add(own, gap.is_space());
+  features.add(own, after, gap.is_space());
+  features.add(own, after, length);
+  features.add(own, text[next.begin].shape, has_capitals, gap.is_space());
+  features.add(after, length, text[place.token_begin].shape);
+  features.add(after, has_capitals, gap.is_space(), text[place.at - 1].shape);
+  features.add(text.hash(next), length == 1);
+  features.add(own, gap.line_break);
+}
+
+/// Two letters of a script with case and spaces are parted only where training did so as a rule, as
+/// with a clitic, or where a capital shows that a space is missing.
+bool may_cut_in_word(const KnownText& known, const CutPlace& place) {
+  const Graphemes& text = known.text;
+  if (text[place.at - 1].shape == 'a' && text[place.at].shape == 'A') return true;
+  const int end = end_of_run(text, place.at);
+  const auto is_glued = [&](Seen side, Range word) {
+    return word.size() <= kLongestClitic &&
+           known.lexicon.find(lexicon_key(side, text.hash(word))) == 1;
+  };
+  const Range whole{place.token_begin, end};
+  return is_glued(Seen::kGluedToLast, {place.at, end}) ||
+         is_glued(Seen::kGluedToNext, place.left()) ||
+         (known.lexicon.find_common(lexicon_key(Seen::kCutUp, text.hash(whole))) &&
+          !known.was(Seen::kAsToken, whole));
+}
+
 FeatureList cut_at_mark(const KnownText& known, const CutPlace& place) {
   const Graphemes& text = known.text;
   const int at = place.at;
@@ -133,6 +176,13 @@ FeatureList cut_at_mark(const KnownText& known, const CutPlace& place) {
   features.add(pair, text[place.token_begin].shape, length, left_known);
   features.add(pair, length == 1, text[place.token_begin - 1].mark());
   features.add(pair, second_end - first_end, first_end - at, length);
+  if (known.is_current() && text[at].symbol == '.') add_full_stop(known, place, features);
+  if (known.is_current() && text[at - 1].symbol == '.') {
+    const uint64_t next = combine(known.usual_case({at, first_end}), text[at].shape,
+                                  known.was(Seen::kAsToken, {at, first_end}));
+    features.add(next, length == 1);
+    features.add(next, text[at - 2].shape, std::min(first_end - at, 3));
+  }
   return features;
 }
 
@@ -165,21 +215,30 @@ class TokenFinder {
 
   bool ends_token(int token_begin, int at) {
     const bool at_space = text_[at].is_space();
-    if (text_[at_space ? at + 1 : at].end - text_[token_begin].begin > kMostTokenBytes) return true;
+    const bool is_too_long =
+        text_[at_space ? at + 1 : at].end - text_[token_begin].begin > kMostTokenBytes;
+    if (text_[at].bond == Bond::kJoined) return false;
+    if (is_too_long) return true;
+    if (at_space && (text_[at].bond == Bond::kApart || text_[at + 1].bond == Bond::kApart))
+      return true;
     const CutPlace place{at, token_begin, chunk_};
     if (at_space) return !may_span_space(place) || answer_(at, cut_at_space(known_, place).keys());
     if (at >= address_.end) {
       const bool ends_address = at == address_.end;
-      address_ = find_address(text_, {at, chunk_.end});
+      address_ = find_address(known_, {at, chunk_.end});
       if (ends_address) return true;
     }
     if (at > address_.begin) return false;
     const Grapheme& before = text_[at - 1];
     const Grapheme& after = text_[at];
+    if (after.bond == Bond::kApart) return true;
+    if (known_.is_current() && is_plain_cut(at)) return true;
     if (before.symbol != after.symbol && (stands_apart(at - 1) || stands_apart(at))) return true;
     const auto features_of = !before.is_letter() || !after.is_letter()   ? cut_at_mark
                              : before.shape == 'x' || after.shape == 'x' ? cut_in_unspaced_script
                                                                          : cut_in_word;
+    if (features_of == cut_in_word && known_.is_current() && !may_cut_in_word(known_, place))
+      return false;
     return answer_(at, features_of(known_, place).keys());
   }
 
@@ -187,10 +246,25 @@ class TokenFinder {
     chunk_ = {at, at};
     while (!text_[chunk_.begin - 1].is_space()) --chunk_.begin;
     while (!text_[chunk_.end].is_space()) ++chunk_.end;
-    address_ = find_address(text_, {at, chunk_.end});
+    address_ = find_address(known_, {at, chunk_.end});
   }
 
  private:
+  /// Beside a dash or an ellipsis, and beside a symbol that training did not see, unless that is
+  /// repeated or stands between digits.
+  bool is_plain_cut(int at) const {
+    const Grapheme& before = text_[at - 1];
+    const Grapheme& after = text_[at];
+    if (before.is_pause() || after.is_pause())
+      return before.is_alphanumeric() || after.is_alphanumeric();
+    const auto is_apart = [&](int place) {
+      return text_[place].is_unseen &&
+             (text_[place - 1].shape != '0' || text_[place + 1].shape != '0');
+    };
+    return (is_apart(at - 1) || is_apart(at)) &&
+           text_.text({at - 1, at}) != text_.text({at, at + 1});
+  }
+
   /// Whether it is a mark that training never saw as part of a token, like most emoji. A small
   /// treebank may have no number like 3.50, so a mark between digits is left to the weights.
   bool stands_apart(int at) const {
@@ -205,8 +279,9 @@ class TokenFinder {
     const bool stands_alone =
         text_[place.at - 1].end == space.begin && space.end == text_[place.at + 1].begin;
     return stands_alone && known_.was(Seen::kBeforeInnerSpace, place.left()) &&
-           visibility_of(decode(text_.text({place.at, place.at + 1})).character) ==
-               Visibility::kSpace;
+           text_.alphabet()
+                   .characters()[decode(text_.text({place.at, place.at + 1})).character]
+                   .visibility == Visibility::kSpace;
   }
 
   const KnownText& known_;

@@ -23,7 +23,10 @@ std::span<const std::string_view> expand(std::string_view expansion, const Graph
   std::string cased;
   for (std::string_view rest = expansion; !rest.empty(); rest.remove_prefix(decode(rest).bytes)) {
     const int32_t character = decode(rest).character;
-    append_utf8(all_big || (starts_big && cased.empty()) ? to_upper(character) : character, cased);
+    append_utf8(all_big || (starts_big && cased.empty())
+                    ? text.alphabet().characters().upper(character)
+                    : character,
+                cased);
   }
   BoundedList<std::string_view> words(arena, std::ranges::count(cased, '\t') + 1);
   for_each_piece(copy_text(cased, arena), '\t',
@@ -31,10 +34,42 @@ std::span<const std::string_view> expand(std::string_view expansion, const Graph
   return words.items();
 }
 
+/// Whether a sentence that starts with the token `first` ends after `last`, if a rule says so.
+std::optional<bool> settled_end(const KnownText& known, std::span<const Range> tokens, int first,
+                                int last) {
+  const Graphemes& text = known.text;
+  const Grapheme& gap = text[tokens[last].end];
+  if (gap.line_break == LineBreak::kBeforeItem) return true;
+  if (gap.line_break == LineBreak::kMeant) return std::nullopt;
+  // A user's abbreviation ends a sentence only before a word that has no other reason for a
+  // capital.
+  const Grapheme& end = text[tokens[last].end - 1];
+  constexpr int kOnlySmall = 2;
+  const Range next = tokens[last + 1];
+  if (end.in_exception && end.symbol == '.' && known.usual_case(next) != kOnlySmall &&
+      !(text[next.begin].shape == 'A' &&
+        known.lexicon.find_common(lexicon_key(Seen::kSmall, text.hash(next))))) {
+    return false;
+  }
+  if (!known.is_current()) return std::nullopt;
+  // No sentence is a lone dash, quote or bullet, or the number of a list's item.
+  const auto is_lone_mark = [&](int token) {
+    return tokens[token].size() == 1 && !text[tokens[token].begin].is_alphanumeric() &&
+           text[tokens[token].begin].symbol != U'―';
+  };
+  if (last == first && is_lone_mark(last)) return false;
+  if (last + 2 == std::ssize(tokens) && is_lone_mark(last + 1)) return false;
+  const bool is_number =
+      text[tokens[first].begin].shape == '0' && tokens[last].end - tokens[first].begin <= 3;
+  return is_number ? std::optional(false) : std::nullopt;
+}
+
 }  // namespace
 
 Tokeniser::Tokeniser(const ModelSpec& model)
-    : expansions_(model.settings_of(kName).get<std::vector<std::string>>(kExpansions)),
+    : alphabet_(*model.alphabet),
+      exceptions_(model),
+      expansions_(model.settings_of(kName).get<std::vector<std::string>>(kExpansions)),
       lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX),
       answer_([this](int /*place*/, std::span<Key> features) {
         return score_of(features, weights()) > 0;
@@ -44,7 +79,8 @@ Tokeniser::Tokeniser(const ModelSpec& model)
 
 std::span<TokenSpan> Tokeniser::split(std::string_view text, bool find_sentences,
                                       Arena& arena) const {
-  const Graphemes graphemes(text, arena);
+  Graphemes graphemes(text, alphabet_, arena);
+  exceptions_.find_in(graphemes);
   const KnownText known{graphemes, lexicon_.whole()};
   const std::span<const Range> tokens = find_tokens(known, {0, graphemes.size()}, answer_, arena);
   if (tokens.empty()) return {};
@@ -56,7 +92,9 @@ std::span<TokenSpan> Tokeniser::split(std::string_view text, bool find_sentences
   }
   int first = 0;
   const auto ends_sentence = [&](int token, std::span<Key> features) {
-    spans[token].ends_sentence = token + 1 - first == kLongestSentence || answer_(token, features);
+    spans[token].ends_sentence =
+        token + 1 - first == kLongestSentence ||
+        settled_end(known, tokens, first, token).value_or(score_of(features, weights()) > 0);
     if (spans[token].ends_sentence) first = token + 1;
     return spans[token].ends_sentence;
   };
@@ -68,6 +106,7 @@ std::span<const std::string_view> Tokeniser::words_of(const KnownText& known,
                                                       std::span<const Range> tokens, int token,
                                                       Arena& arena) const {
   const Range whole = tokens[token];
+  if (known.text[whole.begin].in_exception) return {};
   const uint16_t number =
       known.lexicon.find(lexicon_key(Seen::kAsContraction, known.text.hash(whole))).value_or(0);
   if (number > 0 && number <= expansions_.size() && is_contraction(known, tokens, token, answer_)) {
@@ -87,22 +126,19 @@ std::span<const std::string_view> Tokeniser::words_of(const KnownText& known,
   return words.items();
 }
 
-void Tokeniser::normalise(std::string& form) const {
-  if (is_ascii(form)) return;
-  std::string plain;
-  for (std::string_view rest = form; !rest.empty(); rest.remove_prefix(decode(rest).bytes)) {
-    const int32_t character = decode(rest).character;
-    // A joiner is part of a word's spelling in some scripts, and of many an emoji.
-    const bool is_joiner = character == 0x200C || character == 0x200D;
-    if (is_joiner || visibility_of(character) != Visibility::kInvisible) {
-      append_utf8(plain_apostrophe(character), plain);
+void Tokeniser::annotate(Batch& batch, Arena& /*arena*/) const {
+  for (Doc::Entry& sentence : batch.sentences()) {
+    for (Token& token : sentence.tokens) {
+      const std::string_view lemma = token.lexeme->given_lemma;
+      if (lemma.empty() || (token.lemma != nullptr && !batch.task.retag)) continue;
+      token.lemma = &batch.doc.vocabulary().lexeme(lemma);
+      token.hints.lemma_is_predicted = sentence.changed.lemmas = true;
     }
   }
-  if (!plain.empty()) form = plain;
 }
 
 StageKind tokeniser_kind() {
-  return {Tokeniser::kName, 1, make_stage<Tokeniser>,
+  return {Tokeniser::kName, 2, make_stage<Tokeniser>,
           [](const ModelSpec& /*model*/) { return std::vector<std::string_view>{"FORM"}; }};
 }
 

@@ -2,6 +2,7 @@
 
 #include "doc/text_splitter.h"
 #include "stages/stage.h"
+#include "stages/tokeniser/exceptions.h"
 #include "stages/tokeniser/questions.h"
 
 namespace arcmix {
@@ -22,8 +23,13 @@ class Tokeniser final : public PartStage, public TextSplitter {
 
   const TextSplitter* splitter() const override { return this; }
 
-  /// Lets later stages see one kind of apostrophe, and no invisible characters.
-  void normalise(std::string& form) const override;
+  const CharacterTable& characters() const override { return alphabet_.characters(); }
+
+  // The sentences are split already, so these only give the exceptions their lemmas.
+  void describe(Lexeme& lexeme) const override {
+    lexeme.given_lemma = exceptions_.lemma_of(lexeme.text);
+  }
+  void annotate(Batch& batch, Arena& arena) const override;
 
   /// The words of one of the tokens, or none if it is a word itself.
   std::span<const std::string_view> words_of(const KnownText& known, std::span<const Range> tokens,
@@ -34,6 +40,8 @@ class Tokeniser final : public PartStage, public TextSplitter {
   const Lexicon& lexicon() const { return lexicon_; }
 
  private:
+  const Alphabet& alphabet_;
+  Exceptions exceptions_;
   const std::vector<std::string>& expansions_;
   Lexicon lexicon_;
   Answer answer_;

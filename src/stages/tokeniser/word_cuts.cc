@@ -1,3 +1,4 @@
+#include "stages/tokeniser/addresses.h"
 #include "stages/tokeniser/questions.h"
 
 namespace arcmix {
@@ -16,12 +17,15 @@ void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int t
   const Graphemes& text = known.text;
   const Range whole = tokens[token];
   if (whole.size() > kLongestToken) return;
+  if (known.is_current() && find_address(known, whole) == whole) return;
   for (int begin = whole.begin, at = begin + 1; at < whole.end; ++at) {
     const Range left{begin, at};
     const Range right{at, whole.end};
     const bool leads = known.was(Seen::kAsLeadingWord, left);
     const bool closes = known.was(Seen::kAsLastWord, right);
-    if ((!leads && !closes) || text[at - 1].is_space() || text[at].is_space()) continue;
+    if ((!leads && !closes) || text[at - 1].is_space() || text[at].is_space() ||
+        text[at].bond == Bond::kJoined)
+      continue;
     // An open class of words is learnt as one, or its few members would take all the credit.
     const uint64_t lead = leads ? text.hash(left) : 0;
     const uint64_t before = leads ? text.hash({whole.begin, at}) : 0;
@@ -49,6 +53,13 @@ void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int t
     features.add(text[at - 1].mark(), text[at].mark(), text[at + 1].mark());
     features.add(lead, text.hash(token_at(tokens, token - 1)));
     features.add(after, text.hash(token_at(tokens, token + 1)));
+    if (known.is_current()) {
+      // A new word that ends in a clitic is seldom like the few known words that only seem to.
+      const bool is_known = known.was(Seen::kAsToken, whole);
+      features.add(after, is_known, known.was(Seen::kAsWord, {begin, whole.end}));
+      features.add(after, is_known, std::min(left.size(), 5));
+      features.add(lead, after, text[whole.begin].shape);
+    }
     if (answer(at, features.keys())) begin = at;
   }
 }

@@ -29,7 +29,7 @@ std::optional<Example> Examples::read_as_given(uint64_t position, Doc& doc) cons
   const bool some_too_long = corpus_.summary().longest > options_.max_length;
   if (some_too_long && length_of(position) > options_.max_length) return std::nullopt;
   const EncodedSentence sentence = corpus_.read(position, doc.arena());
-  return Example{position, doc.add(sentence.tokens), sentence.spacing};
+  return Example{position, doc.add(sentence.tokens), sentence.spacing, doc.vocabulary()};
 }
 
 std::optional<Example> Examples::read(uint64_t position,

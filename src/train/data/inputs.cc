@@ -4,6 +4,7 @@
 
 #include "io/files/treebank_parts.h"
 #include "model/model_file.h"
+#include "stages/tokeniser/exceptions.h"
 #include "train/data/dev_overlap.h"
 #include "train/data/load_corpus.h"
 #include "train/plan/model_design.h"
@@ -44,6 +45,7 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
   TrainingInputs inputs;
   ranks.together([&] {
     if (!options.features.empty()) inputs.own_templates = read_templates(options.features);
+    if (!options.exceptions.empty()) inputs.exceptions = Exceptions::read(options.exceptions);
   });
   if (options.model_file != nullptr) options.model = options.model_file->name();
   if (const File* given = options.init_model_file;

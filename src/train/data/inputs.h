@@ -1,7 +1,7 @@
 #pragma once
 
-#include "train/plan/checkpoint.h"
 #include "learn/progress.h"
+#include "train/plan/checkpoint.h"
 
 namespace arcmix {
 
@@ -15,7 +15,8 @@ struct TrainingInputs {
   std::unique_ptr<EncodedCorpus> dev;            // May be null, like the next two.
   std::unique_ptr<StoredModel> earlier_model;    // From --init-model.
   std::unique_ptr<CheckpointReader> checkpoint;  // To resume from.
-  std::optional<TemplateSet> own_templates;      // From --features.
+  std::vector<std::string> exceptions;
+  std::optional<TemplateSet> own_templates;  // From --features.
 };
 
 /// A rank can read only the sentences that it owns.

@@ -93,7 +93,7 @@ void check_saved_epochs(const TrainOptions& options, const std::vector<std::stri
 void check_outputs(const TrainOptions& options, Progress& progress) {
   std::vector<std::string> used = list_files(options.train);
   for (std::string& path : list_files(options.dev)) used.push_back(std::move(path));
-  used.insert(used.end(), {options.features, options.vectors, options.config});
+  used.insert(used.end(), {options.features, options.exceptions, options.vectors, options.config});
   require_distinct(options.model, used);  // It may replace the model that it started from.
   used.insert(used.end(), {options.model, options.init_model});
   for (const std::string& output : {options.checkpoint, options.log}) {

@@ -1,7 +1,9 @@
 #include "train/run/train.h"
 
 #include "cluster/copies.h"
+#include "learn/alphabet_counting.h"
 #include "learn/walk.h"
+#include "stages/tokeniser/exceptions.h"
 #include "train/data/data_checks.h"
 #include "train/plan/budget.h"
 #include "train/plan/identity.h"
@@ -15,24 +17,30 @@ namespace {
 RunDefinition define_run(const Workload& work, TrainingInputs& inputs, Progress& progress) {
   RunDefinition run;
   run.identity = identify_run(work, inputs.own_templates);
+  uint64_t exceptions = 0;
+  for (const std::string& line : inputs.exceptions) exceptions = hash64(line, exceptions);
+  run.identity.set("exceptions.fingerprint", exceptions == 0 ? Record::Value() : exceptions);
   if (inputs.checkpoint) {
     RunDefinition saved = inputs.checkpoint->read_definition(work.train);
     require_same_run(saved, run.identity, work.options, inputs.checkpoint->name());
     return saved;
   }
   run.spec = design_model(work, inputs.own_templates, progress);
+  if (!work.options.exceptions.empty())
+    Exceptions::add(inputs.exceptions, run.spec, work.options.init_model);
   run.plan = plan_within_budget(work, run.spec);
   return run;
 }
 
 void count_corpus(const Workload& work, const Examples& examples, Communicator& ranks,
                   Progress& progress, RunDefinition& run) {
-  const Inventory inventory(run.spec.schema, run.spec.analyses, run.spec.labels);
-  const Lexicographer as_typed;
+  const Lexicographer no_lexicons;
   const auto walk = [&](const CountingPass::Visit& visit) {
     ranks.together([&] {
+      const Inventory inventory(run.spec.schema, run.spec.analyses, run.spec.labels,
+                                run.spec.alphabet);
       ThreadPool alone(1, kWalkArenaBytes);
-      Readers readers(alone, inventory, as_typed);
+      Readers readers(alone, inventory, no_lexicons);
       walk_sentences(
           work.train.sentences, "counted", progress, alone, [&](uint64_t position, Worker& worker) {
             if (!examples.owns(position)) return;
@@ -42,13 +50,16 @@ void count_corpus(const Workload& work, const Examples& examples, Communicator& 
           });
     });
   };
+  const CountingPass pass{
+      walk,
+      ranks,
+      run.plan.mixing.max_weights,
+      [&] { progress.pulse(); },
+      [&](std::string_view line) { progress.say(line); },
+      [&](std::string_view name, uint64_t hash) { run.identity.set(name, hash); }};
+  if (work.earlier == nullptr) run.spec.alphabet = std::make_shared<Alphabet>(count_alphabet(pass));
   for (const auto& [stage, recipe] : stage_recipes()) {
-    if (!run.spec.has(stage) || recipe.count == nullptr) continue;
-    recipe.count(work,
-                 {walk, ranks, run.plan.mixing.max_weights, [&] { progress.pulse(); },
-                  [&](std::string_view line) { progress.say(line); },
-                  [&](std::string_view name, uint64_t hash) { run.identity.set(name, hash); }},
-                 run.spec);
+    if (run.spec.has(stage) && recipe.count != nullptr) recipe.count(work, pass, run.spec);
   }
 }
 

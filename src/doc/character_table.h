@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+#include "base/characters.h"
+
+namespace arcmix {
+
+/// What a symbol or a punctuation mark is for. Stored models depend on the numbers.
+enum class SymbolClass : uint8_t {
+  kNone,  // Letters, numbers, spaces and the like.
+  kStop,
+  kPause,
+  kQuote,
+  kOpening,
+  kClosing,
+  kDash,
+  kBullet,
+  kEmoji,
+  kOther,
+};
+constexpr size_t kSymbolClasses = 10;
+
+/// All that a model's results take from Unicode about a character. Models store it as it is.
+struct CharacterTraits {
+  bool is_alphanumeric() const {
+    return shape == 'a' || shape == 'A' || shape == 'x' || shape == '0';
+  }
+  bool operator==(const CharacterTraits&) const = default;
+
+  /// 'A' (upper or title case), 'a' (lower case), 'x' (a letter without case, or a mark), '0' (a
+  /// digit), '"' (a quote), '(', ')', '-', '.' (other punctuation) or '$' (anything else).
+  char shape;
+  Visibility visibility;
+  uint8_t boundary : 7;  // Its Grapheme_Cluster_Break, as utf8proc numbers them.
+  bool is_punctuation : 1;
+  SymbolClass symbol_class;
+  int32_t to_lower;  // What to add to the character, like the next.
+  int32_t to_upper;
+};
+
+/// The traits of every character. A model keeps the table that it was trained with, so that a newer
+/// Unicode library changes none of its results.
+class CharacterTable {
+ public:
+  /// Asks the library each time, for a model that has no table.
+  CharacterTable();
+  /// From `pack`. Throws if the bytes are damaged.
+  explicit CharacterTable(std::span<const uint8_t> packed);
+  /// The library's table, except that a grapheme may end before each of the sorted `word_starts`.
+  static std::vector<uint8_t> pack(std::span<const int32_t> word_starts);
+
+  CharacterTraits operator[](int32_t character) const {
+    return static_cast<uint32_t>(character) < common_.size() ? common_[character]
+                                                             : look_up(character);
+  }
+  int32_t lower(int32_t character) const { return character + (*this)[character].to_lower; }
+  int32_t upper(int32_t character) const { return character + (*this)[character].to_upper; }
+
+  /// The length of the grapheme cluster that starts `text`, if that is not above `most_bytes`, by
+  /// the rules of Unicode 15.0. Spaces and control characters always stand alone.
+  size_t grapheme_bytes(std::string_view text, size_t most_bytes) const;
+
+ private:
+  struct Run {
+    int32_t first;
+    CharacterTraits traits;
+  };
+
+  CharacterTraits look_up(int32_t character) const;
+  void fill_common();
+
+  std::vector<Run> runs_;
+  std::vector<CharacterTraits> common_;  // Of the first scripts, without a search.
+};
+
+/// Whether it is a vowel sign, an accent or the like, which belongs to the letter before it.
+bool is_combining(CharacterTraits traits);
+
+}  // namespace arcmix
