@@ -22,6 +22,7 @@ constexpr std::uint64_t kMixEveryEpoch = UINT64_MAX;
 /// does. An empty path means none, and an empty optional leaves the choice to arcmix.
 struct TrainingOptions {
   std::vector<std::string> train{};
+  std::vector<std::string> also{};
   std::vector<std::string> dev{};
   std::optional<Format> format{};
   std::string columns{};

@@ -20,6 +20,8 @@ void for_data_and_model(TrainOptions& o, Visit visit) {
   visit({{"", "", "Data"}}, heading);
   visit({{"train", "PATH...", "treebank files or folders, or one file from `arcmix encode`"}},
         o.train);
+  visit({{"also", "PATH...", "more data to learn from, such as text that a teacher has labelled"}},
+        o.also);
   visit({{"dev", "PATH...", "score each epoch on this, and keep the best"}}, o.dev);
   visit({format_option()}, o.format);
   visit({columns_option()}, o.columns);

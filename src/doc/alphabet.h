@@ -18,6 +18,8 @@ class Alphabet {
 
   /// What training has seen of characters, after typography is folded.
   struct Counts {
+    static constexpr size_t kBytes = 2 * sizeof(uint64_t) * kEndOfCounted;
+
     std::vector<uint64_t> anywhere = std::vector<uint64_t>(kEndOfCounted);
     /// As a whole token or, for a combining mark, as the start of a word.
     std::vector<uint64_t> alone = std::vector<uint64_t>(kEndOfCounted);

@@ -101,7 +101,7 @@ class BufferedAppender {
 
 }  // namespace
 
-void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& options) {
+void encode_corpus(const NextSentence& next, const File& file, const EncodeOptions& options) {
   const File index_file = File::scratch();
   BufferedAppender index(index_file, 0);
   BufferedAppender body(file, kEnvelopeBytes);
@@ -111,7 +111,7 @@ void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& op
   std::string record;
 
   uint64_t stored = 0;
-  ExcerptQueue queue([&](std::string_view whole, size_t words_bytes, uint32_t words) {
+  const auto store = [&](std::string_view whole, size_t words_bytes, uint32_t words) {
     const uint64_t position = stored++;
     EncodedCorpus::Entry entry{body.offset(), 0, words, checksum_of(whole, position, words)};
     summary.spacing_fingerprint = hash64(whole.substr(words_bytes), summary.spacing_fingerprint);
@@ -121,15 +121,20 @@ void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& op
       body.append(whole.data(), whole.size());
     }
     index.append(&entry, sizeof entry);
-  });
-  for (TextSentence sentence; reader.next_with_words(sentence);) {
+  };
+  ExcerptQueue queue(store);
+  for (TextSentence sentence; next(sentence);) {
     const Arena::Scope scope(arena);
     record.clear();
     put_record(record, sentence.tokens, builder.add(sentence, arena));
     // Checkpoints of version 1 hold it, so it takes the words alone, right after their new tags.
     summary.fingerprint = hash_number(
         checksum_of(record, summary.sentences - 1, sentence.tokens.size()), summary.fingerprint);
-    summary.sentences_with_spacing += queue.add(sentence, record) ? 1 : 0;
+    if (options.with_spacing) {
+      summary.sentences_with_spacing += queue.add(sentence, record) ? 1 : 0;
+    } else {
+      store(record, record.size(), static_cast<uint32_t>(sentence.tokens.size()));
+    }
     options.on_progress(summary);
   }
   queue.finish();

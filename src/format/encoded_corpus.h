@@ -6,8 +6,8 @@
 #include <span>
 
 #include "base/archive.h"
-#include "io/tables/reader.h"
 #include "format/summary.h"
+#include "io/tables/reader.h"
 
 namespace arcmix {
 
@@ -16,10 +16,14 @@ struct EncodeOptions {
   std::function<bool(uint64_t)> keep = [](uint64_t) { return true; };
   /// Called after each sentence.
   std::function<void(const CorpusSummary&)> on_progress = [](const CorpusSummary&) {};
+  /// Without it, only the sentences' tokens are read.
+  bool with_spacing = true;
 };
 
-/// Writes all that `reader` gives to `file`. Its sentences may have no cycles.
-void encode_corpus(TextReader& reader, const File& file, const EncodeOptions& options = {});
+/// Gives a sentence with words and no cycle, or false at the end.
+using NextSentence = std::function<bool(TextSentence&)>;
+
+void encode_corpus(const NextSentence& next, const File& file, const EncodeOptions& options = {});
 
 struct EncodedSentence {
   std::span<Row> tokens;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include <mutex>
 #include "base/characters.h"
 #include "base/hash.h"
 #include "base/strings.h"
@@ -32,6 +33,25 @@ struct Counted {
 };
 
 constexpr size_t kCountersPerItem = 2;
+
+/// A count has the occurrences in `--train` once more in its high bits, so that they outweigh any
+/// number in `--also`.
+constexpr uint64_t kOnceInTrain = uint64_t{1} << 32;
+
+uint64_t one_in(const Example& sentence) { return sentence.is_from_also ? 1 : kOnceInTrain + 1; }
+
+/// Calls `add`, on one thread at a time, with the items that `collect(sentence, arena, items)`
+/// finds on any.
+template <class Item, class Collect, class Add>
+void walk_items(const CountingPass& pass, Collect collect, Add add) {
+  std::mutex adding;
+  pass.walk_at_once(pass.also_words, [&](const Example& sentence, Arena& arena) {
+    std::vector<Item> items;
+    collect(sentence, arena, items);
+    const std::lock_guard lock(adding);
+    for (const Item& item : items) add(item);
+  });
+}
 
 /// Keeps the items with the highest estimates. An estimate depends on nothing but the item, so one
 /// that belongs in the result is never dropped on the way, and its count is exact.
@@ -73,18 +93,19 @@ class Commonest {
   std::vector<Item> items_;
 };
 
-/// `walk(add)` calls `add` with each occurrence on this rank. It is called twice: to fill a table
-/// of counters that items share by their hashes, and then to count those with the highest counters.
-template <class Item, class Walk>
-std::vector<Item> count_commonest(size_t capacity, Communicator& ranks, Walk walk) {
+/// `collect` is as for `walk_items`. There are two walks: to fill a table of counters that items
+/// share by their hashes, and then to count those with the highest counters.
+template <class Item, class Collect>
+std::vector<Item> count_commonest(size_t capacity, const CountingPass& pass, Collect collect) {
+  Communicator& ranks = pass.ranks;
   std::vector<uint64_t> counters(kCountersPerItem * capacity);
   const auto counter_of = [&](const Item& item) -> uint64_t& {
     return counters[combine(0, item.id) % counters.size()];
   };
-  walk([&](const Item& item) { ++counter_of(item); });
+  walk_items<Item>(pass, collect, [&](const Item& item) { ++counter_of(item); });
   ranks.sum(counters);
   Commonest<Item> own(capacity);
-  walk([&](Item item) {
+  walk_items<Item>(pass, collect, [&](Item item) {
     item.estimate = static_cast<uint32_t>(std::min<uint64_t>(counter_of(item), UINT32_MAX));
     own.add(item);
   });
@@ -148,9 +169,27 @@ uint64_t place_of(const Lexicon::Entry& entry, Values values) {
   return uint64_t{entry.key} << 16 | (values == Values::kAll ? entry.value : 0);
 }
 
+/// Drops the values that only `--also` gives a key, and seldom: in a large source, every common
+/// word has had every wrong tag. The items are in order of id.
+void drop_stray_values(std::vector<Counted<NoText>>& items) {
+  constexpr uint64_t kRarestShare = 50;
+  auto kept = items.begin();
+  for (auto first = items.begin(), end = first; first != items.end(); first = end) {
+    uint64_t total = 0;
+    for (; end != items.end() && end->id >> 16 == first->id >> 16; ++end) {
+      total += end->count % kOnceInTrain;
+    }
+    for (; first != end; ++first) {
+      if (first->count >= kOnceInTrain || first->count * kRarestShare >= total) *kept++ = *first;
+    }
+  }
+  items.erase(kept, items.end());
+}
+
 /// An item's id is its key and then its value.
 std::vector<Lexicon::Entry> entries_of(std::vector<Counted<NoText>> items, Values values) {
   std::ranges::sort(items, {}, &Counted<NoText>::id);
+  drop_stray_values(items);
   std::vector<Lexicon::Entry> entries;
   uint64_t best_count = 0;
   for (const Counted<NoText>& item : items) {
@@ -189,17 +228,15 @@ void count_texts(const CountingPass& pass, const Noter<std::string_view>& noter,
                  const std::function<std::string_view(std::string_view)>& readable_part,
                  std::string_view name, Record& settings) {
   using Item = Counted<ShortText>;
-  std::vector<Item> items =
-      count_commonest<Item>(most_texts(pass.max_weights), pass.ranks, [&](auto add) {
-        pass.walk_records([&](const Example& sentence, Arena& arena) {
-          noter(sentence, arena, [&](std::string_view text) {
-            Item item{hash64(text), 1, 0, 0, {{}, static_cast<uint8_t>(text.size())}};
-            if (text.size() > item.text.bytes.size()) return;
-            std::ranges::copy(text, item.text.bytes.begin());
-            add(item);
-          });
-        });
-      });
+  const auto collect = [&](const Example& sentence, Arena& arena, std::vector<Item>& found) {
+    noter(sentence, arena, [&](std::string_view text) {
+      Item item{hash64(text), one_in(sentence), 0, 0, {{}, static_cast<uint8_t>(text.size())}};
+      if (text.size() > item.text.bytes.size()) return;
+      std::ranges::copy(text, item.text.bytes.begin());
+      found.push_back(item);
+    });
+  };
+  std::vector<Item> items = count_commonest<Item>(most_texts(pass.max_weights), pass, collect);
   std::ranges::sort(items, [](const Item& a, const Item& b) {
     return std::tie(b.count, a.id) < std::tie(a.count, b.id);
   });
@@ -225,17 +262,14 @@ void count_lexicon(const Workload& work, const CountingPass& pass,
                    const Noter<uint64_t, uint16_t>& noter, Values values, Record& settings) {
   using Item = Counted<NoText>;
   const Blocks blocks = Blocks::for_corpus(work.train);
-  const auto walk = [&](auto add) {
-    pass.walk_records([&](const Example& sentence, Arena& arena) {
-      const uint16_t block = blocks.number_of(sentence.position);
-      noter(sentence, arena, [&](uint64_t hash, uint16_t value) {
-        add(Item{(hash & UINT32_MAX) << 16 | value, 1, 0, block, {}});
-      });
+  const auto collect = [&](const Example& sentence, Arena& arena, std::vector<Item>& found) {
+    const uint16_t block = blocks.number_of(sentence.position);
+    noter(sentence, arena, [&](uint64_t hash, uint16_t value) {
+      found.push_back({(hash & UINT32_MAX) << 16 | value, one_in(sentence), 0, block, {}});
     });
   };
   std::vector<Lexicon::Entry> entries = entries_of(
-      count_commonest<Item>(most_lexicon_entries(work, pass.max_weights), pass.ranks, walk),
-      values);
+      count_commonest<Item>(most_lexicon_entries(work, pass.max_weights), pass, collect), values);
 
   // What a model from --init-model knew stays, unless the new data says otherwise.
   const auto place = [&](const Lexicon::Entry& entry) { return place_of(entry, values); };

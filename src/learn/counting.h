@@ -1,8 +1,8 @@
 // Counting words in bounded memory, to the same result on any number of ranks.
 #pragma once
 
-#include "stages/lexicon.h"
 #include "learn/recipe.h"
+#include "stages/lexicon.h"
 
 namespace arcmix {
 
@@ -10,9 +10,7 @@ namespace arcmix {
 /// text will not, so a block is more than a sentence.
 struct Blocks {
   static Blocks for_corpus(const CorpusSummary& corpus);
-  static Blocks of(const StageRun& run) {
-    return {run.settings.number("stretch", 1, UINT32_MAX)};
-  }
+  static Blocks of(const StageRun& run) { return {run.settings.number("stretch", 1, UINT32_MAX)}; }
   Record record() const { return {{"stretch", sentences}}; }
 
   uint16_t number_of(uint64_t position) const {
@@ -22,7 +20,8 @@ struct Blocks {
   uint64_t sentences;
 };
 
-/// Goes through a sentence, and calls `note` with whatever is to be counted.
+/// Goes through a sentence, and calls `note` with whatever is to be counted. Threads call it at
+/// once.
 template <class... Noted>
 using Noter = std::function<void(const Example& sentence, Arena& arena,
                                  const std::function<void(Noted...)>& note)>;
@@ -34,15 +33,15 @@ constexpr size_t kMostTexts = 16'000;
 /// first, unless they are long. It leaves out a text if any piece of its `readable_part`, where
 /// tabs part the pieces, is part of a word in only one sentence.
 void count_texts(const CountingPass& pass, const Noter<std::string_view>& noter,
-                  const std::function<std::string_view(std::string_view)>& readable_part,
-                  std::string_view name, Record& settings);
+                 const std::function<std::string_view(std::string_view)>& readable_part,
+                 std::string_view name, Record& settings);
 
 /// Which of the values that a hash has had a lexicon keeps.
 enum class Values : uint8_t { kCommonest, kAll };
 
 /// A collective. Adds the commonest hashes to the "lexicon" in `settings`.
 void count_lexicon(const Workload& work, const CountingPass& pass,
-                    const Noter<uint64_t, uint16_t>& noter, Values values, Record& settings);
+                   const Noter<uint64_t, uint16_t>& noter, Values values, Record& settings);
 
 /// That one counting pass adds.
 size_t most_lexicon_entries(const Workload& work, uint64_t max_weights);

@@ -28,6 +28,7 @@ struct TrainOptions : TrainingOptions {
   bool is_embedded = false;
   /// Any of these stands in for the option of the like name, which must be empty.
   std::shared_ptr<const TableSource::Text> train_text{};
+  std::shared_ptr<const TableSource::Text> also_text{};
   std::shared_ptr<const TableSource::Text> dev_text{};
   const File* init_model_file = nullptr;
   const File* model_file = nullptr;

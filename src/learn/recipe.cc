@@ -1,4 +1,6 @@
 #include "learn/recipe.h"
+#include <mutex>
+#include "model/column_usage.h"
 
 namespace arcmix {
 
@@ -12,6 +14,55 @@ uint64_t Workload::inherited_weights() const {
 uint64_t Workload::words_learnt() const {
   constexpr uint64_t kMost = uint64_t{1} << 48;
   return train.words + (earlier ? earlier->provenance.training.number("words", 0, kMost) : 0);
+}
+
+Pooled::Pooled(const Workload& work, uint64_t also_words)
+    : summary_(work.train), work_{work.options, summary_, work.dev, work.earlier} {
+  if (work.also == nullptr || also_words == 0) return;
+  const CorpusSummary& also = *work.also;
+  const auto share = [&](uint64_t count) {
+    const __uint128_t scaled = __uint128_t{count} * std::min(also_words, also.words);
+    return static_cast<uint64_t>((scaled + also.words - 1) / also.words);
+  };
+  for (const auto count : {&CorpusSummary::sentences, &CorpusSummary::words,
+                           &CorpusSummary::sentences_with_trees, &CorpusSummary::missing_heads}) {
+    summary_.*count += share(also.*count);
+  }
+  for (size_t length = 0; length < also.sentences_by_length.size(); ++length) {
+    summary_.sentences_by_length[length] += share(also.sentences_by_length[length]);
+  }
+  summary_.longest = std::max(summary_.longest, also.longest);
+  summary_.largest_record = std::max(summary_.largest_record, also.largest_record);
+}
+
+void CountingPass::walk_records(const Visit& visit) const {
+  std::mutex one_at_a_time;
+  walk_at_once(also_words, [&](const Example& sentence, Arena& arena) {
+    const std::lock_guard lock(one_at_a_time);
+    visit(sentence, arena);
+  });
+}
+
+CountingPass CountingPass::without_also() const {
+  CountingPass pass = *this;
+  pass.also_words = 0;
+  return pass;
+}
+
+uint64_t StageRecipe::also_words(const Workload& work) const {
+  if (work.also == nullptr || (learns_from_arcs && work.also->arcs() == 0)) return 0;
+  const ColumnUsage usage(work.also->analyses);
+  bool is_served = needs_from_also.none();
+  for (size_t column = 0; column < needs_from_also.size(); ++column) {
+    // The form `_` counts as having a lemma, so a few words prove nothing.
+    is_served = is_served || (needs_from_also[column] && usage.having[column] > usage.words / 100);
+  }
+  return is_served ? most_from_also : 0;
+}
+
+uint64_t StageRecipe::counted_also_words(const Workload& work) const {
+  constexpr uint64_t kMostCounted = 5'000'000;
+  return std::min(also_words(work), kMostCounted);
 }
 
 Regularisation Step::regularisation() const {

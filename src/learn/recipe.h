@@ -26,6 +26,24 @@ struct Workload {
   const CorpusSummary& train;
   const CorpusSummary* dev;    // May be null, like the next.
   const StoredModel* earlier;  // From --init-model.
+  const CorpusSummary* also = nullptr;
+};
+
+/// A workload whose `train` has the columns, tags and labels of `--train`, and the sizes of that
+/// and up to `also_words` of `--also` together. Settings that follow the data's size read this.
+class Pooled {
+ public:
+  explicit Pooled(const Workload& work, uint64_t also_words = kAllWords);
+  Pooled(const Pooled&) = delete;
+  Pooled& operator=(const Pooled&) = delete;
+
+  /// For the stages whose settings follow the number of arcs.
+  void count_only_arcs() { summary_.words = summary_.arcs(); }
+  const Workload& work() const { return work_; }
+
+ private:
+  CorpusSummary summary_;
+  Workload work_;
 };
 
 /// A training sentence, with the predictions of earlier runs in place of what they predict.
@@ -34,6 +52,7 @@ struct Example {
   std::span<Token> tokens;   // A tree has one root.
   std::string_view spacing;  // For `read_excerpt`.
   Vocabulary& vocabulary;
+  bool is_from_also = false;
   Candidates candidates{};
   ConstTree target{};  // The best tree that the candidates allow.
   /// Empty unless the tree is partial. The tokens then have the heads of `target`, the pruner's
@@ -116,13 +135,18 @@ class StageTrainer {
 struct CountingPass {
   using Visit = std::function<void(const Example& sentence, Arena& arena)>;
 
-  /// `walk_records`, for those who need only the words.
+  /// A collective. Calls `visit` with each of this rank's sentences, one at a time, in any order.
+  void walk_records(const Visit& visit) const;
+  /// The same for those who need only the words.
   void walk(const std::function<void(std::span<const Token>)>& visit) const {
     walk_records([&](const Example& sentence, Arena&) { visit(sentence.tokens); });
   }
+  /// For counting what sets a convention.
+  CountingPass without_also() const;
 
-  /// A collective. Calls `visit` with each of this rank's sentences.
-  std::function<void(const Visit& visit)> walk_records;
+  /// A collective. The same on all threads at once, with a sample of so many words of `--also`.
+  std::function<void(uint64_t also_words, const Visit& visit)> walk_at_once;
+  uint64_t also_words;
   Communicator& ranks;
   uint64_t max_weights;  // The run's cap, which bounds what a counting pass keeps too.
   /// A long loop of the counting pass's own must call it often. It throws if the run is abandoned.
@@ -154,6 +178,14 @@ struct StageRecipe {
   bool learns_from_arcs = false;
   /// It guesses what partial trees lack, so with those it trains before all that need whole ones.
   bool completes_trees = false;
+  /// The most words that one of its runs draws from `--also`, past which it would gain too little.
+  uint64_t most_from_also = 0;
+  /// It draws none unless `--also` has one of these columns, if it names any.
+  ColumnSet needs_from_also{};
+
+  uint64_t also_words(const Workload& work) const;
+  /// Those that its counting pass sees.
+  uint64_t counted_also_words(const Workload& work) const;
 };
 
 template <class Concrete>

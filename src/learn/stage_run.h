@@ -3,8 +3,11 @@
 #include <optional>
 
 #include "base/record.h"
+#include "mixing/draws.h"
 
 namespace arcmix {
+
+constexpr uint64_t kAllWords = UINT64_MAX;
 
 /// One part of the data among several. Folds take whole blocks of sentences, since neighbours
 /// share rare words that new text will not.
@@ -55,6 +58,10 @@ struct StageRun {
   /// Without dev data, the stages that build trees first train briefly with a fold held out, to
   /// calibrate confidence on it. Such a run feeds only other runs for calibration.
   bool is_for_calibration = false;
+  /// Without these, an epoch is one pass over `--train`.
+  std::optional<Draws> draws{};
+  /// It passes over all but a sample of about so many words of each source.
+  uint64_t sample_words = kAllWords;
 };
 
 }  // namespace arcmix

@@ -30,6 +30,13 @@ uint64_t Sharding::position_of(uint32_t shard, uint64_t index) const {
   return kDealtSingly * shards_ + (later / kRun * shards_ + shard) * kRun + later % kRun;
 }
 
+uint64_t Sharding::index_of(uint64_t position) const {
+  const uint64_t singles = kDealtSingly * shards_;
+  if (position < singles) return position / shards_;
+  const uint64_t later = position - singles;
+  return kDealtSingly + later / kRun / shards_ * kRun + later % kRun;
+}
+
 uint64_t Sharding::size_of(uint32_t shard, uint64_t sentences) const {
   uint64_t size = sentences / shards_ + kRun + 1;
   while (size > 0 && position_of(shard, size - 1) >= sentences) --size;

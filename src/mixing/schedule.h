@@ -18,6 +18,8 @@ class Sharding {
   uint32_t shard_of(uint64_t position) const;
   /// The position of a shard's sentence number `index`. It rises with `index`.
   uint64_t position_of(uint32_t shard, uint64_t index) const;
+  /// The other way round.
+  uint64_t index_of(uint64_t position) const;
   uint64_t size_of(uint32_t shard, uint64_t sentences) const;
 
  private:

@@ -287,6 +287,8 @@ nb::object train_model(const std::map<std::string, Keyword>& keywords,
     const auto if_given = [&](const std::string& name) {
       return sentences.contains(name) ? &sentences[name] : nullptr;
     };
+    if (const auto* also = if_given("also"))
+      options.also_text = as_table(*also, std::nullopt, listener.poll);
     train_in_process(options, if_given("train"), if_given("dev"), listener);
   }
   if (options.dry_run) return nb::none();

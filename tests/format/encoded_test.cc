@@ -11,7 +11,8 @@ namespace {
 std::string encode(const Folder& folder, const std::string& source) {
   AtomicFile target(folder.path("encoded"));
   TextReader reader({source}, {{}, Heads::kTree});
-  encode_corpus(reader, target.file());
+  encode_corpus([&](TextSentence& sentence) { return reader.next_with_words(sentence); },
+                target.file());
   target.commit();
   return folder.path("encoded");
 }

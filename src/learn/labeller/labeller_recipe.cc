@@ -89,7 +89,8 @@ StageRecipe labeller_recipe() {
           .make_trainer = make_trainer<LabellerTrainer>,
           .count = count_label_rules,
           .trains_before = "pruner",  // So that each epoch of the parser has a whole model.
-          .learns_from_arcs = true};
+          .learns_from_arcs = true,
+          .most_from_also = 10'000'000};
 }
 
 }  // namespace arcmix

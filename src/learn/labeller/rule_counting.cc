@@ -81,7 +81,7 @@ void count_label_rules(const Workload& work, const CountingPass& pass, ModelSpec
   const LabelRules ranks(model, settings);
   PairCounts counts;
   std::vector<uint8_t> labels;
-  pass.walk([&](std::span<const Token> tokens) {
+  pass.without_also().walk([&](std::span<const Token> tokens) {
     labels.clear();
     for (const Token& token : tokens) labels.push_back(ranks.rank_of_label(token.label->id));
     count_pairs(tokens, labels, ranks, counts);

@@ -218,9 +218,12 @@ StageRecipe lemmatiser_recipe() {
           .plan = plan_lemmatiser,
           .make_trainer = make_trainer<LemmatiserTrainer>,
           .count = count_lemmas,
-          .counting_bytes = [](const Workload& work, uint64_t max_weights) {
-            return lexicon_bytes(work, Lemmatiser::kName, max_weights);
-          }};
+          .counting_bytes =
+              [](const Workload& work, uint64_t max_weights) {
+                return lexicon_bytes(work, Lemmatiser::kName, max_weights);
+              },
+          .most_from_also = 1'000'000,
+          .needs_from_also = ColumnSet().set(kLemmaColumn)};
 }
 
 }  // namespace arcmix

@@ -150,7 +150,8 @@ StageRecipe parser_recipe() {
   return {.configure = configure_parser,
           .plan = plan_parser,
           .make_trainer = make_trainer<ParserTrainer>,
-          .learns_from_arcs = true};
+          .learns_from_arcs = true,
+          .most_from_also = kAllWords};
 }
 
 }  // namespace arcmix

@@ -259,7 +259,8 @@ StageRecipe pruner_recipe() {
           .make_trainer = make_trainer<PrunerTrainer>,
           .count = count_arc_lengths,
           .learns_from_arcs = true,
-          .completes_trees = true};
+          .completes_trees = true,
+          .most_from_also = 2'000'000};
 }
 
 }  // namespace arcmix

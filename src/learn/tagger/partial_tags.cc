@@ -17,21 +17,20 @@ bool has_any_feats(std::span<const Token> sentence) {
 
 /// Whether the sentences without any FEATS have many words of a kind that has them elsewhere. A
 /// whole treebank has such sentences too, but they are made of interjections and the like.
-bool feats_are_partial(const std::vector<Analysis>& analyses, std::span<const uint64_t> without) {
+bool feats_are_partial(const std::vector<Analysis>& analyses, std::span<const uint64_t> without,
+                       uint64_t all) {
   struct Words {
     uint64_t with_feats = 0;
     uint64_t rightly_bare = 0;
     uint64_t in_bare_sentences = 0;
   };
   std::map<std::string_view, Words> by_tag;
-  uint64_t all = 0;
   for (size_t id = 0; id < analyses.size(); ++id) {
     const Analysis& analysis = analyses[id];
     Words& words = by_tag[analysis.upos.empty() ? analysis.xpos : analysis.upos];
     (analysis.feats.empty() ? words.rightly_bare : words.with_feats) +=
         analysis.count - without[id];
     words.in_bare_sentences += without[id];
-    all += analysis.count;
   }
   uint64_t lacking = 0;
   for (const auto& [tag, words] : by_tag) {
@@ -63,14 +62,17 @@ std::vector<bool> lacking_a_tag(const std::vector<Analysis>& analyses, ColumnSet
 
 void discount_partial_tags(const CountingPass& pass, ModelSpec& model) {
   std::vector<uint64_t> without(model.analyses.size());
+  uint64_t words = 0;  // The analyses' own counts have those of --init-model in them.
   if (model.schema.columns[kFeatsColumn]) {
     pass.walk([&](std::span<const Token> tokens) {
+      words += tokens.size();
       if (has_any_feats(tokens)) return;
       for (const Token& token : tokens) ++without[token.tags->id];
     });
     pass.ranks.sum(without);
+    pass.ranks.sum({&words, 1});
   }
-  const bool is_partial = feats_are_partial(model.analyses, without);
+  const bool is_partial = feats_are_partial(model.analyses, without, words);
   Record& settings = model.stages.find(Tagger::kName)->second;
   if (is_partial || settings.find(kPartialFeats) != nullptr)
     settings.set(kPartialFeats, is_partial);
@@ -89,8 +91,9 @@ KnownColumns::KnownColumns(const ModelSpec& model)
   feats_are_partial_ = partial != nullptr && *partial;
 }
 
-bool KnownColumns::has_feats(std::span<const Token> sentence) const {
-  return !feats_are_partial_ || has_any_feats(sentence);
+bool KnownColumns::has_feats(const Example& sentence) const {
+  const bool may_lack = sentence.is_from_also ? columns_[kFeatsColumn] : feats_are_partial_;
+  return !may_lack || has_any_feats(sentence.tokens);
 }
 
 ColumnSet KnownColumns::of(const Token& token, bool sentence_has_feats) const {

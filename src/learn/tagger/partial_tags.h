@@ -17,7 +17,7 @@ class KnownColumns {
   /// After `discount_partial_tags`.
   explicit KnownColumns(const ModelSpec& model);
 
-  bool has_feats(std::span<const Token> sentence) const;
+  bool has_feats(const Example& sentence) const;
   ColumnSet of(const Token& token, bool sentence_has_feats) const;
 
  private:

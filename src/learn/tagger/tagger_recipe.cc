@@ -22,7 +22,7 @@ class TaggerTrainer final : public StageTrainer {
     size_t wrong_words = 0;
     if (varies_case_) vary_case(example.tokens, Random({step.draw}), example.vocabulary, arena);
     const Regularisation regularisation = step.regularisation();
-    const bool has_feats = known_.has_feats(example.tokens);
+    const bool has_feats = known_.has_feats(example);
     const auto decide = [&](size_t i, auto spelling, auto history, auto scores) {
       const auto compare = [&](std::span<const uint16_t> wanted, std::span<const uint16_t> chosen) {
         if (std::ranges::equal(wanted, chosen)) return;
@@ -35,7 +35,8 @@ class TaggerTrainer final : public StageTrainer {
       const uint16_t best = tagger_.best_analysis(scores);
       const Token& token = example.tokens[i];
       const uint16_t gold = token.tags->id;
-      if (has_feats && tagger_.tag_set().member(gold).category != TagSet::kUntagged) {
+      if (has_feats && gold != kUnlisted &&
+          tagger_.tag_set().member(gold).category != TagSet::kUntagged) {
         compare_with_rivals(gold, scores, regularisation.cost, compare);
         wrong_words += best == gold ? 0 : 1;
       } else if (token.tags->filled[kUposColumn] || token.tags->filled[kXposColumn]) {
@@ -182,13 +183,13 @@ bool reads_lexicon(const ModelSpec& model) {
 }
 
 void count_tags(const Workload& work, const CountingPass& pass, ModelSpec& model) {
-  discount_partial_tags(pass, model);
+  discount_partial_tags(pass.without_also(), model);
   if (!reads_lexicon(model)) return;
   const KnownColumns known(model);
   const ColumnSet needed = model.schema.sources_of(Attribute::kTag).value_or(ColumnSet());
   const Column coarse = model.schema.columns[kUposColumn] ? kUposColumn : kXposColumn;
   const auto note_tags = [&](const Example& sentence, Arena&, const auto& note) {
-    const bool has_feats = known.has_feats(sentence.tokens);
+    const bool has_feats = known.has_feats(sentence);
     for (const Token& token : sentence.tokens) {
       if (!token.tags->filled[coarse]) continue;
       if ((needed & ~known.of(token, has_feats)).none()) {
@@ -233,9 +234,12 @@ StageRecipe tagger_recipe() {
           .plan = plan_tagger,
           .make_trainer = make_trainer<TaggerTrainer>,
           .count = count_tags,
-          .counting_bytes = [](const Workload& work, uint64_t max_weights) {
-            return lexicon_bytes(work, Tagger::kName, max_weights);
-          }};
+          .counting_bytes =
+              [](const Workload& work, uint64_t max_weights) {
+                return lexicon_bytes(work, Tagger::kName, max_weights);
+              },
+          .most_from_also = kAllWords,
+          .needs_from_also = ColumnSet().set(kUposColumn).set(kXposColumn)};
 }
 
 }  // namespace arcmix

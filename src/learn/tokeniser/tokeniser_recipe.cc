@@ -258,7 +258,8 @@ void count_tokens(const Workload& work, const CountingPass& pass, ModelSpec& mod
 }
 
 void configure_tokeniser(const Workload& work, ModelSpec& model) {
-  if (!work.options.raw_text) return;
+  // The tokeniser of --init-model stays as it is where the data shows no spacing.
+  if (!work.options.raw_text || model.has(Tokeniser::kName)) return;
   const std::string& name = work.options.train.front();
   if (work.train.spacing_fingerprint == 0) {
     fail(

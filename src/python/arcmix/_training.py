@@ -21,6 +21,7 @@ _OPTIONS["checkpoint"] = ("FILE", "save the run's state here from time to time, 
 def train(
     train: Treebank | None = None,
     *,
+    also: Treebank | None = None,
     dev: Treebank | None = None,
     model: FilePath | None = None,
     on_epoch: Callable[[dict[str, Any]], object] | None = None,
@@ -33,6 +34,7 @@ def train(train: Treebank | None = None, *, dry_run: bool, **options: object) ->
 def train(
     train: Treebank | None = None,
     *,
+    also: Any = None,
     dev: Any = None,
     model: Any = None,
     on_epoch: Any = None,
@@ -44,7 +46,7 @@ def train(
     Ctrl-C, or an exception from `on_epoch`, ends the run and leaves every file whole.
 
     Args:
-        train, dev: A path, several paths, an open text file, or sentences.
+        train, also, dev: A path, several paths, an open text file, or sentences.
         model: Where to write it. Without this it is only returned. `save_every` needs it.
         on_epoch: Is called after each epoch of each stage, with a dict like a line of `--log`.
         progress: Whether to print the command's progress lines on `sys.stderr`.
@@ -56,7 +58,7 @@ def train(
         raise TypeError(f"on_epoch must be callable, not {type(on_epoch).__name__}")
     given: dict[str, bool | int | bytes | list[bytes]] = {}
     sentences = {}
-    for keyword, treebank in (("train", train), ("dev", dev)):
+    for keyword, treebank in (("train", train), ("also", also), ("dev", dev)):
         if treebank is None:
             continue
         paths, records = split_treebank(keyword, treebank)
@@ -92,5 +94,5 @@ if train.__doc__:
     train.__doc__ += "".join(
         f"\n        {keyword}={value or True}: {text}"
         for keyword, (value, text) in _OPTIONS.items()
-        if keyword not in ("train", "dev", "model")
+        if keyword not in ("train", "also", "dev", "model")
     )

@@ -5,6 +5,7 @@
 #include "model/foreign_tags.h"
 #include "model/model_input.h"
 #include "train/plan/planning.h"
+#include "train/plan/source_shares.h"
 
 namespace arcmix {
 namespace {
@@ -65,6 +66,16 @@ void report_sharing(const Workload& work, const Schedule& schedule, uint32_t ran
                       ? "a round is at most an epoch"
                       : fmt::format("each of the {} shards takes as many sentences in a round",
                                     schedule.shards)));
+}
+
+void report_shares(const Workload& work, const std::vector<StageRun>& runs, Progress& progress) {
+  progress.say(
+      fmt::format("⟦--also⟧ has {} sentences, {} words", work.also->sentences, work.also->words));
+  for (const StageRun& run : runs) {
+    const uint32_t epochs =
+        &run == &runs.back() ? work.options.epochs.value_or(run.epochs) : run.epochs;
+    if (!run.held_out) progress.say(describe_shares(work, run, epochs));
+  }
 }
 
 /// Sentences that are too long to train on, and words that look untokenised.
@@ -141,7 +152,8 @@ void check_dev(const CorpusSummary& dev, const std::string& name, const ModelSpe
 
 void check_data(const Workload& work, const RunDefinition& run, uint32_t ranks,
                 Progress& progress) {
-  report_sharing(work, run.plan.schedule, ranks, progress);
+  report_sharing(work, run.plan.schedule_of(run.plan.runs.back()), ranks, progress);
+  if (work.also != nullptr) report_shares(work, run.plan.runs, progress);
   check_sentences(work.train, work.options, progress);
   check_columns(work.train, run.spec, progress);
   check_labels(run.spec, progress);

@@ -5,6 +5,7 @@
 #include "io/files/treebank_parts.h"
 #include "model/model_file.h"
 #include "stages/tokeniser/exceptions.h"
+#include "train/data/also.h"
 #include "train/data/dev_overlap.h"
 #include "train/data/load_corpus.h"
 #include "train/plan/model_design.h"
@@ -34,6 +35,17 @@ void choose_parts(TrainOptions& options, Progress& progress) {
   std::vector<std::string>& others = train.passed_over;
   for (const std::string& file : dev.passed_over) {
     if (std::ranges::count(others, file) == 0) others.push_back(file);
+  }
+  for (const std::string& path : std::exchange(options.also, {})) {
+    // A collection of texts may have any names, so only one with a train part is a treebank.
+    const auto is_train_part = [&](std::string_view file) {
+      return part_named_by(file.substr(path.size())) == TreebankPart::kTrain;
+    };
+    const ChosenPart also = std::ranges::any_of(list_files({path}), is_train_part)
+                                ? choose_part({path}, TreebankPart::kTrain)
+                                : ChosenPart{{path}, {}, {}};
+    std::ranges::copy(also.paths, std::back_inserter(options.also));
+    std::ranges::copy(also.passed_over, std::back_inserter(others));
   }
   std::erase_if(others, [&](const std::string& file) {
     return std::ranges::count(options.train, file) + std::ranges::count(options.dev, file) > 0;
@@ -76,16 +88,22 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
                         options.partial ? Heads::kPartial : whole,
                         options.skip_invalid};
   request.needs_arcs = !options.tagger_only;
+  if (options.also_text) options.also = {"<also>"};
+  const bool keeps_all = !options.also.empty();  // For `load_also`.
   const auto owns_training = [&](uint64_t position) {
-    return owns_training_sentence(position, options.shards, ranks);
+    return keeps_all || owns_training_sentence(position, options.shards, ranks);
   };
   inputs.train = load_corpus(request, owns_training, ranks, progress);
-  if (options.dev.empty()) return inputs;
-  request.source = {options.dev, options.dev_text};
-  request.is_for_training = false;
-  const auto owns_dev = [&](uint64_t position) { return owns_dev_sentence(position, ranks); };
-  inputs.dev = load_corpus(request, owns_dev, ranks, progress);
-  if (!inputs.checkpoint) check_dev_overlap(inputs, options, ranks, progress);
+  if (!options.dev.empty()) {
+    request.source = {options.dev, options.dev_text};
+    request.is_for_training = false;
+    const auto owns_dev = [&](uint64_t position) {
+      return keeps_all || owns_dev_sentence(position, ranks);
+    };
+    inputs.dev = load_corpus(request, owns_dev, ranks, progress);
+    if (!inputs.checkpoint) check_dev_overlap(inputs, options, ranks, progress);
+  }
+  if (!options.also.empty()) inputs.also = load_also(inputs, options, ranks, progress);
   return inputs;
 }
 

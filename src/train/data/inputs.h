@@ -8,11 +8,13 @@ namespace arcmix {
 /// Everything that a run reads.
 struct TrainingInputs {
   Workload workload(const TrainOptions& options) const {
-    return {options, train->summary(), dev ? &dev->summary() : nullptr, earlier_model.get()};
+    return {options, train->summary(), dev ? &dev->summary() : nullptr, earlier_model.get(),
+            also ? &also->summary() : nullptr};
   }
 
   std::unique_ptr<EncodedCorpus> train;
-  std::unique_ptr<EncodedCorpus> dev;            // May be null, like the next two.
+  std::unique_ptr<EncodedCorpus> also;  // May be null, like the next three.
+  std::unique_ptr<EncodedCorpus> dev;
   std::unique_ptr<StoredModel> earlier_model;    // From --init-model.
   std::unique_ptr<CheckpointReader> checkpoint;  // To resume from.
   std::vector<std::string> exceptions;

@@ -6,6 +6,7 @@
 #include "io/files/treebank_parts.h"
 #include "io/tables/confidence.h"
 #include "learn/walk.h"
+#include "train/data/conventions.h"
 
 namespace arcmix {
 namespace {
@@ -88,6 +89,27 @@ void check_named_parts(const std::vector<std::string>& paths, Progress& progress
       name_some(held_out));
 }
 
+/// Compares each file with the largest before it. Only labels count, as one model may be meant for
+/// several languages.
+class LabelAgreement {
+ public:
+  void operator()(const std::string& file, Conventions& sample) {
+    if (const std::optional<std::string> difference = sample.other_labels(largest_)) {
+      fail(
+          "{}: this file plainly disagrees with {}, and a model of both would be worse: {}; "
+          "convert one, or leave it out",
+          file, file_, *difference);
+    }
+    if (sample.words() <= largest_.words()) return;
+    largest_ = std::move(sample);
+    file_ = file;
+  }
+
+ private:
+  Conventions largest_;
+  std::string file_;
+};
+
 }  // namespace
 
 void announce_files(const CorpusRequest& request, Progress& progress) {
@@ -98,19 +120,19 @@ void announce_files(const CorpusRequest& request, Progress& progress) {
   if (request.is_for_training) check_named_parts(request.source.paths, progress);
 }
 
-void encode_text(const CorpusRequest& request, const File& file,
-                 const std::function<bool(uint64_t)>& keep, const File& standard_input,
-                 Progress& progress) {
-  uint64_t skipped = 0;
-  uint64_t sentences = 0;
+File open_sources(const CorpusRequest& request, Communicator& ranks, Progress& progress) {
+  ranks.together([&] {
+    announce_files(request, progress);
+    if (ranks.size() > 1) refuse_shared_pipes(request.source.paths);
+  });
+  const bool piped = ranks.any(std::ranges::count(request.source.paths, "-") > 0);
+  return piped ? ranks.share_file("-") : File();
+}
+
+ReadOptions read_options_for(const CorpusRequest& request, const File& standard_input,
+                             Progress& progress) {
   ReadOptions reading{request.format, request.heads};
   reading.warn = [&](const std::string& warning) { progress.warn(warning); };
-  if (request.skip_invalid) {
-    reading.on_bad_sentence = [&](const std::vector<std::string>& faults) {
-      progress.warn(faults.front() + " (sentence skipped)");
-      ++skipped;
-    };
-  }
   reading.find_fault = [&](const TextSentence& sentence) -> std::optional<std::string> {
     if (lacks_words(sentence.tokens)) return fmt::format("{}: {}", sentence.place(), kWithoutWords);
     return request.needs_arcs ? find_guess(sentence) : std::nullopt;
@@ -119,15 +141,41 @@ void encode_text(const CorpusRequest& request, const File& file,
     const bool shared = path == "-" && standard_input.is_open();
     return shared ? standard_input.duplicate(standard_input.name()) : File::open(path);
   };
-  const auto on_progress = [&](const CorpusSummary& summary) {
+  return reading;
+}
+
+std::function<void(const CorpusSummary&)> reading_progress(Progress& progress) {
+  return [&progress](const CorpusSummary& summary) {
     progress.pulse();
-    sentences = summary.sentences;
-    if (sentences % kSentencesPerGlance == 0 && progress.is_overdue()) {
-      progress.say(fmt::format("read {} sentences, {} words", sentences, summary.words));
+    if (summary.sentences % kSentencesPerGlance == 0 && progress.is_overdue()) {
+      progress.say(fmt::format("read {} sentences, {} words", summary.sentences, summary.words));
     }
   };
+}
+
+void encode_text(const CorpusRequest& request, const File& file,
+                 const std::function<bool(uint64_t)>& keep, const File& standard_input,
+                 Progress& progress) {
+  uint64_t skipped = 0;
+  uint64_t sentences = 0;
+  ReadOptions reading = read_options_for(request, standard_input, progress);
+  if (request.skip_invalid) {
+    reading.on_bad_sentence = [&](const std::vector<std::string>& faults) {
+      progress.warn(faults.front() + " (sentence skipped)");
+      ++skipped;
+    };
+  }
   TextReader reader(request.source, reading);
-  encode_corpus(reader, file, {keep, on_progress});
+  LabelAgreement agreement;
+  FileSampler sampler(std::ref(agreement));
+  const auto next = [&](TextSentence& sentence) {
+    if (!reader.next_with_words(sentence)) return false;
+    ++sentences;
+    if (request.is_for_training) sampler.add(sentence);
+    return true;
+  };
+  encode_corpus(next, file, {keep, reading_progress(progress)});
+  sampler.finish();
   if (skipped > 0) progress.warn(fmt::format("skipped {} invalid sentences", skipped));
   if (sentences == 0) {
     fail("{}: there are no {}sentences", request.source.paths.front(), skipped > 0 ? "valid " : "");
@@ -138,12 +186,7 @@ std::unique_ptr<EncodedCorpus> load_corpus(const CorpusRequest& request,
                                            const std::function<bool(uint64_t)>& owns,
                                            Communicator& ranks, Progress& progress) {
   const std::string& name = request.source.paths.front();
-  ranks.together([&] {
-    announce_files(request, progress);
-    if (ranks.size() > 1) refuse_shared_pipes(request.source.paths);
-  });
-  const bool piped = ranks.any(std::ranges::count(request.source.paths, "-") > 0);
-  const File standard_input = piped ? ranks.share_file("-") : File();
+  const File standard_input = open_sources(request, ranks, progress);
 
   std::unique_ptr<EncodedCorpus> corpus;
   ranks.together([&] {

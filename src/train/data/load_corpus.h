@@ -10,7 +10,7 @@ struct CorpusRequest {
   GivenFormat format;
   Heads heads;
   bool skip_invalid;
-  bool is_for_training = true;  // Otherwise it is dev data.
+  bool is_for_training = true;  // Otherwise it is dev data, or from `--also`.
   bool needs_arcs = true;
 };
 
@@ -18,9 +18,20 @@ struct CorpusRequest {
 /// test part, and warns of other training files whose names say that they are held out.
 void announce_files(const CorpusRequest& request, Progress& progress);
 
+/// A collective. It announces the files, and returns standard input if that is one of them.
+File open_sources(const CorpusRequest& request, Communicator& ranks, Progress& progress);
+
+/// All three must outlive the result.
+ReadOptions read_options_for(const CorpusRequest& request, const File& standard_input,
+                             Progress& progress);
+
+/// For `EncodeOptions::on_progress`.
+std::function<void(const CorpusSummary&)> reading_progress(Progress& progress);
+
 /// Encodes text into `file`, keeping the sentences that `keep` names, and reports as it goes. It
 /// refuses text without any sentence, and takes a sentence without words, or with a parser's
-/// guesses, for invalid. `standard_input`, if open, stands in for `-`.
+/// guesses, for invalid. Files that plainly disagree are refused too. `standard_input`, if open,
+/// stands in for `-`.
 void encode_text(const CorpusRequest& request, const File& file,
                  const std::function<bool(uint64_t)>& keep, const File& standard_input,
                  Progress& progress);

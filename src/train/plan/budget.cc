@@ -59,7 +59,7 @@ class Adviser {
   /// With some to spare, since the program's size varies from run to run and rank to rank.
   uint64_t needed_with(const TrainOptions& options, const CorpusSummary* dev) const {
     constexpr uint64_t kToSpare = 3 * kMebibyte / 2;
-    const Workload work{options, work_.train, dev, work_.earlier};
+    const Workload work{options, work_.train, dev, work_.earlier, work_.also};
     const RunPlan plan = resumed_ ? run_.plan : plan_within_budget(work, run_.spec);
     return kToSpare + std::max(plan_for(work, run_.spec, plan, machine_, 1).needed(),
                                machine_.peak_resident_bytes);

@@ -61,6 +61,30 @@ RunPlan read_plan(ArchiveReader& in) {
   return plan;
 }
 
+bool has_draws(const StageRun& run) { return run.draws || run.sample_words != kAllWords; }
+
+void write_draws(ArchiveWriter& out, const RunPlan& plan) {
+  for (const StageRun& run : plan.runs) {
+    const Draws draws = run.draws.value_or(Draws());
+    write_numbers(out, {run.sample_words, draws.train, draws.also, draws.lean, draws.round_length,
+                        static_cast<uint64_t>(draws.threshold)});
+  }
+}
+
+void read_draws(ArchiveReader& in, RunPlan& plan) {
+  constexpr uint64_t kMostPlaces = uint64_t{1} << 40;
+  for (StageRun& run : plan.runs) {
+    Draws draws{};
+    read_numbers(in, run.sample_words, draws.train, draws.also, draws.lean, draws.round_length,
+                 draws.threshold);
+    if (draws.train == 0) continue;
+    in.require(std::max(draws.train, draws.also) < kMostPlaces && run.epochs > 0 &&
+               draws.lean <= std::min(draws.train, draws.also) && draws.round_length > 0 &&
+               draws.threshold <= OwnedWeight::kPendingLimit);
+    run.draws = draws;
+  }
+}
+
 bool is_sound(const Schedule& schedule) {
   const auto within = [](uint64_t number, uint64_t most) { return 0 < number && number <= most; };
   return within(schedule.shards, schedule.dealt_shards) &&
@@ -128,6 +152,7 @@ void save_checkpoint(const std::string& path, const RunDefinition& run, const Tr
   write_record(sections.begin("identity"), run.identity);
   write_spec(sections, run.spec);
   write_plan(sections.begin("plan"), run.plan);
+  if (std::ranges::any_of(run.plan.runs, has_draws)) write_draws(sections.begin("draws"), run.plan);
   write_progress(sections.begin("progress"), state);
 
   ArchiveWriter& out = sections.begin("live weights");
@@ -161,6 +186,7 @@ RunDefinition CheckpointReader::read_definition(const CorpusSummary& train) {
                           ? RunDefinition{read_record(sections_->open("identity")),
                                           read_spec(*sections_), read_plan(sections_->open("plan"))}
                           : version_1::read_run_definition(archive_, train);
+  if (sections_ && sections_->has("draws")) read_draws(sections_->open("draws"), run.plan);
   if (sections_) sections_->finish({"progress", "live weights", "finished"});
   archive_.require(is_sound(run.plan, run.spec));
   return run;
@@ -171,7 +197,7 @@ uint64_t CheckpointReader::read_state(const RunPlan& plan, TrainingState& state,
   state =
       sections_ ? read_progress(sections_->open("progress")) : version_1::read_progress(archive_);
   archive_.require(!state.best.empty() && state.run() < plan.runs.size() &&
-                   state.round <= plan.schedule.rounds());
+                   state.round <= plan.schedule_of(plan.runs[state.run()]).rounds());
   uint64_t count = 0;
   int64_t previous = -1;
   const auto check_and_visit = [&](const LiveWeight& live) {

@@ -2,18 +2,28 @@
 
 #include <functional>
 
+#include "learn/stage_run.h"
 #include "mixing/owned_weight.h"
 #include "mixing/rounds.h"
 #include "stages/model_spec.h"
-#include "learn/stage_run.h"
 
 namespace arcmix {
 
 /// All that a run will do, worked out once. A checkpoint stores it, so that better defaults do not
 /// change what an old checkpoint means.
 struct RunPlan {
+  Schedule schedule_of(const StageRun& run) const {
+    if (!run.draws) return schedule;
+    return Schedule::of(run.draws->places(), schedule.dealt_shards, run.draws->round_length);
+  }
+  MixingSettings mixing_of(const StageRun& run) const {
+    MixingSettings own = mixing;
+    if (run.draws) own.threshold = run.draws->threshold;
+    return own;
+  }
+
   std::vector<StageRun> runs;  // `--epochs` is not part of it, as it may change on resuming.
-  Schedule schedule;
+  Schedule schedule;           // Of a pass over `--train`.
   MixingSettings mixing;
   bool calibrates = false;  // On dev data, or after the last run for calibration.
 };

@@ -43,6 +43,8 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
       {"train.sentences", work.train.sentences},
       {"train.words", work.train.words},
       {"train.fingerprint", work.train.fingerprint},
+      {"also.words", value_if(work.also, [&] { return work.also->words; })},
+      {"also.fingerprint", value_if(work.also, [&] { return work.also->fingerprint; })},
       {"dev.sentences", dev ? dev->sentences : 0},
       {"dev.words", dev ? dev->words : 0},
       {"dev.fingerprint", value_if(dev, [&] { return dev->fingerprint; })},
@@ -125,7 +127,9 @@ Record training_record(const Record& identity) {
   Record training{{"sentences", identity.get<uint64_t>("train.sentences")},
                   {"words", identity.get<uint64_t>("train.words")}};
   for (const auto& [field, value] : identity.fields()) {
-    if (field.starts_with("train.") || field.starts_with("dev.") || field == kVectorsFingerprint) {
+    if (field == "also.words" && value != Record::Value()) training.set("also-words", value);
+    if (field.starts_with("train.") || field.starts_with("also.") || field.starts_with("dev.") ||
+        field == kVectorsFingerprint) {
       continue;
     }
     const bool is_file = field.ends_with(kFingerprint) && value != Record::Value();
@@ -137,6 +141,7 @@ Record training_record(const Record& identity) {
 
 Record steering_of(const TrainOptions& options) {
   return {{"model", std::filesystem::path(options.model).filename().string()},
+          {"also", !options.also.empty()},
           {"dev", !options.dev.empty()},
           {"init-model", !options.init_model.empty()},
           {"checkpoint", !options.checkpoint.empty()},

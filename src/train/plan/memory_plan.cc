@@ -74,24 +74,31 @@ std::string MemoryPlan::text(const MemoryLimit& limit, uint64_t max_weights) con
 
 MemoryPlan plan_memory(const Workload& work, const ModelSpec& model, const RunPlan& plan,
                        Parallelism parallelism, uint64_t program_bytes) {
-  const Schedule& schedule = plan.schedule;
-  const size_t own_shards = (schedule.shards + parallelism.ranks - 1) / parallelism.ranks;
+  uint64_t orders = 0;
+  uint64_t exchange = 0;
+  for (const StageRun& run : plan.runs) {
+    const Schedule schedule = plan.schedule_of(run);
+    const size_t own_shards = (schedule.shards + parallelism.ranks - 1) / parallelism.ranks;
+    orders = std::max<uint64_t>(orders, own_shards * ShardOrder::bytes_for(schedule));
+    exchange =
+        std::max<uint64_t>(exchange, Rounds::buffer_bytes(schedule, plan.mixing, parallelism));
+  }
   // The pipeline has a copy of the tags, and its stages index them.
   constexpr uint64_t kTagCopies = 3;
-  CountingBytes passes;
+  CountingBytes passes{Alphabet::Counts::kBytes};
   for (const auto& [stage, recipe] : stage_recipes()) {
     if (!model.has(stage) || recipe.counting_bytes == nullptr) continue;
-    const CountingBytes own = recipe.counting_bytes(work, plan.mixing.max_weights);
+    const CountingBytes own = recipe.counting_bytes(
+        Pooled(work, recipe.counted_also_words(work)).work(), plan.mixing.max_weights);
     passes = {std::max(passes.counting, own.counting), passes.kept + own.kept};
   }
-  return {
-      program_bytes,
-      own_shards * ShardOrder::bytes_for(schedule) + kTagCopies * tag_list_bytes(model.analyses),
-      std::max(weight_bytes(work, plan, parallelism.ranks), passes.counting) + passes.kept,
-      Rounds::buffer_bytes(schedule, plan.mixing, parallelism),
-      std::max<uint64_t>(sentence_bytes(work, model),
-                         Mixer::arena_bytes(plan.mixing, parallelism.bins())),
-      parallelism.threads};
+  return {program_bytes,
+          orders + kTagCopies * tag_list_bytes(model.analyses),
+          std::max(weight_bytes(work, plan, parallelism.ranks), passes.counting) + passes.kept,
+          exchange,
+          std::max<uint64_t>(sentence_bytes(Pooled(work).work(), model),
+                             Mixer::arena_bytes(plan.mixing, parallelism.bins())),
+          parallelism.threads};
 }
 
 uint64_t program_allowance(const Workload& work, const ModelSpec& model) {
@@ -100,6 +107,7 @@ uint64_t program_allowance(const Workload& work, const ModelSpec& model) {
   uint64_t bytes =
       kCodeAndMpi + tag_list_bytes(work.train.analyses) + 2 * tag_list_bytes(model.analyses);
   if (work.dev != nullptr) bytes += 2 * tag_list_bytes(work.dev->analyses);
+  if (work.also != nullptr) bytes += 2 * tag_list_bytes(work.also->analyses);
   if (work.earlier == nullptr) return bytes;
   for (const auto& [stage, weights] : work.earlier->weights) bytes += weights.file_bytes();
   return bytes + tag_list_bytes(work.earlier->spec.analyses);

@@ -120,14 +120,20 @@ void require_some_head(const CorpusSummary& corpus, const std::vector<std::strin
   fail("{}: no word has a HEAD {}", paths.front(), purpose);
 }
 
-void check_fit(const ModelSpec& earlier, const TrainOptions& options, const TagSchema& offered) {
-  ColumnSet needed = earlier.templates.columns_used(earlier.schema);
-  if (earlier.tags()) needed = earlier.schema.columns;
-  for (size_t column = 0; column < needed.size(); ++column) {
-    if (!needed[column] || offered.columns[column]) continue;
+/// A tagger fills in the columns that the data lacks. Without one, the parser needs some tag.
+void check_fit(const ModelSpec& earlier, const TrainOptions& options, const TagSchema& offered,
+               Progress& progress) {
+  const ColumnSet needed =
+      earlier.tags() ? earlier.schema.columns : earlier.templates.columns_used(earlier.schema);
+  const ColumnSet lacking = needed & ~offered.columns;
+  if (lacking.none()) return;
+  const ColumnSet tags = needed & ColumnSet().set(kUposColumn).set(kXposColumn);
+  if (tags.any() && (tags & offered.columns).none() && !(earlier.tags() && earlier.parses())) {
     fail("{}: this model relies on {}, which the training data lacks", options.init_model,
-         kColumnNames[column]);
+         fmt::join(names_of(tags), " and "));
   }
+  progress.say(fmt::format("the training data has no {}, so the model keeps what it knows of that",
+                           list_names(names_of(lacking))));
 }
 
 }  // namespace
@@ -170,9 +176,10 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
     require_some_head(corpus, options.train, "to learn from; ⟦--tagger-only⟧ needs none");
     if (work.dev != nullptr) require_some_head(*work.dev, options.dev, "to score the parser on");
   }
+  const Pooled all(work);
   ModelSpec model;
   if (work.earlier != nullptr) {
-    check_fit(work.earlier->spec, options, schema_of(corpus, options));
+    check_fit(work.earlier->spec, options, schema_of(corpus, options), progress);
     model = work.earlier->spec;
     model.calibration = {};
   } else {
@@ -182,7 +189,8 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
     }
     // A parser that follows a tagger must not learn from what will be missing when it runs.
     if (options.tagger || options.lemmas) model.schema.columns.reset(kLemmaColumn);
-    model.templates = choose_templates(options, corpus, model.schema, own_templates, progress);
+    model.templates =
+        choose_templates(options, all.work().train, model.schema, own_templates, progress);
   }
   model.analyses = merged(model.analyses, corpus.analyses, kMaxAnalyses, "different tags");
   model.labels = merged(model.labels, corpus.labels, kMaxLabels, "labels");
@@ -195,7 +203,7 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
       !options.projective && (model.crossing || corpus.crossing_arcs * kArcsPerCrossing >= arcs);
   model.piece_length = std::max(model.piece_length, options.piece_length());
   model.score_range = kScoreRange;
-  for (const auto& [stage, recipe] : stage_recipes()) recipe.configure(work, model);
+  for (const auto& [stage, recipe] : stage_recipes()) recipe.configure(all.work(), model);
   return model;
 }
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include "train/plan/source_shares.h"
 
 namespace arcmix {
 namespace {
@@ -78,11 +79,33 @@ bool has_partial_trees(const Workload& work) {
   const auto has_gaps = [](const CorpusSummary* corpus) {
     return corpus != nullptr && corpus->sentences_with_trees < corpus->sentences;
   };
-  return has_gaps(&work.train) || has_gaps(work.dev);
+  return has_gaps(&work.train) || has_gaps(work.dev) || has_gaps(work.also);
 }
 
-/// On half of the data, for a quarter of the epochs.
-void add_calibration_runs(std::vector<StageRun>& runs, uint64_t sentences) {
+std::vector<StageRun> plan_stage(const Workload& work, const StageRecipe& recipe,
+                                 const ModelSpec& model, uint64_t max_weights) {
+  // A fold only has to make errors like those of the whole.
+  constexpr uint64_t kMostForAFold = 2'000'000;
+  const uint64_t also_words = recipe.also_words(work);
+  Pooled pooled(work, also_words);
+  const Weight threshold = mixing_threshold(pooled.work());
+  if (recipe.learns_from_arcs) pooled.count_only_arcs();
+  std::vector<StageRun> runs = recipe.plan(pooled.work(), model, max_weights);
+  for (StageRun& run : runs) {
+    if (also_words == 0) break;
+    const uint64_t most = std::min(also_words, run.held_out ? kMostForAFold : kAllWords);
+    Draws& draws = run.draws.emplace(share_out(work, run.epochs, most));
+    draws.round_length = plan_schedule(work.options, draws.places()).round_length();
+    draws.threshold = threshold;
+  }
+  return runs;
+}
+
+/// On half of the data, or of a sample of it, for a quarter of the epochs.
+void add_calibration_runs(std::vector<StageRun>& runs, const Workload& work) {
+  constexpr uint64_t kMostWords = 2'000'000;
+  const uint64_t sentences = work.train.sentences;
+  const bool is_large = std::max(work.train.words, work.also ? work.also->words : 0) > kMostWords;
   constexpr uint32_t kShareOfEpochs = 4;
   constexpr uint64_t kFewestBlocks = 32;
   constexpr uint64_t kLongestBlock = 100;
@@ -92,6 +115,7 @@ void add_calibration_runs(std::vector<StageRun>& runs, uint64_t sentences) {
   for (StageRun& run : for_calibration) {
     run.is_for_calibration = true;
     run.held_out = half;
+    if (is_large) run.sample_words = kMostWords;
     run.epochs = (run.epochs + kShareOfEpochs - 1) / kShareOfEpochs;
   }
   runs.insert(first, for_calibration.begin(), for_calibration.end());
@@ -114,7 +138,7 @@ uint64_t largest_default_cap(const Workload& work) {
   // Fitted to the keys that the parser changes, on treebanks of several sizes.
   constexpr uint64_t kPerWord = 4;
   constexpr uint64_t kPerRootOfWords = 7000;
-  const uint64_t words = work.train.words_up_to(work.options.max_length);
+  const uint64_t words = Pooled(work).work().train.words_up_to(work.options.max_length);
   const uint64_t times = work.options.preset == Preset::kAccurate ? 2 : 1;
   const uint64_t own = std::clamp(times * (kPerWord * words + kPerRootOfWords * square_root(words)),
                                   kSmallestCap, kLargestCap);
@@ -122,27 +146,28 @@ uint64_t largest_default_cap(const Workload& work) {
 }
 
 RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weights) {
-  const Schedule schedule = plan_schedule(work.options, work.train.sentences);
-  const uint64_t quota = shard_quota(work, schedule, max_weights);
   RunPlan plan{{},
-               schedule,
-               {work.options.mixing, max_weights, quota,
-                pass_size(max_weights, quota * schedule.round_shards), mixing_threshold(work)}};
-  // The settings of the stages that learn from arcs follow how many of those there are.
-  CorpusSummary with_heads = work.train;
-  with_heads.words = work.train.arcs();
-  const Workload on_arcs{work.options, with_heads, work.dev, work.earlier};
+               plan_schedule(work.options, work.train.sentences),
+               {work.options.mixing, max_weights, 0, 0, mixing_threshold(work)}};
   for (const auto& [stage, recipe] : stage_recipes()) {
     if (!model.has(stage) || recipe.plan == nullptr) continue;
-    std::ranges::move(recipe.plan(recipe.learns_from_arcs ? on_arcs : work, model, max_weights),
-                      std::back_inserter(plan.runs));
+    std::ranges::move(plan_stage(work, recipe, model, max_weights), std::back_inserter(plan.runs));
   }
+  const Pooled all(work);
+  uint32_t round_shards = 0;
+  for (const StageRun& run : plan.runs) {
+    const Schedule schedule = plan.schedule_of(run);
+    round_shards = std::max(round_shards, schedule.round_shards);
+    plan.mixing.shard_quota =
+        std::max(plan.mixing.shard_quota, shard_quota(all.work(), schedule, max_weights));
+  }
+  plan.mixing.pass_size = pass_size(max_weights, plan.mixing.shard_quota * round_shards);
   if (has_partial_trees(work)) {
     std::stable_partition(first_run_on_arcs(plan.runs), plan.runs.end(),
                           [](const StageRun& run) { return recipe_of(run).completes_trees; });
   }
   plan.calibrates = model.parses();
-  if (plan.calibrates && work.dev == nullptr) add_calibration_runs(plan.runs, work.train.sentences);
+  if (plan.calibrates && work.dev == nullptr) add_calibration_runs(plan.runs, work);
   return plan;
 }
 

@@ -17,7 +17,7 @@ const std::string* folder_with(const std::string& output, const TrainOptions& op
   std::error_code unknown;
   const fs::path place = fs::weakly_canonical(fs::absolute(output), unknown);
   const auto is_hidden = [](const fs::path& part) { return part.native()[0] == '.'; };  // `..` too.
-  for (const std::vector<std::string>* paths : {&options.train, &options.dev}) {
+  for (const std::vector<std::string>* paths : {&options.train, &options.also, &options.dev}) {
     for (const std::string& path : *paths) {
       if (!fs::is_directory(path, unknown)) continue;
       if (std::ranges::none_of(place.lexically_relative(fs::canonical(path, unknown)), is_hidden))
@@ -92,7 +92,8 @@ void check_saved_epochs(const TrainOptions& options, const std::vector<std::stri
 
 void check_outputs(const TrainOptions& options, Progress& progress) {
   std::vector<std::string> used = list_files(options.train);
-  for (std::string& path : list_files(options.dev)) used.push_back(std::move(path));
+  std::ranges::move(list_files(options.also), std::back_inserter(used));
+  std::ranges::move(list_files(options.dev), std::back_inserter(used));
   used.insert(used.end(), {options.features, options.exceptions, options.vectors, options.config});
   require_distinct(options.model, used);  // It may replace the model that it started from.
   used.insert(used.end(), {options.model, options.init_model});

@@ -32,34 +32,40 @@ RunDefinition define_run(const Workload& work, TrainingInputs& inputs, Progress&
   return run;
 }
 
-void count_corpus(const Workload& work, const Examples& examples, Communicator& ranks,
-                  Progress& progress, RunDefinition& run) {
+void count_corpus(const Workload& work, const Examples& examples, unsigned threads,
+                  Communicator& ranks, Progress& progress, RunDefinition& run) {
   const Lexicographer no_lexicons;
-  const auto walk = [&](const CountingPass::Visit& visit) {
+  ThreadPool pool(threads, kWalkArenaBytes);
+  const auto walk = [&](uint64_t also_words, const CountingPass::Visit& visit) {
     ranks.together([&] {
       const Inventory inventory(run.spec.schema, run.spec.analyses, run.spec.labels,
                                 run.spec.alphabet);
-      ThreadPool alone(1, kWalkArenaBytes);
-      Readers readers(alone, inventory, no_lexicons);
+      Readers readers(pool, inventory, no_lexicons);
+      const auto [train, also] = examples.sources();
       walk_sentences(
-          work.train.sentences, "counted", progress, alone, [&](uint64_t position, Worker& worker) {
+          train + (also_words > 0 ? also : 0), "counted", progress, pool,
+          [&](uint64_t position, Worker& worker) {
             if (!examples.owns(position)) return;
+            if (examples.is_from_also(position) && !examples.is_in_sample(position, also_words))
+              return;
             Doc doc = readers.doc_for(worker);
             const std::optional<Example> sentence = examples.read_as_given(position, doc);
             if (sentence) visit(*sentence, worker.arena);
           });
     });
   };
-  const CountingPass pass{
-      walk,
-      ranks,
-      run.plan.mixing.max_weights,
-      [&] { progress.pulse(); },
-      [&](std::string_view line) { progress.say(line); },
-      [&](std::string_view name, uint64_t hash) { run.identity.set(name, hash); }};
+  CountingPass pass{walk,
+                    0,
+                    ranks,
+                    run.plan.mixing.max_weights,
+                    [&] { progress.pulse(); },
+                    [&](std::string_view line) { progress.say(line); },
+                    [&](std::string_view name, uint64_t hash) { run.identity.set(name, hash); }};
   if (work.earlier == nullptr) run.spec.alphabet = std::make_shared<Alphabet>(count_alphabet(pass));
   for (const auto& [stage, recipe] : stage_recipes()) {
-    if (run.spec.has(stage) && recipe.count != nullptr) recipe.count(work, pass, run.spec);
+    if (!run.spec.has(stage) || recipe.count == nullptr) continue;
+    pass.also_words = recipe.counted_also_words(work);
+    recipe.count(Pooled(work, pass.also_words).work(), pass, run.spec);
   }
 }
 
@@ -95,14 +101,14 @@ TrainOutcome carry_out(TrainOptions& options, Communicator& ranks, Progress& pro
       require_same_vectors(run, options, inputs.checkpoint->name(), progress);
     }
     check_data(work, run, ranks.size(), progress);
-    examples.emplace(*inputs.train, run.spec, options, ranks);
+    examples.emplace(inputs, run.spec, options, ranks);
   });
   require_agreement(everything_settled(run, options), ranks);
 
   const bool resumed = inputs.checkpoint != nullptr;
   const Resources resources = claim_resources(work, run, resumed, ranks, progress);
   if (options.dry_run) return TrainOutcome::kFinished;
-  if (!resumed) count_corpus(work, *examples, ranks, progress, run);
+  if (!resumed) count_corpus(work, *examples, resources.memory.threads, ranks, progress, run);
 
   progress.stop_on(nullptr);  // From here on there is something to save first.
   std::optional<Trainer> trainer;

@@ -26,8 +26,7 @@ Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Exam
       pipeline_(definition.spec),
       readers_(pool_, pipeline_.inventory(), pipeline_),
       weights_(ranks, pool_, plan_.mixing),
-      rounds_(ranks, pool_, plan_.schedule, plan_.mixing, resources.bins, options.seed,
-              [&examples](uint64_t position) { return examples.length_of(position); }) {
+      bins_(resources.bins) {
   if (pool_.size() < resources.memory.threads) {
     progress.warn(fmt::format("only {} of {} threads could be started", pool_.size(),
                               resources.memory.threads));
@@ -40,6 +39,7 @@ Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Exam
     pipeline_.stage(stage).reserve(size);
   }
   if (inputs.checkpoint) resume();
+  lay_out_rounds();
   if (ranks.is_first() && !options.log.empty())
     log_ = EpochLog(options.log, options.model, options.resume);
 }
@@ -69,6 +69,7 @@ bool Trainer::run(const StopToken& stop) {
     if (is_last_run()) break;
     install(state_.run());
     state_.best.emplace_back();
+    ranks_.together([&] { lay_out_rounds(); });
     start_run();
   }
   write_model(state_.best.back(), options_.model);
@@ -99,6 +100,28 @@ uint64_t Trainer::epoch_key() const {
   return number << 32 | state_.epoch;
 }
 
+void Trainer::lay_out_rounds() {
+  const StageRun& run = current();
+  if (rounds_ && !run.draws && !draw_order_) return;
+  rounds_.reset();  // First, as the memory plan has room for one.
+  draw_order_.reset();
+  schedule_ = plan_.schedule_of(run);
+  if (run.draws) draw_order_.emplace(*run.draws, run.epochs, examples_.sources(), options_.shards);
+  const auto length_of = [this](uint64_t place) -> uint32_t {
+    const std::optional<uint64_t> position = draw_order_ ? draw_order_->sentence_at(place) : place;
+    return position ? examples_.length_of(*position) : 0;
+  };
+  rounds_ = std::make_unique<Rounds>(ranks_, pool_, schedule_, plan_.mixing_of(run), bins_,
+                                     options_.seed, length_of);
+}
+
+std::optional<uint64_t> Trainer::sentence_at(uint64_t place) const {
+  const StageRun& run = current();
+  const std::optional<uint64_t> position = draw_order_ ? draw_order_->sentence_at(place) : place;
+  if (!position || (run.held_out && run.held_out->has(*position))) return std::nullopt;
+  return examples_.is_in_sample(*position, run.sample_words) ? position : std::nullopt;
+}
+
 void Trainer::start_run() {
   state_.epoch = 0;
   fewest_errors_ = 100;
@@ -109,7 +132,7 @@ void Trainer::start_run() {
                                                row_size(earlier->spec), row_size(definition_.spec));
   uint64_t own_steps = 0;
   for (uint64_t epoch = 0; epoch < current().epochs; ++epoch) {
-    own_steps += plan_.schedule.sentences * current().averaging_weight(epoch);
+    own_steps += schedule_.sentences * current().averaging_weight(epoch);
   }
   weights_.add_steps(own_steps * current().earlier_share / 100);
   if (dropped == 0 || current().is_for_calibration) return;
@@ -124,14 +147,15 @@ bool Trainer::run_epoch(const StopToken& stop) {
   const StageTrainer& stage = *stages_.at(run.stage);
   const std::vector<const StageTrainer*> earlier = stages_before(state_.run());
   const uint64_t key = epoch_key();
-  const Rounds::Learn learn = [&](uint64_t position, const ShardView& weights, Worker& worker) {
+  const Rounds::Learn learn = [&](uint64_t place, const ShardView& weights, Worker& worker) {
     progress_.pulse();
-    if (run.held_out && run.held_out->has(position)) return Update();
+    const std::optional<uint64_t> position = sentence_at(place);
+    if (!position) return Update();
     Doc doc = readers_.doc_for(worker);
-    const std::optional<Example> example = examples_.read(position, earlier, doc);
+    const std::optional<Example> example = examples_.read(*position, earlier, doc);
     if (!example) return Update();
     constexpr uint64_t kDropoutStream = 2;  // Those before it shuffle.
-    const uint32_t draw = Random({options_.seed, key, position, kDropoutStream}).next();
+    const uint32_t draw = Random({options_.seed, key, place, kDropoutStream}).next();
     return stage.learn(*example, {run, options_.learner, state_.epoch, draw, weights},
                        worker.arena);
   };
@@ -141,16 +165,17 @@ bool Trainer::run_epoch(const StopToken& stop) {
                                                                      kDefaultCheckpointSeconds)};
   };
 
-  const uint64_t rounds = plan_.schedule.rounds();
+  const uint64_t rounds = schedule_.rounds();
   RoundCosts costs;
-  rounds_.start_epoch(key);
+  if (draw_order_) draw_order_->start_epoch(state_.epoch);
+  rounds_->start_epoch(key);
   while (state_.round < rounds) {
     // The rows worth copying are mostly known after a few rounds.
     if (costs.rounds == 0 || (state_.epoch == 0 && state_.round == rounds / 8)) {
       weights_.table().speed_up_rows(row_size(definition_.spec));
     }
-    const auto [counts, requests] = rounds_.run(state_.round++, run.averaging_weight(state_.epoch),
-                                                learn, own_requests, weights_, costs);
+    const auto [counts, requests] = rounds_->run(state_.round++, run.averaging_weight(state_.epoch),
+                                                 learn, own_requests, weights_, costs);
     state_.counts.add(counts);
     const bool is_due = requests.stop || (requests.checkpoint && state_.round < rounds);
     if (can_save && is_due) write_checkpoint();
@@ -193,10 +218,9 @@ void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
 
   std::array<uint64_t, 2> memory{resident_bytes(), peak_resident_bytes()};
   ranks_.max(memory);
-  const EpochReport report{
-      current(),        state_.epoch, epochs(), plan_.schedule.shards, pool_.size(),
-      state_.counts,    costs,        seconds,  watch.seconds(),       dev.scores,
-      weights_.count(), memory[0],    memory[1]};
+  const EpochReport report{current(),        state_.epoch, epochs(), schedule_.shards, pool_.size(),
+                           state_.counts,    costs,        seconds,  watch.seconds(),  dev.scores,
+                           weights_.count(), memory[0],    memory[1]};
   progress_.report(report);
   if (!current().is_for_calibration) log_.write(report, progress_);
   watch_for_divergence();
@@ -249,11 +273,13 @@ void Trainer::store_predictions(size_t finished_run) {
     // A fold predicts what it did not learn from, and a run for calibration what the next one will.
     const bool is_wanted = !run.held_out || run.held_out->has(position) != run.is_for_calibration;
     if (!examples_.owns(position) || !is_wanted) return;
+    if (!examples_.is_in_sample(position, run.sample_words)) return;
     const std::optional<Example> example = examples_.read(position, earlier, doc);
     if (example) stage.store_prediction(*example, run, counts, doc.arena());
   };
-  const StageCounts counts = count_over_sentences(
-      plan_.schedule.sentences, run.name() + " applied to", progress_, readers_, ranks_, predict);
+  const StageCounts counts =
+      count_over_sentences(examples_.sources().train + examples_.sources().also,
+                           run.name() + " applied to", progress_, readers_, ranks_, predict);
   const std::optional<std::string> warning = stage.warning(counts);
   if (warning && !run.is_for_calibration) progress_.warn(*warning);
 }

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "train/data/examples.h"
+#include "train/data/inputs.h"
 #include "train/plan/budget.h"
 #include "train/run/calibrator.h"
 #include "train/run/epoch_log.h"
-#include "train/data/examples.h"
-#include "train/data/inputs.h"
 #include "train/run/train.h"
 
 namespace arcmix {
@@ -41,6 +41,10 @@ class Trainer {
   }
 
   void resume();
+  /// Makes the rounds for the current run, unless those of the last one will do.
+  void lay_out_rounds();
+  /// The sentence at a place of the current epoch, if the run learns from it.
+  std::optional<uint64_t> sentence_at(uint64_t place) const;
   void start_run();
   bool run_epoch(const StopToken& stop);
   void finish_epoch(const RoundCosts& costs, double seconds);
@@ -66,7 +70,10 @@ class Trainer {
   Readers readers_;
   ByStage<std::unique_ptr<StageTrainer>> stages_;
   SharedWeights weights_;
-  Rounds rounds_;
+  KeyBins bins_;
+  Schedule schedule_{};
+  std::optional<DrawOrder> draw_order_;
+  std::unique_ptr<Rounds> rounds_;
   TrainingState state_;
   Record calibration_;
   EpochLog log_;

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+#include <functional>
+#include <map>
+#include "io/tables/sentence.h"
+
+namespace arcmix {
+
+/// What a sample of sentences shows of how they were annotated, and of their language.
+class Conventions {
+ public:
+  /// A sample of this size shows all that is plain.
+  static constexpr uint64_t kEnoughWords = 50'000;
+
+  void add(std::span<const Row> sentence);
+  uint64_t words() const { return words_; }
+
+  // Each of these says how the other's differ, with the counts, if they plainly do. It speaks of
+  // this sample as "here" and of the other as "there".
+
+  /// Each side has common labels that the other next to never uses. Subtypes do not count.
+  std::optional<std::string> other_labels(const Conventions& other) const;
+  /// Common kinds of word have their heads on the other side.
+  std::optional<std::string> other_heads(const Conventions& other) const;
+  /// The other's commonest words are rare here.
+  std::optional<std::string> other_language(const Conventions& other) const;
+
+ private:
+  struct Use {
+    uint64_t arcs = 0;
+    uint64_t after_head = 0;
+  };
+  struct Uses {
+    void add(std::string_view name, bool is_after_head);
+    Use of(std::string_view name) const;
+    /// In percent of the arcs. It adds the commonest of them to `examples`.
+    uint64_t share_lacking_in(const Uses& other, std::vector<std::string>& examples) const;
+
+    std::map<std::string, Use, std::less<>> by_name;
+    uint64_t arcs = 0;
+  };
+
+  uint64_t words_ = 0;
+  Uses labels_;
+  Uses tags_;
+  tsl::robin_map<uint64_t, uint64_t> forms_;  // By hash, without punctuation.
+};
+
+/// Samples each file of a stream of sentences. Files that are too small to judge go with the next.
+class FileSampler {
+ public:
+  using Judge = std::function<void(const std::string& file, Conventions& sample)>;
+
+  explicit FileSampler(Judge judge) : judge_(std::move(judge)) {}
+
+  void add(const TextSentence& sentence);
+  /// Judges what is left.
+  void finish();
+
+ private:
+  Judge judge_;
+  Conventions sample_;
+  std::string file_;
+  bool is_judged_ = false;  // The file, which was large.
+};
+
+}  // namespace arcmix

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tsl/robin_set.h>
+#include "doc/inventory.h"
+#include "doc/row.h"
+
+namespace arcmix {
+
+/// The tags and labels that a model is to have, for making another source's words fit them.
+class OwnTags {
+ public:
+  void add(const std::vector<Analysis>& analyses, const std::vector<Label>& labels);
+
+  struct Emptied {
+    bool tag;
+    bool label;
+  };
+  /// Empties each of the word's tags, and its label, that the model lacks. A tag in the other of
+  /// the two columns, where some formats have it, is moved.
+  Emptied conform(Row& word) const;
+
+ private:
+  bool has(std::string_view upos, std::string_view xpos) const;
+
+  tsl::robin_set<uint64_t> tags_;  // Each pair, and either of its two alone.
+  tsl::robin_set<uint64_t> labels_;
+  bool has_upos_ = false;
+  bool has_xpos_ = false;
+  bool has_feats_ = false;
+};
+
+}  // namespace arcmix
