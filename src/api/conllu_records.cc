@@ -87,26 +87,37 @@ void warn_of_lost_origins(const std::vector<FromPython>& records, Format format,
   losses.report_losses(warn);
 }
 
-std::vector<ToPython> read_records(TextReader reader, const Warn& warn) {
+std::vector<ToPython> RecordReader::next() {
+  constexpr size_t kEnoughWords = 3000;
+  if (fault_) std::rethrow_exception(fault_);
   std::vector<ToPython> records;
-  Converter converter(Format::kConllU);
-  Converter for_good(Format::kConllU);
-  for (TextSentence text; reader.next_with_words(text);) {
-    Sentence sentence = to_sentence(text);
-    const bool is_usual = sentence.source_columns.empty();
-    Origin origin(kFormatNames[index_of(is_usual ? text.format : Format::kConllU)], "");
-    std::string conllu;
-    // CoNLL-U with nothing to show that it is one is taken for CoNLL-X, and must keep its MISC.
-    if (is_usual && (text.format == Format::kConllU || text.format == Format::kConllX)) {
-      write_back(text, {}, conllu, kConlluColumns);
-    } else {
-      (is_usual ? converter : for_good).convert(text, conllu);
-      if (is_usual) origin.second = std::move(sentence.source);
+  try {
+    TextSentence text;
+    for (size_t words = 0; words < kEnoughWords && reader_.next_with_words(text);) {
+      records.push_back(record_of(text));
+      words += reader_.has_ready() ? text.tokens.size() : kEnoughWords;
     }
-    records.push_back(with_offsets(std::move(conllu), std::move(origin), sentence.words));
+  } catch (const Error&) {
+    if (records.empty()) throw;
+    fault_ = std::current_exception();
   }
-  for_good.report_losses(warn);
+  if (records.empty()) for_good_.report_losses(warn_);
   return records;
+}
+
+ToPython RecordReader::record_of(const TextSentence& text) {
+  Sentence sentence = to_sentence(text);
+  const bool is_usual = sentence.source_columns.empty();
+  Origin origin(kFormatNames[index_of(is_usual ? text.format : Format::kConllU)], "");
+  std::string conllu;
+  // CoNLL-U with nothing to show that it is one is taken for CoNLL-X, and must keep its MISC.
+  if (is_usual && (text.format == Format::kConllU || text.format == Format::kConllX)) {
+    write_back(text, {}, conllu, kConlluColumns);
+  } else {
+    (is_usual ? converter_ : for_good_).convert(text, conllu);
+    if (is_usual) origin.second = std::move(sentence.source);
+  }
+  return with_offsets(std::move(conllu), std::move(origin), sentence.words);
 }
 
 std::string draw_record(const FromPython& record) {

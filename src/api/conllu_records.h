@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "api/treebank_text.h"
+#include "io/tables/converter.h"
 #include "io/tables/reader.h"
 
 namespace arcmix {
@@ -32,8 +33,25 @@ std::vector<Sentence> from_python(const std::vector<FromPython>& records,
 /// Warns of the columns that only the records' origins have, unless `format` is theirs.
 void warn_of_lost_origins(const std::vector<FromPython>& records, Format format, const Warn& warn);
 
-/// Warns of the columns that are lost for good, since no standard format has them.
-std::vector<ToPython> read_records(TextReader reader, const Warn& warn);
+/// Reads sentences for Python, some at a time.
+class RecordReader {
+ public:
+  /// At the end it warns of the columns that are lost for good, since no standard format has them.
+  RecordReader(TextReader reader, Warn warn) : reader_(std::move(reader)), warn_(std::move(warn)) {}
+
+  /// Some thousand words, or fewer if more would mean waiting for a pipe. None at the end. A fault
+  /// is thrown only when the sentences before it have been given.
+  std::vector<ToPython> next();
+
+ private:
+  ToPython record_of(const TextSentence& text);
+
+  TextReader reader_;
+  Warn warn_;
+  Converter converter_{Format::kConllU};
+  Converter for_good_{Format::kConllU};
+  std::exception_ptr fault_;
+};
 
 /// As HTML. The page is not ours, so the style is nested in a class that nothing else has.
 std::string draw_record(const FromPython& record);

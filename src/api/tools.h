@@ -3,6 +3,7 @@
 #include "api/arguments.h"
 #include "eval/breakdown.h"
 #include "io/files/input_files.h"
+#include "io/files/treebank_parts.h"
 #include "io/tables/reader.h"
 #include "report/report.h"
 

@@ -71,7 +71,7 @@ void train_in_process(TrainOptions options, const std::vector<Sentence>* train_s
     options.is_embedded = true;
     settle_train_options(options);
     // The command's note of these is among the progress lines, which a caller may not want.
-    for (const auto* paths : {&options.train, &options.dev}) {
+    for (const auto* paths : {&options.train, &options.also, &options.dev}) {
       list_files(*paths, [&](const std::string& warning) { observer.on_warning(warning); });
     }
     const UnboundThread unbound;

@@ -15,7 +15,7 @@ StopToken stop_requested = false;
 class DryRunObserver final : public ConsoleObserver {
  public:
   void on_memory_plan(std::string_view text) override {
-    write_to_standard_output(fmt::format("{}\n", text));
+    write_to_standard_output(without_marks(text) + "\n");
   }
 };
 

@@ -14,8 +14,10 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string_view.h>
 
+#include "api/best_tree.h"
 #include "api/conllu_records.h"
 #include "api/evaluate.h"
+#include "api/tools.h"
 #include "api/training.h"
 #include "base/resources.h"
 #include "base/stopwatch.h"
@@ -179,21 +181,56 @@ std::pair<std::vector<AnnotatedSentence>, Lines> annotate_words(
   return {std::move(results), std::move(warnings)};
 }
 
-/// `source` is a path, or with `text` the name for that.
-std::pair<std::vector<ToPython>, Lines> read_source(const Path& source,
-                                                    const std::optional<std::string>& text,
-                                                    const std::optional<std::string>& format,
-                                                    const std::optional<std::string>& columns) {
-  Lines warnings;
-  ReadOptions options{.heads = Heads::kPartial};
-  options.warn = collect_into(warnings);
-  if (format) options.given.format = format_named(*format);
-  if (columns) check_column_list(options.given.columns = *columns);
-  std::vector<ToPython> records =
-      read_records(text ? TextReader(LineReader(TextInMemory{source, *text}), options)
-                        : TextReader(list_files({source}, options.warn), options),
-                   options.warn);
-  return {std::move(records), std::move(warnings)};
+/// The sentences of a path or, with `text`, of that under the path's name.
+class SourceStream {
+ public:
+  SourceStream(const Path& source, const std::optional<std::string>& text,
+               const std::optional<std::string>& format,
+               const std::optional<std::string>& columns) {
+    ReadOptions options{.heads = Heads::kPartial};
+    options.warn = collect_into(warnings_);
+    if (format) options.given.format = format_named(*format);
+    if (columns) check_column_list(options.given.columns = *columns);
+    reader_ = std::make_unique<RecordReader>(
+        text ? TextReader(LineReader(TextInMemory{source, *text}), options)
+             : TextReader(list_files({source}, options.warn), options),
+        options.warn);
+  }
+  SourceStream(const SourceStream&) = delete;
+  SourceStream& operator=(const SourceStream&) = delete;
+
+  /// With the warnings since the last call.
+  std::pair<std::vector<ToPython>, Lines> next() {
+    std::vector<ToPython> records = reader_->next();
+    return {std::move(records), std::exchange(warnings_, {})};
+  }
+
+ private:
+  Lines warnings_;
+  std::unique_ptr<RecordReader> reader_;
+};
+
+/// The files of text or tables that the paths stand for, and those that are passed over.
+std::pair<std::vector<Path>, std::vector<Path>> find_files(const std::vector<Path>& paths) {
+  const InputFiles found =
+      find_input_files(Lines(paths.begin(), paths.end()), nullptr, Sought::kEither);
+  return {{found.files.begin(), found.files.end()},
+          {found.passed_over.begin(), found.passed_over.end()}};
+}
+
+/// The files of the train part of treebanks, and of the dev part that lies beside it.
+std::pair<std::vector<Path>, std::vector<Path>> find_parts(const std::vector<Path>& paths,
+                                                           bool is_dev) {
+  const ChosenPart part = choose_part(Lines(paths.begin(), paths.end()),
+                                      is_dev ? TreebankPart::kDev : TreebankPart::kTrain);
+  return {{part.paths.begin(), part.paths.end()}, {part.dev.begin(), part.dev.end()}};
+}
+
+std::vector<int32_t> best_tree_of(const nb::bytes& floats, size_t words) {
+  std::vector<float> scores(floats.size() / sizeof(float));
+  std::copy_n(floats.c_str(), scores.size() * sizeof(float),
+              reinterpret_cast<char*>(scores.data()));
+  return best_tree(scores, words);
 }
 
 /// The text if there is no path, and the warnings.
@@ -356,7 +393,13 @@ void define_module(nb::module_& module) {
   module.def("write_bytes", [](const Path& path, const nb::bytes& bytes, bool force) {
     write_model_bytes(path, view_of(bytes), force);
   });
-  module.def("read", read_source, nb::arg(), maybe, maybe, maybe, WithoutGil());
+  using Text = const std::optional<std::string>&;
+  nb::class_<SourceStream>(module, "SourceStream")
+      .def(nb::init<const Path&, Text, Text, Text>(), nb::arg(), maybe, maybe, maybe)
+      .def("next", &SourceStream::next, WithoutGil());
+  module.def("find_files", find_files);
+  module.def("find_parts", find_parts);
+  module.def("best_tree", best_tree_of);
   module.def("write", write_records, maybe, nb::arg(), nb::arg(), nb::arg(), WithoutGil());
   module.def("evaluate", evaluate_treebanks, nb::arg(), nb::arg(), maybe, nb::arg(), WithoutGil());
   module.def("train", train_model, nb::arg(), nb::arg(), maybe, nb::arg(), nb::arg(), nb::arg());

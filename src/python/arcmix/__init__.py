@@ -13,7 +13,7 @@ from arcmix._evaluation import Scores, evaluate
 from arcmix._model import Model, load
 from arcmix._sentence import Sentence
 from arcmix._training import train
-from arcmix._treebank import read, write
+from arcmix._treebank import read, stream, write
 from arcmix._word import Word
 
 __version__: str = _version
@@ -26,6 +26,7 @@ __all__ = [
     "evaluate",
     "load",
     "read",
+    "stream",
     "train",
     "write",
 ]

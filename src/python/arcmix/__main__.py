@@ -7,12 +7,14 @@ from pathlib import Path
 
 from arcmix import _core
 
+# An editable install has what was built in another folder than this file.
+PROGRAM = Path(_core.__file__).parent / "bin" / "arcmix"
+
 
 def main() -> None:
     # Python ignores SIGPIPE, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    # An editable install has what was built in another folder than this file.
-    os.execv(Path(_core.__file__).parent / "bin" / "arcmix", ["arcmix", *sys.argv[1:]])
+    os.execv(PROGRAM, ["arcmix", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

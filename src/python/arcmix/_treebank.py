@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
 from arcmix import _core
@@ -31,16 +31,37 @@ def read(
         format: As for `--format`. By default it is recognised file by file.
         columns: Those of any other table, like "ID,FORM,_,XPOS,HEAD,DEPREL".
     """
+    return list(_sentences_of(_open(source, format, columns), stacklevel=3))
+
+
+def stream(
+    source: FilePath | TextIO, *, format: str | None = None, columns: str | None = None
+) -> Iterator[Sentence]:
+    """Like `read`, but it yields the sentences as they come, so a path may be of any size.
+
+    A fault in the file is raised in its place in the order.
+    """
+    return _sentences_of(_open(source, format, columns), stacklevel=2)
+
+
+def _open(source: FilePath | TextIO, format: str | None, columns: str | None) -> _core.SourceStream:
     if hasattr(source, "read"):
         name, text = b"<text>", require_text(source.read(), "what the file gives")
     else:
         name, text = encode_path(source), None
     format = None if format is None else require_text(format, "format")
     columns = None if columns is None else require_text(columns, "columns")
-    records, cautions = _core.read(name, text, format, columns)
-    for caution in cautions:
-        warnings.warn(caution, stacklevel=2)
-    return [from_record(record) for record in records]
+    return _core.SourceStream(name, text, format, columns)
+
+
+def _sentences_of(source: _core.SourceStream, stacklevel: int) -> Iterator[Sentence]:
+    while True:
+        records, cautions = source.next()
+        for caution in cautions:
+            warnings.warn(caution, stacklevel=stacklevel)
+        if not records:
+            return
+        yield from map(from_record, records)
 
 
 def write(

@@ -47,8 +47,9 @@ void Conventions::add(std::span<const Row> sentence) {
     if (!is_punctuation(word.form)) ++forms_[hash64(ascii_lower(word.form))];
     if (word.head <= 0) continue;
     const bool is_after_head = std::cmp_less_equal(word.head, i);
-    labels_.add(word.label.substr(0, word.label.find(':')), is_after_head);
-    tags_.add(word.upos.empty() ? word.xpos : word.upos, is_after_head);
+    labels_.add(without_subtype(word.label), is_after_head);
+    upos_.add(word.upos, is_after_head);
+    xpos_.add(word.xpos, is_after_head);
   }
 }
 
@@ -69,9 +70,14 @@ std::optional<std::string> Conventions::other_heads(const Conventions& other) co
   constexpr uint64_t kFewestArcs = 30;
   constexpr int64_t kLeastPoints = 60;
   constexpr uint64_t kLeastPercent = 2;
-  const bool has_labels = labels_.arcs > 0 && other.labels_.arcs > 0;
-  const Uses& ours = has_labels ? labels_ : tags_;
-  const Uses& theirs = has_labels ? other.labels_ : other.tags_;
+  const auto both_have = [&](Uses Conventions::*kinds) {
+    return (this->*kinds).arcs > 0 && (other.*kinds).arcs > 0;
+  };
+  const auto kinds = both_have(&Conventions::labels_) ? &Conventions::labels_
+                     : both_have(&Conventions::upos_) ? &Conventions::upos_
+                                                      : &Conventions::xpos_;
+  const Uses& ours = this->*kinds;
+  const Uses& theirs = other.*kinds;
   const auto percent = [](Use use) {
     return static_cast<int64_t>(100 * use.after_head / use.arcs);
   };

@@ -43,7 +43,8 @@ class Conventions {
 
   uint64_t words_ = 0;
   Uses labels_;
-  Uses tags_;
+  Uses upos_;
+  Uses xpos_;
   tsl::robin_map<uint64_t, uint64_t> forms_;  // By hash, without punctuation.
 };
 

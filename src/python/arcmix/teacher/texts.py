@@ -1,0 +1,86 @@
+"""The sentences that are worth labelling."""
+
+import hashlib
+import os
+import subprocess
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import arcmix
+from arcmix import Sentence
+from arcmix.__main__ import PROGRAM
+
+
+@dataclass(frozen=True)
+class TextReader:
+    """Without a model, it reads only tables."""
+
+    model: str | None
+    format: str | None = None
+
+    def sentences(self, path: Path) -> Iterator[Sentence]:
+        if self.model is None:
+            yield from self._rows(path)
+            return
+        command = [str(PROGRAM), "tag", "--model", self.model, "--threads", "1"]
+        command += ["--format", self.format] if self.format else []
+        environment = {**os.environ, "ARCMIX_ALONE": "1"}
+        with subprocess.Popen(
+            [*command, "--", path], stdout=subprocess.PIPE, env=environment
+        ) as program:
+            assert program.stdout is not None
+            yield from arcmix.stream(f"/dev/fd/{program.stdout.fileno()}")
+        if program.returncode != 0:
+            raise arcmix.Error(f"{path}: cannot be read")
+
+    def _rows(self, path: Path) -> Iterator[Sentence]:
+        try:
+            yield from arcmix.stream(path, format=self.format)
+        except arcmix.Error as error:
+            raise arcmix.Error(f"{error} (raw text needs --model, to split it)") from None
+
+
+def _hash_letters(sentence: Sentence) -> int:
+    """The same for any way of splitting the text into words."""
+    letters = "".join(word.form for word in sentence).encode()
+    return int.from_bytes(hashlib.blake2b(letters, digest_size=8).digest(), "little")
+
+
+class Sieve:
+    """Drops and counts repeats, junk, and the sentences that are `held_out`."""
+
+    # Its memory is fixed, so past some millions of sentences a repeat from far back may pass.
+    _PLACES = 1 << 22
+
+    def __init__(self, held_out: Iterable[Sentence] = ()) -> None:
+        self._held_out = set(map(_hash_letters, held_out))
+        self._seen = array("Q", [0]) * self._PLACES
+        self.counts: Counter[str] = Counter()
+
+    def __call__(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        for sentence in sentences:
+            verdict = self._judge(sentence)
+            self.counts[verdict] += 1
+            if verdict == "kept":
+                self.counts["words"] += len(sentence)
+                yield sentence
+
+    def __str__(self) -> str:
+        text = "{kept} sentences, {words} words; dropped {repeated} repeated and {junk} junk"
+        held_out = ", and {dev} that the dev data has" if self._held_out else ""
+        return (text + held_out).format_map(self.counts)
+
+    def _judge(self, sentence: Sentence) -> str:
+        key = _hash_letters(sentence)
+        if key in self._held_out:
+            return "dev"
+        with_letters = sum(any(map(str.isalpha, word.form)) for word in sentence)
+        if 4 * with_letters < len(sentence) or any("\ufffd" in word.form for word in sentence):
+            return "junk"
+        if self._seen[key % self._PLACES] == key:
+            return "repeated"
+        self._seen[key % self._PLACES] = key
+        return "kept"

@@ -1,0 +1,104 @@
+# Learning from several sources: train --also.
+# shellcheck shell=bash disable=SC2154  # run.sh sets the variables.
+
+# Leaves the first 25 sentences of the sample in gold.conllu, and the others in more.conllu.
+split_sample() {
+  awk -v RS= -v ORS='\n\n' '{ print >(NR <= 25 ? "gold.conllu" : "more.conllu") }' "$sample/train.conllu"
+}
+
+# edit_words AWK-STATEMENTS FILE
+edit_words() {
+  awk -F'\t' -v OFS='\t' "\$1 ~ /^[0-9]+\$/ { $1 } 1" "$2"
+}
+
+# score MODEL FILTER: on the test part, from bare words.
+score() {
+  arcmix parse --model "$1" --retag "$sample/test.conllu" |
+    arcmix eval --gold "$sample/test.conllu" --system - --json | jq "$2"
+}
+
+train_on_gold() {
+  arcmix train --raw-text --train gold.conllu --model "$@"
+}
+
+test_more_data_helps_and_the_plan_says_how_it_is_drawn() {
+  split_sample
+  train_on_gold alone
+  train_on_gold both --also more.conllu 2>err
+  contains err '^the tokeniser learns from --train alone'
+  contains err '^the parser draws [0-9]+ sentences of --train and [0-9]+ of --also'
+  jq -en "$(score both .las) > $(score alone .las) + 5"
+}
+
+test_the_model_is_the_same_for_any_threads_ranks_and_format() {
+  split_sample
+  train_on_gold one --also more.conllu --threads 1 --preset fast
+  gzip -k more.conllu
+  train_on_gold three --also more.conllu.gz --threads 3 --preset fast
+  cmp one three
+  arcmix encode --output more.corpus more.conllu
+  ranks 2 train --raw-text --train gold.conllu --also more.corpus --threads 1 --preset fast --model ranks
+  cmp one ranks
+}
+
+test_a_stopped_run_resumes_exactly() {
+  split_sample
+  local options=(--tagger --train gold.conllu --dev "$sample/dev.conllu" --threads 1)
+  arcmix train "${options[@]}" --also more.conllu --epochs 5 --model whole
+  arcmix train "${options[@]}" --also more.conllu --epochs 2 --model part --checkpoint state
+  options+=(--epochs 5 --model part --checkpoint state --resume)
+  refuses 1 'cannot resume, as --also data' arcmix train "${options[@]}" --also "$sample/test.conllu"
+  arcmix train "${options[@]}" --also more.conllu
+  cmp whole part
+}
+
+# shellcheck disable=SC2016  # The variables are awk's.
+test_what_a_source_lacks_or_has_of_its_own_teaches_nothing() {
+  split_sample
+  edit_words '$3 = $5 = $6 = "_"; if ($8 == "amod") $8 = "attr"; if ($4 == "ADV") $4 = "ADVERB"' more.conllu >bare.conllu
+  train_on_gold alone
+  train_on_gold both --also bare.conllu 2>err
+  contains err '[1-9][0-9]* tags and [1-9][0-9]* labels are not in --train'
+  contains err '^the lemmatiser learns from --train alone'
+  arcmix parse --model both --retag more.conllu >parsed
+  lacks parsed $'\t(attr|ADVERB)\t'
+  for column in xpos ufeats; do
+    jq -en "$(score both .conll18.$column.f1) >= $(score alone .conll18.$column.f1)"
+  done
+}
+
+# shellcheck disable=SC2016
+test_sources_that_plainly_differ_are_refused() {
+  local gold=$sample/train.conllu
+  edit_words 'sub(/^obj/, "dobj", $8)' "$gold" >old.conllu
+  refuses 1 'old.conllu: .*dobj \([0-9]+ times against 0\)' train_sample m --also old.conllu
+  copies 2 >two.conllu
+  refuses 1 'old.conllu: .*disagrees with two.conllu' arcmix train --train two.conllu old.conllu --model m
+  edit_words '$2 = $2 "ek"' "$gold" >foreign.conllu
+  refuses 1 'another language' train_sample m --also foreign.conllu
+  edit_words '$7 = $1 - 1' "$gold" >chain.conllu
+  refuses 1 'det follows its head' train_sample m --also chain.conllu
+  without_trees "$gold" >untreed.conllu
+  refuses 1 'no trees or tags' train_sample m --also untreed.conllu
+}
+
+test_dev_sentences_and_a_few_bad_ones_are_left_out() {
+  split_sample
+  printf '1\tx\t_\tX\t_\t_\t7\tdep\t_\t_\n\n' >bad.conllu
+  local options=(--dev "$sample/dev.conllu" --dry-run)
+  train_on_gold m "${options[@]}" --also more.conllu bad.conllu "$sample/dev.conllu" 2>err >plan
+  contains err 'skipped 1 invalid sentence; the first: bad.conllu:1'
+  contains err "left out $(grep -c '^$' "$sample/dev.conllu") sentences that the dev data has"
+  contains plan '\(--max-weights\)'
+  refuses 1 'bad.conllu:1: .*--skip-invalid' train_on_gold m "${options[@]}" --also gold.conllu bad.conllu
+}
+
+# shellcheck disable=SC2016
+test_an_earlier_model_learns_from_data_with_fewer_columns() {
+  train_sample earlier --raw-text
+  edit_words '$3 = $5 = $6 = $10 = "_"' "$sample/dev.conllu" | grep -v '^#' >fewer.conllu
+  arcmix train --init-model earlier --train fewer.conllu --model later
+  for column in xpos ufeats lemmas; do
+    jq -en "$(score later .conll18.$column.f1) > $(score earlier .conll18.$column.f1) - 1"
+  done
+}
