@@ -31,7 +31,7 @@ class LemmatiserTrainer final : public StageTrainer {
       if (token.lemma == nullptr || word.form.size() == 0) continue;
       const bool is_known = lemmatiser_.look_up(word, lexicon, arena).has_value();
       if (is_known && (!lemmatiser_.is_careful() || word.form.size() < kShortestRegular ||
-                       random.below(KNOB("ASNEW", 2)) != 0))
+                       random.below(2) != 0))
         continue;
       const auto [right, wrong] =
           best_of_each(lemmatiser_.candidates(word, i == 0, lexicon, arena, is_known),
@@ -110,7 +110,7 @@ void for_each_lemma(const Example& sentence, ColumnSet columns, Arena& arena, Vi
 /// had it.
 void confine_irregular_edits(const Workload& work, const CountingPass& pass, size_t first_new,
                              ModelSpec& model) {
-  const uint64_t kFitsForAVerdict = KNOB("FITS", 30);
+  constexpr uint64_t kFitsForAVerdict = 30;
   constexpr uint64_t kMostFitsPerSuccess = 300;
   Record& settings = model.stages.find(Lemmatiser::kName)->second;
   const size_t edits = settings.get<std::vector<std::string>>(Lemmatiser::kEdits).size();
@@ -133,11 +133,9 @@ void confine_irregular_edits(const Workload& work, const CountingPass& pass, siz
   pass.ranks.sum(right);
   std::set<uint32_t> irregular;
   for (size_t edit = first_new; edit < edits; ++edit) {
-    if (getenv("EDITS"))
-      fmt::print(stderr, "EDIT [{}] {} {}\n",
-                 settings.get<std::vector<std::string>>(Lemmatiser::kEdits)[edit], fits[edit],
-                 right[edit]);
-    if (fits[edit] < kFitsForAVerdict || fits[edit] <= right[edit] * kMostFitsPerSuccess) continue;
+    // One success may be chance.
+    const bool is_productive = right[edit] > 1 && fits[edit] <= right[edit] * kMostFitsPerSuccess;
+    if (fits[edit] < kFitsForAVerdict || is_productive) continue;
     irregular.insert(static_cast<uint32_t>(Lemmatiser::edit_key(edit)));
   }
   std::vector<Lexicon::Entry> entries =

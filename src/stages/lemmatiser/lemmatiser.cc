@@ -100,7 +100,6 @@ Lemmatiser::Lemmatiser(const ModelSpec& model)
   const auto& texts = model.settings_of(kName).get<std::vector<std::string>>(kEdits);
   if (const Record& settings = model.settings_of(kName); settings.find(kLeastLead) != nullptr) {
     least_lead_ = static_cast<Weight>(settings.number(kLeastLead, 0, kMaxWeight));
-    if (getenv("LEAD")) least_lead_ = atoi(getenv("LEAD")) * kOne / 100;
   }
   Record::require(texts.size() * kCasings.size() <= UINT16_MAX, kEdits);
   for (const std::string& text : texts) {

@@ -97,14 +97,16 @@ class GraphemeMaker {
                                  : before == '.' && next_[-3].symbol == '.' && join(3, kEllipsis);
     }
     if (last != '-' && last != Alphabet::kDash) return false;
-    if (before != '-' && before != Alphabet::kDash && before != kRule) return false;
-    const bool is_long =
-        before == kRule || next_[-1].end - next_[-2].begin > (last == '-' ? 3U : 6U);
+    const bool goes_on = before == '-' || before == Alphabet::kDash || before == kRule;
+    dashes_ = goes_on ? dashes_ + 1 : 1;
+    if (!goes_on) return false;
+    const bool is_long = before == kRule || dashes_ > (last == '-' ? 3 : 2);
     return join(2, is_long ? kRule : Alphabet::kDash);
   }
 
   const Alphabet& alphabet_;
   Grapheme* next_;
+  int dashes_ = 0;  // In the latest run of them.
 };
 
 }  // namespace
