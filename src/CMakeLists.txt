@@ -4,6 +4,9 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(CURL REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
@@ -16,6 +19,12 @@ foreach(preset FAST STANDARD ACCURATE LARGE)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
 endforeach()
 configure_file(features/builtin_templates.h.in generated/builtin_templates.h @ONLY)
+
+set(file ${PROJECT_SOURCE_DIR}/data/treebanks.tsv)
+file(READ ${file} CATALOGUE)
+string(REPLACE "\n" ")line\",\nR\"line(" CATALOGUE "${CATALOGUE}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+configure_file(io/files/builtin_catalogue.h.in generated/builtin_catalogue.h @ONLY)
 
 function(sources_of result)
   list(TRANSFORM ARGN APPEND /*.cc OUTPUT_VARIABLE patterns)
@@ -49,7 +58,9 @@ target_compile_definitions(arcmix_core
 target_link_libraries(arcmix_core
   PUBLIC fmt::fmt tsl::robin_map PkgConfig::XXHASH PkgConfig::HWY nlohmann_json::nlohmann_json
          Threads::Threads
-  PRIVATE Boost::serialization PkgConfig::UTF8PROC ZLIB::ZLIB)
+  PRIVATE Boost::serialization PkgConfig::UTF8PROC ZLIB::ZLIB ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+# libcurl is loaded only when something is downloaded.
+target_include_directories(arcmix_core SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} ${CSV_INCLUDE_DIR})
 
 sources_of(training_sources cluster mixing learn learn/* train/*)
 list(FILTER training_sources EXCLUDE REGEX "(launch|mpi_job)\\.cc$")

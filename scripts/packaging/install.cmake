@@ -11,8 +11,7 @@ install(PROGRAMS scripts/evaluate.sh TYPE BIN RENAME arcmix-evaluate)
 install(FILES ${packaging}/completion.bash RENAME arcmix
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY data/ DESTINATION ${CMAKE_INSTALL_DATADIR}/arcmix)
-install(PROGRAMS scripts/train.slurm scripts/fetch-treebank.sh
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/arcmix)
+install(PROGRAMS scripts/train.slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/arcmix)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 
@@ -39,5 +38,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libcurl4")
 include(CPack)

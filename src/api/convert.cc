@@ -6,6 +6,7 @@
 #include "io/tables/output_kind.h"
 #include "io/tables/reader.h"
 #include "io/text/text_rebuilder.h"
+#include "io/text/record_files.h"
 
 namespace arcmix {
 namespace {
@@ -83,6 +84,29 @@ void convert_files(const FileJob& job, std::optional<Format> target) {
              : convert_to_text({files, {.given = job.format, .warn = print_warning}}, output);
   if (!has_words) require_input_was_meant(job.output, files, job.force);
   if (is_text) require_replaceable_text(job.output, output.start(), job.force);
+  output.commit();
+}
+
+void convert_to_records(const FileJob& job, Target target) {
+  const std::vector<std::string> files = list_inputs(job.paths);
+  require_distinct(job.output, files);
+  require_replaceable_records(job.output, target, job.force);
+  TextOutput output(job.output, Audience(files, job.output));
+  TextReader reader(files, {.given = job.format, .heads = Heads::kPartial, .warn = print_warning});
+  DocumentWriter writer(target, "");
+  std::string text;
+  std::string file;
+  for (TextSentence sentence; reader.next_with_words(sentence);) {
+    const Opening opening = opening_of(sentence, std::exchange(file, sentence.file) != sentence.file);
+    if (opening.document) writer.open_document(*opening.document, text);
+    std::string draft;
+    draft_records(sentence, target, draft);
+    writer.add_sentence(draft, opening.starts_paragraph, text);
+    output.write_if_large(text);
+  }
+  writer.finish(text);
+  output.write(text);
+  if (file.empty()) require_input_was_meant(job.output, files, job.force);
   output.commit();
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/loaded_model.h"
 #include "io/text/conllu_of_text.h"
+#include "api/get.h"
 
 namespace arcmix {
 namespace {
@@ -27,7 +28,7 @@ Sentence bare_sentence(const Doc::Entry& split, size_t number) {
 Model::Model(std::shared_ptr<const LoadedModel> state) : state_(std::move(state)) {}
 
 Model Model::load(const std::string& path, const std::string& exceptions) {
-  File file = File::open(path);
+  File file = File::open(find_model(path));
   if (!exceptions.empty()) file = with_exceptions(file, exceptions);
   return Model(std::make_shared<const LoadedModel>(file));
 }

@@ -5,6 +5,7 @@
 #include "io/files/text_output.h"
 #include "io/tables/output_kind.h"
 #include "model/model_input.h"
+#include "io/text/record_files.h"
 
 namespace arcmix {
 namespace {
@@ -27,7 +28,11 @@ void parse_files(const ParseRequest& request, const std::string& output) {
   const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
   const std::vector<std::string> files = list_inputs(request.paths, request.sought(*pipeline));
   require_distinct(output, files);
-  require_replaceable_table(output, request.paths, request.given, request.force);
+  if (request.target == Target::kTable) {
+    require_replaceable_table(output, request.paths, request.given, request.force);
+  } else {
+    require_replaceable_records(output, request.target, request.force);
+  }
 
   ParseProgress progress(total_bytes(files), "");
   SourceReader reader(files, request.read_options(*pipeline, progress));
@@ -39,7 +44,7 @@ void parse_files(const ParseRequest& request, const std::string& output) {
   if (progress.words() == 0) require_input_was_meant(output, request.paths, request.force);
   text.commit();
   progress.finish();
-  report_skipped(progress.skipped());
+  report_skipped(progress.skipped(), request);
 }
 
 std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) const {
@@ -55,7 +60,7 @@ std::unique_ptr<const Pipeline> ParseRequest::load_pipeline(const File& file) co
 }
 
 Sought ParseRequest::sought(const Pipeline& pipeline) const {
-  if (given.raw) return Sought::kRawText;
+  if (given.raw) return given.rows ? Sought::kRows : Sought::kRawText;
   return given.is_open() && pipeline.splitter() != nullptr ? Sought::kEither : Sought::kTreebanks;
 }
 
@@ -68,11 +73,12 @@ SourceReader::Options ParseRequest::read_options(const Pipeline& pipeline,
   if (skip_invalid) {
     options.on_bad_sentence = [&progress](const auto& faults) { progress.skip(faults.front()); };
   }
-  return {options, pipeline.splitter(), offsets};
+  return {options, pipeline.splitter(), offsets, target};
 }
 
-void report_skipped(uint64_t sentences) {
-  if (sentences > 0) print_warning("skipped " + count_of(sentences, "invalid sentence"));
+void report_skipped(uint64_t count, const ParseRequest& request) {
+  if (count == 0) return;
+  print_warning("skipped " + count_of(count, request.given.rows ? "invalid row" : "invalid sentence"));
 }
 
 }  // namespace arcmix

@@ -17,6 +17,7 @@ struct ParseRequest {
   std::vector<std::string> paths;
   Task task;
   GivenFormat given{};
+  Target target = Target::kTable;
   std::string exceptions{};
   bool skip_invalid = false;
   bool offsets = false;
@@ -30,7 +31,7 @@ void parse_files(const ParseRequest& request, const std::string& output);
 /// A collective. Writes an output for each file into `folder`. False if any failed or was kept.
 bool parse_collection(const ParseRequest& request, const std::string& folder, Communicator& ranks);
 
-/// Says how many sentences `skip_invalid` passed through, if any.
-void report_skipped(uint64_t sentences);
+/// Says how many sentences or rows `skip_invalid` passed over, if any.
+void report_skipped(uint64_t count, const ParseRequest& request);
 
 }  // namespace arcmix

@@ -143,6 +143,10 @@ class MirroredFiles : public Documents {
 uint64_t hash_settings(const ParseRequest& request, uint64_t model, std::string_view release) {
   const std::optional<Format> format = request.given.format;
   const std::optional<RawText> raw = request.given.raw;
+  if (const std::optional<RowFields>& rows = request.given.rows) {
+    model = hash64(rows->text, hash64(rows->id, hash_number(index_of(rows->format), model)));
+  }
+  if (request.target != Target::kTable) model = hash_number(index_of(request.target), model);
   // Unpacked, so that a new field of Task does not compile until it is here.
   const auto [parse, retag, only_split, keep_arcs, confidence, last_stage] = request.task;
   return hash64(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", release, parse, retag,
@@ -246,7 +250,7 @@ bool parse_collection(const ParseRequest& request, const std::string& folder, Co
   ranks.sum(total.counts);
   const uint64_t failed = wanted - total.files() + collection.faults.size();
   if (ranks.is_first()) {
-    report_skipped(total.skipped());
+    report_skipped(total.skipped(), request);
     tell(fmt::format("wrote {} to {} in {} ({} words); {} done already, {} failed",
                      count_of(total.files(), "file"), folder, format_duration(stopwatch.seconds()),
                      total.words(), all - wanted, failed));

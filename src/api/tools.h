@@ -6,6 +6,7 @@
 #include "io/files/treebank_parts.h"
 #include "io/tables/reader.h"
 #include "report/report.h"
+#include "io/text/document_writer.h"
 
 namespace arcmix {
 
@@ -38,6 +39,8 @@ struct FileJob {
 
 /// Without `target`, to the text that the treebank came from.
 void convert_files(const FileJob& job, std::optional<Format> target);
+
+void convert_to_records(const FileJob& job, Target target);
 
 void encode_files(const FileJob& job, bool partial, bool skip_invalid);
 

@@ -41,6 +41,7 @@ Option output_option();
 /// Prints the exception that is being handled, and gives the status to exit with.
 ExitStatus report_failure();
 
+Command get_command();
 Command train_command();
 Command parse_command();
 Command tag_command();

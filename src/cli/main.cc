@@ -26,7 +26,7 @@ bool asks_for_help(const std::string& word) { return word == "--help" || word ==
 
 ExitStatus run(CommandLine line) {
   const std::vector<Command> commands{
-      train_command(),  parse_command(), tag_command(),     tokenise_command(), eval_command(),
+      get_command(), train_command(),  parse_command(), tag_command(),     tokenise_command(), eval_command(),
       encode_command(), check_command(), convert_command(), info_command(),     report_command()};
   if (line.empty()) {
     tell(overview(commands));

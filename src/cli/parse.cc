@@ -4,6 +4,7 @@
 #include "base/thread_pool.h"
 #include "cli/job.h"
 #include "cluster/launch.h"
+#include "api/get.h"
 
 namespace arcmix {
 namespace {
@@ -18,21 +19,25 @@ Task task_of(const Command& command, const Arguments& arguments) {
 
 /// `tokenise` reads nothing but raw text, and the others may.
 GivenFormat input_format(const Arguments& arguments, Task task) {
-  if (task.only_split) {
-    return arguments.choice<RawText>("format", kRawTextNames).value_or(RawText::kParagraphs);
-  }
   std::vector<std::string_view> names(kRawTextNames.begin(), kRawTextNames.end());
-  names.insert(names.begin(), kFormatNames.begin(), kFormatNames.end());
-  const size_t number = arguments.choice<size_t>("format", names).value_or(0);
-  if (number < kFormatNames.size()) return arguments.format();
-  if (arguments.has("columns")) fail<UsageError>("--format {} has no --columns", names[number]);
-  return static_cast<RawText>(number - kFormatNames.size());
+  names.insert(names.end(), kRowFormatNames.begin(), kRowFormatNames.end());
+  if (!task.only_split) names.insert(names.begin(), kFormatNames.begin(), kFormatNames.end());
+  const std::string name(names[arguments.choice<size_t>("format", names).value_or(0)]);
+  const std::optional<RowFormat> rows = find_name<RowFormat>(kRowFormatNames, name);
+  if (!rows && (arguments.has("text-field") || arguments.has("id-field"))) {
+    fail<UsageError>("--text-field and --id-field need --format {}", list_names(kRowFormatNames));
+  }
+  if (find_name<Format>(kFormatNames, name)) return arguments.format();
+  if (arguments.has("columns")) fail<UsageError>("--format {} has no --columns", name);
+  if (rows) return GivenFormat(RowFields{*rows, arguments.text("text-field"), arguments.text("id-field")});
+  return find_name<RawText>(kRawTextNames, name).value_or(RawText::kParagraphs);
 }
 
 ExitStatus run_parse(const Command& command, const CommandLine& line) {
   const Arguments arguments(command.syntax(), line);
-  ParseRequest request{arguments.required("model"), arguments.paths(), task_of(command, arguments)};
+  ParseRequest request{find_model(arguments.required("model")), arguments.paths(), task_of(command, arguments)};
   request.given = input_format(arguments, request.task);
+  request.target = arguments.choice<Target>("to", kTargetNames).value_or(Target::kTable);
   request.exceptions = arguments.text("exceptions");
   request.skip_invalid = arguments.has("skip-invalid");
   request.offsets = arguments.has("offsets");
@@ -51,10 +56,13 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   });
 }
 
-constexpr std::string_view kRawTextHelp = "text (in paragraphs) or lines (a sentence on each)";
+constexpr std::string_view kRawTextHelp = "text (in paragraphs), lines (a sentence on each), or jsonl, csv or tsv (a document in each row)";
 
 std::vector<Option> common_options() {
-  return {{"model", "FILE", "a model from `arcmix train`"},
+  return {{"model", "FILE", "a model from `arcmix train`, or a language that `arcmix get` has made one for"},
+          {"text-field", "NAME", "the field of each row that has its text"},
+          {"id-field", "NAME", "the field that has its id (default: the row's number)"},
+          {"to", "NAME", "conllu (the default; a table keeps its format), jsonl (a line for each document) or csv (a row for each word)"},
           output_option(),
           force_option(),
           {"output-dir", "DIR",
@@ -70,7 +78,7 @@ std::vector<Option> annotating_options() {
   Option& format = options.emplace_back(format_option());
   format.help += fmt::format("; for a model from --raw-text also {}", kRawTextHelp);
   options.push_back(columns_option());
-  options.push_back({"skip-invalid", "", "report bad sentences and pass them through as they are"});
+  options.push_back({"skip-invalid", "", "report bad sentences and pass them through as they are; bad rows are left out"});
   return options;
 }
 

@@ -1,5 +1,6 @@
 #include "api/tools.h"
 #include "cli/command.h"
+#include "api/get.h"
 
 namespace arcmix {
 namespace {
@@ -9,10 +10,11 @@ FileJob file_job(const Arguments& arguments) {
           arguments.has("force")};
 }
 
-/// The formats, and then `text`.
+/// The formats, and then `text` and those of records.
 std::vector<std::string_view> target_names() {
   std::vector<std::string_view> names(kFormatNames.begin(), kFormatNames.end());
   names.push_back(kRawTextNames[index_of(RawText::kParagraphs)]);
+  names.insert(names.end(), kTargetNames.begin() + 1, kTargetNames.end());
   return names;
 }
 
@@ -20,7 +22,12 @@ ExitStatus run_convert(const Command& command, const CommandLine& line) {
   const Arguments arguments(command.syntax(), line);
   choice_for("to", arguments.required("to"), target_names());
   check_output_argument(arguments, line);
-  convert_files(file_job(arguments), find_name<Format>(kFormatNames, arguments.text("to")));
+  const Target target = find_name<Target>(kTargetNames, arguments.text("to")).value_or(Target::kTable);
+  if (target == Target::kTable) {
+    convert_files(file_job(arguments), find_name<Format>(kFormatNames, arguments.text("to")));
+  } else {
+    convert_to_records(file_job(arguments), target);
+  }
   return kSuccess;
 }
 
@@ -46,7 +53,7 @@ ExitStatus run_info(const Command& command, const CommandLine& line) {
   const ModelView view = arguments.has("templates") ? ModelView::kTemplates
                          : arguments.has("json")    ? ModelView::kJson
                                                     : ModelView::kText;
-  write_to_standard_output(describe_model(arguments.paths()[0], view));
+  write_to_standard_output(describe_model(find_model(arguments.paths()[0]), view));
   return kSuccess;
 }
 

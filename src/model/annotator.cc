@@ -12,33 +12,36 @@
 namespace arcmix {
 namespace {
 
-/// Sentences of raw text are numbered as they are written, since only then is it known how many
-/// came before them.
-struct NumberPlace {
-  size_t byte;        // In its segment's text.
-  uint64_t sentence;  // Among its segment's, from 1.
+/// The draft of a sentence, or the start of a document, or both.
+struct Piece {
+  std::optional<DocumentHead> document;
+  bool is_sentence;
+  bool starts_paragraph;
+  size_t bytes;
 };
 
 /// The part of a batch that belongs to one document.
 struct Segment {
   size_t document;
   Documents::Amount amount{};
-  uint64_t sentences = 0;
-  size_t text_bytes = 0;
-  std::vector<NumberPlace> numbers{};
+  std::vector<Piece> pieces{};
+  // From the reader's options.
+  Target target = Target::kTable;
+  std::string id_prefix{};
+  bool offsets = false;
   bool is_last = false;
   std::exception_ptr fault{};
 };
 
-/// A sentence of a table, or a paragraph of raw text and later each of its sentences.
+/// A sentence of a table, a row, or a paragraph of raw text and later each of its sentences.
 struct Item {
   size_t segment;
   TextSentence* table = nullptr;
   Paragraph paragraph{};
   const SplitSentence* split = nullptr;
-  std::string_view document_id{};
-  std::string_view id_prefix{};
-  bool offsets = false;
+  bool starts_file = false;  // For a table.
+  /// For a row, and for the first paragraph of any text.
+  std::shared_ptr<const DocumentHead> document{};
 };
 
 /// What one thread has read. Its memory is reused from batch to batch.
@@ -65,29 +68,30 @@ class DocumentReader {
   bool next(Item& item, TextSentence& sentence, Segment& segment, const Warn& warn, Arena& arena) {
     const SourceReader::Found found = reader_.next(sentence, item.paragraph, arena);
     segment.amount.bytes += reader_.bytes_read() - std::exchange(bytes_, reader_.bytes_read());
-    if (found == SourceReader::Found::kParagraph) {
-      output_.check(sentence);
-      if (item.paragraph.starts_document)
-        item.document_id = copy_text(reader_.document_id(), arena);
-      item.id_prefix = copy_text(reader_.options().tables.id_prefix, arena);
-      item.offsets = reader_.options().offsets;
-    } else if (found == SourceReader::Found::kSentence) {
+    if (found == SourceReader::Found::kSentence) {
       item.table = &sentence;
-      if (!sentence.tokens.empty()) check(sentence, warn);
+      if (!sentence.tokens.empty()) {
+        item.starts_file = std::exchange(file_, sentence.file) != sentence.file;
+        if (item.starts_file) evidence_ = {};
+        check(sentence, warn);
+      }
+    } else if (found != SourceReader::Found::kEnd) {
+      const bool is_row = found == SourceReader::Found::kRow;
+      if (!is_row && options().target == Target::kTable) output_.check(sentence);
+      if (is_row || item.paragraph.starts_document) item.document = std::make_shared<DocumentHead>(reader_.document());
     }
     return found != SourceReader::Found::kEnd;
   }
 
   bool has_ready() const { return reader_.has_ready(); }
+  const SourceReader::Options& options() const { return reader_.options(); }
 
  private:
   void check(TextSentence& sentence, const Warn& warn) {
-    output_.check(sentence);
+    if (options().target == Target::kTable) output_.check(sentence);
     if (task_.confidence) require_place_for_confidence(sentence);
     if (task_.retag) return;
     offer_tags(model_, sentence.format, sentence.tokens);
-    if (sentence.file != file_) evidence_ = {};
-    file_ = sentence.file;
     const auto place = [&] { return sentence.place(sentence.tokens[0].line); };
     std::ranges::for_each(columns_.check(sentence.tokens, evidence_, place), warn);
   }
@@ -102,25 +106,40 @@ class DocumentReader {
   uint64_t bytes_ = 0;
 };
 
-void write_sentence(const Item& item, const Doc::Entry& sentence, Segment& segment,
-                    std::string& text) {
-  const size_t start = text.size();
-  ++segment.sentences;
-  segment.amount.words += sentence.tokens.size();
-  if (item.table != nullptr) {
-    for (size_t word = 0; word < sentence.tokens.size(); ++word) {
-      Row& row = item.table->tokens[word];
-      row = row_of(sentence.tokens[word], row.line);
-    }
-    write_back(*item.table, sentence.changed, text);
-  } else {
-    append_opening(*item.split, item.document_id, text);
-    text += item.id_prefix;
-    segment.numbers.push_back({segment.text_bytes + text.size() - start, segment.sentences});
-    append_text_comments(sentence, text += '\n');
-    append_words(sentence, item.offsets, text);
+Piece draft_table(const Item& item, const Doc::Entry& sentence, Target target, std::string& text) {
+  for (size_t word = 0; word < sentence.tokens.size(); ++word) {
+    Row& row = item.table->tokens[word];
+    row = row_of(sentence.tokens[word], row.line);
   }
-  segment.text_bytes += text.size() - start;
+  if (target == Target::kTable) {
+    write_back(*item.table, sentence.changed, text);
+    return {std::nullopt, true, false, 0};
+  }
+  if (sentence.tokens.empty()) return {std::nullopt, false, false, 0};
+  draft_records(*item.table, target, text);
+  Opening opening = opening_of(*item.table, item.starts_file);
+  return {std::move(opening.document), true, opening.starts_paragraph, 0};
+}
+
+Piece draft_text(const Item& item, const Doc::Entry& sentence, const Segment& segment, std::string& text) {
+  if (item.split == nullptr) return {*item.document, false, false, 0};
+  const bool opens = item.split->starts_document;
+  const bool is_in_row = opens && !item.document->fields.empty();
+  if (segment.target == Target::kTable) {
+    append_opening(*item.split, !opens ? "" : is_in_row ? as_identifier(item.document->id) : item.document->id, text);
+    append_text_comments(sentence, (text += kPlaceForNumbers) += '\n');
+    append_words(sentence, segment.offsets, text);
+  } else {
+    draft_records(sentence, segment.target, text);
+  }
+  return {opens && !is_in_row ? std::optional(*item.document) : std::nullopt, true, item.split->starts_paragraph, 0};
+}
+
+void draft(const Item& item, const Doc::Entry& sentence, Segment& segment, std::string& text) {
+  const size_t start = text.size();
+  segment.pieces.push_back(item.table != nullptr ? draft_table(item, sentence, segment.target, text) : draft_text(item, sentence, segment, text));
+  segment.pieces.back().bytes = text.size() - start;
+  segment.amount.words += sentence.tokens.size();
 }
 
 /// The steps of the stream.
@@ -159,7 +178,7 @@ class Annotator {
   void annotate(TextBatch& batch, std::string& text, Arena& arena) const {
     batch.sentences.clear();
     for (const Item& item : batch.items) {
-      if (item.table != nullptr) {
+      if (item.paragraph.text.empty()) {
         batch.sentences.push_back(item);
         continue;
       }
@@ -173,12 +192,12 @@ class Annotator {
       Doc doc(batch.vocabulary, arena);
       for (size_t words = 0; doc.sentences().size() < rest.size() && words < kMostWordsInDoc;) {
         const Item& item = rest[doc.sentences().size()];
-        words +=
-            (item.table != nullptr ? doc.add(item.table->tokens) : doc.add(*item.split)).size();
+        const std::span<const Row> rows = item.table != nullptr ? item.table->tokens : std::span<const Row>();
+        words += (item.split != nullptr ? doc.add(*item.split) : doc.add(rows)).size();
       }
       pipeline_.annotate(task_, doc);
       for (const Doc::Entry& sentence : doc.sentences()) {
-        write_sentence(rest[0], sentence, batch.segments[rest[0].segment], text);
+        draft(rest[0], sentence, batch.segments[rest[0].segment], text);
         rest = rest.subspan(1);
       }
     }
@@ -190,10 +209,19 @@ class Annotator {
     in_flight_.pop_front();
     lock.unlock();
     for (const Segment& segment : segments) {
-      documents_.write(segment.document, with_numbers(text.substr(0, segment.text_bytes), segment),
-                       segment.amount);
-      text.remove_prefix(segment.text_bytes);
-      sentences_written_ = segment.is_last ? 0 : sentences_written_ + segment.sentences;
+      if (!writer_) writer_.emplace(segment.target, segment.id_prefix);
+      DocumentWriter& writer = *writer_;
+      finished_.clear();
+      for (const Piece& piece : segment.pieces) {
+        if (piece.document) writer.open_document(*piece.document, finished_);
+        if (piece.is_sentence) writer.add_sentence(text.substr(0, piece.bytes), piece.starts_paragraph, finished_);
+        text.remove_prefix(piece.bytes);
+      }
+      if (segment.is_last) {
+        writer.finish(finished_);
+        writer_.reset();
+      }
+      documents_.write(segment.document, finished_, segment.amount);
       if (segment.is_last) documents_.finish(segment.document, segment.fault);
     }
   }
@@ -208,6 +236,10 @@ class Annotator {
   /// Reads the last of `segments`. True if it comes to the end of the document.
   bool read_segment(TextBatch& batch, std::span<Segment> segments, size_t& bytes, Arena& arena) {
     if (!reader_) reader_.emplace(documents_.open(document_), pipeline_.spec(), task_, columns_);
+    const SourceReader::Options& options = reader_->options();
+    segments.back().target = options.target;
+    segments.back().id_prefix = options.tables.id_prefix;
+    segments.back().offsets = options.offsets;
     do {
       if (batch.tables_used == batch.tables.size()) batch.tables.emplace_back();
       TextSentence& sentence = batch.tables[batch.tables_used];
@@ -216,23 +248,11 @@ class Annotator {
       Item item{segments.size() - 1};
       if (!reader_->next(item, sentence, segments.back(), warn_, arena)) return true;
       bytes += sentence.text.size() + sentence.tokens.size() * sizeof(Row) / 2 +
-               kBytesPerTextByte * item.paragraph.text.size();
+               kBytesPerTextByte * item.paragraph.text.size() + (item.document ? sizeof(Item) + item.document->fields.size() : 0);
       batch.tables_used += item.table != nullptr ? 1 : 0;
       batch.items.push_back(item);
     } while (bytes < kBatchBytes && reader_->has_ready());
     return false;
-  }
-
-  std::string_view with_numbers(std::string_view text, const Segment& segment) {
-    if (segment.numbers.empty()) return text;
-    numbered_.clear();
-    size_t done = 0;
-    for (const auto [byte, sentence] : segment.numbers) {
-      numbered_.append(text.substr(done, byte - done));
-      numbered_ += fmt::format_int(sentences_written_ + sentence).c_str();
-      done = byte;
-    }
-    return numbered_.append(text.substr(done));
   }
 
   const Pipeline& pipeline_;
@@ -247,8 +267,8 @@ class Annotator {
   std::mutex in_flight_mutex_;
   std::deque<std::vector<Segment>> in_flight_;  // Of each batch that is read but not yet written.
 
-  uint64_t sentences_written_ = 0;  // Of the document that is being written.
-  std::string numbered_;
+  std::optional<DocumentWriter> writer_;  // For the output that is being written.
+  std::string finished_;
 };
 
 class OneDocument : public Documents {

@@ -25,6 +25,7 @@
 #include "cluster/binding.h"
 #include "python/gil.h"
 #include "python/objects.h"
+#include "api/get.h"
 
 namespace arcmix {
 namespace {
@@ -40,6 +41,8 @@ using Lines = std::vector<std::string>;
 /// `--raw-text` is `raw_text=True`, `--format text` is `format="text"`, `--seed` is `seed`, and
 /// `arcmix train --tagger` is `arcmix.train(tagger=True)`.
 std::string as_python(std::string_view typed) {
+  if (typed.starts_with("arcmix get ")) return fmt::format("arcmix.get(\"{}\")", typed.substr(strlen("arcmix get ")));
+  if (typed == "--from") return "source";
   if (typed.starts_with("arcmix ")) {
     const size_t options = typed.find(" --");
     const std::string_view function = typed.substr(0, options).substr(strlen("arcmix "));
@@ -295,6 +298,21 @@ TrainOptions options_from(const std::map<std::string, Keyword>& keywords) {
   return options;
 }
 
+/// For a thread that has let go of the GIL.
+Warn telling(nb::handle listener) {
+  return [listener](const std::string& line) {
+    const RetakenGil held;
+    listener(in_python_terms(line));
+  };
+}
+
+/// Returns its path and its description.
+std::pair<Path, std::string> get_cached_model(const std::string& name, const Path& source, nb::handle on_progress, nb::handle on_warning) {
+  const ReleasedGil released;
+  const CachedModel model = get_model({name, source}, {telling(on_progress), telling(on_warning), {}, signal_check()});
+  return {model.path, model.description};
+}
+
 /// Returns the model's bytes and its name, or None after a dry run.
 nb::object train_model(const std::map<std::string, Keyword>& keywords,
                        const std::map<std::string, Records>& records,
@@ -309,13 +327,7 @@ nb::object train_model(const std::map<std::string, Keyword>& keywords,
   if (is_only_returned) options.model_file = &scratch;
   {
     const ReleasedGil released;
-    const auto tell = [](nb::handle listener) {
-      return [listener](const std::string& line) {
-        const RetakenGil held;
-        listener(in_python_terms(line));
-      };
-    };
-    const TrainingListener listener{tell(on_progress), tell(on_warning), tell(on_epoch),
+    const TrainingListener listener{telling(on_progress), telling(on_warning), telling(on_epoch),
                                     signal_check()};
     std::map<std::string, std::vector<Sentence>> sentences;
     for (const auto& [name, given] : records) {
@@ -386,7 +398,7 @@ void define_module(nb::module_& module) {
   module.def(
       "read_model",
       [](const Path& path, const std::optional<Path>& exceptions) {
-        const File file = File::open(path);
+        const File file = File::open(find_model(path));
         return exceptions ? contents_of(with_exceptions(file, *exceptions)) : contents_of(file);
       },
       nb::arg(), maybe);
@@ -403,6 +415,7 @@ void define_module(nb::module_& module) {
   module.def("write", write_records, maybe, nb::arg(), nb::arg(), nb::arg(), WithoutGil());
   module.def("evaluate", evaluate_treebanks, nb::arg(), nb::arg(), maybe, nb::arg(), WithoutGil());
   module.def("train", train_model, nb::arg(), nb::arg(), maybe, nb::arg(), nb::arg(), nb::arg());
+  module.def("get", get_cached_model);
   module.def("train_options", list_train_options);
   module.def("draw", draw_record);
   module.def("usable_cores", [] {

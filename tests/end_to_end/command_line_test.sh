@@ -139,21 +139,6 @@ test_evaluate_script_prints_two_decimals() {
   refuses 1 '^missing.model: cannot open' "$root/scripts/evaluate.sh" missing.model "$sample/test.conllu"
 }
 
-test_fetch_treebank_takes_a_release_from_git() {
-  git init -q UD_Toy-Sample
-  for part in train dev test; do cp "$sample/$part.conllu" "UD_Toy-Sample/xx_toy-ud-$part.conllu"; done
-  (
-    cd UD_Toy-Sample || exit
-    commit() { git -c user.name=test -c user.email=test@localhost commit -qam "$1"; }
-    git add . && commit release && git tag r2.16
-    echo later >xx_toy-ud-train.conllu && commit later
-  )
-  "$root/scripts/fetch-treebank.sh" --from "file://$PWD" Toy-Sample 2.16 toy
-  cmp toy/train.conllu "$sample/train.conllu"
-  refuses 1 'cannot fetch release r9' "$root/scripts/fetch-treebank.sh" --from "file://$PWD" Toy-Sample 9 other
-  [[ ! -e other ]] || fail "a folder was left"
-}
-
 test_installed_library_builds_and_runs_the_example_in_the_docs() {
   needs_plain_build
   cmake --install "$build" --prefix prefix >/dev/null

@@ -61,9 +61,11 @@ def test_a_doc_of_split_words_is_parsed(model):
 
 
 @pytest.mark.parametrize("lang", ["en", "fa", "xx"])
-def test_noun_chunks_that_would_be_wrong_are_refused(model, lang):
-    with pytest.raises(NotImplementedError):
-        list(model.to_spacy(lang)(TEXT).noun_chunks)
+def test_noun_chunks_are_the_noun_phrases_in_every_language(model, lang):
+    phrases = [phrase.text for sentence in model.parse(TEXT) for phrase in sentence.noun_phrases]
+    doc = model.to_spacy(lang)(TEXT)
+    assert [" ".join(chunk.text.split()) for chunk in doc.noun_chunks] == phrases
+    assert next(next(doc.sents).noun_chunks).text == "The baker"
 
 
 def test_noun_chunks_need_the_labels_of_ud(model):
@@ -89,8 +91,7 @@ def test_the_parser_joins_another_pipeline_and_is_saved_with_it(model, model_pat
         nlp.to_disk("saved")
         for doc in [nlp("The ferry left."), spacy.load("saved")("The ferry left.")]:
             assert [token.dep_ for token in doc] == ["det", "nsubj", "ROOT", "punct"]
-            with pytest.raises(NotImplementedError):
-                list(doc.noun_chunks)
+            assert [chunk.text for chunk in doc.noun_chunks] == ["The ferry"]
     without.add_pipe("arcmix")
     with pytest.raises(arcmix.Error, match="needs a model"):
         without(TEXT)

@@ -21,6 +21,7 @@ constexpr std::string_view kPaperworkNames =
 constexpr std::string_view kOtherKindsOfFile =
     ".html .pdf .doc .docx .tex .bib .cff .xml .json .jsonl .yaml .yml .toml .log .py .pl "
     ".sh .png .jpg .svg .zip .tar .tgz";
+constexpr std::string_view kKindsOfRows = ".jsonl .ndjson .json .csv .tsv .tab";
 constexpr std::string_view kKindsOfText = ".txt .md .rst";
 
 bool is_clutter(const std::string& name) {
@@ -39,6 +40,7 @@ bool accompanies_treebank(const fs::path& path) {
 
 bool is_passed_over(const fs::path& file, Sought sought, bool has_treebanks) {
   const std::string extension = ascii_lower(file.extension().string());
+  if (sought == Sought::kRows) return !has_word(kKindsOfRows, extension_of(file.string()));
   const bool is_other = has_word(kOtherKindsOfFile, extension);
   if (sought == Sought::kRawText) return is_other || is_named_as_table(file.string());
   const bool is_markup =
@@ -103,7 +105,7 @@ void list_path(const std::string& path, Sought sought, InputFiles& found,
       found.passed_over.size() == others
           ? path + ": the folder has no files"
           : fmt::format("{}: the folder has no {} files; to read one such as {}, name it", path,
-                        sought == Sought::kTreebanks ? "treebank" : "text",
+                        sought == Sought::kTreebanks ? "treebank" : sought == Sought::kRows ? "JSON lines or CSV" : "text",
                         found.passed_over.back()));
 }
 

@@ -18,6 +18,16 @@ constexpr std::array<std::string_view, 6> kFormatNames{"malt",    "conllx", "con
 enum class RawText : uint8_t { kParagraphs, kLines };
 constexpr std::array<std::string_view, 2> kRawTextNames{"text", "lines"};
 
+/// Input that has a document in each row.
+enum class RowFormat : uint8_t { kJsonLines, kCsv, kTsv };
+constexpr std::array<std::string_view, 3> kRowFormatNames{"jsonl", "csv", "tsv"};
+
+struct RowFields {
+  RowFormat format;
+  std::string text{};  // The names of two fields. Either may be empty.
+  std::string id{};
+};
+
 /// What the user says of the input. Whatever is left open is recognised file by file.
 struct GivenFormat {
   GivenFormat(std::optional<Format> named = std::nullopt, std::string list = "")
@@ -25,12 +35,14 @@ struct GivenFormat {
   GivenFormat(Format named) : format(named) {}
   GivenFormat(std::nullopt_t) {}
   GivenFormat(RawText kind) : raw(kind) {}
+  explicit GivenFormat(RowFields fields) : raw(RawText::kParagraphs), rows(std::move(fields)) {}
 
   bool is_open() const { return !format && columns.empty() && !raw; }
 
   std::optional<Format> format;
   std::string columns;  // A list that has passed `check_column_list`, or empty.
   std::optional<RawText> raw;
+  std::optional<RowFields> rows;
 };
 
 }  // namespace arcmix

@@ -107,14 +107,6 @@ bool may_give_bare_table(const std::string& input, const GivenFormat& given) {
   }
 }
 
-/// Up to `bytes` of its text, unzipped.
-std::string start_of(const std::string& path, size_t bytes) {
-  LineReader lines(File::open(path));
-  while (lines.unread().size() < bytes && lines.fill()) {
-  }
-  return std::string(lines.unread().substr(0, bytes));
-}
-
 bool is_empty_gzip(const std::string& path) {
   try {
     return is_named_as_gzip(path) && start_of(path, 1).empty();
@@ -133,6 +125,13 @@ bool starts_with_same_words(const std::string& output, const std::string& input)
 }
 
 }  // namespace
+
+std::string start_of(const std::string& path, size_t bytes) {
+  LineReader lines(File::open(path));
+  while (lines.unread().size() < bytes && lines.fill()) {
+  }
+  return std::string(lines.unread().substr(0, bytes));
+}
 
 bool would_be_replaced(const std::string& path) {
   std::error_code absent;

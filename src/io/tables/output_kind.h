@@ -23,6 +23,9 @@ enum class OutputKind : uint8_t {
 /// How every line of a training log begins.
 constexpr std::string_view kLogLineStart = R"({"stage":)";
 
+/// Up to `bytes` of a file's text, unzipped.
+std::string start_of(const std::string& path, size_t bytes);
+
 /// Whether `path` is a regular file with bytes in it, which writing would replace. An open file
 /// such as `/dev/fd/3` is only added to.
 bool would_be_replaced(const std::string& path);

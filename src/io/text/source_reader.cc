@@ -2,6 +2,7 @@
 
 #include "io/files/text_or_table.h"
 #include "io/text/conllu_of_text.h"
+#include "base/unicode.h"
 
 namespace arcmix {
 
@@ -15,8 +16,13 @@ void SourceReader::start_file(LineReader input) {
   if (given.raw && !has_splitter) {
     fail("{}: raw text needs a model from `⟦arcmix train --raw-text⟧`", input.name());
   }
-  if (given.raw || (has_splitter && given.is_open() && is_to_be_read_as_text(input, true))) {
-    document_id_ = files_.size() > 1 ? as_identifier(input.name()) : "";
+  if (given.is_open()) refuse_unnamed_rows(input);
+  const bool is_named = files_.size() > 1;
+  document_ = {options_.target != Target::kTable ? printable(input.name()) : is_named ? as_identifier(input.name()) : ""};
+  if (given.rows) {
+    lines_ = std::make_unique<LineReader>(std::move(input));
+    rows_ = std::make_unique<RowReader>(*lines_, *given.rows, is_named ? as_identifier(lines_->name()) + "-" : options_.tables.id_prefix, options_.tables.on_bad_sentence);
+  } else if (given.raw || (has_splitter && given.is_open() && is_to_be_read_as_text(input, true))) {
     lines_ = std::make_unique<LineReader>(std::move(input));
     text_ = std::make_unique<RawTextReader>(*lines_, *options_.splitter,
                                             given.raw.value_or(RawText::kParagraphs));
@@ -30,9 +36,26 @@ void SourceReader::start_file(LineReader input) {
   }
 }
 
+bool SourceReader::start_row() {
+  text_.reset();
+  std::string text;
+  if (!rows_->next(document_, text)) return false;
+  if (document_.has_sentences_field && options_.target == Target::kJsonLines) {
+    fail("{}:{}: the row has a field 'sentences', which ⟦--to jsonl⟧ needs for the parse; rename it", lines_->name(), lines_->line_number());
+  }
+  row_text_ = std::make_unique<LineReader>(TextInMemory{lines_->name(), text});
+  text_ = std::make_unique<RawTextReader>(*row_text_, *options_.splitter, RawText::kParagraphs);
+  return true;
+}
+
+bool SourceReader::has_ready() const {
+  if (rows_) return lines_->has_ready(false) || (row_text_ && !row_text_->unread().empty());
+  return text_ ? text_->has_ready() : table_ && table_->has_ready();
+}
+
 SourceReader::Found SourceReader::next(TextSentence& sentence, Paragraph& paragraph, Arena& arena) {
-  while (table_ || text_ || next_file_ < files_.size()) {
-    if (!table_ && !text_) start_file(LineReader(File::open(files_[next_file_++])));
+  while (table_ || text_ || rows_ || next_file_ < files_.size()) {
+    if (!table_ && !text_ && !rows_) start_file(LineReader(File::open(files_[next_file_++])));
     if (table_ && table_->next(sentence)) {
       ++options_.tables.sentences_before;
       return Found::kSentence;
@@ -45,7 +68,9 @@ SourceReader::Found SourceReader::next(TextSentence& sentence, Paragraph& paragr
       sentence.layout = conllu_;
       return Found::kParagraph;
     }
+    if (rows_ && start_row()) return Found::kRow;
     bytes_done_ = bytes_read();
+    rows_.reset();
     table_.reset();
     text_.reset();
   }
@@ -53,7 +78,7 @@ SourceReader::Found SourceReader::next(TextSentence& sentence, Paragraph& paragr
 }
 
 uint64_t SourceReader::bytes_read() const {
-  return bytes_done_ + (text_ ? lines_->bytes_read() : table_ ? table_->bytes_read() : 0);
+  return bytes_done_ + (text_ || rows_ ? lines_->bytes_read() : table_ ? table_->bytes_read() : 0);
 }
 
 }  // namespace arcmix

@@ -214,7 +214,7 @@ class Model:
 
 
 def load(path: FilePath, *, exceptions: FilePath | None = None) -> Model:
-    """Opens a model from `arcmix train` or `train`.
+    """Opens a model's file or, if no file has that name, the model that `get` made for it.
 
     Args:
         exceptions: A file of tokens to keep whole, each with a tab and its lemma if wanted. They

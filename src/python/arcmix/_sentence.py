@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from arcmix import _core
 from arcmix._arguments import require, require_many, require_text
+from arcmix._phrases import NounPhrase, find_phrases
 from arcmix._word import Word, WordList, format_word, read_probability
 
 if TYPE_CHECKING:
@@ -46,13 +47,19 @@ class Sentence:
     @property
     def text(self) -> str:
         """Its tokens, with a space after each but where MISC says `SpaceAfter=No`."""
-        pieces = []
-        for words in tokens_of(self):
-            form, misc = words[0].form, str(words[0]._misc)
-            if len(words) > 1:
-                _, form, *_, misc = words[0]._token.split("\t")
-            pieces += [form, "" if "SpaceAfter=No" in misc.split("|") else " "]
-        return "".join(pieces[:-1])
+        return _text_of(self._words)
+
+    @property
+    def noun_phrases(self) -> list[NounPhrase]:
+        """In order, and without overlap. It needs UD's labels and UPOS."""
+        words = self._words
+        spans = find_phrases(
+            [word.upos for word in words],
+            [word.head - 1 if word.head else None for word in words],
+            [word.label for word in words],
+        )
+        phrases = [(tuple(words[first:end]), words[head]) for first, end, head in spans]
+        return [NounPhrase(own, head, _text_of(own), own[0].start, own[-1].end) for own, head in phrases]
 
     @property
     def confidence(self) -> float | None:
@@ -108,9 +115,19 @@ class Sentence:
                     yield from _renumber_empty_nodes(word._empty_nodes, number)
 
 
-def tokens_of(sentence: Sentence) -> Iterator[list[Word]]:
+def _text_of(all_words: Iterable[Word]) -> str:
+    pieces = []
+    for words in tokens_of(all_words):
+        form, misc = words[0].form, str(words[0]._misc)
+        if len(words) > 1:
+            _, form, *_, misc = words[0]._token.split("\t")
+        pieces += [form, "" if "SpaceAfter=No" in misc.split("|") else " "]
+    return "".join(pieces[:-1])
+
+
+def tokens_of(sentence: Iterable[Word]) -> Iterator[list[Word]]:
     """The words of each token."""
-    for token, words in groupby(sentence.words, lambda word: word._token):
+    for token, words in groupby(sentence, lambda word: word._token):
         if token:
             # Copies of a token may stand side by side.
             first, _, last = token.partition("\t")[0].partition("-")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -18,24 +17,12 @@ from spacy.vocab import Vocab
 
 from arcmix._core import Error
 from arcmix._model import Model, from_bytes, load
+from arcmix._phrases import find_phrases
 from arcmix._sentence import Sentence, tokens_of
 from arcmix._word import Word
 
 _TOKENIZER = "arcmix.Tokenizer.v1"
 _ANNOTATION: list[int | str] = ["LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP"]
-
-# spaCy's rules for noun chunks are written for UD's labels in these languages. In others they would
-# miss many.
-_LANGUAGES_WITH_CHUNKS = {
-    *("ca", "da", "el", "es", "fi", "fr", "ht", "id"),
-    *("it", "la", "ms", "nb", "nl", "pt", "sv", "tr"),
-}
-_UD_RELATIONS = {
-    *("acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "clf", "compound"),
-    *("conj", "cop", "csubj", "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat"),
-    *("goeswith", "iobj", "list", "mark", "nmod", "nsubj", "nummod", "obj", "obl", "orphan"),
-    *("parataxis", "punct", "reparandum", "ROOT", "vocative", "xcomp"),
-}
 
 
 def make_pipeline(model: Model, lang: str) -> Language:
@@ -50,7 +37,7 @@ def create_tokenizer() -> Callable[[Language], Tokenizer]:
     """How `spacy.load` starts, before it calls `from_disk`."""
 
     def create(nlp: Language) -> Tokenizer:
-        _guard_noun_chunks(nlp)
+        nlp.vocab.get_noun_chunks = _noun_chunks
         return Tokenizer(nlp.vocab, None)
 
     return create
@@ -62,26 +49,35 @@ registry.tokenizers.register(_TOKENIZER, func=create_tokenizer)
 @Language.factory("arcmix", default_config={"model": None})
 def create_parser(nlp: Language, name: str, model: str | None) -> Parser:
     """`model` is a path. Without one, it has the model of the pipeline's tokenizer."""
-    _guard_noun_chunks(nlp)
+    nlp.vocab.get_noun_chunks = _noun_chunks
     tokenizer = nlp.tokenizer if isinstance(nlp.tokenizer, Tokenizer) else None
     return Parser(model, tokenizer)
 
 
-def _guard_noun_chunks(nlp: Language) -> None:
-    rule = nlp.Defaults.syntax_iterators.get("noun_chunks")
-    is_for_ud = rule is not None and nlp.lang in _LANGUAGES_WITH_CHUNKS
-    nlp.vocab.get_noun_chunks = functools.partial(_chunks_of_ud_trees, rule) if is_for_ud else None
-
-
-def _chunks_of_ud_trees(rule: Any, tokens: Doc | Span) -> Any:
-    labels = {token.dep_.partition(":")[0] for token in tokens if token.dep_}
-    if others := labels - _UD_RELATIONS:
-        raise NotImplementedError(f"noun_chunks needs UD's labels, and not {min(others)!r}")
-    # So it is with a model that has no labels, or no UPOS.
-    words = [token for token in tokens if not token.is_space]
-    if len(words) > 1 and (labels <= {"dep", "ROOT"} or all(w.pos_ == "X" for w in words)):
-        raise NotImplementedError("noun_chunks needs UD's labels and UPOS, which this Doc lacks")
-    return rule(tokens)
+def _noun_chunks(tokens: Doc | Span) -> Iterator[tuple[int, int, int]]:
+    """spaCy's own rules are for other labels in many languages, and missing in most."""
+    start, end = (tokens.start, tokens.end) if isinstance(tokens, Span) else (0, len(tokens))
+    label = tokens.doc.vocab.strings.add("NP")
+    has_upos = any(token.pos_ != "X" for token in tokens.doc if not token.is_space)
+    if len(tokens.doc) > 3 and all(token.dep_ in ("dep", "ROOT") for token in tokens.doc):
+        raise NotImplementedError("noun phrases need UD's labels, which this Doc lacks")
+    for sentence in tokens.sents:
+        whole = tokens.doc[sentence.start].sent
+        words = [token for token in whole if not token.is_space]
+        places = {token.i: place for place, token in enumerate(words)}
+        try:
+            spans = list(
+                find_phrases(
+                    [word.pos_ if has_upos else "" for word in words],
+                    [None if word.head == word else places.get(word.head.i) for word in words],
+                    ["root" if word.dep_ == "ROOT" else word.dep_ for word in words],
+                )
+            )
+        except Error as error:
+            raise NotImplementedError(str(error)) from None
+        for first, last, _ in spans:
+            if start <= words[first].i and words[last - 1].i < end:
+                yield words[first].i, words[last - 1].i + 1, label
 
 
 @dataclass
@@ -203,8 +199,7 @@ def _parse_split_words(model: Model, doc: Doc) -> Doc:
             last = token if token.word.id else last
         tokens += placed
     columns: Any = _make_doc(doc.vocab, doc.text, tokens).to_array(_ANNOTATION)
-    if getattr(doc.vocab.get_noun_chunks, "func", None) is not _chunks_of_ud_trees:
-        doc.noun_chunks_iterator = None  # type: ignore[attr-defined]  # From another pipeline.
+    doc.noun_chunks_iterator = _noun_chunks  # type: ignore[attr-defined]
     return doc.from_array(_ANNOTATION, columns)
 
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any, Literal, overload
 
 from arcmix import _core
-from arcmix._arguments import FilePath, option_value
-from arcmix._model import Model, from_bytes
+from arcmix._arguments import FilePath, encode_path, option_value, require_text
+from arcmix._model import Model, from_bytes, load
 from arcmix._treebank import Treebank, split_treebank
 
 _OPTIONS = {name.replace("-", "_"): (value, text) for name, value, text in _core.train_options()}
@@ -82,6 +82,35 @@ def train(
         lambda entry: None if on_epoch is None else on_epoch(json.loads(entry)),
     )
     return None if written is None else from_bytes(written[0], os.fsencode(written[1]))
+
+
+def get(name: str, *, source: FilePath | None = None, progress: bool = True) -> Model:
+    """The model for a language or a treebank of Universal Dependencies, such as "en".
+
+    The first call downloads the treebank, trains on it, and keeps the model in the cache. Later
+    calls, and `load` with the same name, need no network.
+
+    Args:
+        source: A mirror's URL or folder, as for `arcmix get --from`.
+        progress: Whether to print the progress, scores and licence of a new model on `sys.stderr`.
+    """
+    is_new = False
+
+    def show(line: str) -> None:
+        nonlocal is_new
+        is_new = True
+        if progress:
+            _show(line)
+
+    path, description = _core.get(
+        require_text(name, "name"),
+        b"" if source is None else encode_path(source),
+        show,
+        lambda line: warnings.warn(line, stacklevel=3),
+    )
+    if is_new:
+        show(description.rstrip())
+    return load(path)
 
 
 def _show(line: str) -> None:

@@ -80,6 +80,26 @@ class Word:
         return words[self.head - 1] if self.head and 0 < self.head <= len(words) else None
 
     @property
+    def ancestors(self) -> list[Word]:
+        """Its head, that word's head, and so on up to the root."""
+        found: dict[int, Word] = {}
+        word = self.parent
+        while word is not None and word is not self and word.id not in found:
+            found[word.id], word = word, word.parent
+        return list(found.values())
+
+    @property
+    def subtree(self) -> list[Word]:
+        """The word itself and all below it, in the order of the sentence."""
+        children: dict[int | None, list[Word]] = {}
+        for word in self._sentence_words() or ():
+            children.setdefault(word.head, []).append(word)
+        found = [self]
+        for word in found:
+            found += [child for child in children.pop(word.id, ()) if child is not self]
+        return sorted(found, key=operator.attrgetter("id"))
+
+    @property
     def token(self) -> str:
         """The form of the multiword token that it came in, or else its own."""
         return self._token.split("\t")[1] if self._token else self.form

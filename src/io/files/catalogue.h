@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace arcmix {
+
+/// A treebank of the release of Universal Dependencies that data/treebanks.tsv lists.
+struct CatalogueEntry {
+  /// `English-EWT`.
+  std::string_view name() const { return repository.substr(std::string_view("UD_").size()); }
+  /// Those whose names start so: for `train`, perhaps `train-a` and `train-b`.
+  std::vector<std::string> files_of(std::string_view part) const;
+  bool is_non_commercial() const { return licence.find("-NC") != licence.npos; }
+
+  std::string_view repository, prefix, code, language;
+  bool is_default;
+  uint64_t words;
+  std::string_view parts;  // `?` if they are not known.
+  bool has_text;
+  std::string_view licence, contributors;
+};
+
+/// Like `r2.16`.
+std::string_view catalogue_release();
+std::span<const CatalogueEntry> catalogue();
+
+/// By a treebank's name, or by a language's code or name, in any letter case. A language stands
+/// for its default, or if it has none for its largest. Null if there is none.
+const CatalogueEntry* find_treebank(std::string_view name);
+
+/// The same, but it throws and suggests a near name.
+const CatalogueEntry& require_treebank(std::string_view name);
+
+}  // namespace arcmix

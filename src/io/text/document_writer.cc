@@ -1,0 +1,160 @@
+#include "io/text/document_writer.h"
+
+#include <fmt/format.h>
+#include "base/unicode.h"
+#include "io/tables/comments.h"
+#include "io/tables/spacing.h"
+#include "io/text/conllu_of_text.h"
+
+namespace arcmix {
+namespace {
+
+void append_json_text(std::string_view text, std::string& out) {
+  out += '"';
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) < ' ') {
+      out += fmt::format("\\u{:04x}", c + 0);
+    } else {
+      out.append(c == '"' || c == '\\' ? 1 : 0, '\\') += c;
+    }
+  }
+  out += '"';
+}
+
+/// A spreadsheet would run it. A lone sign or a signed number is harmless.
+bool may_be_formula(std::string_view text) {
+  if (text.size() < 2 || text.find_first_of("=+-@\t\r") != 0) return false;
+  const bool is_signed = text[0] == '+' || text[0] == '-';
+  return !is_signed || text.find_first_not_of("0123456789.", 1) != text.npos;
+}
+
+void append_csv_text(std::string_view text, std::string& out) {
+  if (text.empty()) return;
+  out += may_be_formula(text) ? "\"'" : "\"";
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  out += '"';
+}
+
+/// Appends the records of one sentence.
+class RecordDraft {
+ public:
+  RecordDraft(std::string_view text, Target target, std::string& out) : is_json_(target == Target::kJsonLines), out_(out) {
+    if (!is_json_) return;
+    append_json_text(text, out += R"({"text":)");
+    out += R"(,"words":[)";
+  }
+
+  void add(const Row& word, std::optional<CharacterRange> range) {
+    if (is_json_) out_ += words_ == 0 ? "{" : ",{";
+    out_ += kPlaceForNumbers;
+    number("id", ++words_);
+    text("form", word.form);
+    text("lemma", word.lemma);
+    text("upos", word.upos);
+    text("xpos", word.xpos);
+    text("feats", word.feats);
+    number("head", word.head == kNoHead ? std::nullopt : std::optional<uint64_t>(word.head));
+    text("label", word.label);
+    number("start", range ? std::optional(range->start) : std::nullopt);
+    number("end", range ? std::optional(range->end) : std::nullopt);
+    out_ += is_json_ ? '}' : '\n';
+  }
+
+  void finish() const { out_ += is_json_ ? "]}" : ""; }
+
+ private:
+  void start_field(std::string_view name) const {
+    out_ += ',';
+    if (is_json_) out_.append("\"").append(name).append("\":");
+  }
+  void text(std::string_view name, std::string_view value) const {
+    start_field(name);
+    (is_json_ ? append_json_text : append_csv_text)(value, out_);
+  }
+  void number(std::string_view name, std::optional<uint64_t> value) const {
+    start_field(name);
+    out_ += value ? fmt::format_int(*value).c_str() : is_json_ ? "null" : "";
+  }
+
+  bool is_json_;
+  std::string& out_;
+  uint64_t words_ = 0;
+};
+
+}  // namespace
+
+void draft_records(const Doc::Entry& sentence, Target target, std::string& out) {
+  std::string text;
+  for (const TextToken& token : sentence.text->tokens) text.append(token.form).append(token.after.empty() ? "" : " ");
+  RecordDraft draft(trim_end(text), target, out);
+  const Token* word = sentence.tokens.data();
+  for (const TextToken& token : sentence.text->tokens) {
+    for (uint32_t i = 0; i < token.words; ++i) draft.add(row_of(*word++), CharacterRange{token.start, token.end});
+  }
+  draft.finish();
+}
+
+void draft_records(const TextSentence& sentence, Target target, std::string& out) {
+  Surface surface;
+  surface.read(sentence);
+  std::string text;
+  for (const SurfaceToken& token : surface.tokens) text.append(token.form).append(token.gap == Gap::kNone ? "" : " ");
+  RecordDraft draft(trim_end(text), target, out);
+  const Row* word = sentence.tokens.data();
+  for (const SurfaceToken& token : surface.tokens) {
+    for (uint32_t i = 0; i < token.words; ++i) draft.add(*word++, token_range(token.misc));
+  }
+  draft.finish();
+}
+
+Opening opening_of(const TextSentence& sentence, bool starts_file) {
+  Surface surface;
+  surface.read(sentence);
+  if (!starts_file && !surface.starts_document) return {std::nullopt, surface.starts_paragraph};
+  const std::string_view id = find_comment(sentence, "newdoc id");
+  return {DocumentHead{id.empty() ? printable(sentence.file) : std::string(id)}, true};
+}
+
+void DocumentWriter::open_document(const DocumentHead& head, std::string& out) {
+  close_document(out);
+  is_row_ = !head.fields.empty();
+  in_document_ = paragraphs_ = 0;
+  document_id_.clear();
+  if (target_ == Target::kTable) {
+    document_id_ = as_identifier(head.id);
+  } else if (target_ == Target::kCsv) {
+    append_csv_text(head.id, document_id_);
+  } else {
+    append_json_text(head.id, document_id_);
+    // The row's own text is copied, so that no number in it is rounded.
+    const std::string_view own = is_row_ ? trim(std::string_view(head.fields).substr(0, head.fields.size() - 1)) : "{";
+    out.append(own).append(own == "{" ? "" : ",").append(kJsonSentences);
+  }
+}
+
+void DocumentWriter::close_document(std::string& out) {
+  // Without the byte order mark, spreadsheets take the text for a legacy encoding.
+  if (!has_begun_ && target_ == Target::kCsv) out.append("\xEF\xBB\xBF").append(kCsvHeader) += '\n';
+  if (has_begun_ && target_ == Target::kJsonLines) out += "]}\n";
+  has_begun_ = true;
+}
+
+void DocumentWriter::add_sentence(std::string_view draft, bool starts_paragraph, std::string& out) {
+  ++in_output_;
+  ++in_document_;
+  paragraphs_ += starts_paragraph ? 1 : 0;
+  if (target_ == Target::kJsonLines && in_document_ > 1) out += ',';
+  const std::string numbers =
+      target_ == Target::kJsonLines ? fmt::format(R"("doc_id":{},"paragraph":{},"sentence":{})", document_id_, paragraphs_, in_document_)
+      : target_ == Target::kCsv ? fmt::format("{},{},{}", document_id_, paragraphs_, in_document_)
+      : is_row_ ? fmt::format("{}-{}", document_id_, in_document_)
+                : fmt::format("{}{}", id_prefix_, in_output_);
+  for (size_t place = 0; (place = draft.find(kPlaceForNumbers)) != draft.npos; draft.remove_prefix(place + 1)) {
+    out.append(draft.substr(0, place)).append(numbers);
+  }
+  out += draft;
+}
+
+void DocumentWriter::finish(std::string& out) { close_document(out); }
+
+}  // namespace arcmix
