@@ -1,16 +1,17 @@
 """Prints the catalogue of one Universal Dependencies release from the project's own metadata.
 
-Example: python3 scripts/build-catalogue.py r2.14 >data/treebanks.tsv
+Example: python3 scripts/build-catalogue.py r2.16 >data/treebanks.tsv
 
-The sources are the list of releases, the website's page about each treebank, and udlib.pm, which
-holds the checks that a treebank must pass to be released. A treebank's stats.xml is optional:
-without it, the parts are those that the checks require, or "?" if the checks leave them open.
+The sources are the lists of releases and of languages, each treebank's stats.xml and README, and
+udlib.pm, which names the files of the train parts that are split. A treebank without a stats.xml
+at the tag is described from the latest earlier release that has one, with "?" for its parts.
 """
 
 import argparse
 import json
 import re
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.error import HTTPError
@@ -18,9 +19,14 @@ from urllib.request import urlopen
 
 GITHUB = "https://raw.githubusercontent.com/UniversalDependencies"
 COLUMNS = "repository prefix code language default words parts has_text licence contributors"
-# Other parsers use these by default. Other languages get their largest trainable treebank.
-USUAL = {"en_ewt", "de_gsd", "fr_gsd", "es_ancora", "it_isdt", "fi_tdt", "he_htb", "zh_gsd"}
-NO_TEXT = ". The underlying text is not included"
+# This list has no tags and languages get renamed in it, so it is read as it was at release r2.16.
+LANGUAGES = "docs-automation/bc0cc9b94112253e3ea1e00b2dbe3a46c5f53fe3/codes_and_flags.yaml"
+# These are the customary choices. Other languages get their largest trainable treebank.
+USUAL = {
+    "de_gsd", "en_ewt", "es_ancora", "fi_tdt", "fr_gsd", "he_htb", "hu_szeged", "it_isdt",
+    "ja_gsd", "ko_kaist", "la_ittb", "nl_alpino", "pl_pdb", "pt_bosque", "ro_rrt", "ru_syntagrus",
+    "sv_talbanken", "tr_imst", "zh_gsd",
+}  # fmt: skip
 
 
 @dataclass
@@ -55,68 +61,71 @@ def find(pattern: str, text: str, place: str) -> str:
     raise ValueError(f"nothing matches {pattern} in {place}")
 
 
-def required_parts(repository: str, words: int, checks: str) -> list[str]:
-    """Above some size a treebank must have all three parts, unless it is exempt from one."""
-    for part in ("train", "dev"):
-        limit = int(find(rf"\$nwall>(\d+) && \$nw{part}<", checks, "udlib.pm"))
-        exempt = re.findall(rf"^\s*'(UD_\S+)'\s*=> \{{.*'{part}' => 1", checks, re.MULTILINE)
-        if words <= limit or any(re.fullmatch(pattern, repository) for pattern in exempt):
-            return ["?"]
-    return ["train", "dev", "test"]
+def read_first(source: str, paths: list[str]) -> tuple[str, str]:
+    """Returns the first of the paths that exists, and its text."""
+    for path in paths:
+        with suppress(FileNotFoundError):
+            return path, read(source, path)
+    raise FileNotFoundError(f"{paths[0]} does not exist")
 
 
-def describe(source: str, release: str, repository: str, overview: str, checks: str) -> Treebank:
-    link = rf'/{repository}/tree/master[\s\S]*?"treebanks/(\w+)/index.html"'
-    prefix = find(link, overview, "at_glance.html")
-    place = f"docs/{release}/treebanks/{prefix}/index.md"
-    page = read(source, place)
-    place_of_stats = f"{repository}/{release}/stats.xml"
-    try:
-        stats = read(source, place_of_stats)
-    except FileNotFoundError:
-        # Only a fallback: the r2.14 page of Czech-PDT counts just its dev and test parts.
-        size = r"This corpus contains \d+ sentences.* (\d+) (?:syntactic words|tokens)\."
-        words = int(find(size, page, place))
-        parts = required_parts(repository, words, checks)
-    else:
-        words = int(find(r"<total>.*<words>(\d+)", stats, place_of_stats))
-        parts = re.findall(r"<(train|dev|test)><sentences>[1-9]", stats)
-    if split := re.search(rf"'{repository}'.*'files' => \[(.*)\]", checks):
+def describe(
+    source: str, tags: list[str], repository: str, languages: str, checks: str
+) -> tuple[Treebank, bool]:
+    """Returns the row, from the first tag that has the treebank, and whether it is trainable."""
+    place, stats = read_first(source, [f"{repository}/{tag}/stats.xml" for tag in tags])
+    tag = place.split("/")[1]
+    words = int(find(r"<total>.*<words>(\d+)", stats, place))
+    parts = re.findall(r"<(train|dev|test)><sentences>[1-9]", stats)
+    has_train = "train" in parts
+    if tag != tags[0]:
+        print(f"{repository} is described from {tag}", file=sys.stderr)
+        parts = ["?"]
+    elif split := re.search(rf"'{repository}'.*'files' => \[(.*)\]", checks):
         files = " ".join(re.findall(r"[\w-]+", split[1]))
         parts = [files if part == "train" else part for part in parts]
-    licence, no_text, _ = find(r"^License: (.+)", page, place).partition(NO_TEXT)
-    return Treebank(
+    language, name = repository.removeprefix("UD_").replace("_", " ").split("-")
+    code = find(rf"^{language}:\n(?: .*\n)*? +lcode: '?(\w+)", languages, LANGUAGES)
+    place, readme = read_first(source, [f"{repository}/{tag}/README.{x}" for x in ("md", "txt")])
+    has_text = find(r"^Includes text: *(yes|no)\b", readme, place) == "yes"
+    # The README has "Surname, Name; Surname, Name".
+    people = [person.split(",") for person in find(r"^Contributors:(.+)", readme, place).split(";")]
+    names = [" ".join(piece.strip() for piece in reversed(person)) for person in people]
+    treebank = Treebank(
         repository=repository,
-        prefix=prefix,
-        code=find(r"^Language: .*\(code: `(\w+)`\)", page, place),
-        language=find(r"^Language: \[(.+?)\]", page, place),
+        prefix=f"{code}_{name.lower()}",
+        code=code,
+        language=language,
         default=0,
         words=words,
         parts=" ".join(parts),
-        has_text=int(not no_text),
-        licence=licence,
-        contributors=find(r"^The following people have contributed .*?: (.+)\.$", page, place),
+        has_text=int(has_text),
+        licence=find(r"^License:(.+)", readme, place),
+        contributors=", ".join(filter(None, names)),
     )
+    return treebank, has_text and has_train
 
 
 def catalogue(source: str, release: str) -> list[Treebank]:
     releases = json.loads(read(source, "docs-automation/master/valdan/releases.json"))["releases"]
-    if not release.startswith("r") or release[1:] not in releases:
+    tags = [f"r{number}" for number in reversed(releases)]
+    if release not in tags:
         raise ValueError(f"there is no release {release}")
-    overview = read(source, f"docs/{release}/_includes/at_glance.html")
+    tags = tags[tags.index(release) :]
+    languages = read(source, LANGUAGES)
     checks = read(source, f"tools/{release}/udlib.pm")
     names = sorted(releases[release[1:]]["treebanks"])
-    treebanks = [describe(source, release, name, overview, checks) for name in names]
-    trainable = [bank for bank in treebanks if bank.has_text and "train" in bank.parts]
+    described = [describe(source, tags, name, languages, checks) for name in names]
+    trainable = [bank for bank, can_train in described if can_train]
     for code in {bank.code for bank in trainable}:
         candidates = [bank for bank in trainable if bank.code == code]
         max(candidates, key=lambda bank: (bank.prefix in USUAL, bank.words)).default = 1
-    return treebanks
+    return [bank for bank, _ in described]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Prints the catalogue of one UD release.")
-    parser.add_argument("release", help="the release's tag, such as r2.14")
+    parser.add_argument("release", help="the release's tag, such as r2.16")
     parser.add_argument("--source", default=GITHUB, help="URL or folder of REPOSITORY/TAG/FILE")
     arguments = parser.parse_args()
     try:
