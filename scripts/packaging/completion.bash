@@ -8,11 +8,14 @@ _arcmix() {
     words="$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p') --help --version"
   else
     case $previous in
-      --to) words="$tables text" ;;
+      --to)
+        words="conllu jsonl csv"
+        [[ ${COMP_WORDS[1]} != convert ]] || words="$tables text jsonl csv"
+        ;;
       --format)
         case ${COMP_WORDS[1]} in
-          tokeni[sz]e) words="text lines" ;;
-          parse | tag) words="$tables text lines" ;;
+          tokeni[sz]e) words="text lines jsonl csv tsv" ;;
+          parse | tag) words="$tables text lines jsonl csv tsv" ;;
           *) words=$tables ;;
         esac
         ;;

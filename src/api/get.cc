@@ -31,7 +31,10 @@ bool is_present(const std::string& path) {
 const CatalogueEntry& require_trainable(const std::string& name) {
   const CatalogueEntry& treebank = require_treebank(name);
   if (!treebank.has_text) {
-    fail("{}: this treebank comes without its words, which are licensed apart, so no model can be trained on it", treebank.name());
+    fail(
+        "{}: this treebank comes without its words, which are licensed apart, so no model can be "
+        "trained on it",
+        treebank.name());
   }
   if (treebank.files_of("train").empty()) {
     fail("{}: this treebank has no train part, so no model can be trained on it", treebank.name());
@@ -40,8 +43,10 @@ const CatalogueEntry& require_trainable(const std::string& name) {
 }
 
 std::string credit_for(const CatalogueEntry& treebank) {
-  return fmt::format("Licence: {}{}\nCredit: the treebank {} of Universal Dependencies {}, by {}\n", treebank.licence,
-                     treebank.is_non_commercial() ? ", which allows only non-commercial use" : "", treebank.name(), catalogue_release().substr(1), treebank.contributors);
+  return fmt::format("Licence: {}{}\nCredit: the treebank {} of Universal Dependencies {}, by {}\n",
+                     treebank.licence,
+                     treebank.is_non_commercial() ? ", which allows only non-commercial use" : "",
+                     treebank.name(), catalogue_release().substr(1), treebank.contributors);
 }
 
 /// It is held until the file is closed, however the process ends.
@@ -79,9 +84,23 @@ class WorkFolder {
 std::string scores_on_test(const WorkFolder& work, const Warn& warn) {
   if (!is_present(work / "test.conllu")) return "";
   convert_files({.paths = {work / "test.conllu"}, .output = work / "test.txt"}, std::nullopt);
-  parse_files({.model = work / "model", .paths = {work / "test.txt"}, .task = {}, .given = RawText::kParagraphs}, work / "parsed.conllu");
-  const Conll18Table table = evaluate({.gold = {work / "test.conllu"}, .system = {work / "parsed.conllu"}, .convention = Convention::kUd}, warn).conll18;
-  return "F1 on the test part, from raw text: " + headline_of(table) + "\n";
+  parse_files({.model = work / "model",
+               .paths = {work / "test.txt"},
+               .task = {},
+               .given = RawText::kParagraphs},
+              work / "parsed.conllu");
+  const Conll18Table table = evaluate({.gold = {work / "test.conllu"},
+                                       .system = {work / "parsed.conllu"},
+                                       .convention = Convention::kUd},
+                                      warn)
+                                 .conll18;
+  std::vector<std::string> figures;
+  for (const size_t row : {Conll18Table::kWords, Conll18Table::kSentences, Conll18Table::kUpos,
+                           Conll18Table::kLemmas, Conll18Table::kUas, Conll18Table::kLas}) {
+    if (const auto scores = table.scores(row))
+      figures.push_back(fmt::format("{} {:.1f}", Conll18Table::kTitles[row], scores->f1));
+  }
+  return fmt::format("F1 on the test part, from raw text: {}\n", fmt::join(figures, ", "));
 }
 
 }  // namespace
@@ -94,7 +113,8 @@ CachedModel get_model(const GetRequest& request, const TrainingListener& listene
   if (!is_cached()) {
     std::error_code error;
     fs::create_directories(fs::path(place).parent_path(), error);
-    if (error) throw SystemError(fs::path(place).parent_path().string(), "make the folder", error.value());
+    if (error)
+      throw SystemError(fs::path(place).parent_path().string(), "make the folder", error.value());
     const File lock = take_lock(place + ".lock", listener);
     if (!is_cached()) {
       const WorkFolder work(place + ".partial");
@@ -113,7 +133,8 @@ CachedModel get_model(const GetRequest& request, const TrainingListener& listene
   return {place + ".model", read_small_file(place + ".txt", kLongestDescription)};
 }
 
-std::string get_treebank(const GetRequest& request, const std::string& folder, bool force, const TrainingListener& listener) {
+std::string get_treebank(const GetRequest& request, const std::string& folder, bool force,
+                         const TrainingListener& listener) {
   const CatalogueEntry& treebank = require_trainable(request.name);
   download_treebank(treebank, request.source, folder, force, listener);
   return credit_for(treebank);
@@ -139,7 +160,8 @@ std::string find_model(const std::string& name) {
   if (treebank == nullptr) return name;
   std::string path = place_in_cache(*treebank) + ".model";
   if (is_present(path)) return path;
-  fail("{0}: there is no such file, and no model of {1} in the cache; `⟦arcmix get {0}⟧` makes one", name, treebank->name());
+  fail("{0}: there is no such file, and no model of {1} in the cache; `⟦arcmix get {0}⟧` makes one",
+       name, treebank->name());
 }
 
 }  // namespace arcmix

@@ -4,8 +4,8 @@
 #include "base/resources.h"
 #include "io/files/text_output.h"
 #include "io/tables/output_kind.h"
-#include "model/model_input.h"
 #include "io/text/record_files.h"
+#include "model/model_input.h"
 
 namespace arcmix {
 namespace {
@@ -71,14 +71,17 @@ SourceReader::Options ParseRequest::read_options(const Pipeline& pipeline,
   options.warn = progress.warner();
   options.comment_token_lines = true;
   if (skip_invalid) {
-    options.on_bad_sentence = [&progress](const auto& faults) { progress.skip(faults.front()); };
+    options.on_bad_sentence = [&progress, is_row = given.rows.has_value()](const auto& faults) {
+      progress.skip(faults.front(), is_row);
+    };
   }
   return {options, pipeline.splitter(), offsets, target};
 }
 
 void report_skipped(uint64_t count, const ParseRequest& request) {
   if (count == 0) return;
-  print_warning("skipped " + count_of(count, request.given.rows ? "invalid row" : "invalid sentence"));
+  print_warning("skipped " +
+                count_of(count, request.given.rows ? "invalid row" : "invalid sentence"));
 }
 
 }  // namespace arcmix

@@ -38,9 +38,9 @@ void ParseProgress::warn(const std::string& warning) {
   if (++warnings_ <= kMostWarnings) print_warning(warning);
 }
 
-void ParseProgress::skip(const std::string& fault) {
+void ParseProgress::skip(const std::string& fault, bool is_row) {
   ++skipped_;
-  warn(fault + " (sentence left as it is)");
+  warn(fault + (is_row ? " (row left out)" : " (sentence left as it is)"));
 }
 
 void ParseProgress::finish() const {

@@ -23,8 +23,8 @@ class ParseProgress {
   Warn warner() {
     return [this](const std::string& warning) { warn(warning); };
   }
-  /// Warns of a sentence that is passed through unparsed.
-  void skip(const std::string& fault);
+  /// Warns of a sentence that is passed through unparsed, or of a row that is left out.
+  void skip(const std::string& fault, bool is_row);
   /// Says how many warnings it held back.
   void finish() const;
 

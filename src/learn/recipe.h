@@ -8,11 +8,6 @@
 #include "mixing/rounds.h"
 #include "model/pipeline.h"
 
-#define KNOB(name, value)                                                   \
-  ([] {                                                                     \
-    static const uint64_t v = getenv(name) ? atoll(getenv(name)) : (value); \
-    return v;                                                               \
-  }())
 namespace arcmix {
 
 /// All that planning may depend on. The machine is no part of it.

@@ -59,7 +59,9 @@ class Sentence:
             [word.label for word in words],
         )
         phrases = [(tuple(words[first:end]), words[head]) for first, end, head in spans]
-        return [NounPhrase(own, head, _text_of(own), own[0].start, own[-1].end) for own, head in phrases]
+        return [
+            NounPhrase(own, head, _text_of(own), own[0].start, own[-1].end) for own, head in phrases
+        ]
 
     @property
     def confidence(self) -> float | None:
