@@ -78,7 +78,7 @@ ColumnSet ForeignTags::columns_in(std::span<const Row> tokens, Evidence& evidenc
     const bool plain_here = kinds >= (starts_file ? 3 : 4) &&
                             100 * own.unknown > std::max<uint64_t>(percent, 50) * own.tags;
     const bool plain_lately = 100 * recent.unknown > percent * std::max(recent.tags, kEnoughTags) ||
-                              (kinds >= 2 && recent.unknown == recent.tags);
+                              (recent.unknown >= 2 && recent.unknown == recent.tags);
     foreign[column] = plain_here || (plain_lately && own.unknown > 0);
   }
   return foreign;

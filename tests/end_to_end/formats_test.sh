@@ -77,3 +77,10 @@ test_a_file_from_a_newer_release_says_so() {
   refuses 1 "$message" arcmix train --train newer.corpus --model m
   refuses 1 "$message" train_sample m --checkpoint newer.run.checkpoint --resume
 }
+
+test_a_stored_checkpoint_with_two_sources_carries_on() {
+  cp "$stored/v2.also.checkpoint" checkpoint
+  train_sample resumed --also "$sample/test.conllu" --preset fast --max-weights 3000 --epochs 3 \
+    --checkpoint checkpoint --resume
+  same_model resumed "$stored/v2.also.model"
+}

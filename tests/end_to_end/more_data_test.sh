@@ -1,9 +1,9 @@
 # Learning from several sources: train --also.
 # shellcheck shell=bash disable=SC2154  # run.sh sets the variables.
 
-# Leaves the first 25 sentences of the sample in gold.conllu, and the others in more.conllu.
+# Leaves the first 8 sentences of the sample in gold.conllu, and the others in more.conllu.
 split_sample() {
-  awk -v RS= -v ORS='\n\n' '{ print >(NR <= 25 ? "gold.conllu" : "more.conllu") }' "$sample/train.conllu"
+  awk -v RS= -v ORS='\n\n' '{ print >(NR <= 8 ? "gold.conllu" : "more.conllu") }' "$sample/train.conllu"
 }
 
 # edit_words AWK-STATEMENTS FILE
@@ -69,24 +69,24 @@ test_what_a_source_lacks_or_has_of_its_own_teaches_nothing() {
 
 # shellcheck disable=SC2016
 test_sources_that_plainly_differ_are_refused() {
-  local gold=$sample/train.conllu
-  edit_words 'sub(/^obj/, "dobj", $8)' "$gold" >old.conllu
-  refuses 1 'old.conllu: .*dobj \([0-9]+ times against 0\)' train_sample m --also old.conllu
-  copies 2 >two.conllu
-  refuses 1 'old.conllu: .*disagrees with two.conllu' arcmix train --train two.conllu old.conllu --model m
-  edit_words '$2 = $2 "ek"' "$gold" >foreign.conllu
-  refuses 1 'another language' train_sample m --also foreign.conllu
-  edit_words '$7 = $1 - 1' "$gold" >chain.conllu
-  refuses 1 'det follows its head' train_sample m --also chain.conllu
-  without_trees "$gold" >untreed.conllu
-  refuses 1 'no trees or tags' train_sample m --also untreed.conllu
+  local gold=gold.conllu
+  for _ in {1..8}; do cat "$sample/train.conllu"; done >$gold
+  edit_words 'sub(/^obj/, "dobj", $8)' $gold >old.conllu
+  refuses 1 'old.conllu: .*dobj \([0-9]+ times against 0\)' train_on_gold m --also old.conllu
+  refuses 1 'old.conllu: .*disagrees with gold.conllu' arcmix train --train $gold old.conllu --model m
+  edit_words '$2 = $2 "ek"' $gold >foreign.conllu
+  refuses 1 'another language' train_on_gold m --also foreign.conllu
+  edit_words '$7 = $1 - 1' $gold >chain.conllu
+  refuses 1 'det follows its head' train_on_gold m --also chain.conllu
+  without_trees $gold >untreed.conllu
+  refuses 1 'no trees or tags' arcmix train --train $gold --model m --also untreed.conllu
 }
 
 test_dev_sentences_and_a_few_bad_ones_are_left_out() {
   split_sample
   printf '1\tx\t_\tX\t_\t_\t7\tdep\t_\t_\n\n' >bad.conllu
   local options=(--dev "$sample/dev.conllu" --dry-run)
-  train_on_gold m "${options[@]}" --also more.conllu bad.conllu "$sample/dev.conllu" 2>err >plan
+  train_on_gold m "${options[@]}" --also more.conllu more.conllu more.conllu bad.conllu "$sample/dev.conllu" 2>err >plan
   contains err 'skipped 1 invalid sentence; the first: bad.conllu:1'
   contains err "left out $(grep -c '^$' "$sample/dev.conllu") sentences that the dev data has"
   contains plan '\(--max-weights\)'

@@ -69,7 +69,8 @@ TEST(TextOrTable, FollowsItsRule) {
   };
   expect(Content::kText,
          {"Title\tThe long night\n\nIt was dark, and nobody slept.\n", "The ferry\tleft at dawn.\n",
-          "\tWe left.\n\tThey stayed.\n", "I have 2 cats\n", "It is 0 degrees.\n",
+          "\tWe left.\n\tThey stayed.\n", "I have 2 cats\n", "cheap flights\nbbc news\n",
+          "It is 0 degrees.\n",
           "1 In the beginning there was fog\n2 And then the ferry left the pier at last\n",
           "CONTENTS\nIntroduction\nMethods\n\nThe ferry left at dawn, and we slept.\n",
           "床前明月光，\n疑是地上霜。\n举头望明月，\n低头思故乡。\n"});
@@ -77,9 +78,9 @@ TEST(TextOrTable, FollowsItsRule) {
          {"Go\tVB\n", "Go VB 0 ROOT\n", "#\t#\t0\n", "in\tIN\nNew York\tNNP\n.\t.\n"});
   expect(Content::kBareWords, {"Close\nthe\ngate\n", "渡轮\n离开\n。\n"});
   expect(Content::kEither,
-         {"I loved this film.\t1\nThe plot was very dull.\t0\n", "cheap flights\nbbc news\n",
-          "春眠不觉晓\n处处闻啼鸟\n", "My corpus\n\nThe\tDT\nferry\tNN\nleft\tVBD\n",
-          "in IN B-PP\nthe DT B-NP\n. . O\n"});
+         {"I loved this film.\t1\nThe plot was very dull.\t0\n", "a b\nc d\ne f\ng h\ni j\n",
+          "Hello\nThanks\nBye\n", "春眠不觉晓\n处处闻啼鸟\n",
+          "My corpus\n\nThe\tDT\nferry\tNN\nleft\tVBD\n", "in IN B-PP\nthe DT B-NP\n. . O\n"});
   expect(Content::kUnknown, {"", "Hello", "#tbt to the summer\n"});
 }
 

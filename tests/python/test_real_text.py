@@ -75,7 +75,7 @@ def test_exceptions_keep_tokens_whole_in_every_front(model_path):
     )
     assert printed == str(sentence)
     trained = arcmix.train(
-        SAMPLE / "dev.conllu", raw_text=True, exceptions="words.tsv", progress=False
+        SAMPLE / "train.conllu", raw_text=True, exceptions="words.tsv", progress=False
     )
     assert "left,right" in forms(trained, text)
     Path("words.tsv").write_text("Op.\na\tb\tc\n")
@@ -86,7 +86,7 @@ def test_exceptions_keep_tokens_whole_in_every_front(model_path):
 
 def test_a_stored_model_with_an_alphabet_parses_as_it_did():
     stored = ROOT / "tests/data/formats"
-    expected = (stored / "v3.raw-text.conllu").read_text()
+    expected = (stored / "v2.alphabet.parsed.conllu").read_text()
     text = output_of("convert", "--to", "text", text=expected)
     model = stored / "v1.cache/en_ewt.model"
     assert output_of("parse", "--model", model, "--format", "text", text=text) == expected

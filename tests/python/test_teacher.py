@@ -51,7 +51,7 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def teacher(encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("work") / "teacher"
-    assert teach("train", *GOLD, "--encoder", encoder, "--epochs", 60, "--teacher", folder) == 0
+    assert teach("train", *GOLD, "--encoder", encoder, "--epochs", 200, "--teacher", folder) == 0
     return folder
 
 

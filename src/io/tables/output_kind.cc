@@ -87,12 +87,15 @@ bool is_first_of_pattern(const std::filesystem::path& output,
          found.gl_pathc == given.size();
 }
 
-/// Whether its first sentence has IDs or a tree. Throws if the file is no table that can be read.
+/// Whether its first sentence has IDs, a tree or a place for one. Throws if the file is no table
+/// that can be read.
 bool opens_like_treebank(const std::string& path) {
   TextSentence sentence;
   TextReader reader(LineReader(File::open(path)), {.heads = Heads::kPartial});
   if (!reader.next_with_words(sentence)) return false;
-  return sentence.format != Format::kMalt || std::ranges::count(sentence.tokens, 0, &Row::head) > 0;
+  const bool has_empty_cells = sentence.all_text().find("\t_") != std::string_view::npos;
+  return sentence.format != Format::kMalt || has_empty_cells ||
+         std::ranges::count(sentence.tokens, 0, &Row::head) > 0;
 }
 
 /// Whether what is made of it may be a table that does not.

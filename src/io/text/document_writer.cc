@@ -38,7 +38,8 @@ void append_csv_text(std::string_view text, std::string& out) {
 /// Appends the records of one sentence.
 class RecordDraft {
  public:
-  RecordDraft(std::string_view text, Target target, std::string& out) : is_json_(target == Target::kJsonLines), out_(out) {
+  RecordDraft(std::string_view text, Target target, std::string& out)
+      : is_json_(target == Target::kJsonLines), out_(out) {
     if (!is_json_) return;
     append_json_text(text, out += R"({"text":)");
     out += R"(,"words":[)";
@@ -49,7 +50,7 @@ class RecordDraft {
     out_ += kPlaceForNumbers;
     number("id", ++words_);
     text("form", word.form);
-    text("lemma", word.lemma);
+    text("lemma", cell_value(word.lemma));
     text("upos", word.upos);
     text("xpos", word.xpos);
     text("feats", word.feats);
@@ -85,11 +86,13 @@ class RecordDraft {
 
 void draft_records(const Doc::Entry& sentence, Target target, std::string& out) {
   std::string text;
-  for (const TextToken& token : sentence.text->tokens) text.append(token.form).append(token.after.empty() ? "" : " ");
+  for (const TextToken& token : sentence.text->tokens)
+    text.append(token.form).append(token.after.empty() ? "" : " ");
   RecordDraft draft(trim_end(text), target, out);
   const Token* word = sentence.tokens.data();
   for (const TextToken& token : sentence.text->tokens) {
-    for (uint32_t i = 0; i < token.words; ++i) draft.add(row_of(*word++), CharacterRange{token.start, token.end});
+    for (uint32_t i = 0; i < token.words; ++i)
+      draft.add(row_of(*word++), CharacterRange{token.start, token.end});
   }
   draft.finish();
 }
@@ -98,7 +101,8 @@ void draft_records(const TextSentence& sentence, Target target, std::string& out
   Surface surface;
   surface.read(sentence);
   std::string text;
-  for (const SurfaceToken& token : surface.tokens) text.append(token.form).append(token.gap == Gap::kNone ? "" : " ");
+  for (const SurfaceToken& token : surface.tokens)
+    text.append(token.form).append(token.gap == Gap::kNone ? "" : " ");
   RecordDraft draft(trim_end(text), target, out);
   const Row* word = sentence.tokens.data();
   for (const SurfaceToken& token : surface.tokens) {
@@ -127,7 +131,8 @@ void DocumentWriter::open_document(const DocumentHead& head, std::string& out) {
   } else {
     append_json_text(head.id, document_id_);
     // The row's own text is copied, so that no number in it is rounded.
-    const std::string_view own = is_row_ ? trim(std::string_view(head.fields).substr(0, head.fields.size() - 1)) : "{";
+    const std::string_view own =
+        is_row_ ? trim(std::string_view(head.fields).substr(0, head.fields.size() - 1)) : "{";
     out.append(own).append(own == "{" ? "" : ",").append(kJsonSentences);
   }
 }
@@ -145,11 +150,13 @@ void DocumentWriter::add_sentence(std::string_view draft, bool starts_paragraph,
   paragraphs_ += starts_paragraph ? 1 : 0;
   if (target_ == Target::kJsonLines && in_document_ > 1) out += ',';
   const std::string numbers =
-      target_ == Target::kJsonLines ? fmt::format(R"("doc_id":{},"paragraph":{},"sentence":{})", document_id_, paragraphs_, in_document_)
+      target_ == Target::kJsonLines ? fmt::format(R"("doc_id":{},"paragraph":{},"sentence":{})",
+                                                  document_id_, paragraphs_, in_document_)
       : target_ == Target::kCsv ? fmt::format("{},{},{}", document_id_, paragraphs_, in_document_)
-      : is_row_ ? fmt::format("{}-{}", document_id_, in_document_)
-                : fmt::format("{}{}", id_prefix_, in_output_);
-  for (size_t place = 0; (place = draft.find(kPlaceForNumbers)) != draft.npos; draft.remove_prefix(place + 1)) {
+      : is_row_                 ? fmt::format("{}-{}", document_id_, in_document_)
+                                : fmt::format("{}{}", id_prefix_, in_output_);
+  for (size_t place = 0; (place = draft.find(kPlaceForNumbers)) != draft.npos;
+       draft.remove_prefix(place + 1)) {
     out.append(draft.substr(0, place)).append(numbers);
   }
   out += draft;

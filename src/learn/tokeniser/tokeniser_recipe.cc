@@ -129,6 +129,7 @@ class TokeniserTrainer final : public StageTrainer {
 
   static void learn_words(const GoldText& gold, const KnownText& known, int token,
                           OnlineClassifier& classifier, Arena& arena) {
+    if (gold.words_of(token).empty()) return;  // It was made up, or is a neighbour's.
     const Range range = gold.tokens()[token];
     const WordPlaces places(gold.text(), range, gold.words_of(token), arena);
     if (known.was(Seen::kAsContraction, range)) {

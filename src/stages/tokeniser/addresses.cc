@@ -4,8 +4,15 @@
 namespace arcmix {
 namespace {
 
-bool is_one_of(const Grapheme& grapheme, std::string_view marks) {
-  return grapheme.symbol < 0x80 && marks.find(static_cast<char>(grapheme.symbol)) != marks.npos;
+/// An address keeps its marks even if training never saw them.
+uint32_t typed_symbol(const Graphemes& text, int place) {
+  return text[place].is_unseen ? static_cast<uint8_t>(text.text({place, place + 1})[0])
+                               : text[place].symbol;
+}
+
+bool is_one_of(const Graphemes& text, int place, std::string_view marks) {
+  const uint32_t symbol = typed_symbol(text, place);
+  return symbol < 0x80 && marks.find(static_cast<char>(symbol)) != marks.npos;
 }
 
 /// Letters without case are left out, as their scripts may put no space after an address.
@@ -14,8 +21,9 @@ bool is_in_name(const Grapheme& grapheme) {
 }
 
 bool has_at(const Graphemes& text, int place, std::string_view symbols) {
-  return std::ranges::all_of(
-      symbols, [&](char symbol) { return text[place++].symbol == static_cast<uint32_t>(symbol); });
+  return std::ranges::all_of(symbols, [&](char symbol) {
+    return typed_symbol(text, place++) == static_cast<uint32_t>(symbol);
+  });
 }
 
 /// From `place` over letters, digits and marks, in either direction, within `chunk`. It ends in no
@@ -24,15 +32,15 @@ Range widen(const Graphemes& text, Range chunk, int place, std::string_view mark
             std::string_view marks_after, std::string_view last_marks) {
   Range range{place, place};
   const auto fits = [&](int at, std::string_view marks) {
-    return is_in_name(text[at]) || is_one_of(text[at], marks);
+    return is_in_name(text[at]) || is_one_of(text, at, marks);
   };
   while (range.begin > chunk.begin && fits(range.begin - 1, marks_before)) --range.begin;
   while (range.begin < place && !is_in_name(text[range.begin])) ++range.begin;
   int open_brackets = 0;
   for (int at = place + 1; at < chunk.end && fits(at, marks_after); ++at) {
-    open_brackets += is_one_of(text[at], "([") ? 1 : is_one_of(text[at], ")]") ? -1 : 0;
+    open_brackets += is_one_of(text, at, "([") ? 1 : is_one_of(text, at, ")]") ? -1 : 0;
     if (open_brackets < 0) break;
-    if (is_in_name(text[at]) || is_one_of(text[at], last_marks)) range.end = at + 1;
+    if (is_in_name(text[at]) || is_one_of(text, at, last_marks)) range.end = at + 1;
   }
   return range;
 }
@@ -57,10 +65,10 @@ bool starts_extension(const KnownText& known, int place) {
 std::optional<Range> find_name_at(const KnownText& known, Range chunk, int place) {
   const Graphemes& text = known.text;
   const bool follows_name = place > chunk.begin && text[place - 1].is_alphanumeric();
-  if (!follows_name && is_one_of(text[place], "@#") && text[place + 1].is_letter()) {
+  if (!follows_name && is_one_of(text, place, "@#") && text[place + 1].is_letter()) {
     Range name{place, place + 1};
     while (name.end < chunk.end &&
-           (text[name.end].is_alphanumeric() || is_one_of(text[name.end], "_"))) {
+           (text[name.end].is_alphanumeric() || is_one_of(text, name.end, "_"))) {
       ++name.end;
     }
     // Scripts without case may put no space after it.
@@ -68,8 +76,8 @@ std::optional<Range> find_name_at(const KnownText& known, Range chunk, int place
   }
   if (!follows_name || !is_in_name(text[place - 1]) || !is_in_name(text[place + 1]))
     return std::nullopt;
-  if (is_one_of(text[place], "_") ||
-      (is_one_of(text[place], ".") && starts_extension(known, place))) {
+  if (is_one_of(text, place, "_") ||
+      (is_one_of(text, place, ".") && starts_extension(known, place))) {
     return widen(text, chunk, place, "._-/", "._-/@", "");
   }
   return std::nullopt;
@@ -88,7 +96,7 @@ Range find_address(const KnownText& known, Range chunk) {
     if (!name && known.is_current()) name = find_name_at(known, chunk, place);
     // Archives hide the end of a name, as in ann...@example.com.
     const bool is_shortened = place - 1 > chunk.begin && text[place - 1].symbol == U'…' &&
-                              is_in_name(text[place - 2]) && text[place].symbol == '@';
+                              is_in_name(text[place - 2]) && is_one_of(text, place, "@");
     if (is_shortened && is_in_name(text[place + 1])) {
       return {widen(text, chunk, place - 1, "._-+", "", "").begin,
               widen(text, chunk, place, "", "._-", "").end};
@@ -99,7 +107,7 @@ Range find_address(const KnownText& known, Range chunk) {
     if (after_www || has_at(text, place, "://")) {
       return widen(text, chunk, place, after_www ? "" : "+", kInUrl, "/=)]_-");
     }
-    if (text[place].symbol == '@' && is_in_name(text[place + 1])) {
+    if (is_one_of(text, place, "@") && is_in_name(text[place + 1])) {
       return widen(text, chunk, place, "._-+", "._-", "");
     }
   }
