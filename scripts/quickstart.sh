@@ -29,10 +29,10 @@ reads_text() { [[ " ${options[*]} " == *' --raw-text '* ]]; }
 mpirun --oversubscribe -n 2 "$arcmix" train --train "$train" ${dev:+--dev "$dev"} \
   --model "$out/model" --log "$out/log.jsonl" --force "${options[@]}"
 if reads_text; then
-  "$arcmix" convert --to text --output "$out/test.txt" "$test"
-  "$arcmix" parse --model "$out/model" --format text --output "$out/parsed" "$out/test.txt"
+  "$arcmix" convert --to text --force --output "$out/test.txt" "$test"
+  "$arcmix" parse --model "$out/model" --format text --force --output "$out/parsed" "$out/test.txt"
 else
-  "$arcmix" parse --model "$out/model" --output "$out/parsed" "$test"
+  "$arcmix" parse --model "$out/model" --force --output "$out/parsed" "$test"
 fi
 echo
 "$arcmix" eval --gold "$test" --system "$out/parsed"
@@ -42,7 +42,9 @@ echo "The model, the parses and report.html are in $out."
 (($# > 0)) || echo "The sample treebank is model-labelled, and too small for these scores to mean much."
 
 if reads_text; then
-  line=$(sed -n '/^# text = /{s///p;q}' "$out/parsed")
+  # The sample teaches too little for any but a plain sentence.
+  line='The baker opens her shop.'
+  (($# == 0)) || line=$(sed -n '/^# text = /{s///p;q}' "$out/parsed")
   printf '\n$ echo %s | %q parse --model %q\n' "${line@Q}" "$arcmix" "$out/model"
   "$arcmix" parse --model "$out/model" <<<"$line"
 fi

@@ -2,6 +2,7 @@
 # Usage: scripts/stress.sh [--largest] TREEBANK [TRAIN OPTION...]
 # Shows that memory and time stay bounded and accuracy holds, on a CoNLL-U treebank with train and
 # test parts: 1, 10 and 100 copies of it under a ceiling, then sentences of 7,000 and 70,000 words.
+# Then 2 and 20 million words of --also, beside the treebank itself.
 # --largest adds enough copies for 100 million words, in 1 GiB. It fails if a bound is passed.
 # scripts/kill-test.sh does the same for lost ranks.
 set -euo pipefail
@@ -59,6 +60,30 @@ at_most "time per word, 100 copies against 10" "$seconds / $ten / 10" 1.3
 if [[ -n $largest ]]; then
   train_on_copies $((100000000 / $(grep -cE '^[0-9]+\s' "$train") + 1)) 1024
 fi
+
+# train_with_also WORDS: sets $las.
+train_with_also() {
+  local also=()
+  if (($1 > 0)); then
+    "$root/scripts/lib/distinct-copies.sh" "$train" 1 $(($1 / $(grep -cE '^[0-9]+\s' "$train") + 1)) |
+      awk -F'\t' -v OFS='\t' 'NR == FNR { if ($4 !~ /^(NOUN|PROPN|VERB|ADJ)$/) kept[FNR] = $0; lines = FNR; next }
+        { line = (FNR - 1) % lines + 1; print line in kept ? kept[line] : $0 }' "$train" - |
+      arcmix encode --output "$work/corpus" 2>/dev/null
+    also=(--also "$work/corpus")
+  fi
+  timed arcmix train --raw-text --memory 1G --train "$train" "${also[@]}" --model "$work/model"
+  las=$("$root/scripts/evaluate.sh" "$work/model" "$test" --retag --json | jq .las)
+}
+
+# These copies keep their function words, so that they are still in the treebank's language.
+train_with_also 0
+alone=$seconds
+train_with_also 2000000
+las_from_less=$las
+train_with_also 20000000
+at_most "peak MiB, 20 million words of --also" "$peak" 1024
+at_most "its time against the treebank's alone" "$seconds / $alone" 30
+at_most "points of LAS lost against 2 million (now $las)" "$las_from_less - $las" 0
 
 arcmix train --train "$train" --model "$work/standard" --epochs 1 2>/dev/null
 for length in 7000 70000; do
