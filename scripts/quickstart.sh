@@ -43,7 +43,7 @@ echo "The model, the parses and report.html are in $out."
 
 if reads_text; then
   # The sample teaches too little for any but a plain sentence.
-  line='The baker opens her shop.'
+  line='The baker missed the ferry.'
   (($# == 0)) || line=$(sed -n '/^# text = /{s///p;q}' "$out/parsed")
   printf '\n$ echo %s | %q parse --model %q\n' "${line@Q}" "$arcmix" "$out/model"
   "$arcmix" parse --model "$out/model" <<<"$line"

@@ -66,8 +66,7 @@ train_with_also() {
   local also=()
   if (($1 > 0)); then
     "$root/scripts/lib/distinct-copies.sh" "$train" 1 $(($1 / $(grep -cE '^[0-9]+\s' "$train") + 1)) |
-      awk -F'\t' -v OFS='\t' 'NR == FNR { if ($4 !~ /^(NOUN|PROPN|VERB|ADJ)$/) kept[FNR] = $0; lines = FNR; next }
-        { line = (FNR - 1) % lines + 1; print line in kept ? kept[line] : $0 }' "$train" - |
+      awk -F'\t' -v OFS='\t' 'NF > 2 && $4 !~ /^(NOUN|PROPN|ADJ)$/ { sub(/_[a-j]+$/, "", $2); sub(/_[a-j]+$/, "", $3) } 1' |
       arcmix encode --output "$work/corpus" 2>/dev/null
     also=(--also "$work/corpus")
   fi
@@ -75,7 +74,7 @@ train_with_also() {
   las=$("$root/scripts/evaluate.sh" "$work/model" "$test" --retag --json | jq .las)
 }
 
-# These copies keep their function words, so that they are still in the treebank's language.
+# These copies change only nouns and adjectives, so that they are still in the treebank's language.
 train_with_also 0
 alone=$seconds
 train_with_also 2000000

@@ -5,8 +5,8 @@
 #include "io/tables/joiner.h"
 #include "io/tables/output_kind.h"
 #include "io/tables/reader.h"
-#include "io/text/text_rebuilder.h"
 #include "io/text/record_files.h"
+#include "io/text/text_rebuilder.h"
 
 namespace arcmix {
 namespace {
@@ -97,7 +97,8 @@ void convert_to_records(const FileJob& job, Target target) {
   std::string text;
   std::string file;
   for (TextSentence sentence; reader.next_with_words(sentence);) {
-    const Opening opening = opening_of(sentence, std::exchange(file, sentence.file) != sentence.file);
+    const Opening opening =
+        opening_of(sentence, std::exchange(file, sentence.file) != sentence.file);
     if (opening.document) writer.open_document(*opening.document, text);
     std::string draft;
     draft_records(sentence, target, draft);

@@ -14,12 +14,13 @@ struct CachedModel {
   std::string description;  // Its scores, its licence and whom to credit.
 };
 
-/// Downloads the treebank and trains a raw-text model, unless the cache has it. docs/models.md gives
-/// the cache's layout.
+/// Downloads the treebank and trains a raw-text model, unless the cache has it. docs/models.md
+/// gives the cache's layout.
 CachedModel get_model(const GetRequest& request, const TrainingListener& listener);
 
 /// Only saves the treebank, and returns its licence and whom to credit.
-std::string get_treebank(const GetRequest& request, const std::string& folder, bool force, const TrainingListener& listener);
+std::string get_treebank(const GetRequest& request, const std::string& folder, bool force,
+                         const TrainingListener& listener);
 
 /// A table of all treebanks.
 std::string list_treebanks();

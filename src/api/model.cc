@@ -1,8 +1,8 @@
 #include "arcmix/model.h"
 
+#include "api/get.h"
 #include "api/loaded_model.h"
 #include "io/text/conllu_of_text.h"
-#include "api/get.h"
 
 namespace arcmix {
 namespace {

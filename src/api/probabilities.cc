@@ -38,7 +38,8 @@ std::vector<WordProbabilities> probabilities_of(const Sentence& sentence) {
   std::vector<WordProbabilities> probabilities;
   probabilities.reserve(sentence.words.size());
   for (const Word& word : sentence.words) {
-    probabilities.push_back({thousandths_of(word.head_probability), thousandths_of(word.label_probability)});
+    probabilities.push_back(
+        {thousandths_of(word.head_probability), thousandths_of(word.label_probability)});
   }
   return probabilities;
 }
@@ -56,7 +57,8 @@ void write_probabilities(const Sentence& sentence, const Layout& layout, size_t 
                          std::string& out) {
   const std::vector<WordProbabilities> probabilities = probabilities_of(sentence);
   const Confidence confidence{probabilities, thousandths_of(sentence.confidence)};
-  const bool has_none = std::ranges::count(probabilities, WordProbabilities()) == std::ssize(probabilities);
+  const bool has_none =
+      std::ranges::count(probabilities, WordProbabilities()) == std::ssize(probabilities);
   if ((has_none && !sentence.confidence) || layout.format == Format::kTokens ||
       confidence_column(layout) == ColumnPlan::kNone) {
     return;
@@ -68,7 +70,8 @@ void write_probabilities(const Sentence& sentence, const Layout& layout, size_t 
   for_each_piece(lines, '\n', [&](std::string_view line) { text.add_line(line); });
   std::vector<std::string> faults;
   split_words(text, Heads::kIgnored, faults);
-  if (text.tokens.size() != probabilities.size()) return;  // Such as a form that reads as a comment.
+  if (text.tokens.size() != probabilities.size())
+    return;  // Such as a form that reads as a comment.
   const auto written = [&](const Row& token) { return read_word_probabilities(text, token); };
   if (read_sentence_probability(text) == confidence.sentence &&
       std::ranges::equal(text.tokens, probabilities, {}, written)) {

@@ -5,8 +5,8 @@
 #include "io/files/input_files.h"
 #include "io/files/treebank_parts.h"
 #include "io/tables/reader.h"
-#include "report/report.h"
 #include "io/text/document_writer.h"
+#include "report/report.h"
 
 namespace arcmix {
 

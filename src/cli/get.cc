@@ -1,5 +1,5 @@
-#include <csignal>
 #include "api/get.h"
+#include <csignal>
 #include "api/tools.h"
 #include "cli/command.h"
 
@@ -17,8 +17,11 @@ ExitStatus run_get(const Command& command, const CommandLine& line) {
   }
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // As in `train`.
   const GetRequest request{arguments.paths()[0], arguments.text("from")};
-  const TrainingListener listener{[](const std::string& news) { tell(without_marks(news)); },
-                                  [](const std::string& warning) { print_warning(without_marks(warning)); }, {}, {}};
+  const TrainingListener listener{
+      [](const std::string& news) { tell(without_marks(news)); },
+      [](const std::string& warning) { print_warning(without_marks(warning)); },
+      {},
+      {}};
   if (arguments.has("data")) {
     const std::string folder = arguments.text("data");
     const std::string credit = get_treebank(request, folder, arguments.has("force"), listener);
@@ -36,10 +39,13 @@ Command get_command() {
   return {"get",
           "Make a model for a language",
           "[OPTIONS] LANGUAGE|TREEBANK",
-          "It downloads a treebank of Universal Dependencies, trains a model for raw text, and keeps it in $XDG_CACHE_HOME/arcmix. After that, `--model` takes the same name. No other command uses the network.",
+          "It downloads a treebank of Universal Dependencies, trains a model for raw text, and "
+          "keeps it in $XDG_CACHE_HOME/arcmix. After that, `--model` takes the same name. No other "
+          "command uses the network.",
           "arcmix get en",
           {{"list", "", "show all treebanks, with their sizes and licences"},
-           {"from", "FOLDER|URL", "a mirror, laid out as UD_English-EWT/RELEASE/en_ewt-ud-train.conllu"},
+           {"from", "FOLDER|URL",
+            "a mirror, laid out as UD_English-EWT/RELEASE/en_ewt-ud-train.conllu"},
            {"data", "FOLDER", "only save the treebank there"},
            force_option()},
           true,

@@ -25,9 +25,10 @@ std::string overview(const std::vector<Command>& commands) {
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
 ExitStatus run(CommandLine line) {
-  const std::vector<Command> commands{
-      get_command(), train_command(),  parse_command(), tag_command(),     tokenise_command(), eval_command(),
-      encode_command(), check_command(), convert_command(), info_command(),     report_command()};
+  const std::vector<Command> commands{get_command(),    train_command(),    parse_command(),
+                                      tag_command(),    tokenise_command(), eval_command(),
+                                      encode_command(), check_command(),    convert_command(),
+                                      info_command(),   report_command()};
   if (line.empty()) {
     tell(overview(commands));
     return kUsageFailure;

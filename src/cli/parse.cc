@@ -1,10 +1,10 @@
 // `parse`, and `tag` and `tokenise`, which are the same command stopping earlier.
 
 #include "api/parse.h"
+#include "api/get.h"
 #include "base/thread_pool.h"
 #include "cli/job.h"
 #include "cluster/launch.h"
-#include "api/get.h"
 
 namespace arcmix {
 namespace {
@@ -29,13 +29,15 @@ GivenFormat input_format(const Arguments& arguments, Task task) {
   }
   if (find_name<Format>(kFormatNames, name)) return arguments.format();
   if (arguments.has("columns")) fail<UsageError>("--format {} has no --columns", name);
-  if (rows) return GivenFormat(RowFields{*rows, arguments.text("text-field"), arguments.text("id-field")});
+  if (rows)
+    return GivenFormat(RowFields{*rows, arguments.text("text-field"), arguments.text("id-field")});
   return find_name<RawText>(kRawTextNames, name).value_or(RawText::kParagraphs);
 }
 
 ExitStatus run_parse(const Command& command, const CommandLine& line) {
   const Arguments arguments(command.syntax(), line);
-  ParseRequest request{find_model(arguments.required("model")), arguments.paths(), task_of(command, arguments)};
+  ParseRequest request{find_model(arguments.required("model")), arguments.paths(),
+                       task_of(command, arguments)};
   request.given = input_format(arguments, request.task);
   request.target = arguments.choice<Target>("to", kTargetNames).value_or(Target::kTable);
   request.exceptions = arguments.text("exceptions");
@@ -56,13 +58,18 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   });
 }
 
-constexpr std::string_view kRawTextHelp = "text (in paragraphs), lines (a sentence on each), or jsonl, csv or tsv (a document in each row)";
+constexpr std::string_view kRawTextHelp =
+    "text (in paragraphs), lines (a sentence on each), or jsonl, csv or tsv (a document in each "
+    "row)";
 
 std::vector<Option> common_options() {
-  return {{"model", "FILE", "a model from `arcmix train`, or a language that `arcmix get` has made one for"},
+  return {{"model", "FILE",
+           "a model from `arcmix train`, or a language that `arcmix get` has made one for"},
           {"text-field", "NAME", "the field of each row that has its text"},
           {"id-field", "NAME", "the field that has its id (default: the row's number)"},
-          {"to", "NAME", "conllu (the default; a table keeps its format), jsonl (a line for each document) or csv (a row for each word)"},
+          {"to", "NAME",
+           "conllu (the default; a table keeps its format), jsonl (a line for each document) or "
+           "csv (a row for each word)"},
           output_option(),
           force_option(),
           {"output-dir", "DIR",
@@ -78,7 +85,9 @@ std::vector<Option> annotating_options() {
   Option& format = options.emplace_back(format_option());
   format.help += fmt::format("; for a model from --raw-text also {}", kRawTextHelp);
   options.push_back(columns_option());
-  options.push_back({"skip-invalid", "", "report bad sentences and pass them through as they are; bad rows are left out"});
+  options.push_back(
+      {"skip-invalid", "",
+       "report bad sentences and pass them through as they are; bad rows are left out"});
   return options;
 }
 

@@ -1,6 +1,6 @@
 #include "api/tools.h"
-#include "cli/command.h"
 #include "api/get.h"
+#include "cli/command.h"
 
 namespace arcmix {
 namespace {
@@ -22,7 +22,8 @@ ExitStatus run_convert(const Command& command, const CommandLine& line) {
   const Arguments arguments(command.syntax(), line);
   choice_for("to", arguments.required("to"), target_names());
   check_output_argument(arguments, line);
-  const Target target = find_name<Target>(kTargetNames, arguments.text("to")).value_or(Target::kTable);
+  const Target target =
+      find_name<Target>(kTargetNames, arguments.text("to")).value_or(Target::kTable);
   if (target == Target::kTable) {
     convert_files(file_job(arguments), find_name<Format>(kFormatNames, arguments.text("to")));
   } else {

@@ -19,7 +19,7 @@ struct WordProbabilities {
 
 struct Confidence {
   std::span<const WordProbabilities> words{};  // Empty if there is none.
-  Probability sentence = kNoProbability;           // That an average word has the right head and label.
+  Probability sentence = kNoProbability;       // That an average word has the right head and label.
 };
 
 /// The columns of a sentence that have changed since it was read, and so are written anew.

@@ -47,7 +47,7 @@ std::vector<SystemView> view_by_gold(const Passage& gold, const Passage& system,
       const size_t partner = alignment.system_word(i);
       const bool paired = partner != WordAlignment::kUnpaired;
       Row& token = view.tokens.emplace_back(paired ? *system.words[partner].token
-                                                     : wrong_in_every_field(*gold.words[i].token));
+                                                   : wrong_in_every_field(*gold.words[i].token));
       view.sources.push_back(paired ? &system.sentence(system.words[partner].sentence) : nullptr);
       if (!has_trees || token.head == 0) continue;
       const size_t head = paired ? alignment.gold_word(system.words[partner].head) : i;

@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "base/arena.h"
-#include "io/tables/spacing.h"
 #include "doc/doc.h"
+#include "io/tables/spacing.h"
 
 namespace arcmix {
 

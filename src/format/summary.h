@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "io/tables/sentence.h"
 #include "doc/inventory.h"
+#include "io/tables/sentence.h"
 
 namespace arcmix {
 

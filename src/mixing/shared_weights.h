@@ -12,7 +12,8 @@ namespace arcmix {
 /// The weights of the stage that is being trained.
 ///
 /// Every rank has all the current weights, for scoring, in one table that its threads share. Each
-/// also owns an equal range of keys, and keeps for those alone a owner's table of what averaging needs.
+/// also owns an equal range of keys, and keeps for those alone a owner's table of what averaging
+/// needs.
 class SharedWeights {
  public:
   SharedWeights(Communicator& ranks, ThreadPool& pool, const MixingSettings& settings);

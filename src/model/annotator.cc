@@ -78,7 +78,8 @@ class DocumentReader {
     } else if (found != SourceReader::Found::kEnd) {
       const bool is_row = found == SourceReader::Found::kRow;
       if (!is_row && options().target == Target::kTable) output_.check(sentence);
-      if (is_row || item.paragraph.starts_document) item.document = std::make_shared<DocumentHead>(reader_.document());
+      if (is_row || item.paragraph.starts_document)
+        item.document = std::make_shared<DocumentHead>(reader_.document());
     }
     return found != SourceReader::Found::kEnd;
   }
@@ -121,23 +122,30 @@ Piece draft_table(const Item& item, const Doc::Entry& sentence, Target target, s
   return {std::move(opening.document), true, opening.starts_paragraph, 0};
 }
 
-Piece draft_text(const Item& item, const Doc::Entry& sentence, const Segment& segment, std::string& text) {
+Piece draft_text(const Item& item, const Doc::Entry& sentence, const Segment& segment,
+                 std::string& text) {
   if (item.split == nullptr) return {*item.document, false, false, 0};
   const bool opens = item.split->starts_document;
   const bool is_in_row = opens && !item.document->fields.empty();
   if (segment.target == Target::kTable) {
-    append_opening(*item.split, !opens ? "" : is_in_row ? as_identifier(item.document->id) : item.document->id, text);
+    append_opening(*item.split,
+                   !opens      ? ""
+                   : is_in_row ? as_identifier(item.document->id)
+                               : item.document->id,
+                   text);
     append_text_comments(sentence, (text += kPlaceForNumbers) += '\n');
     append_words(sentence, segment.offsets, text);
   } else {
     draft_records(sentence, segment.target, text);
   }
-  return {opens && !is_in_row ? std::optional(*item.document) : std::nullopt, true, item.split->starts_paragraph, 0};
+  return {opens && !is_in_row ? std::optional(*item.document) : std::nullopt, true,
+          item.split->starts_paragraph, 0};
 }
 
 void draft(const Item& item, const Doc::Entry& sentence, Segment& segment, std::string& text) {
   const size_t start = text.size();
-  segment.pieces.push_back(item.table != nullptr ? draft_table(item, sentence, segment.target, text) : draft_text(item, sentence, segment, text));
+  segment.pieces.push_back(item.table != nullptr ? draft_table(item, sentence, segment.target, text)
+                                                 : draft_text(item, sentence, segment, text));
   segment.pieces.back().bytes = text.size() - start;
   segment.amount.words += sentence.tokens.size();
 }
@@ -192,7 +200,8 @@ class Annotator {
       Doc doc(batch.vocabulary, arena);
       for (size_t words = 0; doc.sentences().size() < rest.size() && words < kMostWordsInDoc;) {
         const Item& item = rest[doc.sentences().size()];
-        const std::span<const Row> rows = item.table != nullptr ? item.table->tokens : std::span<const Row>();
+        const std::span<const Row> rows =
+            item.table != nullptr ? item.table->tokens : std::span<const Row>();
         words += (item.split != nullptr ? doc.add(*item.split) : doc.add(rows)).size();
       }
       pipeline_.annotate(task_, doc);
@@ -214,7 +223,8 @@ class Annotator {
       finished_.clear();
       for (const Piece& piece : segment.pieces) {
         if (piece.document) writer.open_document(*piece.document, finished_);
-        if (piece.is_sentence) writer.add_sentence(text.substr(0, piece.bytes), piece.starts_paragraph, finished_);
+        if (piece.is_sentence)
+          writer.add_sentence(text.substr(0, piece.bytes), piece.starts_paragraph, finished_);
         text.remove_prefix(piece.bytes);
       }
       if (segment.is_last) {
@@ -248,7 +258,8 @@ class Annotator {
       Item item{segments.size() - 1};
       if (!reader_->next(item, sentence, segments.back(), warn_, arena)) return true;
       bytes += sentence.text.size() + sentence.tokens.size() * sizeof(Row) / 2 +
-               kBytesPerTextByte * item.paragraph.text.size() + (item.document ? sizeof(Item) + item.document->fields.size() : 0);
+               kBytesPerTextByte * item.paragraph.text.size() +
+               (item.document ? sizeof(Item) + item.document->fields.size() : 0);
       batch.tables_used += item.table != nullptr ? 1 : 0;
       batch.items.push_back(item);
     } while (bytes < kBatchBytes && reader_->has_ready());

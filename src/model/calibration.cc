@@ -90,8 +90,8 @@ Confidence Calibration::confidence(std::span<const ArcMargins> margins,
     const Claim label = has_head ? Claim::kLabelOfRightHead : Claim::kLabel;
     word.label = has_label ? kCertain : labelled ? thousandths_of(label) : kNoProbability;
     const bool both_are_guessed = labelled && !has_head && !has_label;
-    total +=
-        std::min({word.head, word.label, both_are_guessed ? thousandths_of(Claim::kBoth) : kCertain});
+    total += std::min(
+        {word.head, word.label, both_are_guessed ? thousandths_of(Claim::kBoth) : kCertain});
   }
   return {words, static_cast<Probability>(divide_rounded(total, std::ssize(words)))};
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "format/summary.h"
 #include "doc/attributes.h"
+#include "format/summary.h"
 
 namespace arcmix {
 

@@ -17,6 +17,7 @@
 #include "api/best_tree.h"
 #include "api/conllu_records.h"
 #include "api/evaluate.h"
+#include "api/get.h"
 #include "api/tools.h"
 #include "api/training.h"
 #include "base/resources.h"
@@ -25,7 +26,6 @@
 #include "cluster/binding.h"
 #include "python/gil.h"
 #include "python/objects.h"
-#include "api/get.h"
 
 namespace arcmix {
 namespace {
@@ -41,7 +41,8 @@ using Lines = std::vector<std::string>;
 /// `--raw-text` is `raw_text=True`, `--format text` is `format="text"`, `--seed` is `seed`, and
 /// `arcmix train --tagger` is `arcmix.train(tagger=True)`.
 std::string as_python(std::string_view typed) {
-  if (typed.starts_with("arcmix get ")) return fmt::format("arcmix.get(\"{}\")", typed.substr(strlen("arcmix get ")));
+  if (typed.starts_with("arcmix get "))
+    return fmt::format("arcmix.get(\"{}\")", typed.substr(strlen("arcmix get ")));
   if (typed == "--from") return "source";
   if (typed.starts_with("arcmix ")) {
     const size_t options = typed.find(" --");
@@ -307,9 +308,11 @@ Warn telling(nb::handle listener) {
 }
 
 /// Returns its path and its description.
-std::pair<Path, std::string> get_cached_model(const std::string& name, const Path& source, nb::handle on_progress, nb::handle on_warning) {
+std::pair<Path, std::string> get_cached_model(const std::string& name, const Path& source,
+                                              nb::handle on_progress, nb::handle on_warning) {
   const ReleasedGil released;
-  const CachedModel model = get_model({name, source}, {telling(on_progress), telling(on_warning), {}, signal_check()});
+  const CachedModel model =
+      get_model({name, source}, {telling(on_progress), telling(on_warning), {}, signal_check()});
   return {model.path, model.description};
 }
 

@@ -12,14 +12,18 @@ Exhibit::Exhibit(const TextSentence& named, std::span<const TextSentence* const>
   uint64_t count = 0;
   for (size_t i = 0; i < system.size(); ++i) {
     if (source == nullptr) source = sources[i];
-    probabilities.push_back(sources[i] == nullptr ? WordProbabilities() : read_word_probabilities(*sources[i], system[i]));
+    probabilities.push_back(sources[i] == nullptr
+                                ? WordProbabilities()
+                                : read_word_probabilities(*sources[i], system[i]));
     if (probabilities.back().head == kNoProbability) continue;
     total += probabilities.back().head;
     ++count;
   }
-  if (std::ranges::count(probabilities, WordProbabilities()) == std::ssize(probabilities)) probabilities.clear();
+  if (std::ranges::count(probabilities, WordProbabilities()) == std::ssize(probabilities))
+    probabilities.clear();
   if (source != nullptr && own_split.empty()) confidence = read_sentence_probability(*source);
-  if (confidence == kNoProbability && count > 0) confidence = static_cast<Probability>(total / count);
+  if (confidence == kNoProbability && count > 0)
+    confidence = static_cast<Probability>(total / count);
 }
 
 std::string_view Exhibit::id() const {

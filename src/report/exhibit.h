@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/tables/confidence.h"
 #include "eval/tally.h"
+#include "io/tables/confidence.h"
 
 namespace arcmix {
 
@@ -22,9 +22,9 @@ struct Exhibit {
   std::span<const Row> system;
   std::span<const Row> gold;
   Convention convention;
-  std::string_view own_split;        // See SystemView.
+  std::string_view own_split;                    // See SystemView.
   std::vector<WordProbabilities> probabilities;  // Empty if no word has any.
-  Probability confidence = kNoProbability;     // From its comment, or else the mean of its heads'.
+  Probability confidence = kNoProbability;  // From its comment, or else the mean of its heads'.
 };
 
 }  // namespace arcmix

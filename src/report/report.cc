@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/unicode.h"
-#include "io/tables/comments.h"
 #include "eval/breakdown.h"
+#include "io/tables/comments.h"
 #include "report/confidence_table.h"
 #include "report/html.h"
 #include "report/tree_picture.h"

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "io/files/text_output.h"
 #include "eval/aligned_reader.h"
+#include "io/files/text_output.h"
 #include "report/confidence_table.h"
 #include "report/gallery.h"
 

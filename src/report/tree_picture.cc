@@ -106,7 +106,8 @@ int height_of(const std::vector<Segment>& segments) {
 
 /// Full from an even chance down.
 double shade_of(Probability thousandths) {
-  return thousandths == kNoProbability ? 0 : std::min(1.0, 2.0 * (kCertain - thousandths) / kCertain);
+  return thousandths == kNoProbability ? 0
+                                       : std::min(1.0, 2.0 * (kCertain - thousandths) / kCertain);
 }
 
 std::string draw_label(const Arc& arc, bool names_head, int middle, int y, int row_width) {
@@ -145,7 +146,8 @@ std::string draw_segment(const Segment& segment, const WordRow& row, int base, i
     label_at = (start + end) / 2;
   }
   const bool has_probabilities = arc.probabilities != WordProbabilities();
-  std::string svg = fmt::format(R"(<g class="{}{}">)", arc.style, has_probabilities ? " boxed" : "");
+  std::string svg =
+      fmt::format(R"(<g class="{}{}">)", arc.style, has_probabilities ? " boxed" : "");
   if (has_probabilities) {
     svg += fmt::format(R"(<path class="shade" opacity="{:.2f}" d="{}"/>)",
                        shade_of(arc.probabilities.head), path);
@@ -173,7 +175,8 @@ std::string draw_word(const Row& gold, const Row& system, int number,
       text(tag_of(gold) == tag_of(system) ? "tag" : "tag wrong-head", 1, tag_of(system)) +
       text("number", 2, std::to_string(number));
   if (probabilities == nullptr) return svg;
-  return svg + text("tag", 3, percent_text(probabilities->head) + "/" + percent_text(probabilities->label));
+  return svg + text("tag", 3,
+                    percent_text(probabilities->head) + "/" + percent_text(probabilities->label));
 }
 
 }  // namespace

@@ -2,16 +2,18 @@
 
 #include <string>
 
-#include "io/tables/confidence.h"
 #include "eval/tally.h"
+#include "io/tables/confidence.h"
 
 namespace arcmix {
 
 /// SVGs of a sentence, one for each row of words that fits a page: the system's arcs above the
-/// words, shaded by `probabilities`, with its errors marked, and below them the gold arcs that it missed.
-/// `gold` and `probabilities` may be empty, and any head missing. Right-to-left text runs from the right.
+/// words, shaded by `probabilities`, with its errors marked, and below them the gold arcs that it
+/// missed. `gold` and `probabilities` may be empty, and any head missing. Right-to-left text runs
+/// from the right.
 std::string draw_trees(std::span<const Row> gold, std::span<const Row> system,
-                       Convention convention, std::span<const WordProbabilities> probabilities = {});
+                       Convention convention,
+                       std::span<const WordProbabilities> probabilities = {});
 
 /// The CSS that they need.
 constexpr std::string_view kTreeStyle = R"(

@@ -390,8 +390,7 @@ TEST(Shortlist, KeepsCloseArcsThePrunersBestAndTheGivenTree) {
   const std::array<uint16_t, 7> slacks{0, 1, 9, 1, 0, 0, 0};
   const std::array<Score, 7> scores{0, 50, 48, 10, 0, 0, 0};
   const auto kept = [&](Score margin, Score slack_weight, const HeadList& always) {
-    const Shortlist list({first_arc, heads, slacks}, scores, margin, slack_weight, always,
-                         arena);
+    const Shortlist list({first_arc, heads, slacks}, scores, margin, slack_weight, always, arena);
     EXPECT_EQ(list.scores.size(), list.candidates.heads.size());
     EXPECT_EQ(list.scores[1], 50);
     return list_of(list.candidates.heads_of(1));

@@ -45,8 +45,8 @@ TEST(Scores, LeaveOutFivePennTagsAndCountRootsAndWholeSentences) {
 
 TEST(Scores, LeaveOutALabelThatGoldDoesNotGive) {
   const std::array<Row, 3> gold{{{"a", {}, {}, {}, {}, "", 2},
-                                   {"b", {}, {}, {}, {}, "root", 0},
-                                   {"c", {}, {}, {}, {}, "obj", 2}}};
+                                 {"b", {}, {}, {}, {}, "root", 0},
+                                 {"c", {}, {}, {}, {}, "obj", 2}}};
   std::array<Row, 3> system = gold;
   system[0].label = system[2].label = "nsubj";
   Tally tally;
@@ -76,8 +76,7 @@ TEST(Html, KeepsAnyTextAsText) {
 
 TEST(TreePicture, RunsFromTheRightForRightToLeftText) {
   const auto picture = [](std::string_view first, std::string_view second) {
-    const std::vector<Row> tokens{{first, "", "", "", "", "", 0},
-                                    {second, "", "", "", "", "", 1}};
+    const std::vector<Row> tokens{{first, "", "", "", "", "", 0}, {second, "", "", "", "", "", 1}};
     return draw_trees(tokens, tokens, Convention::kUd);
   };
   EXPECT_THAT(picture("ab", "cd"), ContainsRegex(R"(x="38" y="[0-9]+">ab<)"));

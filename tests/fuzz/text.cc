@@ -1,9 +1,9 @@
 // Every text format, recognised or forced; what is accepted is also written and converted.
+#include "doc/tree.h"
+#include "input.h"
 #include "io/tables/converter.h"
 #include "io/tables/reader.h"
 #include "io/tables/writer.h"
-#include "doc/tree.h"
-#include "input.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace arcmix;

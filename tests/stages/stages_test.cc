@@ -3,11 +3,11 @@
 
 #include "decode/eisner.h"
 #include "features/presets.h"
+#include "learn/parser/parser_recipe.h"
+#include "learn/pruner/pruner_recipe.h"
 #include "mixing/learner.h"
 #include "stages/labeller/labeller.h"
-#include "learn/parser/parser_recipe.h"
 #include "stages/pruner/arc_lengths.h"
-#include "learn/pruner/pruner_recipe.h"
 #include "stages/tagger/tagger.h"
 #include "support/docs.h"
 #include "support/models.h"

@@ -1,7 +1,7 @@
-#include "stages/feature_list.h"
-#include "stages/lexicon.h"
 #include "learn/vectors/clusters.h"
 #include "learn/vectors/tag_guesser.h"
+#include "stages/feature_list.h"
+#include "stages/lexicon.h"
 #include "support/files.h"
 
 namespace arcmix {
@@ -80,8 +80,7 @@ TEST(FeatureList, RefusesMoreThanItHolds) {
 }
 
 TEST(Lexicon, HidesWhatOnlyOneBlockHas) {
-  const std::array<Lexicon::Entry, 3> entries{
-      {{1, 10, Lexicon::kNoBlock}, {2, 20, 1}, {3, 30, 2}}};
+  const std::array<Lexicon::Entry, 3> entries{{{1, 10, Lexicon::kNoBlock}, {2, 20, 1}, {3, 30, 2}}};
   const Lexicon lexicon(Lexicon::pack(entries), 30);
   EXPECT_EQ(lexicon.whole().find(2), 20);
   EXPECT_EQ(lexicon.without(1).find(1), 10);

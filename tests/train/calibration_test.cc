@@ -35,7 +35,8 @@ TEST(Calibration, LearnsHowOftenEachMarginIsRightAndSurvivesItsRecord) {
   }
   const Calibration fitted(counts.fit({}).record());
   for (const Score margin : kMargins) {
-    EXPECT_NEAR(head_probability(fitted, margin, TagSource::kInput), true_probability(margin), 0.02);
+    EXPECT_NEAR(head_probability(fitted, margin, TagSource::kInput), true_probability(margin),
+                0.02);
     EXPECT_EQ(head_probability(fitted, margin, TagSource::kTagger),
               head_probability({}, margin, TagSource::kTagger));
   }

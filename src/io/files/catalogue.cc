@@ -1,10 +1,10 @@
 #include "io/files/catalogue.h"
 
-#include "builtin_catalogue.h"
 #include "base/error.h"
 #include "base/names.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "builtin_catalogue.h"
 
 namespace arcmix {
 namespace {
@@ -20,7 +20,10 @@ std::string plain_name(std::string_view name) {
 CatalogueEntry entry_of(std::string_view line) {
   std::vector<std::string_view> cells;
   for_each_piece(line, '\t', [&](std::string_view cell) { cells.push_back(cell); });
-  return {cells.at(0), cells.at(1), cells.at(2), cells.at(3), cells.at(4) == "1", parse_index(cells.at(5)).value_or(0), cells.at(6), cells.at(7) == "1", cells.at(8), cells.at(9)};
+  return {cells.at(0), cells.at(1),        cells.at(2),
+          cells.at(3), cells.at(4) == "1", parse_index(cells.at(5)).value_or(0),
+          cells.at(6), cells.at(7) == "1", cells.at(8),
+          cells.at(9)};
 }
 
 }  // namespace
@@ -55,7 +58,9 @@ const CatalogueEntry* find_treebank(std::string_view name) {
   for (const CatalogueEntry& entry : catalogue()) {
     if (wanted == entry.prefix || wanted == plain_name(entry.repository)) return &entry;
     if (wanted != entry.code && wanted != plain_name(entry.language)) continue;
-    if (best == nullptr || std::tie(entry.is_default, entry.words) > std::tie(best->is_default, best->words)) best = &entry;
+    if (best == nullptr ||
+        std::tie(entry.is_default, entry.words) > std::tie(best->is_default, best->words))
+      best = &entry;
   }
   return best;
 }
@@ -64,12 +69,16 @@ const CatalogueEntry& require_treebank(std::string_view name) {
   if (const CatalogueEntry* found = find_treebank(name)) return *found;
   std::vector<std::string> names;
   for (const CatalogueEntry& entry : catalogue()) {
-    names.insert(names.end(), {plain_name(entry.language), std::string(entry.prefix), plain_name(entry.repository)});
+    names.insert(names.end(), {plain_name(entry.language), std::string(entry.prefix),
+                               plain_name(entry.repository)});
   }
   const std::vector<std::string_view> views(names.begin(), names.end());
   const std::string_view nearest = nearest_name(views, plain_name(name));
-  fail<UsageError>("Universal Dependencies {} has no language or treebank {}; {}`arcmix get --list` shows them all",
-                   catalogue_release(), quote(name), nearest.empty() ? "" : fmt::format("did you mean {}? ", nearest));
+  fail<UsageError>(
+      "Universal Dependencies {} has no language or treebank {}; {}`arcmix get --list` shows them "
+      "all",
+      catalogue_release(), quote(name),
+      nearest.empty() ? "" : fmt::format("did you mean {}? ", nearest));
 }
 
 }  // namespace arcmix

@@ -17,7 +17,8 @@ template <class Function>
 Function* from_curl(const char* name) {
   static void* const library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
   void* const found = library != nullptr ? dlsym(library, name) : nullptr;
-  if (found == nullptr) fail("downloading needs libcurl.so.4; install it, or use ⟦--from⟧ with a folder");
+  if (found == nullptr)
+    fail("downloading needs libcurl.so.4; install it, or use ⟦--from⟧ with a folder");
   return reinterpret_cast<Function*>(found);
 }
 
@@ -40,15 +41,19 @@ size_t on_bytes(char* bytes, size_t /*one*/, size_t count, void* receiver) {
   return static_cast<Receiver*>(receiver)->give({bytes, count}) ? count : 0;
 }
 
-int on_waiting(void* receiver, curl_off_t /*to_get*/, curl_off_t /*got*/, curl_off_t /*to_send*/, curl_off_t /*sent*/) {
+int on_waiting(void* receiver, curl_off_t /*to_get*/, curl_off_t /*got*/, curl_off_t /*to_send*/,
+               curl_off_t /*sent*/) {
   return static_cast<Receiver*>(receiver)->give({}) ? 0 : 1;
 }
 
 bool download_url(const std::string& url, Receiver receiver) {
   constexpr curl_off_t kPatienceSeconds = 60;
   constexpr int kNotFound = 404;
-  const std::unique_ptr<CURL, void (*)(CURL*)> curl(from_curl<CURL*()>("curl_easy_init")(), from_curl<void(CURL*)>("curl_easy_cleanup"));
-  const auto set = [&](CURLoption option, auto value) { from_curl<CURLcode(CURL*, CURLoption, ...)>("curl_easy_setopt")(curl.get(), option, value); };
+  const std::unique_ptr<CURL, void (*)(CURL*)> curl(from_curl<CURL*()>("curl_easy_init")(),
+                                                    from_curl<void(CURL*)>("curl_easy_cleanup"));
+  const auto set = [&](CURLoption option, auto value) {
+    from_curl<CURLcode(CURL*, CURLoption, ...)>("curl_easy_setopt")(curl.get(), option, value);
+  };
   std::array<char, CURL_ERROR_SIZE> cause{};
   set(CURLOPT_URL, url.c_str());
   set(CURLOPT_ERRORBUFFER, cause.data());
@@ -70,9 +75,11 @@ bool download_url(const std::string& url, Receiver receiver) {
   if (receiver.thrown) std::rethrow_exception(receiver.thrown);
   if (result == CURLE_OK) return true;
   long status = 0;  // NOLINT(google-runtime-int): libcurl's type.
-  from_curl<CURLcode(CURL*, CURLINFO, ...)>("curl_easy_getinfo")(curl.get(), CURLINFO_RESPONSE_CODE, &status);
+  from_curl<CURLcode(CURL*, CURLINFO, ...)>("curl_easy_getinfo")(curl.get(), CURLINFO_RESPONSE_CODE,
+                                                                 &status);
   if (status == kNotFound || result == CURLE_FILE_COULDNT_READ_FILE) return false;
-  fail("{}: cannot download: {}; try again, or give a mirror with ⟦--from⟧", without_password(url), cause.data());
+  fail("{}: cannot download: {}; try again, or give a mirror with ⟦--from⟧", without_password(url),
+       cause.data());
 }
 
 }  // namespace
@@ -91,7 +98,8 @@ bool download(const std::string& place, const std::function<void(std::string_vie
   if (!std::filesystem::exists(place, shown_on_opening) && !shown_on_opening) return false;
   const File file = File::open(place);
   std::string block(size_t{1} << 16, '\0');
-  while (const size_t bytes = file.read_some(block.data(), block.size())) take({block.data(), bytes});
+  while (const size_t bytes = file.read_some(block.data(), block.size()))
+    take({block.data(), bytes});
   return true;
 }
 

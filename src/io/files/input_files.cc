@@ -105,7 +105,9 @@ void list_path(const std::string& path, Sought sought, InputFiles& found,
       found.passed_over.size() == others
           ? path + ": the folder has no files"
           : fmt::format("{}: the folder has no {} files; to read one such as {}, name it", path,
-                        sought == Sought::kTreebanks ? "treebank" : sought == Sought::kRows ? "JSON lines or CSV" : "text",
+                        sought == Sought::kTreebanks ? "treebank"
+                        : sought == Sought::kRows    ? "JSON lines or CSV"
+                                                     : "text",
                         found.passed_over.back()));
 }
 

@@ -13,7 +13,7 @@ namespace arcmix {
 enum class Sought : uint8_t {
   kTreebanks,
   kRawText,
-  kRows,  // JSON lines, CSV or TSV.
+  kRows,    // JSON lines, CSV or TSV.
   kEither,  // Both. Beside treebanks, a README or the like is no text.
 };
 

@@ -129,7 +129,8 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
   const std::span<const WordProbabilities> probabilities = rewrite.confidence.words;
   Probability unwritten = rewrite.confidence.sentence;
   // Those of an earlier parse say nothing about this one's arcs.
-  const bool replaces_probabilities = !probabilities.empty() || (rewrite.tree && has_probabilities(sentence));
+  const bool replaces_probabilities =
+      !probabilities.empty() || (rewrite.tree && has_probabilities(sentence));
   // CoNLL-2009's PHEAD is a part of the task's input, and says nothing of HEAD.
   const bool drops_enhanced =
       rewrite.tree && !rewrite.keeps_enhanced && layout.format != Format::kConll09;
@@ -146,8 +147,9 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
       }
       if (drops_enhanced) cells.drop_second_tree();
       if (replaces_probabilities) {
-        const WordProbabilities own =
-            probabilities.empty() ? WordProbabilities() : probabilities[token - sentence.tokens.begin()];
+        const WordProbabilities own = probabilities.empty()
+                                          ? WordProbabilities()
+                                          : probabilities[token - sentence.tokens.begin()];
         cells.set_other(confidence_column(layout), misc_with(own, sentence, *token));
       }
       ++token;
@@ -184,8 +186,7 @@ size_t malt_columns(std::span<const Row> tokens) {
   return columns;
 }
 
-void write_tokens(std::span<const Row> tokens, Format format, size_t malt_width,
-                  std::string& out) {
+void write_tokens(std::span<const Row> tokens, Format format, size_t malt_width, std::string& out) {
   if (format == Format::kTokens) return write_token_line(tokens, out);
   // CoNLL-2008 has each word twice: whole, and split at hyphens.
   static const ColumnPlan both_words("", "ID FORM LEMMA XPOS XPOS FORM LEMMA XPOS HEAD DEPREL _");

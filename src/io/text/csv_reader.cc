@@ -13,7 +13,8 @@ struct RowSoFar {
 };
 
 void take_cell(void* text, size_t bytes, void* row) {
-  static_cast<RowSoFar*>(row)->cells.emplace_back(std::string_view(static_cast<char*>(text), bytes));
+  static_cast<RowSoFar*>(row)->cells.emplace_back(
+      std::string_view(static_cast<char*>(text), bytes));
 }
 
 void end_row(int /*line_end*/, void* row) { static_cast<RowSoFar*>(row)->is_whole = true; }
@@ -26,7 +27,8 @@ char commonest_separator(std::string_view header) {
     is_quoted = is_quoted != (c == '"');
     if (!is_quoted) bare += c;
   }
-  return std::ranges::max({',', ';', '\t'}, {}, [&](char c) { return std::ranges::count(bare, c); });
+  return std::ranges::max({',', ';', '\t'}, {},
+                          [&](char c) { return std::ranges::count(bare, c); });
 }
 
 }  // namespace
@@ -72,14 +74,19 @@ bool CsvReader::read_row(Record& record) {
     if (!separator_) separator_ = commonest_separator(*line);
     csv_set_delim(parser_.get(), *separator_);
     const std::string ended = std::string(*line) + '\n';
-    if (csv_parse(parser_.get(), ended.data(), ended.size(), take_cell, end_row, &row) == ended.size()) {
+    if (csv_parse(parser_.get(), ended.data(), ended.size(), take_cell, end_row, &row) ==
+        ended.size()) {
       bytes += ended.size();
       continue;
     }
     // Programs that never quote a cell leave the quotes in its text as they are.
-    const bool may_be_unquoted = bytes == 0 && (*separator_ == '\t' || !(line->starts_with('"') || line->find(std::string{*separator_, '"'}) != line->npos));
+    const bool may_be_unquoted =
+        bytes == 0 &&
+        (*separator_ == '\t' ||
+         !(line->starts_with('"') || line->find(std::string{*separator_, '"'}) != line->npos));
     record.cells.clear();
-    for_each_piece(*line, *separator_, [&](std::string_view cell) { record.cells.emplace_back(cell); });
+    for_each_piece(*line, *separator_,
+                   [&](std::string_view cell) { record.cells.emplace_back(cell); });
     if (!may_be_unquoted) record.fault = "a quote inside a quoted cell is not doubled";
     break;
   }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include "doc/doc.h"
 #include "io/tables/sentence.h"
 #include "io/text/document_head.h"
-#include <array>
 
 namespace arcmix {
 
@@ -12,7 +12,8 @@ enum class Target : uint8_t { kTable, kJsonLines, kCsv };
 constexpr std::array<std::string_view, 3> kTargetNames{"conllu", "jsonl", "csv"};
 
 /// How the outputs of records can be told from other files.
-constexpr std::string_view kCsvHeader = "doc_id,paragraph,sentence,id,form,lemma,upos,xpos,feats,head,label,start,end";
+constexpr std::string_view kCsvHeader =
+    "doc_id,paragraph,sentence,id,form,lemma,upos,xpos,feats,head,label,start,end";
 constexpr std::string_view kJsonSentences = R"("sentences":[)";
 
 /// Any thread may draft a sentence, but only its turn in the output shows its numbers. A draft has
@@ -27,7 +28,8 @@ void draft_records(const TextSentence& sentence, Target target, std::string& out
 class DocumentWriter {
  public:
   /// `id_prefix` goes before the numbers in the `sent_id`s of a file's sentences.
-  DocumentWriter(Target target, std::string id_prefix) : target_(target), id_prefix_(std::move(id_prefix)) {}
+  DocumentWriter(Target target, std::string id_prefix)
+      : target_(target), id_prefix_(std::move(id_prefix)) {}
 
   void open_document(const DocumentHead& head, std::string& out);
   void add_sentence(std::string_view draft, bool starts_paragraph, std::string& out);

@@ -1,7 +1,7 @@
 #include "io/text/row_reader.h"
 
-#include <nlohmann/json.hpp>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 #include "base/error.h"
 #include "base/strings.h"
 #include "base/unicode.h"
@@ -42,38 +42,51 @@ std::vector<std::string> keys_of(const JsonRow& object) {
 
 /// As in `id,review_text`, which no running text starts with.
 bool looks_like_header(std::string_view line) {
-  const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("_,;\"").find(static_cast<char>(c)) != std::string_view::npos; };
+  const auto is_in_name = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_,;\"").find(static_cast<char>(c)) != std::string_view::npos;
+  };
   const size_t separator = line.find_first_of(",;");
-  return separator != line.npos && separator > 0 && separator + 1 < line.size() && std::isdigit(static_cast<unsigned char>(line[0])) == 0 &&
-         line.back() != ',' && std::ranges::all_of(line, is_in_name);
+  return separator != line.npos && separator > 0 && separator + 1 < line.size() &&
+         std::isdigit(static_cast<unsigned char>(line[0])) == 0 && line.back() != ',' &&
+         std::ranges::all_of(line, is_in_name);
 }
 
 }  // namespace
 
-RowReader::RowReader(LineReader& input, RowFields fields, std::string id_prefix, OnBadRow on_bad_row)
-    : input_(input), fields_(std::move(fields)), id_prefix_(std::move(id_prefix)), on_bad_row_(std::move(on_bad_row)) {
+RowReader::RowReader(LineReader& input, RowFields fields, std::string id_prefix,
+                     OnBadRow on_bad_row)
+    : input_(input),
+      fields_(std::move(fields)),
+      id_prefix_(std::move(id_prefix)),
+      on_bad_row_(std::move(on_bad_row)) {
   if (fields_.format == RowFormat::kJsonLines) return;
-  csv_ = std::make_unique<CsvReader>(input, fields_.format == RowFormat::kTsv ? std::optional('\t') : std::nullopt);
+  csv_ = std::make_unique<CsvReader>(
+      input, fields_.format == RowFormat::kTsv ? std::optional('\t') : std::nullopt);
   CsvReader::Record header;
   if (!csv_->next(header)) return;
   if (!header.fault.empty()) fail("{}:{}: {}", input.name(), header.line, header.fault);
   while (trim(header.cells.back()).empty()) header.cells.pop_back();
   for (const std::string& cell : header.cells) {
-    if (!is_utf8(cell)) fail("{}:{}: invalid UTF-8 text; save it as UTF-8", input.name(), header.line);
+    if (!is_utf8(cell))
+      fail("{}:{}: invalid UTF-8 text; save it as UTF-8", input.name(), header.line);
     if (!trim(cell).empty() && std::ranges::count(names_, trim(cell)) > 0) {
       fail("{}:{}: two fields are named {}", input.name(), header.line, quote(cell));
     }
-    names_.push_back(trim(cell).empty() ? fmt::format("field {}", names_.size() + 1) : std::string(trim(cell)));
+    names_.push_back(trim(cell).empty() ? fmt::format("field {}", names_.size() + 1)
+                                        : std::string(trim(cell)));
   }
   if (!find_field(names_, fields_.text)) refuse_field(fields_.text);
   if (!fields_.id.empty() && !find_field(names_, fields_.id)) refuse_field(fields_.id);
 }
 
 void RowReader::refuse_field(std::string_view name) const {
-  if (!name.empty()) fail("{}: there is no field {}, but {}", input_.name(), quote(name), name_some(names_));
-  fail("{}: this has a document in each row, with the fields {}; give ⟦--format {}⟧ and "
-       "⟦--text-field⟧ NAME, and ⟦--id-field⟧ NAME if wanted",
-       input_.name(), name_some(names_), kRowFormatNames[index_of(fields_.format)]);
+  if (!name.empty())
+    fail("{}: there is no field {}, but {}", input_.name(), quote(name), name_some(names_));
+  fail(
+      "{}: this has a document in each row, with the fields {}; give ⟦--format {}⟧ and "
+      "⟦--text-field⟧ NAME, and ⟦--id-field⟧ NAME if wanted",
+      input_.name(), name_some(names_), kRowFormatNames[index_of(fields_.format)]);
 }
 
 bool RowReader::next(DocumentHead& head, std::string& text) {
@@ -98,12 +111,14 @@ std::optional<RowReader::Found> RowReader::next_object(DocumentHead& head, std::
   std::optional<std::string_view> line;
   while ((line = input_.next()) && trim(*line).empty()) {
   }
-  if (!has_seen_text_ && !names_.empty() && (!line || rows_ >= kRowsToShowText)) refuse_field(fields_.text);
+  if (!has_seen_text_ && !names_.empty() && (!line || rows_ >= kRowsToShowText))
+    refuse_field(fields_.text);
   if (!line) return std::nullopt;
   Found found{input_.line_number()};
   const JsonRow object = parse_object(*line);
   if (!object.is_object()) {
-    found.fault = is_utf8(*line) ? "this line is no JSON object" : "invalid UTF-8 text; save it as UTF-8";
+    found.fault =
+        is_utf8(*line) ? "this line is no JSON object" : "invalid UTF-8 text; save it as UTF-8";
     return found;
   }
   const std::vector<std::string> keys = keys_of(object);
@@ -114,11 +129,14 @@ std::optional<RowReader::Found> RowReader::next_object(DocumentHead& head, std::
   if (fields_.text.empty()) refuse_field("");
   if (is_first && !fields_.id.empty() && !id_key) refuse_field(fields_.id);
   has_seen_text_ = has_seen_text_ || text_key;
-  if (const JsonRow* value = text_key ? &object.at(keys[*text_key]) : nullptr; value != nullptr && !value->is_null()) {
-    if (value->is_structured()) found.fault = fmt::format("the field {} is no text", quote(fields_.text));
+  if (const JsonRow* value = text_key ? &object.at(keys[*text_key]) : nullptr;
+      value != nullptr && !value->is_null()) {
+    if (value->is_structured())
+      found.fault = fmt::format("the field {} is no text", quote(fields_.text));
     text = value->is_string() ? value->get<std::string>() : value->dump();
   }
-  if (const JsonRow* id = id_key ? &object.at(keys[*id_key]) : nullptr; id != nullptr && !id->is_null()) {
+  if (const JsonRow* id = id_key ? &object.at(keys[*id_key]) : nullptr;
+      id != nullptr && !id->is_null()) {
     head.id = id->is_string() ? id->get<std::string>() : id->dump();
   }
   head.fields = trim(*line);
@@ -133,9 +151,12 @@ std::optional<RowReader::Found> RowReader::next_record(DocumentHead& head, std::
   if (!record.fault.empty()) return Found{record.line, std::string(record.fault)};
   while (cells.size() > names_.size() && trim(cells.back()).empty()) cells.pop_back();
   if (cells.size() > names_.size()) {
-    return Found{record.line, fmt::format("the row has {} cells, and the header {}; put quotes round a text that holds the separator", cells.size(), names_.size())};
+    return Found{record.line, fmt::format("the row has {} cells, and the header {}; put quotes "
+                                          "round a text that holds the separator",
+                                          cells.size(), names_.size())};
   }
-  if (!std::ranges::all_of(cells, is_utf8)) return Found{record.line, "invalid UTF-8 text; save it as UTF-8"};
+  if (!std::ranges::all_of(cells, is_utf8))
+    return Found{record.line, "invalid UTF-8 text; save it as UTF-8"};
   cells.resize(names_.size());
   JsonRow object = JsonRow::object();
   for (size_t i = 0; i < cells.size(); ++i) object[names_[i]] = cells[i];
@@ -152,11 +173,13 @@ void refuse_unnamed_rows(LineReader& input) {
   const std::string_view start = without_byte_order_mark(input.unread());
   const std::string_view line = start.substr(0, start.find_first_of("\r\n"));
   std::optional<RowFormat> format;
-  if (has_word(".jsonl .ndjson", extension) || (line.starts_with("{\"") && parse_object(line).is_object())) {
+  if (has_word(".jsonl .ndjson", extension) ||
+      (line.starts_with("{\"") && parse_object(line).is_object())) {
     format = RowFormat::kJsonLines;
   } else if (!is_table && extension == ".tsv") {
     format = RowFormat::kTsv;
-  } else if (!is_table && (extension == ".csv" || (looks_like_header(line) && start.size() > line.size() + 2))) {
+  } else if (!is_table &&
+             (extension == ".csv" || (looks_like_header(line) && start.size() > line.size() + 2))) {
     format = RowFormat::kCsv;
   }
   if (!format) return;

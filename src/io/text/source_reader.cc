@@ -1,8 +1,8 @@
 #include "io/text/source_reader.h"
 
+#include "base/unicode.h"
 #include "io/files/text_or_table.h"
 #include "io/text/conllu_of_text.h"
-#include "base/unicode.h"
 
 namespace arcmix {
 
@@ -18,10 +18,15 @@ void SourceReader::start_file(LineReader input) {
   }
   if (given.is_open()) refuse_unnamed_rows(input);
   const bool is_named = files_.size() > 1;
-  document_ = {options_.target != Target::kTable ? printable(input.name()) : is_named ? as_identifier(input.name()) : ""};
+  document_ = {options_.target != Target::kTable ? printable(input.name())
+               : is_named                        ? as_identifier(input.name())
+                                                 : ""};
   if (given.rows) {
     lines_ = std::make_unique<LineReader>(std::move(input));
-    rows_ = std::make_unique<RowReader>(*lines_, *given.rows, is_named ? as_identifier(lines_->name()) + "-" : options_.tables.id_prefix, options_.tables.on_bad_sentence);
+    rows_ = std::make_unique<RowReader>(
+        *lines_, *given.rows,
+        is_named ? as_identifier(lines_->name()) + "-" : options_.tables.id_prefix,
+        options_.tables.on_bad_sentence);
   } else if (given.raw || (has_splitter && given.is_open() && is_to_be_read_as_text(input, true))) {
     lines_ = std::make_unique<LineReader>(std::move(input));
     text_ = std::make_unique<RawTextReader>(*lines_, *options_.splitter,
@@ -41,7 +46,9 @@ bool SourceReader::start_row() {
   std::string text;
   if (!rows_->next(document_, text)) return false;
   if (document_.has_sentences_field && options_.target == Target::kJsonLines) {
-    fail("{}:{}: the row has a field 'sentences', which ⟦--to jsonl⟧ needs for the parse; rename it", lines_->name(), lines_->line_number());
+    fail(
+        "{}:{}: the row has a field 'sentences', which ⟦--to jsonl⟧ needs for the parse; rename it",
+        lines_->name(), lines_->line_number());
   }
   row_text_ = std::make_unique<LineReader>(TextInMemory{lines_->name(), text});
   text_ = std::make_unique<RawTextReader>(*row_text_, *options_.splitter, RawText::kParagraphs);

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "io/tables/reader.h"
+#include "io/text/document_writer.h"
 #include "io/text/raw_text_reader.h"
 #include "io/text/row_reader.h"
-#include "io/text/document_writer.h"
 
 namespace arcmix {
 
@@ -27,8 +27,8 @@ class SourceReader {
   SourceReader(LineReader input, Options options);
 
   /// Gives the next sentence of a table, or the next paragraph of a text, which lives in `arena`.
-  /// With a paragraph, `sentence` has only the file's name and the layout of CoNLL-U. A row of JSON lines or CSV comes
-  /// before the paragraphs of its text, if it has any.
+  /// With a paragraph, `sentence` has only the file's name and the layout of CoNLL-U. A row of JSON
+  /// lines or CSV comes before the paragraphs of its text, if it has any.
   Found next(TextSentence& sentence, Paragraph& paragraph, Arena& arena);
 
   /// False when `next` may have to wait for a pipe.

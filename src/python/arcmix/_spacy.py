@@ -54,8 +54,11 @@ def create_parser(nlp: Language, name: str, model: str | None) -> Parser:
     return Parser(model, tokenizer)
 
 
-def _noun_chunks(tokens: Doc | Span) -> Iterator[tuple[int, int, int]]:
-    """spaCy's own rules are for other labels in many languages, and missing in most."""
+def _noun_chunks(tokens: Any) -> Iterator[Any]:
+    """Yields the start, end and label of each in a Doc or a Span.
+
+    spaCy's own rules are for other labels in many languages, and missing in most.
+    """
     start, end = (tokens.start, tokens.end) if isinstance(tokens, Span) else (0, len(tokens))
     label = tokens.doc.vocab.strings.add("NP")
     has_upos = any(token.pos_ != "X" for token in tokens.doc if not token.is_space)

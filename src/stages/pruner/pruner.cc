@@ -29,8 +29,8 @@ void favour_likely_heads(const ArcMatrix& arcs, const ArcMatrix& best_with, Scor
   }
 }
 
-void set_slacks(const ArcMatrix& best_with, Score best, ScoreScale scale,
-                  std::span<uint16_t> room, Candidates& candidates) {
+void set_slacks(const ArcMatrix& best_with, Score best, ScoreScale scale, std::span<uint16_t> room,
+                Candidates& candidates) {
   candidates.for_each_arc([&](size_t head, size_t word, size_t arc) {
     const int64_t slack = scale.in_weights(best - best_with.at(head, word)) / kSlackUnit;
     room[arc] = static_cast<uint16_t>(std::min<int64_t>(slack, UINT16_MAX));

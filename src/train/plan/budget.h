@@ -1,8 +1,8 @@
 // Fits a run into its memory: the weights to an explicit --memory, and the threads to what is left.
 #pragma once
 
-#include "train/plan/memory_plan.h"
 #include "learn/progress.h"
+#include "train/plan/memory_plan.h"
 
 namespace arcmix {
 

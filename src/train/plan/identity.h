@@ -1,9 +1,9 @@
 // What makes two runs the same: on every rank, and before and after a checkpoint.
 #pragma once
 
-#include "train/plan/checkpoint.h"
-#include "learn/recipe.h"
 #include "learn/progress.h"
+#include "learn/recipe.h"
+#include "train/plan/checkpoint.h"
 
 namespace arcmix {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/resources.h"
-#include "train/plan/checkpoint.h"
 #include "learn/recipe.h"
+#include "train/plan/checkpoint.h"
 
 namespace arcmix {
 

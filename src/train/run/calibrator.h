@@ -1,10 +1,10 @@
 #pragma once
 
 #include "base/thread_pool.h"
-#include "train/run/calibration_fit.h"
-#include "train/data/examples.h"
 #include "learn/progress.h"
 #include "learn/walk.h"
+#include "train/data/examples.h"
+#include "train/run/calibration_fit.h"
 
 namespace arcmix {
 
@@ -23,7 +23,8 @@ class Calibrator {
 
   Record on_dev(const EncodedCorpus& dev);
 
-  /// After a run for calibration. `taggers` give the tags that they predicted for their own held-out folds.
+  /// After a run for calibration. `taggers` give the tags that they predicted for their own
+  /// held-out folds.
   Record on_held_out(const Examples& examples, const CorpusSummary& train, Fold held_out,
                      std::span<const StageTrainer* const> taggers);
 
