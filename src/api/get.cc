@@ -8,6 +8,7 @@
 #include "api/treebank_download.h"
 #include "base/resources.h"
 #include "io/files/text_output.h"
+#include "io/tables/output_kind.h"
 
 namespace arcmix {
 namespace {
@@ -109,7 +110,10 @@ CachedModel get_model(const GetRequest& request, const TrainingListener& listene
   constexpr size_t kLongestDescription = size_t{1} << 16;
   const CatalogueEntry& treebank = require_trainable(request.name);
   const std::string place = place_in_cache(treebank);
-  const auto is_cached = [&] { return is_present(place + ".model") && is_present(place + ".txt"); };
+  const auto is_cached = [&] {
+    return !request.force && holds_kind(place + ".model", OutputKind::kModel) &&
+           is_present(place + ".txt");
+  };
   if (!is_cached()) {
     std::error_code error;
     fs::create_directories(fs::path(place).parent_path(), error);
@@ -133,10 +137,10 @@ CachedModel get_model(const GetRequest& request, const TrainingListener& listene
   return {place + ".model", read_small_file(place + ".txt", kLongestDescription)};
 }
 
-std::string get_treebank(const GetRequest& request, const std::string& folder, bool force,
+std::string get_treebank(const GetRequest& request, const std::string& folder,
                          const TrainingListener& listener) {
   const CatalogueEntry& treebank = require_trainable(request.name);
-  download_treebank(treebank, request.source, folder, force, listener);
+  download_treebank(treebank, request.source, folder, request.force, listener);
   return credit_for(treebank);
 }
 

@@ -7,6 +7,7 @@ namespace arcmix {
 struct GetRequest {
   std::string name;      // Of a language or a treebank.
   std::string source{};  // A mirror's URL or folder.
+  bool force = false;    // It makes a model again, or replaces a treebank's files that differ.
 };
 
 struct CachedModel {
@@ -19,7 +20,7 @@ struct CachedModel {
 CachedModel get_model(const GetRequest& request, const TrainingListener& listener);
 
 /// Only saves the treebank, and returns its licence and whom to credit.
-std::string get_treebank(const GetRequest& request, const std::string& folder, bool force,
+std::string get_treebank(const GetRequest& request, const std::string& folder,
                          const TrainingListener& listener);
 
 /// A table of all treebanks.

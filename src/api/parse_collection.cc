@@ -45,9 +45,11 @@ class MirroredFiles : public Documents {
   size_t size() const override { return members_.size(); }
 
   SourceReader open(size_t document) override {
+    const Member& member = members_[document];
     SourceReader::Options options = options_;
-    options.tables.id_prefix = as_identifier(members_[document].name) + "-";
-    File file = File::open(members_[document].input);
+    options.tables.id_prefix =
+        as_identifier(member.name.substr(0, member.name.size() - member.added_bytes)) + "-";
+    File file = File::open(member.input);
     input_hashes_[document] = hash_contents(file);
     return {LineReader(std::move(file)), std::move(options)};
   }
@@ -156,6 +158,12 @@ uint64_t hash_settings(const ParseRequest& request, uint64_t model, std::string_
                 model);
 }
 
+/// Outputs keep their inputs' names, unless those would mislead the programs that read them.
+std::string added_extension(const ParseRequest& request) {
+  if (request.target == Target::kTable && !request.given.rows) return "";
+  return fmt::format(".{}", kTargetNames[index_of(request.target)]);
+}
+
 void require_same_files(const std::vector<Member>& members, uint64_t hash, Communicator& ranks) {
   for (const Member& member : members) hash = hash_number(member.bytes, hash64(member.name, hash));
   const bool same = ranks.share_text(std::to_string(hash)) == std::to_string(hash);
@@ -227,7 +235,7 @@ bool parse_collection(const ParseRequest& request, const std::string& folder, Co
     const File model = File::open(request.model);
     pipeline = request.load_pipeline(model);
     collection = gather_collection(request.paths, folder, {request.model, request.exceptions},
-                                   request.sought(*pipeline));
+                                   request.sought(*pipeline), added_extension(request));
     uint64_t model_hash = hash_contents(model);
     if (!request.exceptions.empty())
       model_hash = hash_number(hash_contents(File::open(request.exceptions)), model_hash);

@@ -16,7 +16,7 @@ ExitStatus run_get(const Command& command, const CommandLine& line) {
     fail<UsageError>("give one language or treebank, as in `arcmix get en`; --list shows them");
   }
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // As in `train`.
-  const GetRequest request{arguments.paths()[0], arguments.text("from")};
+  const GetRequest request{arguments.paths()[0], arguments.text("from"), arguments.has("force")};
   const TrainingListener listener{
       [](const std::string& news) { tell(without_marks(news)); },
       [](const std::string& warning) { print_warning(without_marks(warning)); },
@@ -24,7 +24,7 @@ ExitStatus run_get(const Command& command, const CommandLine& line) {
       {}};
   if (arguments.has("data")) {
     const std::string folder = arguments.text("data");
-    const std::string credit = get_treebank(request, folder, arguments.has("force"), listener);
+    const std::string credit = get_treebank(request, folder, listener);
     write_to_standard_output(fmt::format("Treebank: {}\n{}", folder, credit));
   } else {
     const CachedModel model = get_model(request, listener);
@@ -47,7 +47,7 @@ Command get_command() {
            {"from", "FOLDER|URL",
             "a mirror, laid out as UD_English-EWT/RELEASE/en_ewt-ud-train.conllu"},
            {"data", "FOLDER", "only save the treebank there"},
-           force_option()},
+           {"force", "", "make the model again, or with --data replace files that differ"}},
           true,
           run_get};
 }

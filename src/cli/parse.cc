@@ -40,6 +40,9 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
                        task_of(command, arguments)};
   request.given = input_format(arguments, request.task);
   request.target = arguments.choice<Target>("to", kTargetNames).value_or(Target::kTable);
+  if (request.target != Target::kTable && request.task.confidence) {
+    fail<UsageError>("records have no field for --confidence; leave out that or --to");
+  }
   request.exceptions = arguments.text("exceptions");
   request.skip_invalid = arguments.has("skip-invalid");
   request.offsets = arguments.has("offsets");

@@ -26,12 +26,16 @@ DrawOrder::DrawOrder(const Draws& draws, uint32_t epochs, Sources sources, uint3
 }
 
 void DrawOrder::start_epoch(uint64_t epoch) {
+  // With fewer sentences than shards, those that have one draw for the others too.
+  const uint64_t shards = std::min<uint64_t>(by_shard_.size(), draws_.places());
+  const auto train_in = [&](uint64_t number) {
+    return std::min(draws_.train_in(number, epochs_) * shards / std::min(shards, sources_.train),
+                    draws_.places());
+  };
   epoch_ = epoch;
   train_before_ = 0;
-  for (uint64_t earlier = 0; earlier < epoch; ++earlier) {
-    train_before_ += draws_.train_in(earlier, epochs_);
-  }
-  train_now_ = draws_.train_in(epoch, epochs_);
+  for (uint64_t earlier = 0; earlier < epoch; ++earlier) train_before_ += train_in(earlier);
+  train_now_ = train_in(epoch);
 }
 
 std::optional<uint64_t> DrawOrder::sentence_at(uint64_t place) const {
@@ -39,12 +43,11 @@ std::optional<uint64_t> DrawOrder::sentence_at(uint64_t place) const {
   const uint64_t index = sharding_.index_of(place);
   const auto& [places, own] = by_shard_[shard];
   // How many of the shard's places have gone to --train, up to a place of this epoch.
-  const auto train_until = [this, all = places](uint64_t end) {
-    return (all * train_before_ + end * train_now_) / draws_.places();
+  const auto train_until = [this, all = places, has_any = own.train > 0](uint64_t end) {
+    return has_any ? (all * train_before_ + end * train_now_) / draws_.places() : 0;
   };
   const uint64_t from_train = train_until(index);
   if (train_until(index + 1) > from_train) {
-    if (own.train == 0) return std::nullopt;
     return sharding_.position_of(shard, from_train % own.train);
   }
   if (own.also == 0) return std::nullopt;

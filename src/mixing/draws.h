@@ -37,7 +37,7 @@ class DrawOrder {
 
   /// From 0.
   void start_epoch(uint64_t epoch);
-  /// Nothing if the place's shard has no sentence of the source whose turn it is.
+  /// Nothing if the place's shard has no sentence of `--also` for it.
   std::optional<uint64_t> sentence_at(uint64_t place) const;
 
  private:

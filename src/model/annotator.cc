@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <mutex>
+#include "base/unicode.h"
 #include "io/tables/one_layout.h"
 #include "io/tables/writer.h"
 #include "io/text/conllu_of_text.h"
@@ -122,6 +123,13 @@ Piece draft_table(const Item& item, const Doc::Entry& sentence, Target target, s
   return {std::move(opening.document), true, opening.starts_paragraph, 0};
 }
 
+std::string on_one_line(std::string_view text) {
+  std::string line = printable(text);
+  std::ranges::replace(line, '\n', ' ');
+  std::ranges::replace(line, '\t', ' ');
+  return line;
+}
+
 Piece draft_text(const Item& item, const Doc::Entry& sentence, const Segment& segment,
                  std::string& text) {
   if (item.split == nullptr) return {*item.document, false, false, 0};
@@ -130,7 +138,7 @@ Piece draft_text(const Item& item, const Doc::Entry& sentence, const Segment& se
   if (segment.target == Target::kTable) {
     append_opening(*item.split,
                    !opens      ? ""
-                   : is_in_row ? as_identifier(item.document->id)
+                   : is_in_row ? on_one_line(item.document->id)
                                : item.document->id,
                    text);
     append_text_comments(sentence, (text += kPlaceForNumbers) += '\n');

@@ -72,14 +72,27 @@ test_sources_that_plainly_differ_are_refused() {
   local gold=gold.conllu
   for _ in {1..8}; do cat "$sample/train.conllu"; done >$gold
   edit_words 'sub(/^obj/, "dobj", $8)' $gold >old.conllu
-  refuses 1 'old.conllu: .*dobj \([0-9]+ times against 0\)' train_on_gold m --also old.conllu
-  refuses 1 'old.conllu: .*disagrees with gold.conllu' arcmix train --train $gold old.conllu --model m
+  refuses 1 'old.conllu:1: .*dobj \([0-9]+ times against 0\)' train_on_gold m --also old.conllu
+  refuses 1 'old.conllu:1: .*disagrees with that at gold.conllu:1' arcmix train --train $gold old.conllu --model m
   edit_words '$2 = $2 "ek"' $gold >foreign.conllu
   refuses 1 'another language' train_on_gold m --also foreign.conllu
   edit_words '$7 = $1 - 1' $gold >chain.conllu
   refuses 1 'det follows its head' train_on_gold m --also chain.conllu
+  for _ in {1..10}; do cat $gold; done >joined.conllu
+  for _ in {1..15}; do cat old.conllu; done >>joined.conllu
+  refuses 1 'joined.conllu:[0-9]{5}: .*dobj' train_on_gold m --also joined.conllu
   without_trees $gold >untreed.conllu
-  refuses 1 'no trees or tags' arcmix train --train $gold --model m --also untreed.conllu
+  refuses 1 'has no trees' arcmix train --train $gold --model m --also untreed.conllu
+}
+
+# shellcheck disable=SC2016
+test_the_treebank_sets_the_lemmas() {
+  split_sample
+  edit_words 'if ($4 == "DET") $3 = "-DET-"' more.conllu >other.conllu
+  train_on_gold m --also other.conllu 2>err
+  contains err 'left out [0-9]+ lemmas where --train has another'
+  arcmix tag --model m more.conllu >tagged
+  lacks tagged $'\t[Tt]he\t-DET-'
 }
 
 test_dev_sentences_and_a_few_bad_ones_are_left_out() {

@@ -43,7 +43,7 @@ def parse(model_path):
 
 def test_rows_give_the_same_result_however_they_were_saved(parse):
     clean = parse("jsonl", as_jsonl(ROWS))
-    assert "# newdoc id = a%201\n# newpar\n# sent_id = a%201-1\n" in clean
+    assert "# newdoc id = a 1\n# newpar\n# sent_id = a%201-1\n" in clean
     assert "# sent_id = =c-1\n" in clean
     for text in [
         as_csv(ROWS),
@@ -57,7 +57,14 @@ def test_rows_give_the_same_result_however_they_were_saved(parse):
 
 def test_quotes_in_a_table_that_quotes_nothing_are_text(parse):
     assert '# text = "Go," she said.' in parse("tsv", 'id\ttext\n1\t"Go," she said.\n2\tNo.\n')
+    assert parse("tsv", 'id\ttext\n1\t"Go.\n2\tNo.\n3\tIt is 5"\n').count("# newdoc") == 3
     assert '5"' in parse("csv", 'id,text\n1,A 5" nail\n')
+
+
+def test_sentence_ids_differ_even_if_the_rows_ids_do_not(parse):
+    lines = parse("csv", "id,text\n7,Go.\n7,No.\n,Yes.\n3,Stop.\n").splitlines()
+    ids = [line.split()[-1] for line in lines if line.startswith("# sent_id")]
+    assert ids == ["7-1", "7~2-1", "row-3-1", "3-1"]
 
 
 def test_json_lines_keep_their_fields_and_agree_with_python(parse, model):
@@ -112,6 +119,8 @@ def test_rows_without_their_options_are_refused_with_their_fields(model_path, na
     [
         ("csv", "id,text\n1,Go.\n2,Wait, she said.\n3,No.\n"),
         ("csv", 'id,text\n1,Go.\n2,"Wait," she said.\n3,No.\n'),
+        ("csv", 'id,text\n1,Go.\n2,"Wait\n3,"No, no."\n'),
+        ("csv", 'id,text\n1,Go.\n2,"A "b" c\nd,e\nf."\n3,No.\n'),
         ("jsonl", '{"id":1,"text":"Go."}\n\n{"id":2,"text":\n{"id":3,"text":"No."}\n'),
         ("jsonl", '{"id":1,"text":"Go."}\n\n{"id":2,"text":["a"]}\n{"id":3,"text":"No."}\n'),
     ],
@@ -132,7 +141,7 @@ def test_records_replace_only_records_also_in_a_folder(parse, model_path):
         for _ in range(2):
             parse("csv", "", "--to", target, "--output", f"out.{target}", "in")
         parse("csv", "", "--to", target, "--output-dir", target, "in")
-        assert Path(f"{target}/a.csv").read_text() == Path(f"out.{target}").read_text()
+        assert Path(f"{target}/a.csv.{target}").read_text() == Path(f"out.{target}").read_text()
         assert (
             b"--force"
             in run("convert", "--to", target, "--output", "in/a.csv", SAMPLE / "dev.conllu").stderr

@@ -44,11 +44,25 @@ def test_wrapped_prose_stays_whole_and_items_are_sentences(model, gold):
 
 @pytest.mark.parametrize(
     "name",
-    ["@old_baker", "#ferries", "notes_2.txt", "ann...@example.org", "https://example.org/boats"],
+    [
+        "@old_baker",
+        "@97sides",
+        "&amp;",
+        "/etc/hosts",
+        "#ferries",
+        "notes_2.txt",
+        "ann...@example.org",
+        "https://example.org/boats",
+    ],
 )
 def test_addresses_are_whole_and_their_own_lemmas(model, name):
     lemmas = {word.form: word.lemma for s in model.parse(f"We saw {name} there.") for word in s}
     assert lemmas[name] == name
+
+
+def test_initials_and_handles_end_no_sentence(model):
+    assert "J. K." in model.parse("We saw J. K. Lee.")[0].text
+    assert len(model.parse("@ann @bob We missed the ferry.")[0]) > 2
 
 
 def test_words_that_end_inside_a_grapheme_are_learnt():
@@ -78,6 +92,11 @@ def test_exceptions_keep_tokens_whole_in_every_front(model_path):
         SAMPLE / "train.conllu", raw_text=True, exceptions="words.tsv", progress=False
     )
     assert "left,right" in forms(trained, text)
+    assert forms(loaded, "Left,right")[0] == "Left,right"
+    Path("words.tsv").write_text("didn\n")
+    assert forms(arcmix.load(model_path, exceptions="words.tsv"), "We didn't.") == forms(
+        loaded, "We didn't."
+    )
     Path("words.tsv").write_text("Op.\na\tb\tc\n")
     assert (
         b"words.tsv:2: " in run("parse", "--model", model_path, "--exceptions", "words.tsv").stderr

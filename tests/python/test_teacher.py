@@ -14,6 +14,7 @@ from support import ROOT, SAMPLE, output_of
 import arcmix
 from arcmix import _core
 from arcmix.teacher.__main__ import main
+from arcmix.teacher.texts import Sieve
 
 GOLD = ["--train", SAMPLE / "train.conllu", "--dev", SAMPLE / "dev.conllu"]
 
@@ -177,6 +178,25 @@ def test_bad_input_is_refused_before_any_work(encoder, capsys, text, has_encoder
     assert teach("distil", *GOLD, *options, "--work", "work", "--model", "my.model") == 1
     assert cause in capsys.readouterr().err
     assert not Path("work").exists()
+
+
+def test_a_dev_sentence_is_dropped_however_the_text_was_cut():
+    words = [
+        "the",
+        "ferry",
+        "from",
+        "the",
+        "northern",
+        "islands",
+        "left",
+        "the",
+        "harbour",
+        "at",
+        "dawn",
+    ]
+    sieve = Sieve([arcmix.Sentence(words)])
+    texts = [["So", *words], words[1:], words[:3]]
+    assert [len(sentence) for sentence in sieve(map(arcmix.Sentence, texts))] == [3]
 
 
 def test_without_torch_the_command_says_how_to_install_it(monkeypatch):

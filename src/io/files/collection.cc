@@ -68,7 +68,8 @@ void require_harmless(const std::vector<Member>& members, const std::string& fol
 }  // namespace
 
 Collection gather_collection(const std::vector<std::string>& paths, const std::string& folder,
-                             const std::vector<std::string>& also_read, Sought sought) {
+                             const std::vector<std::string>& also_read, Sought sought,
+                             std::string_view added_extension) {
   require_outside(folder, paths);
   Collection collection;
   InputFiles found = find_input_files(paths, &collection.faults, sought);
@@ -85,9 +86,10 @@ Collection gather_collection(const std::vector<std::string>& paths, const std::s
       collection.faults.push_back(file + ": ⟦--output-dir⟧ takes only regular files");
     } else {
       inputs.push_back(identity_of(status));
-      std::string name = plain_path(file).lexically_relative(common).string();
-      collection.members.push_back(
-          {std::move(file), std::move(name), static_cast<uint64_t>(status.st_size)});
+      std::string name =
+          plain_path(file).lexically_relative(common).string().append(added_extension);
+      collection.members.push_back({std::move(file), std::move(name),
+                                    static_cast<uint64_t>(status.st_size), added_extension.size()});
     }
   }
   for (const std::string& file : also_read) {
@@ -119,7 +121,8 @@ void make_folders_for(const Member& member, const std::string& folder) {
     const std::string path = folder + "/" + name.substr(0, end);
     std::error_code shown_on_writing;
     if (std::filesystem::exists(path, shown_on_writing)) continue;
-    Audience({input.substr(0, input.size() - name.size() + end)}, path).make_folder(path);
+    Audience({input.substr(0, input.size() + member.added_bytes - name.size() + end)}, path)
+        .make_folder(path);
   }
 }
 

@@ -15,6 +15,7 @@ struct Member {
   std::string input;
   std::string name;  // Of its output, below the output folder.
   uint64_t bytes;
+  size_t added_bytes = 0;  // At the end of `name`, which the input's name lacks.
 };
 
 struct Collection {
@@ -29,7 +30,8 @@ struct Collection {
 /// run more inputs.
 Collection gather_collection(const std::vector<std::string>& paths, const std::string& folder,
                              const std::vector<std::string>& also_read,
-                             Sought sought = Sought::kTreebanks);
+                             Sought sought = Sought::kTreebanks,
+                             std::string_view added_extension = "");
 
 /// Makes the output folder, for no more people than may list the inputs' `top`.
 void make_output_folder(const Collection& collection, const std::string& folder);

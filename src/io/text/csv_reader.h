@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,20 +21,26 @@ class CsvReader {
 
   struct Record {
     std::vector<std::string> cells;
-    uint64_t line = 0;         // Its first.
-    std::string_view fault{};  // If it has one, its cells mean nothing.
+    uint64_t line = 0;    // Its first.
+    std::string fault{};  // If it has one, its cells mean nothing.
   };
 
   /// It passes over rows whose cells are all empty. False at the end.
   bool next(Record& record);
 
  private:
-  bool read_row(Record& record);
-  void start_parser();
+  /// Of the lines that are not yet part of a row, from 0; null past the end.
+  const std::string* line_at(size_t index);
+  /// These two fill in the record, and return how many lines it takes.
+  size_t read_row(Record& record);
+  size_t read_faulty_row(Record& record);
+  bool look_like_rows(size_t lines) const;
 
   LineReader& input_;
   std::optional<char> separator_;
   std::unique_ptr<csv_parser> parser_;
+  std::deque<std::string> lines_;
+  size_t width_ = 0;  // Of the header.
 };
 
 }  // namespace arcmix

@@ -1,6 +1,7 @@
 #include "io/text/document_writer.h"
 
 #include <fmt/format.h>
+#include "base/hash.h"
 #include "base/unicode.h"
 #include "io/tables/comments.h"
 #include "io/tables/spacing.h"
@@ -21,9 +22,10 @@ void append_json_text(std::string_view text, std::string& out) {
   out += '"';
 }
 
-/// A spreadsheet would run it. A lone sign or a signed number is harmless.
+/// A spreadsheet would run it. A lone sign, a dash or a signed number is harmless.
 bool may_be_formula(std::string_view text) {
   if (text.size() < 2 || text.find_first_of("=+-@\t\r") != 0) return false;
+  if (text.find_first_not_of('-') == text.npos) return false;
   const bool is_signed = text[0] == '+' || text[0] == '-';
   return !is_signed || text.find_first_not_of("0123456789.", 1) != text.npos;
 }
@@ -125,7 +127,11 @@ void DocumentWriter::open_document(const DocumentHead& head, std::string& out) {
   in_document_ = paragraphs_ = 0;
   document_id_.clear();
   if (target_ == Target::kTable) {
+    constexpr size_t kMostRemembered = size_t{1} << 19;
+    if (uses_of_id_.size() == kMostRemembered) uses_of_id_.clear();
     document_id_ = as_identifier(head.id);
+    const uint64_t uses = is_row_ ? ++uses_of_id_[hash64(head.id)] : 1;
+    if (uses > 1) document_id_ += fmt::format("~{}", uses);
   } else if (target_ == Target::kCsv) {
     append_csv_text(head.id, document_id_);
   } else {

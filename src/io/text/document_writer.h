@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tsl/robin_map.h>
 #include <array>
 #include "doc/doc.h"
 #include "io/tables/sentence.h"
@@ -40,7 +41,8 @@ class DocumentWriter {
 
   Target target_;
   std::string id_prefix_;
-  std::string document_id_;  // As the target spells it.
+  std::string document_id_;                        // As the target spells it.
+  tsl::robin_map<uint64_t, uint64_t> uses_of_id_;  // Of the latest rows, by hash.
   bool is_row_ = false;
   bool has_begun_ = false;
   uint64_t in_output_ = 0;  // Sentences so far, like the next.

@@ -96,7 +96,8 @@ bool RowReader::next(DocumentHead& head, std::string& text) {
     std::optional<Found> found = csv_ ? next_record(head, text) : next_object(head, text);
     if (!found) return false;
     ++rows_;
-    if (head.id.empty()) head.id = fmt::format("{}{}", id_prefix_, rows_);
+    if (head.id.empty())
+      head.id = fmt::format("{}{}{}", id_prefix_, fields_.id.empty() ? "" : "row-", rows_);
     if (found->fault.empty() && text.find('\0') != text.npos) found->fault = "the text has a NUL";
     if (found->fault.empty()) return true;
     const std::string fault = fmt::format("{}:{}: {}", input_.name(), found->line, found->fault);
@@ -118,7 +119,9 @@ std::optional<RowReader::Found> RowReader::next_object(DocumentHead& head, std::
   const JsonRow object = parse_object(*line);
   if (!object.is_object()) {
     found.fault =
-        is_utf8(*line) ? "this line is no JSON object" : "invalid UTF-8 text; save it as UTF-8";
+        is_utf8(*line)
+            ? "this line is no JSON object; JSON allows no NaN, and no half of a surrogate pair"
+            : "invalid UTF-8 text; save it as UTF-8";
     return found;
   }
   const std::vector<std::string> keys = keys_of(object);
@@ -137,6 +140,10 @@ std::optional<RowReader::Found> RowReader::next_object(DocumentHead& head, std::
   }
   if (const JsonRow* id = id_key ? &object.at(keys[*id_key]) : nullptr;
       id != nullptr && !id->is_null()) {
+    constexpr double kFirstInexact = 9007199254740992.0;
+    if (id->is_number_float() && std::abs(id->get<double>()) >= kFirstInexact) {
+      found.fault = "the id is a number with too many digits; put it in quotes";
+    }
     head.id = id->is_string() ? id->get<std::string>() : id->dump();
   }
   head.fields = trim(*line);
@@ -148,7 +155,7 @@ std::optional<RowReader::Found> RowReader::next_record(DocumentHead& head, std::
   CsvReader::Record record;
   if (!csv_->next(record)) return std::nullopt;
   std::vector<std::string>& cells = record.cells;
-  if (!record.fault.empty()) return Found{record.line, std::string(record.fault)};
+  if (!record.fault.empty()) return Found{record.line, record.fault};
   while (cells.size() > names_.size() && trim(cells.back()).empty()) cells.pop_back();
   if (cells.size() > names_.size()) {
     return Found{record.line, fmt::format("the row has {} cells, and the header {}; put quotes "

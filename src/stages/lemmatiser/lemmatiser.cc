@@ -15,12 +15,12 @@ uint32_t hash_ending(Letters letters, size_t length) {
   return hash32(letters.last(std::min(length, letters.size())));
 }
 
-/// A URL, an e-mail address, a handle, a hashtag or a file name.
+/// A URL, an e-mail address, a handle, a hashtag, a file name or a citation.
 bool is_address(std::string_view form) {
   const auto is_letter = [&](size_t at) {
     return at < form.size() && (form[at] | 0x20) >= 'a' && (form[at] | 0x20) <= 'z';
   };
-  if (form.size() > 1 && form[0] == '#') return true;
+  if (form.size() > 1 && form.find_first_of("#/[") == 0) return true;
   for (size_t at = 0; at + 1 < form.size(); ++at) {
     const bool has_extension = form[at] == '.' && at > 1 && is_letter(at + 1) &&
                                form.size() > at + 2 && !form.ends_with('.');
@@ -171,6 +171,8 @@ std::span<const Edit*> Lemmatiser::edits_for(const TaggedWord& word, Lexicon::Vi
   BoundedList<const Edit*> edits(arena, (kLongestEnding + 1) * kEditsPerEnding + 3);
   edits.push_back(&no_edit_);
   for (size_t length = 0; length <= std::min(word.form.size(), kLongestEnding); ++length) {
+    // An edit that leaves next to nothing of a form invents a word, as "ink" for "ought".
+    if (is_careful() && length > 2 && length + 2 > word.form.size()) break;
     const auto alike = edits_by_ending_.find(hash_ending(word.form.lower(), length));
     if (alike == edits_by_ending_.end()) continue;
     for (const uint16_t index : alike->second) {

@@ -61,18 +61,54 @@ bool starts_extension(const KnownText& known, int place) {
   return text[place + 1].shape == 'a' && !known.was(Seen::kAsToken, {place + 1, end});
 }
 
-/// A handle, a hashtag, a file name, or a name with underscores, whose sign is at `place`.
+/// As text from the web keeps them: `&amp;` or `&#39;`.
+std::optional<Range> find_entity_at(const Graphemes& text, Range chunk, int place) {
+  constexpr int kLongest = 8;
+  if (!is_one_of(text, place, "&")) return std::nullopt;
+  const bool is_number = is_one_of(text, place + 1, "#");
+  const int begin = place + (is_number ? 2 : 1);
+  int end = begin;
+  while (end < std::min(chunk.end, begin + kLongest) && text[end].shape == (is_number ? '0' : 'a'))
+    ++end;
+  return end > begin + 1 && end < chunk.end && is_one_of(text, end, ";")
+             ? std::optional(Range{place, end + 1})
+             : std::nullopt;
+}
+
+/// One that starts at the root, at home or with a drive: `/etc/hosts`, `~/notes` or `C:\Users`.
+std::optional<Range> find_path_at(const Graphemes& text, Range chunk, int place) {
+  constexpr std::string_view kInPath = "/\\._-";
+  if (place > 0 && has_at(text, place, ":\\") && text[place - 1].shape == 'A' &&
+      !text[place - 2].is_alphanumeric()) {
+    return widen(text, chunk, place, "", kInPath, "/\\");
+  }
+  if (text[place - 1].is_alphanumeric() || is_one_of(text, place - 1, ":/<.")) return std::nullopt;
+  const bool is_home = has_at(text, place, "~/");
+  if (!is_home && !(is_one_of(text, place, "/") && text[place + 1].shape == 'a'))
+    return std::nullopt;
+  const Range path{place, widen(text, chunk, place, "", kInPath, "/").end};
+  const bool has_steps =
+      path.size() > 2 && text.text({place + 1, path.end - 1}).find('/') != std::string_view::npos;
+  return has_steps ? std::optional(path) : std::nullopt;
+}
+
+/// A handle, a hashtag, an entity, a path, a file name, or a name with underscores, whose sign is
+/// at `place`.
 std::optional<Range> find_name_at(const KnownText& known, Range chunk, int place) {
   const Graphemes& text = known.text;
   const bool follows_name = place > chunk.begin && text[place - 1].is_alphanumeric();
-  if (!follows_name && is_one_of(text, place, "@#") && text[place + 1].is_letter()) {
+  if (const std::optional<Range> entity = find_entity_at(text, chunk, place)) return entity;
+  if (const std::optional<Range> path = find_path_at(text, chunk, place)) return path;
+  if (!follows_name && is_one_of(text, place, "@#")) {
     Range name{place, place + 1};
+    int letters = 0;
     while (name.end < chunk.end &&
            (text[name.end].is_alphanumeric() || is_one_of(text, name.end, "_"))) {
-      ++name.end;
+      letters += text[name.end++].is_letter() ? 1 : 0;
     }
-    // Scripts without case may put no space after it.
-    if (text[place + 1].shape != 'x' || name.end == chunk.end) return name;
+    // "@5pm" is no handle. Scripts without case may put no space after one.
+    const bool is_name = letters >= (text[place + 1].is_letter() ? 1 : 3);
+    if (is_name && (text[place + 1].shape != 'x' || name.end == chunk.end)) return name;
   }
   if (!follows_name || !is_in_name(text[place - 1]) || !is_in_name(text[place + 1]))
     return std::nullopt;

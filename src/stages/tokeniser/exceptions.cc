@@ -47,14 +47,21 @@ std::string without_cell_quotes(std::string_view cell) {
 }
 
 /// In a script without spaces, a word may start anywhere.
-bool is_inside_word(const Graphemes& text, int place) {
+bool is_inside_word(const Graphemes& text, int place, bool is_plain_word) {
   const auto joins = [](const Grapheme& letter) {
     const uint32_t code = letter.symbol;
     const bool is_unspaced = (code >= 0xE00 && code < 0x10A0) ||
                              (code >= 0x1780 && code < 0x1800) || (code >= 0x2E80 && code < 0xA000);
     return letter.is_alphanumeric() && !is_unspaced;
   };
-  return text[place].bond == Bond::kJoined || (joins(text[place - 1]) && joins(text[place]));
+  const auto links = [&](int mark) {
+    return (text[mark].symbol == '\'' || text[mark].symbol == '-') && joins(text[mark - 1]) &&
+           joins(text[mark + 1]);
+  };
+  // So "can" is not found in "can't", nor "COVID" in "COVID-19". After a token that is not a plain
+  // word, as in "COVID-19's", the mark starts another.
+  return text[place].bond == Bond::kJoined || (joins(text[place - 1]) && joins(text[place])) ||
+         (is_plain_word && (links(place) || links(place - 1)));
 }
 
 }  // namespace
@@ -73,6 +80,15 @@ std::vector<std::string> Exceptions::read(const std::string& path) {
     if (fault = fault_in_exception(lines.back()); !fault.empty()) {
       fail("{}:{}: {}", file.name(), file.line_number(), fault);
     }
+  }
+  const auto has_other_separator = [](std::string_view line) {
+    const size_t mark = line.find_first_of(",;");
+    return line.ends_with('\t') && mark != line.npos && mark > 0 &&
+           (line[mark - 1] < '0' || line[mark - 1] > '9');
+  };
+  if (lines.size() > 1 && std::ranges::all_of(lines, has_other_separator)) {
+    fail("{}:1: every line has a comma or a semicolon; put a tab between a token and its lemma",
+         file.name());
   }
   return lines;
 }
@@ -117,17 +133,25 @@ const std::string* Exceptions::find(std::string_view typed) const {
   std::string folded_token;
   std::vector<int32_t> buffer;
   alphabet_.fold(typed, false, folded_token);
-  const auto found = lemmas_.find(to_utf8(to_characters(folded_token, buffer)));
+  const std::span<int32_t> letters = to_characters(folded_token, buffer);
+  auto found = lemmas_.find(to_utf8(letters));
+  if (found == lemmas_.end() && !letters.empty()) {  // As at the start of a sentence.
+    letters[0] = alphabet_.characters().lower(letters[0]);
+    found = lemmas_.find(to_utf8(letters));
+  }
   return found == lemmas_.end() ? nullptr : &found->second;
 }
 
 void Exceptions::find_in(Graphemes& text) const {
   for (int begin = 0; begin < text.size() && !lengths_.empty(); ++begin) {
-    if (text[begin].is_space() || is_inside_word(text, begin)) continue;
+    if (text[begin].is_space() || is_inside_word(text, begin, false)) continue;
     for (const int length : lengths_) {
       const Range token{begin, begin + length};
-      if (token.end > text.size() || !hashes_.contains(text.hash(token)) ||
-          is_inside_word(text, token.end) || find(text.text(token)) == nullptr) {
+      if (token.end > text.size() || !hashes_.contains(text.hash(token))) continue;
+      const bool is_plain_word =
+          std::all_of(&text[begin], &text[token.end], std::mem_fn(&Grapheme::is_alphanumeric));
+      if (is_inside_word(text, begin, is_plain_word) ||
+          is_inside_word(text, token.end, is_plain_word) || find(text.text(token)) == nullptr) {
         continue;
       }
       text.keep_whole(token);

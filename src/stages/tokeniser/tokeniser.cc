@@ -41,14 +41,12 @@ std::optional<bool> settled_end(const KnownText& known, std::span<const Range> t
   const Grapheme& gap = text[tokens[last].end];
   if (gap.line_break == LineBreak::kBeforeItem) return true;
   if (gap.line_break == LineBreak::kMeant) return std::nullopt;
-  // A user's abbreviation ends a sentence only before a word that has no other reason for a
-  // capital.
+  // A user's abbreviation ends no sentence before a small letter or a digit, nor before a word that
+  // training never saw, which may well be a name.
   const Grapheme& end = text[tokens[last].end - 1];
-  constexpr int kOnlySmall = 2;
   const Range next = tokens[last + 1];
-  if (end.in_exception && end.symbol == '.' && known.usual_case(next) != kOnlySmall &&
-      !(text[next.begin].shape == 'A' &&
-        known.lexicon.find_common(lexicon_key(Seen::kSmall, text.hash(next))))) {
+  if (end.in_exception && end.symbol == '.' &&
+      (text[next.begin].shape != 'A' || !known.was(Seen::kAsToken, next))) {
     return false;
   }
   if (!known.is_current()) return std::nullopt;
@@ -59,6 +57,15 @@ std::optional<bool> settled_end(const KnownText& known, std::span<const Range> t
   };
   if (last == first && is_lone_mark(last)) return false;
   if (last + 2 == std::ssize(tokens) && is_lone_mark(last + 1)) return false;
+  // Nor is it only the handles that a post starts with, and none ends between two initials.
+  const auto is_handle = [&](Range token) {
+    return token.size() > 1 && text.text(token)[0] == '@';
+  };
+  if (std::ranges::all_of(tokens.subspan(first, last + 1 - first), is_handle)) return false;
+  const auto is_initial = [&](int place) {
+    return text[place].shape == 'A' && text[place + 1].symbol == '.' && text[place - 1].is_space();
+  };
+  if (is_initial(tokens[last].end - 2) && is_initial(next.begin)) return false;
   const bool is_number =
       text[tokens[first].begin].shape == '0' && tokens[last].end - tokens[first].begin <= 3;
   return is_number ? std::optional(false) : std::nullopt;

@@ -87,8 +87,11 @@ class AlsoFilter {
     if (const StoredModel* earlier = inputs.earlier_model.get()) {
       own_.add(earlier->spec.analyses, earlier->spec.labels);
     }
-    for_sample_of(*inputs.train, Conventions::kEnoughWords, progress,
-                  [&](std::span<const Row> words) { conventions_.add(words); });
+    constexpr uint64_t kEnoughWords = 100'000;
+    for_sample_of(*inputs.train, kEnoughWords, progress, [&](std::span<const Row> words) {
+      conventions_.add(words);
+      own_.add_lemmas(words);
+    });
     if (!inputs.dev) return;
     for_sample_of(*inputs.dev, kAllWords, progress,
                   [&](std::span<const Row> words) { dev_.insert(hash_letters(words, buffer_)); });
@@ -113,6 +116,7 @@ class AlsoFilter {
       const OwnTags::Emptied emptied = own_.conform(word);
       other_tags_ += emptied.tag ? 1 : 0;
       other_labels_ += emptied.label ? 1 : 0;
+      other_lemmas_ += emptied.lemma ? 1 : 0;
     }
     return true;
   }
@@ -120,6 +124,11 @@ class AlsoFilter {
   void finish() {
     sampler_.finish();
     require_few_faults();
+    for (const auto& [path, verdict] : verdicts_) pass_verdict(verdict);
+    if (other_lemmas_ > 0) {
+      progress_.say(fmt::format("⟦--also⟧: left out {} where ⟦--train⟧ has another",
+                                count_of(other_lemmas_, "lemma")));
+    }
     if (invalid_ > 0) {
       progress_.warn(fmt::format("⟦--also⟧: skipped {}; the first: {}",
                                  count_of(invalid_, "invalid sentence"), first_fault_));
@@ -149,15 +158,41 @@ class AlsoFilter {
         first_fault_, invalid_, invalid_ + valid_);
   }
 
-  void judge(const std::string& file, const Conventions& sample) const {
+  /// What the samples of one path of `--also` showed.
+  struct Verdict {
+    uint64_t words = 0;
+    uint64_t differing = 0;
+    std::string place;  // Of the first that differed, like the next.
+    std::string difference;
+  };
+
+  void judge(const std::string& place, const Conventions& sample) {
+    constexpr uint64_t kEnoughToGiveUp = 100'000;
+    const auto path = std::ranges::find_if(
+        options_.also, [&](const std::string& given) { return place.starts_with(given); });
+    Verdict& verdict = verdicts_[path - options_.also.begin()];
+    verdict.words += sample.words();
     std::optional<std::string> difference = sample.other_language(conventions_);
     if (!difference) difference = sample.other_labels(conventions_);
     if (!difference) difference = sample.other_heads(conventions_);
     if (!difference) return;
-    fail(
-        "{}: this source plainly differs from ⟦--train⟧, and would make the model worse: {}; "
-        "convert it, or leave it out",
-        file, *difference);
+    if (std::exchange(verdict.differing, verdict.differing + sample.words()) == 0) {
+      verdict.place = place;
+      verdict.difference = *difference;
+    }
+    if (verdict.differing == verdict.words && verdict.words > kEnoughToGiveUp)
+      pass_verdict(verdict);
+  }
+
+  /// A large collection of texts has a few odd ones, which do little harm.
+  void pass_verdict(const Verdict& verdict) const {
+    constexpr uint64_t kWordsPerDiffering = 20;
+    if (verdict.differing == 0) return;
+    const std::string message =
+        fmt::format("{}: this source plainly differs from ⟦--train⟧ in {} of {} words: {}",
+                    verdict.place, verdict.differing, verdict.words, verdict.difference);
+    if (verdict.differing * kWordsPerDiffering < verdict.words) return progress_.warn(message);
+    fail("{}; it would make the model worse, so convert it or leave it out", message);
   }
 
   const TrainOptions& options_;
@@ -165,6 +200,7 @@ class AlsoFilter {
   OwnTags own_;
   Conventions conventions_;
   FileSampler sampler_;
+  std::map<ptrdiff_t, Verdict> verdicts_;
   tsl::robin_set<uint64_t> dev_;
   std::string buffer_;
   std::string first_fault_;
@@ -174,6 +210,7 @@ class AlsoFilter {
   uint64_t too_long_ = 0;
   uint64_t other_tags_ = 0;
   uint64_t other_labels_ = 0;
+  uint64_t other_lemmas_ = 0;
 };
 
 void require_use(const CorpusSummary& also, const CorpusSummary& train,
@@ -182,16 +219,20 @@ void require_use(const CorpusSummary& also, const CorpusSummary& train,
   if (also.sentences == 0) fail("{}: ⟦--also⟧ has no sentence to learn from", name);
   const auto has_tags = [](const CorpusSummary& corpus) {
     const ColumnUsage usage(corpus.analyses);
-    return usage.having[kUposColumn] + usage.having[kXposColumn] > usage.words / 2;
+    return usage.having[kUposColumn] + usage.having[kXposColumn] > usage.words * 9 / 10;
   };
-  const bool teaches_tagger = options.tagger && has_tags(also);
+  const auto is_tagged = [](const Analysis& tags) {
+    return !tags.upos.empty() || !tags.xpos.empty();
+  };
+  const bool teaches_tagger = options.tagger && std::ranges::any_of(also.analyses, is_tagged);
   if (!teaches_tagger && (options.tagger_only || also.arcs() == 0)) {
-    fail("{}: ⟦--also⟧ has no {} to learn from; `arcmix-teacher label` gives raw text both", name,
-         options.tagger_only ? "tags of ⟦--train⟧" : "trees or tags");
+    fail("{}: ⟦--also⟧ has no {} to learn from; `arcmix-teacher label` labels raw text", name,
+         options.tagger_only ? "tags of ⟦--train⟧" : "trees, or tags for ⟦--tagger⟧,");
   }
   if (!options.tagger && has_tags(train) && !has_tags(also)) {
     fail(
-        "{}: ⟦--also⟧ lacks the tags of ⟦--train⟧, which the parser reads; add ⟦--tagger⟧, which "
+        "{}: over a tenth of ⟦--also⟧ lacks the tags of ⟦--train⟧, which the parser reads; add "
+        "⟦--tagger⟧, which "
         "fills them in",
         name);
   }

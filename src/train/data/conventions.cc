@@ -122,19 +122,16 @@ std::optional<std::string> Conventions::other_language(const Conventions& other)
 
 void FileSampler::add(const TextSentence& sentence) {
   constexpr uint64_t kFewestToJudge = 2000;
-  if (sentence.file != file_) {
-    if (sample_.words() >= kFewestToJudge) finish();
-    file_ = sentence.file;
-    is_judged_ = false;
-  }
-  if (is_judged_) return;
+  constexpr uint64_t kEnoughWords = 20'000;
+  const bool starts_file = sentence.file != file_;
+  if (sample_.words() >= (starts_file ? kFewestToJudge : kEnoughWords)) finish();
+  if (starts_file) file_ = sentence.file;
+  if (starts_file || sample_.words() == 0) place_ = sentence.place();
   sample_.add(sentence.tokens);
-  is_judged_ = sample_.words() >= Conventions::kEnoughWords;
-  if (is_judged_) finish();
 }
 
 void FileSampler::finish() {
-  if (sample_.words() > 0) judge_(file_, sample_);
+  if (sample_.words() > 0) judge_(place_, sample_);
   sample_ = {};
 }
 

@@ -10,9 +10,6 @@ namespace arcmix {
 /// What a sample of sentences shows of how they were annotated, and of their language.
 class Conventions {
  public:
-  /// A sample of this size shows all that is plain.
-  static constexpr uint64_t kEnoughWords = 50'000;
-
   void add(std::span<const Row> sentence);
   uint64_t words() const { return words_; }
 
@@ -48,10 +45,11 @@ class Conventions {
   tsl::robin_map<uint64_t, uint64_t> forms_;  // By hash, without punctuation.
 };
 
-/// Samples each file of a stream of sentences. Files that are too small to judge go with the next.
+/// Cuts a stream of sentences into samples of some 20,000 words, which end with their files. A file
+/// or a rest that is too small to judge goes with the next.
 class FileSampler {
  public:
-  using Judge = std::function<void(const std::string& file, Conventions& sample)>;
+  using Judge = std::function<void(const std::string& place, Conventions& sample)>;
 
   explicit FileSampler(Judge judge) : judge_(std::move(judge)) {}
 
@@ -63,7 +61,7 @@ class FileSampler {
   Judge judge_;
   Conventions sample_;
   std::string file_;
-  bool is_judged_ = false;  // The file, which was large.
+  std::string place_;  // Where the sample starts, or its last file.
 };
 
 }  // namespace arcmix

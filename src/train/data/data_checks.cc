@@ -69,8 +69,8 @@ void report_sharing(const Workload& work, const Schedule& schedule, uint32_t ran
 }
 
 void report_shares(const Workload& work, const std::vector<StageRun>& runs, Progress& progress) {
-  progress.say(
-      fmt::format("⟦--also⟧ has {} sentences, {} words", work.also->sentences, work.also->words));
+  progress.say(fmt::format("⟦--also⟧ has {}, {}", count_of(work.also->sentences, "sentence"),
+                           count_of(work.also->words, "word")));
   for (const StageRun& run : runs) {
     const uint32_t epochs =
         &run == &runs.back() ? work.options.epochs.value_or(run.epochs) : run.epochs;

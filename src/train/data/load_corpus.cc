@@ -89,14 +89,15 @@ void check_named_parts(const std::vector<std::string>& paths, Progress& progress
       name_some(held_out));
 }
 
-/// Compares each file with the largest before it. Only labels count, as one model may be meant for
-/// several languages.
+/// Compares each sample with the largest before it. Only labels count, as one model may be meant
+/// for several languages.
 class LabelAgreement {
  public:
   void operator()(const std::string& file, Conventions& sample) {
     if (const std::optional<std::string> difference = sample.other_labels(largest_)) {
       fail(
-          "{}: this file plainly disagrees with {}, and a model of both would be worse: {}; "
+          "{}: the data here plainly disagrees with that at {}, and a model of both would be "
+          "worse: {}; "
           "convert one, or leave it out",
           file, file_, *difference);
     }

@@ -65,6 +65,7 @@ def _parser() -> argparse.ArgumentParser:
 
     for command in (label, distil):
         command.add_argument("--format", help="of the text, as for `arcmix parse`")
+        command.add_argument("--text-field", metavar="NAME", help="for jsonl, csv or tsv")
         command.add_argument("--force", action="store_true", help="replace what would be kept")
     return parser
 
@@ -74,7 +75,7 @@ def _run(options: argparse.Namespace) -> bool:
     from arcmix.teacher.texts import TextReader
 
     if options.command == "label":
-        reader = TextReader(options.model, options.format)
+        reader = TextReader(options.model, options.format, options.text_field)
         if options.output_dir:
             return labelling.label_into_folder(
                 options.teacher, reader, options.paths, options.output_dir, options.force
@@ -86,7 +87,8 @@ def _run(options: argparse.Namespace) -> bool:
     if options.command == "train":
         training.train(gold, recipe, options.teacher)
     else:
-        job = distilling.Distillation(gold, recipe, options.text, options.format, options.work)
+        reader = TextReader(None, options.format, options.text_field)
+        job = distilling.Distillation(gold, recipe, options.text, reader, options.work)
         job.run(options.model, options.force)
     return True
 

@@ -6,7 +6,7 @@ import fcntl
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from arcmix.teacher.texts import Sieve, TextReader
 
 _PART_WORDS = 50_000  # A kill loses the labels of at most one part.
 _BYTES_PER_TEXT_BYTE = 12
-_MARK = "inputs.txt"
+_MARK = "arcmix-distil.fingerprint"
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Distillation:
     gold: training.Gold
     recipe: training.Recipe
     text: list[Path]
-    format: str | None
+    reader: TextReader  # Without a model as yet.
     work: Path
 
     def run(self, output: Path, force: bool) -> None:
@@ -44,18 +44,27 @@ class Distillation:
                 training.train(self.gold, self.recipe, self.work / "teacher")
             teacher = Teacher.load(self.work / "teacher")
             self._label(teacher, parts)
-            student = self._train("student.model", self.work / "labelled")
+            student = self._train_student()
             is_better = self._compare(plain, teacher, student)
-            (student if is_better else plain).save(output, force=force)
-        if is_better:
-            say(f"wrote {output}, which is the student")
-        else:
-            say(f"wrote {output}, which is the plain model, as the student is worse on dev")
+            (student if student and is_better else plain).save(output, force=force)
+        chosen = "the student" if is_better else "the plain model, as no student was as good on dev"
+        say(f"wrote {output}, which is {chosen}")
+
+    def _train_student(self) -> Model | None:
+        try:
+            return self._train("student.model", self.work / "labelled")
+        except Error as error:
+            if "plainly differs" not in str(error):
+                raise
+            say(f"the labels are of no use, as the teacher is poor or the text foreign: {error}")
+            return None
 
     def _check(self, files: list[Path], output: Path, force: bool) -> None:
         size = sum(file.stat().st_size for file in files if file.is_file())
         if size == 0 and all(map(Path.is_file, files)):
             raise Error(f"{self.text[0]}: there is no text")
+        if output.exists() and any(map(output.samefile, [*files, *self.gold.files])):
+            raise Error(f"{output}: this is an input, and writing it would destroy it")
         if output.exists() and output.stat().st_size > 0 and not force:
             try:
                 arcmix.load(output)
@@ -69,7 +78,7 @@ class Distillation:
     @contextlib.contextmanager
     def _claim_folder(self, files: list[Path]) -> Iterator[None]:
         gold = [list(map(str, part)) for part in (self.gold.train, self.gold.dev)]
-        inputs = fingerprint(files, gold, self.recipe, self.format) + "\n"
+        inputs = fingerprint(files, gold, self.recipe, self.reader) + "\n"
         self.work.mkdir(mode=0o700, exist_ok=True)
         if not (self.work / _MARK).exists() and any(self.work.iterdir()):
             raise Error(f"{self.work}: this folder has other files; choose another for --work")
@@ -117,7 +126,7 @@ class Distillation:
         if not folder.exists():
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
-            reader = TextReader(str(self.work / "plain.model"), self.format)
+            reader = replace(self.reader, model=str(self.work / "plain.model"))
             sieve = Sieve(self.gold.dev)
             sentences = sieve(chain.from_iterable(map(reader.sentences, files)))
             for number, block in enumerate(in_blocks(sentences, _PART_WORDS), 1):
@@ -140,11 +149,13 @@ class Distillation:
             left = (time.monotonic() - start) / number * (len(wanted) - number)
             say(f"labelled part {number} of {len(wanted)}, {duration(left)} left")
 
-    def _compare(self, plain: Model, teacher: Teacher, student: Model) -> bool:
+    def _compare(self, plain: Model, teacher: Teacher, student: Model | None) -> bool:
         """Prints the table, and says whether the student is at least as good as the plain model."""
         print(f"{'On dev, from bare words':<24}{'UPOS':>8}{'UAS':>8}{'LAS':>8}{'Words/s':>10}")
         before = self._score("Plain model", lambda dev: plain.pipe(dev, retag=True))
         self._score("Teacher", lambda dev: teacher.annotate(dev, teacher.fastest_precision()))
+        if student is None:
+            return False
         return self._score("Student", lambda dev: student.pipe(dev, retag=True)) >= before
 
     def _score(self, name: str, parse: Callable[[list[Sentence]], Iterable[Sentence]]) -> float:

@@ -65,7 +65,7 @@ def _origin_of(output: Path) -> str | None:
 
 def _settings_of(folder: Path, reader: TextReader) -> str:
     files = [folder / SETTINGS, folder / WEIGHTS, Path(reader.model or "")]
-    return fingerprint(files, reader.format)
+    return fingerprint(files, reader.format, reader.text_field)
 
 
 def _own_share() -> tuple[int, int]:

@@ -20,6 +20,7 @@ class TextReader:
 
     model: str | None
     format: str | None = None
+    text_field: str | None = None
 
     def sentences(self, path: Path) -> Iterator[Sentence]:
         if self.model is None:
@@ -27,6 +28,7 @@ class TextReader:
             return
         command = [str(PROGRAM), "tag", "--model", self.model, "--threads", "1"]
         command += ["--format", self.format] if self.format else []
+        command += ["--text-field", self.text_field] if self.text_field else []
         environment = {**os.environ, "ARCMIX_ALONE": "1"}
         with subprocess.Popen(
             [*command, "--", path], stdout=subprocess.PIPE, env=environment
@@ -43,10 +45,15 @@ class TextReader:
             raise arcmix.Error(f"{error} (raw text needs --model, to split it)") from None
 
 
-def _hash_letters(sentence: Sentence) -> int:
+def _letters(sentence: Sentence) -> str:
     """The same for any way of splitting the text into words."""
-    letters = "".join(word.form for word in sentence).encode()
-    return int.from_bytes(hashlib.blake2b(letters, digest_size=8).digest(), "little")
+    return "".join(word.form for word in sentence)
+
+
+def _runs_in(letters: str) -> Iterator[str]:
+    """Each run of so many letters that two sentences share it only if one is from the other."""
+    length = 30
+    return (letters[at : at + length] for at in range(max(len(letters) - length, 0) + 1))
 
 
 class Sieve:
@@ -56,7 +63,7 @@ class Sieve:
     _PLACES = 1 << 22
 
     def __init__(self, held_out: Iterable[Sentence] = ()) -> None:
-        self._held_out = set(map(_hash_letters, held_out))
+        self._held_out = {run for sentence in held_out for run in _runs_in(_letters(sentence))}
         self._seen = array("Q", [0]) * self._PLACES
         self.counts: Counter[str] = Counter()
 
@@ -74,9 +81,11 @@ class Sieve:
         return (text + held_out).format_map(self.counts)
 
     def _judge(self, sentence: Sentence) -> str:
-        key = _hash_letters(sentence)
-        if key in self._held_out:
+        letters = _letters(sentence)
+        # The text may be cut into other sentences than the dev data is.
+        if self._held_out and not self._held_out.isdisjoint(_runs_in(letters)):
             return "dev"
+        key = int.from_bytes(hashlib.blake2b(letters.encode(), digest_size=8).digest(), "little")
         with_letters = sum(any(map(str.isalpha, word.form)) for word in sentence)
         if 4 * with_letters < len(sentence) or any("\ufffd" in word.form for word in sentence):
             return "junk"

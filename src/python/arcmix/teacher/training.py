@@ -37,6 +37,7 @@ class Recipe:
 class Gold:
     train: list[Sentence]
     dev: list[Sentence]
+    files: list[Path]
 
     @staticmethod
     def read(train_paths: list[Path], dev_paths: list[Path]) -> Gold:
@@ -51,7 +52,7 @@ class Gold:
         train = [sentence for sentence in train if _forms(sentence) not in held_out]
         if not train:
             raise Error(f"{train_paths[0]}: there are no sentences but those of the dev data")
-        return Gold(train, dev)
+        return Gold(train, dev, [*train_paths, *dev_paths])
 
 
 def _forms(sentence: Sentence) -> str:
