@@ -77,7 +77,7 @@ class Arguments {
 
  private:
   Arguments() = default;
-  void read(const Syntax& syntax, const CommandLine& line, std::string config);
+  void read(const Syntax& command, const CommandLine& line, std::string config);
 
   std::map<std::string, std::vector<std::string>> values_;
 };

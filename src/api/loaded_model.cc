@@ -170,7 +170,7 @@ void write_model_bytes(const std::string& path, std::string_view bytes, bool for
 
 File with_exceptions(const File& model, const std::string& path) {
   StoredModel stored = load_model(model);
-  Exceptions::add(Exceptions::read(path), stored.spec, model.name());
+  WholeTokens::add(WholeTokens::read(path), stored.spec, model.name());
   ByStage<const PackedWeights*> weights;
   for (const auto& [stage, packed] : stored.weights) weights[stage] = &packed;
   File copy = file_in_memory("", model.name());

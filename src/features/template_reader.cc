@@ -8,7 +8,7 @@ namespace arcmix {
 namespace {
 
 /// The roles and links that mean something in each section.
-struct Vocabulary {
+struct TemplateWords {
   std::string_view roles;
   std::string_view links;
 };
@@ -16,7 +16,7 @@ struct Vocabulary {
 constexpr std::string_view kPairLinks =
     "dir dist verbs puncts conjs htwins dtwins agree.case agree.number agree.gender agree.person";
 
-constexpr std::array<Vocabulary, kSectionNames.size()> kVocabularies{{
+constexpr std::array<TemplateWords, kSectionNames.size()> kVocabularies{{
     {"d", ""},
     {"h d g s o l r child", "dir dist agree.case agree.number agree.gender agree.person"},
     {"h d between", kPairLinks},

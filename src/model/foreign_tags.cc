@@ -7,7 +7,7 @@
 namespace arcmix {
 namespace {
 
-constexpr std::string_view kUniversalTags =
+constexpr std::string_view kTagsOfUd =
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X";
 
 template <class Tags>
@@ -31,12 +31,11 @@ ForeignTags::ForeignTags(const ModelSpec& model)
     for (const auto& [tag, count] : counts) {
       known_.insert(hash64(tag, column));
       seen_once += count == 1 ? 1 : 0;
-      universal += has_word(kUniversalTags, tag) ? count : 0;
+      universal += has_word(kTagsOfUd, tag) ? count : 0;
     }
     // A small treebank lacks some of UD's tags, and they are of its set all the same.
     if (universal + 1 == words) {
-      for_each_word(kUniversalTags,
-                    [&](std::string_view tag) { known_.insert(hash64(tag, column)); });
+      for_each_word(kTagsOfUd, [&](std::string_view tag) { known_.insert(hash64(tag, column)); });
     }
     // The tags that were seen once estimate how many of the same set will be new (Good 1953).
     // Related sets, such as Brown's and Penn's, differ in a quarter of the words.

@@ -49,7 +49,7 @@ Pipeline::~Pipeline() = default;
 
 std::unique_ptr<Pipeline> Pipeline::load(const File& file, const std::string& exceptions) {
   StoredModel model = load_model(file);
-  if (!exceptions.empty()) Exceptions::add(Exceptions::read(exceptions), model.spec, file.name());
+  if (!exceptions.empty()) WholeTokens::add(WholeTokens::read(exceptions), model.spec, file.name());
   std::unique_ptr<Pipeline> pipeline;
   try {
     pipeline = std::make_unique<Pipeline>(std::move(model.spec));

@@ -28,11 +28,11 @@ test_tags_from_another_set_are_replaced_or_refused() {
 }
 
 test_a_column_that_part_of_the_data_lacks_teaches_nothing() {
-  copies 4 >more
+  copies 4 >extra
   train_sample whole --tagger-only
   arcmix tag --model whole "$sample/train.conllu" | arcmix eval --gold "$sample/train.conllu" --system - --json >alone
   for blank in '$6 = "_"' '$5 = "_"' '$4 = "_"' '$5 = $6 = "_"'; do
-    edit "$blank" more | cat - "$sample/train.conllu" >joined
+    edit "$blank" extra | cat - "$sample/train.conllu" >joined
     arcmix train --tagger-only --train joined --model m
     arcmix tag --model m "$sample/train.conllu" >out
     [[ $(cut -sf4,5 out | grep -c _) == 0 ]] || fail "no tag with $blank"

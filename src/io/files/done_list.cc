@@ -80,7 +80,9 @@ OutputState DoneList::state_of(const Member& member, const Entry& found) const {
   if (is_in_version_1(settings_.now)) return OutputState::kDone;
   bool is_own = is_in_version_1(settings_.in_version_1);
   bool is_of_other = false;
-  const auto named = std::ranges::equal_range(entries_, found.name, {}, &Entry::name);
+  const std::span<const Entry> named(
+      std::ranges::lower_bound(entries_, found.name, {}, &Entry::name),
+      std::ranges::upper_bound(entries_, found.name, {}, &Entry::name));
   for (const Entry& entry : named) {
     if (entry.output != found.output) continue;
     if (entry.input == found.input && entry.settings == found.settings) return OutputState::kDone;

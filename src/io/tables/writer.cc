@@ -153,7 +153,8 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
         cells.set_other(confidence_column(layout), misc_with(own, sentence, *token));
       }
       ++token;
-    } else if (replaces_probabilities && comment_value(line, kConfidenceComment)) {
+    } else if ((replaces_probabilities && comment_value(line, kConfidenceComment)) ||
+               (drops_enhanced && is_empty_node(WordFields(line, layout)[WordField::kId]))) {
       continue;
     } else if (extended && declared_columns(line)) {
       out.append("# global.columns = ").append(plan.list()) += '\n';
@@ -161,8 +162,6 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
     } else if (line.empty() || layout.is_comment(line)) {
       while (line.ends_with('\t')) line.remove_suffix(1);
       out.append(line) += '\n';
-      continue;
-    } else if (drops_enhanced && is_empty_node(WordFields(line, layout)[WordField::kId])) {
       continue;
     }
     if (unwritten != kNoProbability) {

@@ -29,8 +29,11 @@ char commonest_separator(std::string_view header) {
     if (!is_quoted) bare += c;
   }
   if (bare.find_first_of(";\t") == bare.npos) return ',';
-  return std::ranges::max({';', '\t', ','}, {},
-                          [&](char c) { return std::ranges::count(bare, c); });
+  char best = ';';
+  for (const char other : {'\t', ','}) {
+    if (std::ranges::count(bare, other) > std::ranges::count(bare, best)) best = other;
+  }
+  return best;
 }
 
 void restart(csv_parser& parser) {

@@ -22,8 +22,8 @@ std::string fault_in_exception(std::string_view line) {
   const auto [token, lemma] = token_and_lemma(line);
   if (token.empty()) return "there is no token before the tab";
   if (lemma.find('\t') != lemma.npos) return "a line has a token and, after a tab, at most a lemma";
-  if (std::max(token.size(), lemma.size()) > Exceptions::kMostTokenBytes) {
-    return fmt::format("a token or a lemma has at most {} bytes", Exceptions::kMostTokenBytes);
+  if (std::max(token.size(), lemma.size()) > WholeTokens::kMostTokenBytes) {
+    return fmt::format("a token or a lemma has at most {} bytes", WholeTokens::kMostTokenBytes);
   }
   bool is_visible = false;
   for (std::string_view rest : {token, lemma}) {
@@ -66,7 +66,7 @@ bool is_inside_word(const Graphemes& text, int place, bool is_plain_word) {
 
 }  // namespace
 
-std::vector<std::string> Exceptions::read(const std::string& path) {
+std::vector<std::string> WholeTokens::read(const std::string& path) {
   LineReader file(File::open(path));
   std::vector<std::string> lines;
   while (const std::optional<std::string_view> line = file.next()) {
@@ -93,8 +93,8 @@ std::vector<std::string> Exceptions::read(const std::string& path) {
   return lines;
 }
 
-void Exceptions::add(std::span<const std::string> lines, ModelSpec& model,
-                     std::string_view model_name) {
+void WholeTokens::add(std::span<const std::string> lines, ModelSpec& model,
+                      std::string_view model_name) {
   if (!model.has(Tokeniser::kName)) {
     fail(
         "{}: this model has no tokeniser, which ⟦--exceptions⟧ needs; train one with `⟦arcmix "
@@ -109,7 +109,7 @@ void Exceptions::add(std::span<const std::string> lines, ModelSpec& model,
   settings.set(kExceptions, std::move(all));
 }
 
-Exceptions::Exceptions(const ModelSpec& model) : alphabet_(*model.alphabet) {
+WholeTokens::WholeTokens(const ModelSpec& model) : alphabet_(*model.alphabet) {
   const Record& settings = model.settings_of(Tokeniser::kName);
   if (settings.find(kExceptions) == nullptr) return;
   Arena arena(size_t{1} << 16);
@@ -129,7 +129,7 @@ Exceptions::Exceptions(const ModelSpec& model) : alphabet_(*model.alphabet) {
   std::ranges::sort(lengths_, std::greater());
 }
 
-const std::string* Exceptions::find(std::string_view typed) const {
+const std::string* WholeTokens::find(std::string_view typed) const {
   std::string folded_token;
   std::vector<int32_t> buffer;
   alphabet_.fold(typed, false, folded_token);
@@ -142,7 +142,7 @@ const std::string* Exceptions::find(std::string_view typed) const {
   return found == lemmas_.end() ? nullptr : &found->second;
 }
 
-void Exceptions::find_in(Graphemes& text) const {
+void WholeTokens::find_in(Graphemes& text) const {
   for (int begin = 0; begin < text.size() && !lengths_.empty(); ++begin) {
     if (text[begin].is_space() || is_inside_word(text, begin, false)) continue;
     for (const int length : lengths_) {
@@ -161,7 +161,7 @@ void Exceptions::find_in(Graphemes& text) const {
   }
 }
 
-std::string_view Exceptions::lemma_of(std::string_view typed) const {
+std::string_view WholeTokens::lemma_of(std::string_view typed) const {
   const std::string* lemma = lemmas_.empty() ? nullptr : find(typed);
   return lemma != nullptr ? std::string_view(*lemma) : std::string_view();
 }

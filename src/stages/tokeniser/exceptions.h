@@ -8,7 +8,7 @@
 namespace arcmix {
 
 /// The tokens that a user wants kept whole, some of them with their lemmas.
-class Exceptions {
+class WholeTokens {
  public:
   static constexpr size_t kMostTokenBytes = 256;
 
@@ -19,7 +19,7 @@ class Exceptions {
                   std::string_view model_name);
 
   /// Those in the tokeniser's settings. Throws if they are damaged.
-  explicit Exceptions(const ModelSpec& model);
+  explicit WholeTokens(const ModelSpec& model);
 
   /// Keeps each one whole where it is no part of a longer word. The longest wins.
   void find_in(Graphemes& text) const;

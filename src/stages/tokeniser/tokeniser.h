@@ -41,7 +41,7 @@ class Tokeniser final : public PartStage, public TextSplitter {
 
  private:
   const Alphabet& alphabet_;
-  Exceptions exceptions_;
+  WholeTokens exceptions_;
   const std::vector<std::string>& expansions_;
   Lexicon lexicon_;
   Answer answer_;

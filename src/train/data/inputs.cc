@@ -57,7 +57,7 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress&
   TrainingInputs inputs;
   ranks.together([&] {
     if (!options.features.empty()) inputs.own_templates = read_templates(options.features);
-    if (!options.exceptions.empty()) inputs.exceptions = Exceptions::read(options.exceptions);
+    if (!options.exceptions.empty()) inputs.exceptions = WholeTokens::read(options.exceptions);
   });
   if (options.model_file != nullptr) options.model = options.model_file->name();
   if (const File* given = options.init_model_file;

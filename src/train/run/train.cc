@@ -27,7 +27,7 @@ RunDefinition define_run(const Workload& work, TrainingInputs& inputs, Progress&
   }
   run.spec = design_model(work, inputs.own_templates, progress);
   if (!work.options.exceptions.empty())
-    Exceptions::add(inputs.exceptions, run.spec, work.options.init_model);
+    WholeTokens::add(inputs.exceptions, run.spec, work.options.init_model);
   run.plan = plan_within_budget(work, run.spec);
   return run;
 }
