@@ -90,7 +90,9 @@ size_t needed_width(const TextSentence& sentence, const ColumnPlan& plan, Rewrit
   return width;
 }
 
-bool is_empty_node(std::string_view id) { return id.find('.') != std::string_view::npos; }
+bool is_empty_node(std::string_view id) {
+  return is_range_or_empty_node(id) && id.find('.') != std::string_view::npos;
+}
 
 void write_token_line(std::span<const Row> tokens, std::string& out) {
   for (const Row& token : tokens) {
@@ -154,7 +156,8 @@ void write_back(const TextSentence& sentence, Rewrite rewrite, std::string& out,
       }
       ++token;
     } else if ((replaces_probabilities && comment_value(line, kConfidenceComment)) ||
-               (drops_enhanced && is_empty_node(WordFields(line, layout)[WordField::kId]))) {
+               (drops_enhanced && !layout.is_comment(line) &&
+                is_empty_node(WordFields(line, layout)[WordField::kId]))) {
       continue;
     } else if (extended && declared_columns(line)) {
       out.append("# global.columns = ").append(plan.list()) += '\n';
