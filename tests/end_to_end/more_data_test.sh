@@ -81,6 +81,8 @@ test_sources_that_plainly_differ_are_refused() {
   for _ in {1..10}; do cat $gold; done >joined.conllu
   for _ in {1..15}; do cat old.conllu; done >>joined.conllu
   refuses 1 'joined.conllu:[0-9]{5}: .*dobj' train_on_gold m --also joined.conllu
+  edit_words 'if (NR % 4 == 0) $4 = $5 = "_"' $gold >patchy.conllu
+  refuses 1 'over a tenth of --also lacks the tags' arcmix train --train $gold --model m --also patchy.conllu
   without_trees $gold >untreed.conllu
   refuses 1 'has no trees' arcmix train --train $gold --model m --also untreed.conllu
 }

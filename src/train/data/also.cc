@@ -219,7 +219,7 @@ void require_use(const CorpusSummary& also, const CorpusSummary& train,
   if (also.sentences == 0) fail("{}: ⟦--also⟧ has no sentence to learn from", name);
   const auto has_tags = [](const CorpusSummary& corpus) {
     const ColumnUsage usage(corpus.analyses);
-    return usage.having[kUposColumn] + usage.having[kXposColumn] > usage.words * 9 / 10;
+    return std::max(usage.having[kUposColumn], usage.having[kXposColumn]) > usage.words * 9 / 10;
   };
   const auto is_tagged = [](const Analysis& tags) {
     return !tags.upos.empty() || !tags.xpos.empty();
@@ -232,8 +232,7 @@ void require_use(const CorpusSummary& also, const CorpusSummary& train,
   if (!options.tagger && has_tags(train) && !has_tags(also)) {
     fail(
         "{}: over a tenth of ⟦--also⟧ lacks the tags of ⟦--train⟧, which the parser reads; add "
-        "⟦--tagger⟧, which "
-        "fills them in",
+        "⟦--tagger⟧, which fills them in",
         name);
   }
 }
