@@ -76,8 +76,10 @@ RowReader::RowReader(LineReader& input, RowFields fields, std::string id_prefix,
     names_.push_back(trim(cell).empty() ? fmt::format("field {}", names_.size() + 1)
                                         : std::string(trim(cell)));
   }
-  if (!find_field(names_, fields_.text)) refuse_field(fields_.text);
-  if (!fields_.id.empty() && !find_field(names_, fields_.id)) refuse_field(fields_.id);
+  text_column_ = find_field(names_, fields_.text);
+  id_column_ = find_field(names_, fields_.id);
+  if (!text_column_) refuse_field(fields_.text);
+  if (!fields_.id.empty() && !id_column_) refuse_field(fields_.id);
 }
 
 void RowReader::refuse_field(std::string_view name) const {
@@ -167,8 +169,8 @@ std::optional<RowReader::Found> RowReader::next_record(DocumentHead& head, std::
   cells.resize(names_.size());
   JsonRow object = JsonRow::object();
   for (size_t i = 0; i < cells.size(); ++i) object[names_[i]] = cells[i];
-  if (const auto place = find_field(names_, fields_.text)) text = cells[*place];
-  if (const auto place = find_field(names_, fields_.id)) head.id = trim(cells[*place]);
+  if (text_column_) text = cells[*text_column_];
+  if (id_column_) head.id = trim(cells[*id_column_]);
   head.fields = object.dump();
   head.has_sentences_field = object.contains("sentences");
   return Found{record.line};

@@ -35,7 +35,9 @@ class RowReader {
   std::string id_prefix_;
   OnBadRow on_bad_row_;
   std::unique_ptr<CsvReader> csv_;
-  std::vector<std::string> names_;  // From the header, or from the first object.
+  std::vector<std::string> names_;     // From the header, or from the first object.
+  std::optional<size_t> text_column_;  // Of CSV or TSV, like the next.
+  std::optional<size_t> id_column_;
   uint64_t rows_ = 0;
   bool has_seen_text_ = false;
 };

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import spacy
 from spacy.language import Language
@@ -20,6 +21,8 @@ from arcmix._model import Model, from_bytes, load
 from arcmix._phrases import find_phrases
 from arcmix._sentence import Sentence, tokens_of
 from arcmix._word import Word
+
+_Holder = TypeVar("_Holder", bound="_HoldsModel")
 
 _TOKENIZER = "arcmix.Tokenizer.v1"
 _ANNOTATION: list[int | str] = ["LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP"]
@@ -83,8 +86,27 @@ def _noun_chunks(tokens: Any) -> Iterator[Any]:
                 yield words[first].i, words[last - 1].i + 1, label
 
 
+class _HoldsModel(ABC):
+    """How spaCy saves a part of a pipeline that has a model."""
+
+    model: Model | None
+
+    @abstractmethod
+    def _loaded(self) -> Model: ...
+
+    def to_bytes(self, **_: object) -> bytes:
+        return self._loaded()._bytes
+
+    def from_bytes(self: _Holder, data: bytes, **_: object) -> _Holder:
+        self.model = from_bytes(data, b"<model>")
+        return self
+
+    def to_disk(self, path: Path, **_: object) -> None:
+        self._loaded().save(path)
+
+
 @dataclass
-class Parser:
+class Parser(_HoldsModel):
     """Parses a Doc that came from another tokenizer."""
 
     path: str | None
@@ -93,16 +115,6 @@ class Parser:
 
     def __call__(self, doc: Doc) -> Doc:
         return doc if doc.has_annotation("DEP") else _parse_split_words(self._loaded(), doc)
-
-    def to_bytes(self, **_: object) -> bytes:
-        return self._loaded()._bytes
-
-    def from_bytes(self, data: bytes, **_: object) -> Parser:
-        self.model = from_bytes(data, b"<model>")
-        return self
-
-    def to_disk(self, path: Path, **_: object) -> None:
-        self._loaded().save(path)
 
     def from_disk(self, path: Path, **_: object) -> Parser:
         if Path(path).exists():  # Release 1.1 saved the tokenizer's alone.
@@ -120,7 +132,7 @@ class Parser:
 
 
 @dataclass
-class Tokenizer:
+class Tokenizer(_HoldsModel):
     vocab: Vocab
     model: Model | None
 
@@ -135,16 +147,6 @@ class Tokenizer:
 
     def _doc_of(self, text: str, sentences: list[Sentence]) -> Doc:
         return _make_doc(self.vocab, text, [t for s in sentences for t in _place_words(s, text)])
-
-    def to_bytes(self, **_: object) -> bytes:
-        return self._loaded()._bytes
-
-    def from_bytes(self, data: bytes, **_: object) -> Tokenizer:
-        self.model = from_bytes(data, b"<model>")
-        return self
-
-    def to_disk(self, path: Path, **_: object) -> None:
-        self._loaded().save(path)
 
     def from_disk(self, path: Path, **_: object) -> Tokenizer:
         self.model = load(path)

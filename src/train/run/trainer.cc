@@ -108,7 +108,7 @@ void Trainer::lay_out_rounds() {
   schedule_ = plan_.schedule_of(run);
   if (run.draws) draw_order_.emplace(*run.draws, run.epochs, examples_.sources(), options_.shards);
   const auto length_of = [this](uint64_t place) -> uint32_t {
-    const std::optional<uint64_t> position = draw_order_ ? draw_order_->sentence_at(place) : place;
+    const std::optional<uint64_t> position = drawn_at(place);
     return position ? examples_.length_of(*position) : 0;
   };
   rounds_ = std::make_unique<Rounds>(ranks_, pool_, schedule_, plan_.mixing_of(run), bins_,
@@ -117,7 +117,7 @@ void Trainer::lay_out_rounds() {
 
 std::optional<uint64_t> Trainer::sentence_at(uint64_t place) const {
   const StageRun& run = current();
-  const std::optional<uint64_t> position = draw_order_ ? draw_order_->sentence_at(place) : place;
+  const std::optional<uint64_t> position = drawn_at(place);
   if (!position || (run.held_out && run.held_out->has(*position))) return std::nullopt;
   return examples_.is_in_sample(*position, run.sample_words) ? position : std::nullopt;
 }

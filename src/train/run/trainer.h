@@ -43,7 +43,11 @@ class Trainer {
   void resume();
   /// Makes the rounds for the current run, unless those of the last one will do.
   void lay_out_rounds();
-  /// The sentence at a place of the current epoch, if the run learns from it.
+  /// The sentence at a place of the current epoch.
+  std::optional<uint64_t> drawn_at(uint64_t place) const {
+    return draw_order_ ? draw_order_->sentence_at(place) : place;
+  }
+  /// The same, if the run learns from it.
   std::optional<uint64_t> sentence_at(uint64_t place) const;
   void start_run();
   bool run_epoch(const StopToken& stop);

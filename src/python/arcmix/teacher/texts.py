@@ -45,7 +45,7 @@ class TextReader:
             raise arcmix.Error(f"{error} (raw text needs --model, to split it)") from None
 
 
-def _letters(sentence: Sentence) -> str:
+def letters_of(sentence: Sentence) -> str:
     """The same for any way of splitting the text into words."""
     return "".join(word.form for word in sentence)
 
@@ -63,7 +63,7 @@ class Sieve:
     _PLACES = 1 << 22
 
     def __init__(self, held_out: Iterable[Sentence] = ()) -> None:
-        self._held_out = {run for sentence in held_out for run in _runs_in(_letters(sentence))}
+        self._held_out = {run for sentence in held_out for run in _runs_in(letters_of(sentence))}
         self._seen = array("Q", [0]) * self._PLACES
         self.counts: Counter[str] = Counter()
 
@@ -81,7 +81,7 @@ class Sieve:
         return (text + held_out).format_map(self.counts)
 
     def _judge(self, sentence: Sentence) -> str:
-        letters = _letters(sentence)
+        letters = letters_of(sentence)
         # The text may be cut into other sentences than the dev data is.
         if self._held_out and not self._held_out.isdisjoint(_runs_in(letters)):
             return "dev"

@@ -19,6 +19,7 @@ from arcmix.teacher.network import TAG_COLUMNS
 from arcmix.teacher.pieces import Window, group_by_size, padded
 from arcmix.teacher.precision import DEVICE, autocast, faster_precisions
 from arcmix.teacher.teacher import Settings, Teacher, load_encoder, require_replaceable
+from arcmix.teacher.texts import letters_of
 
 _UNKNOWN = -100  # What PyTorch's losses pass over.
 _MOST_LOSS = 0.1  # Of LAS, for a cheaper precision.
@@ -48,15 +49,11 @@ class Gold:
             say("there is no --dev, so every twentieth sentence of --train is held out")
             dev = train[::20]
         # A copy of a dev sentence would give its answer away.
-        held_out = set(map(_forms, dev))
-        train = [sentence for sentence in train if _forms(sentence) not in held_out]
+        held_out = set(map(letters_of, dev))
+        train = [sentence for sentence in train if letters_of(sentence) not in held_out]
         if not train:
             raise Error(f"{train_paths[0]}: there are no sentences but those of the dev data")
         return Gold(train, dev, [*train_paths, *dev_paths])
-
-
-def _forms(sentence: Sentence) -> str:
-    return "".join(word.form for word in sentence)
 
 
 def _read_trees(paths: list[Path]) -> list[Sentence]:
