@@ -32,6 +32,12 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// A source of `--also` whose conventions or language plainly differ from those of `--train`.
+class RefusedSource : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A system call that failed. Its message is `name: cannot action: reason`.
 class SystemError : public Error {
  public:

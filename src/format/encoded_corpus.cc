@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "doc/tree.h"
-#include "format/excerpts.h"
 #include "format/record_coding.h"
 #include "format/sections.h"
 #include "format/version_1.h"
@@ -11,33 +10,11 @@
 namespace arcmix {
 namespace {
 
-constexpr size_t kFlushBytes = size_t{1} << 16;
-
-/// Per word: analysis, label, head + 1, the form's length and bytes, then the lemma as the length
-/// that it shares with the form, and the length and bytes of the rest.
-void put_record(std::string& out, std::span<const Row> tokens, std::span<const WordIds> ids) {
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    const Row& token = tokens[i];
-    const size_t shared = std::ranges::mismatch(token.form, token.lemma).in1 - token.form.begin();
-    put_number(out, ids[i].analysis);
-    put_number(out, ids[i].label);
-    put_number(out, token.head + 1);
-    put_text(out, token.form);
-    put_number(out, shared);
-    put_text(out, token.lemma.substr(shared));
-  }
-}
-
 std::string_view join(std::string_view start, std::string_view rest, Arena& arena) {
   if (rest.empty()) return start;
   const std::span<char> text = arena.allocate<char>(start.size() + rest.size());
   std::ranges::copy(rest, std::ranges::copy(start, text.begin()).out);
   return {text.data(), text.size()};
-}
-
-/// Covers the index entry as well as the record.
-uint64_t checksum_of(std::string_view record, uint64_t position, uint32_t words) {
-  return hash64(record, hash_number(position, words));
 }
 
 /// The summary's counts, by their names in the file.
@@ -55,15 +32,6 @@ constexpr std::array<std::pair<std::string_view, uint64_t CorpusSummary::*>, 11>
     {"sentences with spacing", &CorpusSummary::sentences_with_spacing},
 }};
 
-void write_summary(SectionWriter& out, const CorpusSummary& summary) {
-  out.begin("records");  // They lie before the archive. This says which version they are in.
-  Record counts{{"format", uint64_t{index_of(summary.format)}}};
-  for (const auto& [name, count] : kSummaryCounts) counts.set(name, summary.*count);
-  write_record(out.begin("counts"), counts);
-  out.begin("lengths").block<uint64_t>(summary.sentences_by_length);
-  write_inventories(out, summary.analyses, summary.labels);
-}
-
 CorpusSummary read_summary(ArchiveReader& archive) {
   if (archive.version() == 1) return version_1::read_corpus_summary(archive);
   SectionReader in(archive);
@@ -78,77 +46,19 @@ CorpusSummary read_summary(ArchiveReader& archive) {
   return summary;
 }
 
-class BufferedAppender {
- public:
-  BufferedAppender(const File& file, uint64_t offset) : file_(file), flushed_(offset) {}
-
-  void append(const void* data, size_t bytes) {
-    buffer_.append(static_cast<const char*>(data), bytes);
-    if (buffer_.size() >= kFlushBytes) flush();
-  }
-  void flush() {
-    file_.write_at(flushed_, buffer_.data(), buffer_.size());
-    flushed_ += buffer_.size();
-    buffer_.clear();
-  }
-  uint64_t offset() const { return flushed_ + buffer_.size(); }
-
- private:
-  const File& file_;
-  uint64_t flushed_;
-  std::string buffer_;
-};
-
 }  // namespace
 
-void encode_corpus(const NextSentence& next, const File& file, const EncodeOptions& options) {
-  const File index_file = File::scratch();
-  BufferedAppender index(index_file, 0);
-  BufferedAppender body(file, kEnvelopeBytes);
-  SummaryBuilder builder;
-  CorpusSummary& summary = builder.summary();
-  Arena arena(kFlushBytes);
-  std::string record;
+uint64_t EncodedCorpus::checksum_of(std::string_view record, uint64_t position, uint32_t words) {
+  return hash64(record, hash_number(position, words));
+}
 
-  uint64_t stored = 0;
-  const auto store = [&](std::string_view whole, size_t words_bytes, uint32_t words) {
-    const uint64_t position = stored++;
-    EncodedCorpus::Entry entry{body.offset(), 0, words, checksum_of(whole, position, words)};
-    summary.spacing_fingerprint = hash64(whole.substr(words_bytes), summary.spacing_fingerprint);
-    summary.largest_record = std::max(summary.largest_record, uint64_t{whole.size()});
-    if (options.keep(position)) {
-      entry.bytes = static_cast<uint32_t>(whole.size());
-      body.append(whole.data(), whole.size());
-    }
-    index.append(&entry, sizeof entry);
-  };
-  ExcerptQueue queue(store);
-  for (TextSentence sentence; next(sentence);) {
-    const Arena::Scope scope(arena);
-    record.clear();
-    put_record(record, sentence.tokens, builder.add(sentence, arena));
-    // Checkpoints of version 1 hold it, so it takes the words alone, right after their new tags.
-    summary.fingerprint = hash_number(
-        checksum_of(record, summary.sentences - 1, sentence.tokens.size()), summary.fingerprint);
-    if (options.with_spacing) {
-      summary.sentences_with_spacing += queue.add(sentence, record) ? 1 : 0;
-    } else {
-      store(record, record.size(), static_cast<uint32_t>(sentence.tokens.size()));
-    }
-    options.on_progress(summary);
-  }
-  queue.finish();
-
-  index.flush();
-  for (uint64_t copied = 0; copied < index.offset(); copied += record.size()) {
-    record.resize(std::min<uint64_t>(kFlushBytes, index.offset() - copied));
-    index_file.read_at(copied, record.data(), record.size());
-    body.append(record.data(), record.size());
-  }
-  body.flush();
-  SectionWriter sections(file, FileKind::kCorpus, body.offset());
-  write_summary(sections, summary);
-  sections.finish();
+void EncodedCorpus::write_summary(SectionWriter& out, const CorpusSummary& summary) {
+  out.begin("records");  // They lie before the archive. This says which version they are in.
+  Record counts{{"format", uint64_t{index_of(summary.format)}}};
+  for (const auto& [name, count] : kSummaryCounts) counts.set(name, summary.*count);
+  write_record(out.begin("counts"), counts);
+  out.begin("lengths").block<uint64_t>(summary.sentences_by_length);
+  write_inventories(out, summary.analyses, summary.labels);
 }
 
 EncodedCorpus::EncodedCorpus(File file) : file_(std::move(file)) {

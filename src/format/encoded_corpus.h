@@ -11,19 +11,7 @@
 
 namespace arcmix {
 
-struct EncodeOptions {
-  /// Whether to store the sentence at a position. The summary covers the others too.
-  std::function<bool(uint64_t)> keep = [](uint64_t) { return true; };
-  /// Called after each sentence.
-  std::function<void(const CorpusSummary&)> on_progress = [](const CorpusSummary&) {};
-  /// Without it, only the sentences' tokens are read.
-  bool with_spacing = true;
-};
-
-/// Gives a sentence with words and no cycle, or false at the end.
-using NextSentence = std::function<bool(TextSentence&)>;
-
-void encode_corpus(const NextSentence& next, const File& file, const EncodeOptions& options = {});
+class SectionWriter;
 
 struct EncodedSentence {
   std::span<Row> tokens;
@@ -40,6 +28,10 @@ class EncodedCorpus {
     uint32_t words;
     uint64_t checksum;
   };
+
+  /// Covers the index entry as well as the record.
+  static uint64_t checksum_of(std::string_view record, uint64_t position, uint32_t words);
+  static void write_summary(SectionWriter& out, const CorpusSummary& summary);
 
   explicit EncodedCorpus(File file);
 

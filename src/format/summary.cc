@@ -15,10 +15,9 @@ bool looks_untokenised(std::string_view form) {
   return stuck || form.size() > 60;
 }
 
-void check_name(const TextSentence& sentence, const Row& token, size_t bytes) {
+void check_name(size_t bytes, const SummaryBuilder::Place& place) {
   if (bytes <= kMaxNameBytes) return;
-  fail("{}: the tags or the label take more than the limit of {} bytes", sentence.place(token.line),
-       kMaxNameBytes);
+  fail("{}: the tags or the label take more than the limit of {} bytes", place(), kMaxNameBytes);
 }
 
 }  // namespace
@@ -42,10 +41,8 @@ uint32_t CorpusSummary::longest_up_to(uint32_t length) const {
 
 std::span<const WordIds> SummaryBuilder::add(const TextSentence& sentence, Arena& arena) {
   const std::vector<Row>& tokens = sentence.tokens;
-  if (summary_.sentences++ == 0) summary_.format = sentence.format;
-  summary_.words += tokens.size();
-  summary_.longest = std::max<uint64_t>(summary_.longest, tokens.size());
-  if (tokens.size() <= kLongestParse) ++summary_.sentences_by_length[tokens.size()];
+  if (summary_.sentences == 0) summary_.format = sentence.format;
+  add_length(tokens.size());
   const size_t heads = count_heads(tokens);
   summary_.sentences_with_trees += heads == tokens.size() ? 1 : 0;
   summary_.missing_heads += tokens.size() - heads;
@@ -54,50 +51,56 @@ std::span<const WordIds> SummaryBuilder::add(const TextSentence& sentence, Arena
     summary_.crossing_arcs +=
         count_crossing_arcs(heads_of(tokens, arena), arena) * tokens.size() / heads;
   BoundedList<WordIds> ids(arena, tokens.size());
+  const Place place = [&] { return sentence.place(tokens[ids.size()].line); };
   for (const Row& token : tokens) {
     summary_.untokenised_words += looks_untokenised(token.form) ? 1 : 0;
-    ids.push_back({add_analysis(sentence, token), add_label(sentence, token)});
+    const WordIds own{analysis_id(token.upos, token.xpos, token.feats, place),
+                      label_id(token.label, place)};
+    Analysis& analysis = summary_.analyses[own.analysis];
+    ++analysis.count;
+    analysis.with_lemma += !token.lemma.empty() || token.form == "_" ? 1 : 0;
+    Label& label = summary_.labels[own.label];
+    ++(is_given_as_root(token) ? label.on_root : label.on_others);
+    ids.push_back(own);
   }
   return ids.items();
 }
 
-uint16_t SummaryBuilder::add_analysis(const TextSentence& sentence, const Row& token) {
+void SummaryBuilder::add_length(uint64_t words) {
+  ++summary_.sentences;
+  summary_.words += words;
+  summary_.longest = std::max(summary_.longest, words);
+  if (words <= kLongestParse) ++summary_.sentences_by_length[words];
+}
+
+uint16_t SummaryBuilder::analysis_id(std::string_view upos, std::string_view xpos,
+                                     std::string_view feats, const Place& place) {
   std::vector<Analysis>& analyses = summary_.analyses;
-  const uint64_t hash = Inventory::hash_of(token.upos, token.xpos, token.feats);
+  const uint64_t hash = Inventory::hash_of(upos, xpos, feats);
   const auto [entry, is_new] = analysis_ids_.try_emplace(hash, analyses.size());
-  if (is_new) {
-    check_name(sentence, token, token.upos.size() + token.xpos.size() + token.feats.size());
-    if (analyses.size() == kMaxAnalyses) {
-      fail(
-          "{}: more than the limit of {} different tags and features; does a tag column hold "
-          "words?",
-          sentence.place(token.line), kMaxAnalyses);
-    }
-    analyses.push_back(
-        {std::string(token.upos), std::string(token.xpos), std::string(token.feats)});
-    summary_.fingerprint = hash_number(hash, summary_.fingerprint);
+  if (!is_new) return entry->second;
+  check_name(upos.size() + xpos.size() + feats.size(), place);
+  if (analyses.size() == kMaxAnalyses) {
+    fail("{}: more than the limit of {} different tags and features; does a tag column hold words?",
+         place(), kMaxAnalyses);
   }
-  Analysis& analysis = analyses[entry->second];
-  ++analysis.count;
-  analysis.with_lemma += !token.lemma.empty() || token.form == "_" ? 1 : 0;
+  analyses.push_back({std::string(upos), std::string(xpos), std::string(feats)});
+  summary_.fingerprint = hash_number(hash, summary_.fingerprint);
   return entry->second;
 }
 
-uint16_t SummaryBuilder::add_label(const TextSentence& sentence, const Row& token) {
+uint16_t SummaryBuilder::label_id(std::string_view name, const Place& place) {
   std::vector<Label>& labels = summary_.labels;
-  const uint64_t hash = hash64(token.label);
+  const uint64_t hash = hash64(name);
   const auto [entry, is_new] = label_ids_.try_emplace(hash, labels.size());
-  if (is_new) {
-    check_name(sentence, token, token.label.size());
-    if (labels.size() == kMaxLabels) {
-      fail("{}: more than the limit of {} different labels; does DEPREL hold words or numbers?",
-           sentence.place(token.line), kMaxLabels);
-    }
-    labels.push_back({std::string(token.label)});
-    summary_.fingerprint = hash_number(hash, summary_.fingerprint);
+  if (!is_new) return entry->second;
+  check_name(name.size(), place);
+  if (labels.size() == kMaxLabels) {
+    fail("{}: more than the limit of {} different labels; does DEPREL hold words or numbers?",
+         place(), kMaxLabels);
   }
-  Label& label = labels[entry->second];
-  ++(is_given_as_root(token) ? label.on_root : label.on_others);
+  labels.push_back({std::string(name)});
+  summary_.fingerprint = hash_number(hash, summary_.fingerprint);
   return entry->second;
 }
 

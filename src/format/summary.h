@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "base/arena.h"
 #include "doc/inventory.h"
 #include "io/tables/sentence.h"
@@ -56,12 +57,18 @@ class SummaryBuilder {
   /// `sentence` may have no cycle. Throws when a set outgrows its limit.
   std::span<const WordIds> add(const TextSentence& sentence, Arena& arena);
 
+  // The steps of `add` that depend on the order of the sentences, for one who has counted the rest.
+  // `place` says where a sentence is, for an error.
+  using Place = std::function<std::string()>;
+  void add_length(uint64_t words);
+  uint16_t analysis_id(std::string_view upos, std::string_view xpos, std::string_view feats,
+                       const Place& place);
+  uint16_t label_id(std::string_view name, const Place& place);
+
   CorpusSummary& summary() { return summary_; }
+  const CorpusSummary& summary() const { return summary_; }
 
  private:
-  uint16_t add_analysis(const TextSentence& sentence, const Row& token);
-  uint16_t add_label(const TextSentence& sentence, const Row& token);
-
   CorpusSummary summary_;
   tsl::robin_map<uint64_t, uint16_t> analysis_ids_;  // By hash, so that a look-up builds no string.
   tsl::robin_map<uint64_t, uint16_t> label_ids_;

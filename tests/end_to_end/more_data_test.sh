@@ -41,6 +41,20 @@ test_the_model_is_the_same_for_any_threads_ranks_and_format() {
   cmp one ranks
 }
 
+# It has more portions than a round of two ranks takes, of several kinds of file.
+test_threads_and_ranks_share_the_encoding_of_a_large_source() {
+  split_sample
+  for _ in {1..60}; do cat more.conllu; done >large.conllu
+  arcmix encode --output large.corpus large.conllu
+  printf '1\tx\t_\tX\t_\t_\t7\tdep\t_\t_\n\n' | cat large.conllu - >faulty.conllu
+  local options=(--preset fast --epochs 1 --train gold.conllu --also large.corpus more.conllu faulty.conllu)
+  arcmix train "${options[@]}" --threads 1 --model one 2>one.err
+  contains one.err "^--also has $((121 * $(grep -c '^$' more.conllu))) sentences"
+  ranks 2 train "${options[@]}" --threads 2 --model many 2>many.err
+  contains many.err "skipped 1 invalid sentence; the first: faulty.conllu:$(($(wc -l <large.conllu) + 1)):"
+  cmp one many
+}
+
 test_a_stopped_run_resumes_exactly() {
   split_sample
   local options=(--tagger --train gold.conllu --dev "$sample/dev.conllu" --threads 1)
@@ -76,6 +90,8 @@ test_sources_that_plainly_differ_are_refused() {
   refuses 1 'old.conllu:1: .*disagrees with that at gold.conllu:1' arcmix train --train $gold old.conllu --model m
   edit_words '$2 = $2 "ek"' $gold >foreign.conllu
   refuses 1 'another language' train_on_gold m --also foreign.conllu
+  arcmix encode --output foreign.corpus foreign.conllu
+  refuses 1 'foreign.corpus: sentence 1: .*another language' train_on_gold m --also foreign.corpus
   edit_words '$7 = $1 - 1' $gold >chain.conllu
   refuses 1 'det follows its head' train_on_gold m --also chain.conllu
   for _ in {1..10}; do cat $gold; done >joined.conllu

@@ -15,6 +15,14 @@ bool looks_like_word(std::string_view line) {
 
 }  // namespace
 
+void split_sentence(TextSentence& sentence, const ReadOptions& options,
+                    std::vector<std::string>& faults) {
+  faults.clear();
+  split_words(sentence, options.heads, faults);
+  if (!faults.empty() || !options.find_fault) return;
+  if (auto fault = options.find_fault(sentence)) faults.push_back(std::move(*fault));
+}
+
 TextReader::TextReader(const TableSource& source, ReadOptions options)
     : files_(source.text ? std::vector<std::string>() : list_files(source.paths)),
       options_(std::move(options)) {
@@ -28,18 +36,28 @@ TextReader::TextReader(LineReader input, ReadOptions options) : options_(std::mo
 }
 
 bool TextReader::next(TextSentence& sentence) {
+  while (next_lines(sentence)) {
+    if (split(sentence)) return true;
+  }
+  return false;
+}
+
+bool TextReader::next_lines(TextSentence& sentence) {
   while (lines_ || next_file_ < files_.size()) {
     if (!lines_) start_file(LineReader(options_.open(files_[next_file_++])));
     sentence.clear();
     sentence.file = lines_->name();
     sentence.from_one_line = options_.given.format == Format::kTokens;
     const bool more = sentence.from_one_line ? read_token_line(sentence) : read_block(sentence);
-    sentences_made_ += more ? 1 : 0;
     if (!more) {
       close_file();
-    } else if (split(sentence)) {
-      return true;
+      continue;
     }
+    ++sentences_made_;
+    if (!layout_) layout_ = std::make_shared<Layout>(recognise_layout(sentence, options_.given));
+    sentence.layout = layout_;
+    if (!sentence.from_one_line) quotes_.remove_from(sentence, options_.warn);
+    return true;
   }
   return false;
 }
@@ -71,14 +89,7 @@ void TextReader::close_file() {
 }
 
 bool TextReader::split(TextSentence& sentence) {
-  if (!layout_) layout_ = std::make_shared<Layout>(recognise_layout(sentence, options_.given));
-  sentence.layout = layout_;
-  if (!sentence.from_one_line) quotes_.remove_from(sentence, options_.warn);
-  faults_.clear();
-  split_words(sentence, options_.heads, faults_);
-  if (faults_.empty() && options_.find_fault) {
-    if (auto fault = options_.find_fault(sentence)) faults_.push_back(std::move(*fault));
-  }
+  split_sentence(sentence, options_, faults_);
   if (faults_.empty()) {
     if (options_.warn) watch_.observe(sentence, options_.warn);
     return true;

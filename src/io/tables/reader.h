@@ -49,6 +49,10 @@ struct TableSource {
   std::shared_ptr<const Text> text;
 };
 
+/// Gives a sentence with lines and a layout its tokens, or else says in `faults` what is wrong.
+void split_sentence(TextSentence& sentence, const ReadOptions& options,
+                    std::vector<std::string>& faults);
+
 /// Streams the sentences of any number of files, in memory bounded by the longest.
 class TextReader {
  public:
@@ -61,6 +65,10 @@ class TextReader {
 
   /// Like `next`, for callers with no use for those comments.
   bool next_with_words(TextSentence& sentence);
+
+  /// Gives only a sentence's lines and layout, for a caller who leaves `split_sentence` to other
+  /// threads. Nothing is watched for what is hardly meant.
+  bool next_lines(TextSentence& sentence);
 
   /// False when `next` may have to wait for a pipe.
   bool has_ready() const;

@@ -1,164 +1,68 @@
 #include "train/data/also.h"
 
-#include <filesystem>
-#include "doc/tree.h"
+#include "base/resources.h"
+#include "format/corpus_writer.h"
 #include "learn/walk.h"
 #include "model/column_usage.h"
-#include "train/data/conventions.h"
+#include "train/data/also_filter.h"
 #include "train/data/load_corpus.h"
-#include "train/data/own_tags.h"
 
 namespace arcmix {
 namespace {
 
-/// The same for any way of splitting the text into words.
-uint64_t hash_letters(std::span<const Row> words, std::string& buffer) {
-  buffer.clear();
-  for (const Row& word : words) buffer += word.form;
-  return hash64(buffer);
-}
-
-/// Calls `visit` with the words of sentences from all over the corpus, up to about `most_words`.
-template <class Visit>
-void for_sample_of(const EncodedCorpus& corpus, uint64_t most_words, Progress& progress,
-                   Visit visit) {
-  const CorpusSummary& summary = corpus.summary();
-  Arena arena(kWalkArenaBytes);
-  for (uint64_t at = 0; at < summary.sentences; at += summary.words / most_words + 1) {
-    progress.pulse();
-    const Arena::Scope scope(arena);
-    visit(corpus.read(at, arena).tokens);
-  }
-}
-
-/// The sentences of tables and of encoded corpora, file after file.
-class AnyFileReader {
+/// Adds up the findings in the order of the data, and refuses a source that would do harm.
+class AlsoReport {
  public:
-  AnyFileReader(const TableSource& source, ReadOptions options)
-      : files_(source.text ? std::vector<std::string>() : list_files(source.paths)),
-        options_(std::move(options)) {
-    if (source.text) table_.emplace(source, options_);
-  }
+  using enum Findings::Count;
 
-  /// Its tokens last until the next call.
-  bool next(TextSentence& sentence) {
-    for (;;) {
-      if (table_ && table_->next_with_words(sentence)) return true;
-      if (corpus_ && position_ < corpus_->summary().sentences) break;
-      if (next_file_ == files_.size()) return false;
-      open(files_[next_file_++]);
-    }
-    arena_.reset();
-    const std::span<const Row> words = corpus_->read(position_++, arena_).tokens;
-    sentence.tokens.assign(words.begin(), words.end());
-    sentence.file = corpus_->name();
-    return true;
-  }
+  AlsoReport(const TrainOptions& options, Progress& progress)
+      : options_(options), progress_(progress) {}
 
- private:
-  void open(const std::string& path) {
-    table_.reset();
-    corpus_.reset();
-    position_ = 0;
-    if (std::filesystem::is_regular_file(path) && is_kind(File::open(path), FileKind::kCorpus)) {
-      corpus_ = std::make_unique<EncodedCorpus>(File::open(path));
-    } else {
-      table_.emplace(TableSource{path}, options_);
-    }
-  }
-
-  std::vector<std::string> files_;
-  size_t next_file_ = 0;
-  ReadOptions options_;
-  std::optional<TextReader> table_;
-  std::unique_ptr<EncodedCorpus> corpus_;
-  uint64_t position_ = 0;
-  Arena arena_{kWalkArenaBytes};
-};
-
-/// Decides which sentences of `--also` are learnt from, and what of them.
-class AlsoFilter {
- public:
-  AlsoFilter(const TrainingInputs& inputs, const TrainOptions& options, Progress& progress)
-      : options_(options),
-        progress_(progress),
-        sampler_([this](const std::string& file, Conventions& sample) { judge(file, sample); }) {
-    own_.add(inputs.train->summary().analyses, inputs.train->summary().labels);
-    if (const StoredModel* earlier = inputs.earlier_model.get()) {
-      own_.add(earlier->spec.analyses, earlier->spec.labels);
-    }
-    constexpr uint64_t kEnoughWords = 100'000;
-    for_sample_of(*inputs.train, kEnoughWords, progress, [&](std::span<const Row> words) {
-      conventions_.add(words);
-      own_.add_lemmas(words);
-    });
-    if (!inputs.dev) return;
-    for_sample_of(*inputs.dev, kAllWords, progress,
-                  [&](std::span<const Row> words) { dev_.insert(hash_letters(words, buffer_)); });
-  }
-
-  void skip(const std::string& fault) {
-    if (invalid_++ == 0) first_fault_ = fault;
-    // A source that is no treebank need not be read to its end.
+  void add(const Findings& found) {
+    if (counts_[kInvalid] == 0) first_fault_ = found.first_fault;
+    std::ranges::transform(counts_, found.counts, counts_.begin(), std::plus());
+    // A source that is no treebank, or a foreign one, need not be read to its end.
     constexpr uint64_t kEnoughFaults = 1000;
-    if (invalid_ % kEnoughFaults == 0 && invalid_ > valid_) require_few_faults();
-  }
+    constexpr uint64_t kEnoughToGiveUp = 100'000;
+    if (counts_[kInvalid] > std::max(kEnoughFaults, counts_[kValid])) require_few_faults();
 
-  bool admit(TextSentence& sentence) {
-    ++valid_;
-    sampler_.add(sentence);
-    const bool is_dev = dev_.contains(hash_letters(sentence.tokens, buffer_));
-    const bool is_long = sentence.tokens.size() > options_.max_length;
-    in_dev_ += is_dev ? 1 : 0;
-    too_long_ += is_long && !is_dev ? 1 : 0;
-    if (is_dev || is_long) return false;
-    for (Row& word : sentence.tokens) {
-      const OwnTags::Emptied emptied = own_.conform(word);
-      other_tags_ += emptied.tag ? 1 : 0;
-      other_labels_ += emptied.label ? 1 : 0;
-      other_lemmas_ += emptied.lemma ? 1 : 0;
+    const auto path = std::ranges::find_if(
+        options_.also, [&](const std::string& given) { return found.place.starts_with(given); });
+    Verdict& verdict = verdicts_[path - options_.also.begin()];
+    verdict.words += found.counts[kWords];
+    if (found.difference.empty()) return;
+    if (std::exchange(verdict.differing, verdict.differing + found.counts[kWords]) == 0) {
+      verdict.place = found.place;
+      verdict.difference = found.difference;
     }
-    return true;
+    if (verdict.differing == verdict.words && verdict.words > kEnoughToGiveUp)
+      pass_verdict(verdict);
   }
 
-  void finish() {
-    sampler_.finish();
+  void finish() const {
     require_few_faults();
     for (const auto& [path, verdict] : verdicts_) pass_verdict(verdict);
-    if (other_lemmas_ > 0) {
-      progress_.say(fmt::format("⟦--also⟧: left out {} where ⟦--train⟧ has another",
-                                count_of(other_lemmas_, "lemma")));
-    }
-    if (invalid_ > 0) {
+    const auto say_left_out = [&](uint64_t count, std::string_view what, std::string_view why) {
+      if (count > 0)
+        progress_.say(fmt::format("⟦--also⟧: left out {} {}", count_of(count, what), why));
+    };
+    say_left_out(counts_[kOtherLemmas], "lemma", "where ⟦--train⟧ has another");
+    if (counts_[kInvalid] > 0) {
       progress_.warn(fmt::format("⟦--also⟧: skipped {}; the first: {}",
-                                 count_of(invalid_, "invalid sentence"), first_fault_));
+                                 count_of(counts_[kInvalid], "invalid sentence"), first_fault_));
     }
-    if (in_dev_ > 0) {
-      progress_.say(fmt::format("⟦--also⟧: left out {} that the dev data has",
-                                count_of(in_dev_, "sentence")));
-    }
-    if (too_long_ > 0) {
-      progress_.say(fmt::format("⟦--also⟧: left out {} longer than ⟦--max-length⟧ {}",
-                                count_of(too_long_, "sentence"), options_.max_length));
-    }
-    if (other_tags_ + other_labels_ > 0) {
+    say_left_out(counts_[kInDev], "sentence", "that the dev data has");
+    say_left_out(counts_[kTooLong], "sentence",
+                 fmt::format("longer than ⟦--max-length⟧ {}", options_.max_length));
+    if (counts_[kOtherTags] + counts_[kOtherLabels] > 0) {
       progress_.say(fmt::format("⟦--also⟧: {} and {} are not in ⟦--train⟧, and teach nothing",
-                                count_of(other_tags_, "tag"), count_of(other_labels_, "label")));
+                                count_of(counts_[kOtherTags], "tag"),
+                                count_of(counts_[kOtherLabels], "label")));
     }
   }
 
  private:
-  /// Any large source has some, but in a small one each is worth mending.
-  void require_few_faults() const {
-    constexpr uint64_t kValidPerInvalid = 100;
-    if (options_.skip_invalid || invalid_ * kValidPerInvalid <= valid_) return;
-    fail(
-        "{}; in all {} of {} sentences of ⟦--also⟧ are invalid, which only ⟦--skip-invalid⟧ passes "
-        "over",
-        first_fault_, invalid_, invalid_ + valid_);
-  }
-
-  /// What the samples of one path of `--also` showed.
+  /// What the portions of one path of `--also` showed.
   struct Verdict {
     uint64_t words = 0;
     uint64_t differing = 0;
@@ -166,22 +70,14 @@ class AlsoFilter {
     std::string difference;
   };
 
-  void judge(const std::string& place, const Conventions& sample) {
-    constexpr uint64_t kEnoughToGiveUp = 100'000;
-    const auto path = std::ranges::find_if(
-        options_.also, [&](const std::string& given) { return place.starts_with(given); });
-    Verdict& verdict = verdicts_[path - options_.also.begin()];
-    verdict.words += sample.words();
-    std::optional<std::string> difference = sample.other_language(conventions_);
-    if (!difference) difference = sample.other_labels(conventions_);
-    if (!difference) difference = sample.other_heads(conventions_);
-    if (!difference) return;
-    if (std::exchange(verdict.differing, verdict.differing + sample.words()) == 0) {
-      verdict.place = place;
-      verdict.difference = *difference;
-    }
-    if (verdict.differing == verdict.words && verdict.words > kEnoughToGiveUp)
-      pass_verdict(verdict);
+  /// Any large source has some, but in a small one each is worth mending.
+  void require_few_faults() const {
+    constexpr uint64_t kValidPerInvalid = 100;
+    if (options_.skip_invalid || counts_[kInvalid] * kValidPerInvalid <= counts_[kValid]) return;
+    fail(
+        "{}; in all {} of {} sentences of ⟦--also⟧ are invalid, which only ⟦--skip-invalid⟧ passes "
+        "over",
+        first_fault_, counts_[kInvalid], counts_[kInvalid] + counts_[kValid]);
   }
 
   /// A large collection of texts has a few odd ones, which do little harm.
@@ -192,26 +88,56 @@ class AlsoFilter {
         fmt::format("{}: this source plainly differs from ⟦--train⟧ in {} of {} words: {}",
                     verdict.place, verdict.differing, verdict.words, verdict.difference);
     if (verdict.differing * kWordsPerDiffering < verdict.words) return progress_.warn(message);
-    fail("{}; it would make the model worse, so convert it or leave it out", message);
+    fail<RefusedSource>("{}; it would make the model worse, so convert it or leave it out",
+                        message);
   }
 
   const TrainOptions& options_;
   Progress& progress_;
-  OwnTags own_;
-  Conventions conventions_;
-  FileSampler sampler_;
-  std::map<ptrdiff_t, Verdict> verdicts_;
-  tsl::robin_set<uint64_t> dev_;
-  std::string buffer_;
+  std::array<uint64_t, kCounts> counts_{};
   std::string first_fault_;
-  uint64_t valid_ = 0;
-  uint64_t invalid_ = 0;
-  uint64_t in_dev_ = 0;
-  uint64_t too_long_ = 0;
-  uint64_t other_tags_ = 0;
-  uint64_t other_labels_ = 0;
-  uint64_t other_lemmas_ = 0;
+  std::map<ptrdiff_t, Verdict> verdicts_;
 };
+
+/// Which portions of a round this rank takes. Every rank holds the findings of a whole round, so
+/// memory bounds its size.
+struct PortionShares {
+  /// A collective.
+  PortionShares(const TrainOptions& options, Communicator& ranks) {
+    constexpr uint64_t kMostInRound = 64;
+    constexpr uint64_t kMemoryPerPortion = uint64_t{32} << 20;
+    const uint64_t memory =
+        options.memory.value_or(detect_memory_limit().bytes / ranks.ranks_on_node());
+    std::array<uint64_t, 2> most{
+        options.threads.value_or(ranks.cores()),
+        kMostInRound - std::clamp<uint64_t>(memory / kMemoryPerPortion, 1, kMostInRound)};
+    ranks.max(most);
+    in_round = std::min(most[0] * ranks.size(), kMostInRound - most[1]);
+    first_own = in_round * ranks.rank() / ranks.size();
+    own = in_round * (ranks.rank() + 1) / ranks.size() - first_own;
+  }
+
+  size_t in_round;
+  size_t first_own;
+  size_t own;
+};
+
+/// Reads a round of portions, and gives the written findings of this rank's own.
+std::string examine_round(PortionReader& reader, const PortionShares& shares, ThreadPool& pool,
+                          const std::function<Findings(const Portion&, Arena&)>& examine) {
+  std::vector<Portion> own;
+  Portion portion;
+  for (size_t number = 0; number < shares.in_round && reader.next(portion); ++number) {
+    if (number >= shares.first_own && own.size() < shares.own)
+      own.push_back(std::exchange(portion, {}));
+  }
+  std::vector<Findings> findings(own.size());
+  pool.run(own.size(),
+           [&](size_t task, Worker& worker) { findings[task] = examine(own[task], worker.arena); });
+  std::string written;
+  for (const Findings& found : findings) found.write(written);
+  return written;
+}
 
 void require_use(const CorpusSummary& also, const CorpusSummary& train,
                  const TrainOptions& options) {
@@ -248,26 +174,44 @@ std::unique_ptr<EncodedCorpus> load_also(const TrainingInputs& inputs, const Tra
   request.is_for_training = false;
   request.needs_arcs = false;  // A model's guesses are just what it is for.
   const File standard_input = open_sources(request, ranks, progress);
+  const ReadOptions reading = read_options_for(request, standard_input, progress);
+  const PortionShares shares(options, ranks);
+  AlsoReport report(options, progress);
+  File scratch;
+  std::optional<ThreadPool> pool;
+  std::optional<AlsoFilter> filter;
+  std::optional<PortionReader> reader;
+  std::optional<CorpusWriter> writer;
+  ranks.together([&] {
+    pool.emplace(shares.own, kWalkArenaBytes);
+    filter.emplace(inputs, options, progress);
+    reader.emplace(request.source, reading);
+    writer.emplace(scratch = File::scratch(), [&](uint64_t position) {
+      return owns_training_sentence(position, options.shards, ranks);
+    });
+  });
+  const auto examine = [&](const Portion& portion, Arena& arena) {
+    return filter->examine(portion, reading, arena);
+  };
+  std::vector<char> all;
+  do {
+    std::string own;
+    ranks.together([&] { own = examine_round(*reader, shares, *pool, examine); });
+    ranks.all_gather<char>(own, all);
+    ranks.together([&] {
+      for (RecordCursor in({all.data(), all.size()}); !in.rest().empty();) {
+        const Findings found = Findings::read(in);
+        report.add(found);
+        writer->add_part(found.encoded, found.place);
+      }
+      report_reading(writer->summary(), progress);
+    });
+  } while (!all.empty());
+
   std::unique_ptr<EncodedCorpus> corpus;
   ranks.together([&] {
-    AlsoFilter filter(inputs, options, progress);
-    ReadOptions reading = read_options_for(request, standard_input, progress);
-    reading.on_bad_sentence = [&](const std::vector<std::string>& faults) {
-      filter.skip(faults.front());
-    };
-    AnyFileReader reader(request.source, reading);
-    const auto next = [&](TextSentence& sentence) {
-      while (reader.next(sentence)) {
-        if (filter.admit(sentence)) return true;
-      }
-      return false;
-    };
-    const auto owns = [&](uint64_t position) {
-      return owns_training_sentence(position, options.shards, ranks);
-    };
-    File scratch = File::scratch();
-    encode_corpus(next, scratch, {owns, reading_progress(progress), false});
-    filter.finish();
+    report.finish();
+    writer->finish();
     corpus = std::make_unique<EncodedCorpus>(std::move(scratch));
     require_use(corpus->summary(), inputs.train->summary(), options);
   });

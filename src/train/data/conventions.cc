@@ -121,10 +121,8 @@ std::optional<std::string> Conventions::other_language(const Conventions& other)
 }
 
 void FileSampler::add(const TextSentence& sentence) {
-  constexpr uint64_t kFewestToJudge = 2000;
-  constexpr uint64_t kEnoughWords = 20'000;
   const bool starts_file = sentence.file != file_;
-  if (sample_.words() >= (starts_file ? kFewestToJudge : kEnoughWords)) finish();
+  if (Conventions::is_enough(sample_.words(), starts_file)) finish();
   if (starts_file) file_ = sentence.file;
   if (starts_file || sample_.words() == 0) place_ = sentence.place();
   sample_.add(sentence.tokens);

@@ -10,6 +10,12 @@ namespace arcmix {
 /// What a sample of sentences shows of how they were annotated, and of their language.
 class Conventions {
  public:
+  /// Whether a sample of so many words is whole. A file that is too small to judge goes with the
+  /// next.
+  static bool is_enough(uint64_t words, bool ends_file) {
+    return words >= (ends_file ? 2000 : 20'000);
+  }
+
   void add(std::span<const Row> sentence);
   uint64_t words() const { return words_; }
 
@@ -45,8 +51,7 @@ class Conventions {
   tsl::robin_map<uint64_t, uint64_t> forms_;  // By hash, without punctuation.
 };
 
-/// Cuts a stream of sentences into samples of some 20,000 words, which end with their files. A file
-/// or a rest that is too small to judge goes with the next.
+/// Cuts a stream of sentences into samples.
 class FileSampler {
  public:
   using Judge = std::function<void(const std::string& place, Conventions& sample)>;

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/unicode.h"
+#include "format/corpus_writer.h"
 #include "io/files/treebank_parts.h"
 #include "io/tables/confidence.h"
 #include "learn/walk.h"
@@ -145,13 +146,10 @@ ReadOptions read_options_for(const CorpusRequest& request, const File& standard_
   return reading;
 }
 
-std::function<void(const CorpusSummary&)> reading_progress(Progress& progress) {
-  return [&progress](const CorpusSummary& summary) {
-    progress.pulse();
-    if (summary.sentences % kSentencesPerGlance == 0 && progress.is_overdue()) {
-      progress.say(fmt::format("read {} sentences, {} words", summary.sentences, summary.words));
-    }
-  };
+void report_reading(const CorpusSummary& so_far, Progress& progress) {
+  progress.pulse();
+  if (!progress.is_overdue()) return;
+  progress.say(fmt::format("read {} sentences, {} words", so_far.sentences, so_far.words));
 }
 
 void encode_text(const CorpusRequest& request, const File& file,
@@ -169,13 +167,14 @@ void encode_text(const CorpusRequest& request, const File& file,
   TextReader reader(request.source, reading);
   LabelAgreement agreement;
   FileSampler sampler(std::ref(agreement));
-  const auto next = [&](TextSentence& sentence) {
-    if (!reader.next_with_words(sentence)) return false;
-    ++sentences;
+  CorpusWriter corpus(file, keep);
+  for (TextSentence sentence; reader.next_with_words(sentence);) {
     if (request.is_for_training) sampler.add(sentence);
-    return true;
-  };
-  encode_corpus(next, file, {keep, reading_progress(progress)});
+    corpus.add(sentence);
+    progress.pulse();
+    if (++sentences % kSentencesPerGlance == 0) report_reading(corpus.summary(), progress);
+  }
+  corpus.finish();
   sampler.finish();
   if (skipped > 0) progress.warn(fmt::format("skipped {} invalid sentences", skipped));
   if (sentences == 0) {

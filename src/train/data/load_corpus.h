@@ -25,8 +25,8 @@ File open_sources(const CorpusRequest& request, Communicator& ranks, Progress& p
 ReadOptions read_options_for(const CorpusRequest& request, const File& standard_input,
                              Progress& progress);
 
-/// For `EncodeOptions::on_progress`.
-std::function<void(const CorpusSummary&)> reading_progress(Progress& progress);
+/// Says how far reading is, if that is due.
+void report_reading(const CorpusSummary& so_far, Progress& progress);
 
 /// Encodes text into `file`, keeping the sentences that `keep` names, and reports as it goes. It
 /// refuses text without any sentence, and takes a sentence without words, or with a parser's
