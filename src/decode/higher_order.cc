@@ -22,9 +22,12 @@ class HigherOrderEisner : public HigherOrderChart {
  public:
   HigherOrderEisner(const HeadAutomata& automata, bool with_taken, Arena& arena)
       : HigherOrderChart(automata, with_taken || !automata.triple_scores().empty(), arena),
-        in_reach_(arena.filled<uint16_t>(2 * (automata.words() + 1), 0)) {}
+        in_reach_(arena.filled<uint16_t>(2 * (automata.words() + 1), 0)),
+        widest_(arena.allocate<Position>(2 * (automata.words() + 1))),
+        growing_(arena.allocate<Growing>(2 * automata.words())) {}
 
   void decode(Tree heads) {
+    std::ranges::fill(halves_, kImpossible);
     for (int head = 1; head <= words_; ++head) {
       for (const Side side : {kLeft, kRight}) {
         const Automaton& automaton = automata_.of(head, side);
@@ -32,11 +35,16 @@ class HigherOrderEisner : public HigherOrderChart {
                     half(head, side, head));
       }
     }
-    for (int width = 1; width < words_; ++width) {
-      for (int first = 1; first + width <= words_; ++first) {
-        extend(first, kRight, first + width);
-        extend(first + width, kLeft, first);
+    // Most words can have few descendants, so most halves stay impossible.
+    std::span<Growing> growing = list_growing();
+    for (int width = 1; !growing.empty(); ++width) {
+      size_t kept = 0;
+      for (const Growing one : growing) {
+        extend(one.head, one.side, one.head + width * outwards(one.side));
+        growing[kept] = one;
+        kept += one.widest > width ? 1 : 0;
       }
+      growing = growing.first(kept);
     }
     heads_ = heads;
     trace_root();
@@ -48,6 +56,33 @@ class HigherOrderEisner : public HigherOrderChart {
 
   static Vector load(const Score* scores) { return hn::Load(Tag(), scores); }
   static Vector splat(Score score) { return hn::Set(Tag(), score); }
+
+  /// A half that has not yet reached the furthest word that its head's candidates lead to.
+  struct Growing {
+    Position head;
+    Position widest;
+    Side side;
+  };
+
+  std::span<Growing> list_growing() const {
+    size_t count = 0;
+    for (const Side side : {kLeft, kRight}) {
+      // From the outer end, so that each head comes after its dependents.
+      for (int head = side == kLeft ? 1 : words_; head >= 1 && head <= words_;
+           head -= outwards(side)) {
+        const Automaton& automaton = automata_.of(head, side);
+        int widest = 0;
+        for (const Dependent& dependent : std::span(automaton.dependents, automaton.count)) {
+          widest = std::max(widest,
+                            std::abs(dependent.word - head) + widest_[2 * dependent.word + side]);
+        }
+        widest_[2 * head + side] = static_cast<Position>(widest);
+        growing_[count] = {static_cast<Position>(head), static_cast<Position>(widest), side};
+        count += widest > 0 ? 1 : 0;
+      }
+    }
+    return growing_.first(count);
+  }
 
   void extend(int head, Side side, int end) {
     const Automaton& automaton = automata_.of(head, side);
@@ -72,9 +107,13 @@ class HigherOrderEisner : public HigherOrderChart {
     gaps_[automaton.step(0, to)] = half(dependent, opposite(side), head + outwards(side));
     const size_t earliest = automaton.earliest_before(to);
     for (size_t from = std::max<size_t>(earliest, 1); from < to; ++from) {
+      const Dependent inner = automaton.at(from);
+      const int between = std::abs(dependent.word - inner.word) - 1;
+      const int widest = std::min<int>(between, widest_[2 * inner.word + side]);
       Score best = kImpossible;
-      for (int end = automaton.at(from).word; end != dependent.word; end += outwards(side)) {
-        best = std::max(best, facing(automaton.at(from), dependent, side, end));
+      for (int width = std::max(between - widest_[2 * dependent.word + opposite(side)], 0);
+           width <= widest; ++width) {
+        best = std::max(best, facing(inner, dependent, side, inner.word + width * outwards(side)));
       }
       gaps_[automaton.step(from, to)] = best;
     }
@@ -156,6 +195,8 @@ class HigherOrderEisner : public HigherOrderChart {
   }
 
   std::span<uint16_t> in_reach_;  // For each automaton, its dependents within the current width.
+  std::span<Position> widest_;    // For each automaton, the width of its widest half.
+  std::span<Growing> growing_;
   Tree heads_;
 };
 

@@ -18,16 +18,16 @@ using Tag = hn::CappedTag<Key, kKeyBlock>;
 
 /// Several rows at once share the loads of the salts and the loop's overhead.
 template <size_t kRows>
-void project_some(const Projection& projection, const uint32_t* values, size_t inputs, Key* rows) {
+void project_some(const Projection& projection, const WordHashes* words, Key* rows) {
   const size_t width = projection.blocks.size() * kKeyBlock;
   for (size_t column = 0; column < width; column += hn::Lanes(Tag())) {
     hn::Vec<Tag> keys[kRows];  // NOLINT(modernize-avoid-c-arrays): templates drop vector attributes
     for (auto& row : keys) row = hn::Zero(Tag());
-    for (const Projection::Term& term : projection.blocks[column / kKeyBlock]) {
-      const auto salts = hn::LoadU(Tag(), &term.salts[column % kKeyBlock]);
+    for (const auto& [all_salts, input] : projection.blocks[column / kKeyBlock]) {
+      const auto salts = hn::LoadU(Tag(), &all_salts[column % kKeyBlock]);
+      const WordHashes* read = words + input.offset;
       for (size_t row = 0; row < kRows; ++row) {
-        keys[row] =
-            hn::Xor(keys[row], hn::Mul(hn::Set(Tag(), values[row * inputs + term.input]), salts));
+        keys[row] = hn::Xor(keys[row], hn::Mul(hn::Set(Tag(), read[row][input.attribute]), salts));
       }
     }
     for (size_t row = 0; row < kRows; ++row)
@@ -35,27 +35,41 @@ void project_some(const Projection& projection, const uint32_t* values, size_t i
   }
 }
 
-void project(const Projection& projection, std::span<const uint32_t> values, size_t inputs,
-             Key* rows) {
+void project_each(const Projection& projection, std::span<const WordHashes> words, Key* rows) {
   const size_t width = projection.blocks.size() * kKeyBlock;
   size_t first = 0;
-  for (; first + 4 * inputs <= values.size(); first += 4 * inputs, rows += 4 * width) {
-    project_some<4>(projection, &values[first], inputs, rows);
+  for (; first + 4 <= words.size(); first += 4) {
+    project_some<4>(projection, &words[first], rows + first * width);
   }
-  for (; first < values.size(); first += inputs, rows += width) {
-    project_some<1>(projection, &values[first], inputs, rows);
+  for (; first < words.size(); ++first) {
+    project_some<1>(projection, &words[first], rows + first * width);
+  }
+}
+
+void project_together(const Projection& projection, const WordHashes* const* words,
+                      std::span<const Key* const> others, Key* row) {
+  const size_t width = projection.blocks.size() * kKeyBlock;
+  for (size_t column = 0; column < width; column += hn::Lanes(Tag())) {
+    auto keys = hn::Zero(Tag());
+    for (const Key* other : others) keys = hn::Xor(keys, hn::LoadU(Tag(), other + column));
+    for (const auto& [salts, input] : projection.blocks[column / kKeyBlock]) {
+      const auto value = hn::Set(Tag(), words[input.word][input.offset][input.attribute]);
+      keys = hn::Xor(keys, hn::Mul(value, hn::LoadU(Tag(), &salts[column % kKeyBlock])));
+    }
+    hn::StoreU(keys, Tag(), row + column);
   }
 }
 
 /// With the number of rows fixed, their addresses stay in registers.
 template <size_t kRows = 1>
-void combine_fixed(std::span<const Key* const> rows, size_t rows_per_part, size_t count, Key* out) {
+void combine_fixed(std::span<const PickedRows> picked, size_t parts, size_t count, Key* out) {
   if constexpr (kRows < kMostRowsPerPart) {
-    if (rows_per_part > kRows) return combine_fixed<kRows + 1>(rows, rows_per_part, count, out);
+    if (picked.size() > kRows) return combine_fixed<kRows + 1>(picked, parts, count, out);
   }
-  for (size_t first = 0; first < rows.size(); first += kRows, out += count) {
+  for (size_t part = 0; part < parts; ++part, out += count) {
     std::array<const Key*, kRows> own;
-    for (size_t row = 0; row < kRows; ++row) own[row] = rows[first + row];
+    for (size_t row = 0; row < kRows; ++row)
+      own[row] = picked[row].rows + picked[row].offsets[part];
     for (size_t column = 0; column < count; column += hn::Lanes(Tag())) {
       auto keys = hn::LoadU(Tag(), own[0] + column);
       for (size_t row = 1; row < kRows; ++row)
@@ -65,8 +79,8 @@ void combine_fixed(std::span<const Key* const> rows, size_t rows_per_part, size_
   }
 }
 
-void combine(std::span<const Key* const> rows, size_t rows_per_part, size_t count, Key* out) {
-  combine_fixed(rows, rows_per_part, count, out);
+void combine(std::span<const PickedRows> picked, size_t parts, size_t count, Key* out) {
+  combine_fixed(picked, parts, count, out);
 }
 
 }  // namespace arcmix::HWY_NAMESPACE
@@ -75,23 +89,28 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace arcmix {
 
-HWY_EXPORT(project);
+HWY_EXPORT(project_each);
+HWY_EXPORT(project_together);
 HWY_EXPORT(combine);
 
-void Projection::set_salt(size_t input, size_t column, Key salt) {
+void Projection::set_salt(Input input, size_t column, Key salt) {
   std::vector<Term>& terms = blocks[column / kKeyBlock];
   auto term = std::ranges::find(terms, input, &Term::input);
   if (term == terms.end()) term = terms.insert(term, {{}, input});
   term->salts[column % kKeyBlock] = salt;
 }
 
-void project_rows(const Projection& projection, std::span<const uint32_t> values, size_t inputs,
-                  Key* rows) {
-  HWY_DYNAMIC_DISPATCH(project)(projection, values, inputs, rows);
+void project_rows(const Projection& projection, std::span<const WordHashes> words, Key* rows) {
+  HWY_DYNAMIC_DISPATCH(project_each)(projection, words, rows);
 }
 
-void combine_rows(std::span<const Key* const> rows, size_t rows_per_part, size_t count, Key* keys) {
-  HWY_DYNAMIC_DISPATCH(combine)(rows, rows_per_part, count, keys);
+void project_row(const Projection& projection, const WordHashes* const* words,
+                 std::span<const Key* const> others, Key* row) {
+  HWY_DYNAMIC_DISPATCH(project_together)(projection, words, others, row);
+}
+
+void combine_rows(std::span<const PickedRows> picked, size_t parts, size_t count, Key* keys) {
+  HWY_DYNAMIC_DISPATCH(combine)(picked, parts, count, keys);
 }
 
 }  // namespace arcmix

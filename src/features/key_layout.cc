@@ -12,10 +12,8 @@ Key salt_of(std::string_view item, uint64_t template_hash) {
 void add_atom(KeyLayout& layout, size_t column, const Atom& atom, Key salt) {
   auto inputs = std::ranges::find(layout.roles, atom.role, &KeyLayout::RoleInputs::role);
   if (inputs == layout.roles.end())
-    inputs = layout.roles.insert(inputs, {atom.role, {}, Projection(layout.width)});
-  const size_t row = std::ranges::find(inputs->atoms, atom) - inputs->atoms.begin();
-  if (row == inputs->atoms.size()) inputs->atoms.push_back(atom);
-  inputs->projection.set_salt(row, column, salt);
+    inputs = layout.roles.insert(inputs, {atom.role, Projection(layout.width)});
+  inputs->projection.set_salt({0, atom.offset, atom.attribute}, column, salt);
 }
 
 /// XORs `key_of(state)` into one column of each of a group's rows.

@@ -13,10 +13,9 @@ namespace arcmix {
 /// that template and item. So whatever one word, or one state of a link group, adds to the keys of
 /// all templates is a row that is made once, and a part's keys are the XOR of a few such rows.
 struct KeyLayout {
-  /// The single-valued atoms of one role, which are the inputs of `projection`.
+  /// What the single-valued atoms of one role add.
   struct RoleInputs {
     Role role;
-    std::vector<Atom> atoms;
     Projection projection;
   };
 

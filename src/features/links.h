@@ -63,16 +63,10 @@ constexpr std::array<LinkDigit, kLinkNames.size()> kLinkDigits{{
 }};
 
 /// The direction, and the class of the distance.
-inline uint32_t place_state(bool rightwards, size_t distance) {
-  static constexpr auto kClasses = [] {
-    std::array<uint8_t, kDistanceClassEnds.back() + 2> classes{};
-    for (size_t length = 0; length < classes.size(); ++length) {
-      classes[length] =
-          std::ranges::lower_bound(kDistanceClassEnds, length) - kDistanceClassEnds.begin();
-    }
-    return classes;
-  }();
-  return kSides * kClasses[std::min(distance, kClasses.size() - 1)] + (rightwards ? 1 : 0);
+constexpr uint32_t place_state(bool rightwards, size_t distance) {
+  uint32_t shorter_classes = 0;
+  for (const size_t end : kDistanceClassEnds) shorter_classes += end < distance ? 1 : 0;
+  return kSides * shorter_classes + (rightwards ? 1 : 0);
 }
 
 /// For case, number, gender and person: unknown, the same or different.
@@ -93,37 +87,26 @@ inline uint32_t agreement_state(const WordHashes& a, const WordHashes& b) {
   return kDigits[known] + kDigits[known & different];
 }
 
-/// Answers in constant time what lies strictly between two positions, given in ascending order.
+/// What the links between two words of a sentence are worked out from, in constant time. The lists
+/// have a number for each position up to `Words::absent()`, so that vectors can read them.
 class Gaps {
  public:
+  static constexpr int kCountBits = 10;
+
+  /// The sentence must have fewer than 2^kCountBits words.
   Gaps(const Words& words, Arena& arena);
 
-  /// Verbs, punctuation and conjunctions, each as none, one or more.
-  uint32_t counts_state(size_t left, size_t right) const {
-    // All fields at once: adding k less than the top bit carries into it for a count of k or more.
-    constexpr uint64_t kOnes = UINT64_MAX / UINT16_MAX;
-    constexpr int kTopBit = kCountBits - 1;
-    const uint64_t counts = running_counts_[right - 1] - running_counts_[left];
-    const auto at_least = [&](uint64_t k) {
-      return (counts + ((1U << kTopBit) - k) * kOnes) >> kTopBit & kOnes;
-    };
-    // The product's top field is the sum of the upper three fields, each times its digit's worth.
-    constexpr uint64_t kWorths =
-        uint64_t{states_of(0)} << 2 * kCountBits | states_of(1) << kCountBits | states_of(2);
-    return static_cast<uint32_t>((at_least(1) + at_least(2)) * kWorths >> 3 * kCountBits);
-  }
+  /// The verbs, punctuation and conjunctions up to and with each word, in kCountBits each.
+  const uint32_t* running_counts() const { return running_counts_.data(); }
+  /// The nearest later word with the same coarse tag in the low half, and the next in the high one.
+  /// Where there is none, they are past the last word.
+  const uint32_t* later_twins() const { return later_twins_.data(); }
+  /// The same for earlier words, with 0 for none.
+  const uint32_t* earlier_twins() const { return earlier_twins_.data(); }
+  /// A byte for each of kAgreeing: 0 for no value, and else a number that equal values share.
+  const uint32_t* agreeing() const { return agreeing_.data(); }
 
-  /// Words with the coarse tag of the head, and of the dependent, each as none, one or more.
-  uint32_t twins_state(size_t head, size_t dependent) const {
-    const auto [left, right] = std::minmax(head, dependent);
-    const uint32_t after = next_twin_[left];
-    const uint32_t before = previous_twin_[right];
-    const uint32_t of_left = uint32_t{after < right} + uint32_t{next_twin_[after] < right};
-    const uint32_t of_right = uint32_t{before > left} + uint32_t{previous_twin_[before] > left};
-    return head < dependent ? of_left + kAnswers * of_right : of_right + kAnswers * of_left;
-  }
-
-  /// Calls `visit` once with each coarse tag.
+  /// Calls `visit` once with each coarse tag strictly between the two.
   template <class Visit>
   void for_each_tag(size_t left, size_t right, Visit visit) const {
     if (right - left < 2) return;
@@ -139,12 +122,13 @@ class Gaps {
   static constexpr size_t kMostTags = 64;
 
  private:
-  static constexpr int kCountBits = 16;
+  void number_agreeing(const Words& words);
 
   size_t pitch_;
-  std::span<uint64_t> running_counts_;  // A field for each WordClass, up to and with each word.
-  std::span<uint16_t> next_twin_;
-  std::span<uint16_t> previous_twin_;
+  std::span<uint32_t> running_counts_;
+  std::span<uint32_t> later_twins_;
+  std::span<uint32_t> earlier_twins_;
+  std::span<uint32_t> agreeing_;
   std::span<uint32_t> tags_;
   std::span<uint64_t> tag_sets_;  // At level k, the tags of the 2^k words from each position on.
 };

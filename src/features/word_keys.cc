@@ -19,28 +19,28 @@ size_t group_state(LinkGroup group, const Words& words, const Surroundings& arou
 
 WordKeys::WordKeys(const TemplateSet& templates, Section section)
     : layout_(templates, section), projection_(layout_.width) {
-  for (const KeyLayout::RoleInputs& inputs : layout_.roles) {
+  for (size_t role = 0; role < layout_.roles.size(); ++role) {
     for (size_t block = 0; block < projection_.blocks.size(); ++block) {
-      for (const auto& [salts, input] : inputs.projection.blocks[block]) {
-        projection_.blocks[block].push_back({salts, atoms_.size() + input});
+      for (Projection::Term term : layout_.roles[role].projection.blocks[block]) {
+        term.input.word = role;
+        projection_.blocks[block].push_back(term);
       }
     }
-    atoms_.insert(atoms_.end(), inputs.atoms.begin(), inputs.atoms.end());
   }
 }
 
 std::span<Key> WordKeys::of(const Words& words, const Surroundings& around, Arena& arena) const {
-  const size_t width = layout_.width;
-  const std::span<Key> row = arena.filled<Key>(width, 0);
-  BoundedList<uint32_t> values(arena, atoms_.size());
-  for (const Atom& atom : atoms_) {
-    values.push_back(words[ptrdiff_t{around[atom.role]} + atom.offset][atom.attribute]);
+  std::array<const WordHashes*, kRoleNames.size()> in_roles;
+  for (size_t i = 0; i < layout_.roles.size(); ++i)
+    in_roles[i] = &words[around[layout_.roles[i].role]];
+  std::array<const Key*, kGroupStates.size()> links;
+  for (size_t i = 0; i < layout_.groups.size(); ++i) {
+    const auto& [group, rows] = layout_.groups[i];
+    links[i] = &rows[group_state(group, words, around) * layout_.width];
   }
-  if (!atoms_.empty()) project_rows(projection_, values.items(), atoms_.size(), row.data());
-  for (const KeyLayout::GroupRows& group : layout_.groups) {
-    const Key* other = &group.rows[group_state(group.group, words, around) * width];
-    for (size_t column = 0; column < width; ++column) row[column] ^= other[column];
-  }
+  const std::span<Key> row = arena.allocate<Key>(layout_.width);
+  project_row(projection_, in_roles.data(), std::span(links).first(layout_.groups.size()),
+              row.data());
   if (layout_.repeats.empty()) return row.first(layout_.count);
 
   const auto keys = arena.allocate<Key>(layout_.single + layout_.repeats.size() * kMostFeats);

@@ -27,8 +27,7 @@ class WordKeys {
 
  private:
   KeyLayout layout_;
-  std::vector<Atom> atoms_;  // Of all roles: the inputs of `projection_`.
-  Projection projection_;
+  Projection projection_;  // Of the words in all of the layout's roles.
 };
 
 }  // namespace arcmix

@@ -67,7 +67,7 @@ class PartScorer {
   /// On the input's scale.
   std::span<Score> scores(std::span<const Part> parts, Arena& arena) const {
     constexpr size_t kKeysPerBatch = 2048;  // A batch's keys stay in the first-level cache.
-    const size_t batch = kKeysPerBatch / std::max(keys_.layout().width, kKeyBlock);
+    const size_t batch = kKeysPerBatch / std::max<size_t>(keys_.layout().count, 1);
     const std::span<Score> result = arena.allocate<Score>(parts.size());
     for (size_t first = 0; first < parts.size(); first += batch) {
       const Arena::Scope scope(arena);

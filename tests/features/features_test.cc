@@ -119,12 +119,17 @@ TEST(PartKeys, MatchPlainStringFeaturesOneToOneOnEveryInstructionSet) {
       const Gaps gaps(words, arena);
       const PartKeys keys(layout, words, gaps, arena);
       const auto absent = static_cast<uint16_t>(words.absent());
+      std::vector<Part> parts;
       for (uint16_t h = 1; h <= length; ++h) {
-        for (uint16_t d = 1; d <= length; ++d, ++arc) {
-          if (h == d) continue;
-          const Part part{h, d, absent, absent, absent, h < d};
-          for (const Key key : keys.of({&part, 1}, arena).keys) arcs_by_key[key].push_back(arc);
-          for (const auto& text : plain_features(tokens, h, d)) arcs_by_string[text].push_back(arc);
+        for (uint16_t d = 1; d <= length; ++d) {
+          if (h != d) parts.push_back({h, d, absent, absent, absent, h < d});
+        }
+      }
+      const KeyGroups groups = keys.of(parts, arena);
+      for (size_t i = 0, key = 0; i < parts.size(); ++i, ++arc) {
+        for (; key < groups.ends[i]; ++key) arcs_by_key[groups.keys[key]].push_back(arc);
+        for (const auto& text : plain_features(tokens, parts[i].head, parts[i].dependent)) {
+          arcs_by_string[text].push_back(arc);
         }
       }
     }

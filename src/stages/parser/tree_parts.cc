@@ -14,9 +14,12 @@ class PendingParts {
  public:
   PendingParts(const PartScorer& scorer, Arena& arena)
       : scorer_(scorer),
+        has_templates_(!scorer.empty()),
         arena_(arena),
         parts_(arena.allocate<Part>(kCapacity).data()),
         targets_(arena.allocate<Score*>(kCapacity).data()) {}
+
+  bool has_templates() const { return has_templates_; }
 
   void add(const Part& part, Score& target) { add_if(true, part, target); }
 
@@ -39,6 +42,7 @@ class PendingParts {
   static constexpr size_t kCapacity = 1024;
 
   const PartScorer& scorer_;
+  bool has_templates_;
   Arena& arena_;
   Part* parts_;
   Score** targets_;
@@ -56,22 +60,32 @@ class AutomataScorer {
         by_step_(arena.filled<Score>(automata.step_count(), 0)),
         by_state_(arena.filled<Score>(automata.state_count() * automata.stride(), 0)) {}
 
-  void score(PartKind kind, const PartScorer& scorer, Arena& arena) const {
+  void score(const PartScorers& scorers, Arena& arena) const {
     const Arena::Scope scope(arena);
-    PendingParts pending(scorer, arena);
+    PendingParts siblings(scorers[kSiblings], arena);
+    PendingParts grandparents(scorers[kGrandparents], arena);
+    PendingParts grand_siblings(scorers[kGrandSiblings], arena);
+    PendingParts triples(scorers[kTriSiblings], arena);
+    const bool has_triples = triples.has_templates() && !automata_.triple_scores().empty();
     for_each_state([&](const Automaton& automaton, size_t to, Part part) {
-      if (kind == kGrandparents) return list_grandparents(automaton, to, part, pending);
+      const bool is_certain = automaton.is_certain(to);
+      if (grandparents.has_templates() && to != automaton.stop()) {
+        list_slots(part, is_certain, slots_at(automaton, to), grandparents);
+      }
       for (size_t from = automaton.earliest_before(to); from < to; ++from) {
         part.sibling = word_at(automaton, from);
         const size_t step = automaton.step(from, to);
-        const bool certain =
-            from + 1 == to && automaton.is_certain(from) && automaton.is_certain(to);
-        if (kind == kSiblings && !certain) pending.add(part, by_step_[step]);
-        if (kind == kGrandSiblings) list_slots(part, certain, automata_.step_scores(step), pending);
-        if (kind == kTriSiblings && from > 0) list_triples(automaton, from, to, part, pending);
+        const bool certain = is_certain && from + 1 == to && automaton.is_certain(from);
+        siblings.add_if(siblings.has_templates() && !certain, part, by_step_[step]);
+        if (grand_siblings.has_templates()) {
+          list_slots(part, certain, automata_.step_scores(step), grand_siblings);
+        }
+        if (has_triples && from > 0) list_triples(automaton, from, to, part, triples);
       }
     });
-    pending.score();
+    for (PendingParts* pending : {&siblings, &grandparents, &grand_siblings, &triples}) {
+      pending->score();
+    }
   }
 
   /// Adds arcs, siblings and grandparents to the steps, which hold the grand-siblings.
@@ -86,12 +100,19 @@ class AutomataScorer {
       for (size_t from = automaton.earliest_before(to); from < to; ++from) {
         const Score shared = arc + by_step_[automaton.step(from, to)];
         Score* step = automata_.step_scores(automaton.step(from, to));
-        for (size_t slot = 0; slot < slots; ++slot) step[slot] += shared + grandparents[slot];
+        for (size_t slot = 0; slot < slots; slot += HeadAutomata::kSlotBlock) {
+          add_block(shared, grandparents + slot, step + slot);
+        }
       }
     });
   }
 
  private:
+  /// A loop of fixed length is a vector instruction or two.
+  static void add_block(Score shared, const Score* __restrict own, Score* __restrict sums) {
+    for (size_t i = 0; i < HeadAutomata::kSlotBlock; ++i) sums[i] += shared + own[i];
+  }
+
   /// Calls `visit(automaton, state, its arc)` for each state but the starts.
   template <class Visit>
   void for_each_state(Visit visit) const {
@@ -111,12 +132,6 @@ class AutomataScorer {
 
   Score* slots_at(const Automaton& automaton, size_t state) const {
     return &by_state_[(automaton.first_state + state) * automata_.stride()];
-  }
-
-  void list_grandparents(const Automaton& automaton, size_t to, Part part,
-                         PendingParts& pending) const {
-    if (to == automaton.stop()) return;
-    list_slots(part, automaton.is_certain(to), slots_at(automaton, to), pending);
   }
 
   void list_slots(Part part, bool certain, Score* targets, PendingParts& pending) const {
@@ -185,10 +200,7 @@ void score_automata(const PartScorers& scorers, const ParserInput& input,
                     Arena& arena) {
   const Arena::Scope scope(arena);
   const AutomataScorer scorer(input, automata, crossing, arena);
-  for (const PartKind kind : {kSiblings, kGrandparents, kGrandSiblings, kTriSiblings}) {
-    if (kind == kTriSiblings && automata.triple_scores().empty()) continue;
-    if (!scorers[kind].empty()) scorer.score(kind, scorers[kind], arena);
-  }
+  scorer.score(scorers, arena);
   scorer.fold(arc_scores);
 }
 
