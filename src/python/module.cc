@@ -73,6 +73,7 @@ Warn collect_into(Lines& warnings) {
   return [&warnings](const std::string& marked) { warnings.push_back(in_python_terms(marked)); };
 }
 
+template <class Thrown>
 void translate_error(const std::exception_ptr& thrown, void* error_type) {
   try {
     std::rethrow_exception(thrown);
@@ -80,7 +81,7 @@ void translate_error(const std::exception_ptr& thrown, void* error_type) {
     // Python picks the subclass, such as FileNotFoundError, by the number.
     const nb::object file = nb::steal(PyUnicode_DecodeFSDefault(error.file.c_str()));
     PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, error.cause, file).ptr());
-  } catch (const Error& error) {
+  } catch (const Thrown& error) {
     PyErr_SetString(static_cast<PyObject*>(error_type), in_python_terms(error.marked()).c_str());
   }
 }
@@ -392,7 +393,10 @@ void define_module(nb::module_& module) {
       "arcmix.Error", "Bad data, a bad option, or a model that cannot do what is asked.",
       PyExc_ValueError, nullptr);
   module.attr("Error") = nb::handle(error);
-  nb::register_exception_translator(translate_error, error);
+  nb::register_exception_translator(translate_error<Error>, error);
+  PyObject* refused = PyErr_NewException("arcmix._core.RefusedSource", error, nullptr);
+  module.attr("RefusedSource") = nb::handle(refused);
+  nb::register_exception_translator(translate_error<RefusedSource>, refused);
   module.attr("version") = ARCMIX_VERSION;
   nb::set_leak_warnings(false);  // A daemon thread may well hold a model when Python exits.
 

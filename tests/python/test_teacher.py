@@ -13,7 +13,9 @@ from support import ROOT, SAMPLE, output_of
 
 import arcmix
 from arcmix import _core
+from arcmix.teacher import training
 from arcmix.teacher.__main__ import main
+from arcmix.teacher.precision import predicting
 from arcmix.teacher.texts import Sieve
 
 GOLD = ["--train", SAMPLE / "train.conllu", "--dev", SAMPLE / "dev.conllu"]
@@ -87,6 +89,47 @@ def test_a_teacher_learns_and_is_stored_without_pickles(teacher):
         json.loads((teacher / "teacher.json").read_text())["dev_las"], abs=1
     )
     assert las > 25
+
+
+def test_a_stopped_teacher_carries_on_exactly(encoder, monkeypatch, capsys):
+    command = ["train", *GOLD, "--encoder", encoder, "--epochs", 4, "--teacher"]
+    assert teach(*command, "whole") == 0
+
+    def stop_after_two(line):
+        if line.startswith("teacher epoch 2"):
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched:
+        patched.setattr(training, "say", stop_after_two)
+        assert teach(*command, "parts") == 130
+    capsys.readouterr()
+    assert teach(*command, "parts") == 0
+    assert "teacher epoch 2" not in capsys.readouterr().err
+    whole, parts = (Path(name, "model.safetensors").read_bytes() for name in ("whole", "parts"))
+    assert whole == parts
+    assert sorted(path.name for path in Path().iterdir()) == ["parts", "whole"]
+
+
+def test_int8_is_close_to_float32_beside_a_huge_input():
+    torch.manual_seed(1)
+    layers = torch.nn.Sequential(torch.nn.Linear(64, 32))
+    inputs = torch.randn(2, 50, 64)
+    inputs[..., 7] += 100
+    exact = layers(inputs[1])
+    with predicting(layers, "int8", lambda: layers(inputs[0])):
+        error = (layers(inputs[1]) - exact).abs().mean()
+    assert 0 < error < 0.05
+    assert layers(inputs[1]).equal(exact)
+
+
+def test_a_source_in_another_language_is_refused_with_a_type_of_its_own():
+    gold, foreign = (
+        [s for _ in range(4) for s in arcmix.read(SAMPLE / "train.conllu")] for _ in range(2)
+    )
+    for word in (word for sentence in foreign for word in sentence):
+        word.form += "ek"
+    with pytest.raises(_core.RefusedSource, match="another language"):
+        arcmix.train(gold, also=foreign)
 
 
 def test_a_stored_teacher_of_version_1_labels_as_it_did():

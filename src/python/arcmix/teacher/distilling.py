@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 
 import arcmix
-from arcmix import Error, Model, Sentence
+from arcmix import Error, Model, Sentence, _core
 from arcmix.teacher import training
 from arcmix.teacher.files import duration, find_files, fingerprint, replacing, require_room, say
 from arcmix.teacher.labelling import write_labelled
@@ -53,9 +53,7 @@ class Distillation:
     def _train_student(self) -> Model | None:
         try:
             return self._train("student.model", self.work / "labelled")
-        except Error as error:
-            if "plainly differs" not in str(error):
-                raise
+        except _core.RefusedSource as error:
             say(f"the labels are of no use, as the teacher is poor or the text foreign: {error}")
             return None
 
@@ -72,13 +70,12 @@ class Distillation:
                 raise Error(f"{output}: this file is not a model; --force replaces it") from None
         require_room(output, 64 << 20)
         if not (self.work / "teacher" / SETTINGS).exists():
-            weights = load_encoder(self.recipe.encoder)[0].num_parameters()
-            require_room(self.work, 4 * weights + _BYTES_PER_TEXT_BYTE * size)
+            for_teacher = training.bytes_needed(load_encoder(self.recipe.encoder)[0])
+            require_room(self.work, for_teacher + _BYTES_PER_TEXT_BYTE * size)
 
     @contextlib.contextmanager
     def _claim_folder(self, files: list[Path]) -> Iterator[None]:
-        gold = [list(map(str, part)) for part in (self.gold.train, self.gold.dev)]
-        inputs = fingerprint(files, gold, self.recipe, self.reader) + "\n"
+        inputs = fingerprint(files, self.gold.as_text(), self.recipe, self.reader) + "\n"
         self.work.mkdir(mode=0o700, exist_ok=True)
         if not (self.work / _MARK).exists() and any(self.work.iterdir()):
             raise Error(f"{self.work}: this folder has other files; choose another for --work")

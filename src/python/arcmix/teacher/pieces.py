@@ -10,7 +10,6 @@ import torch
 from arcmix import Sentence
 from arcmix.teacher.network import Batch
 
-_BATCH_PIECES = 1000
 _MOST_PIECES = 510
 _MOST_PIECES_OF_A_WORD = 8  # The rest of an address tells nothing more.
 
@@ -78,11 +77,11 @@ def padded(rows: list[list[int]], fill: int, device: Any) -> torch.Tensor:
     return torch.tensor([row + [fill] * (width - len(row)) for row in rows], device=device)
 
 
-def group_by_size(windows: Iterable[Window]) -> list[list[Window]]:
+def group_by_size(windows: Iterable[Window], most_pieces: int) -> list[list[Window]]:
     """Windows of like size go together, so that little of a batch is padding."""
     groups: list[list[Window]] = []
     for window in sorted(windows, key=Window.size):
-        if not groups or (len(groups[-1]) + 1) * (window.size() + 2) > _BATCH_PIECES:
+        if not groups or (len(groups[-1]) + 1) * (window.size() + 2) > most_pieces:
             groups.append([])
         groups[-1].append(window)
     return groups

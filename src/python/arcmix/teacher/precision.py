@@ -3,11 +3,11 @@
 import contextlib
 import functools
 import time
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
+from torch import Tensor, nn
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -16,15 +16,54 @@ def autocast(precision: str) -> Any:
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=precision == "bfloat16")
 
 
-def in_precision(module: Any, precision: str) -> Any:
-    """For int8 it is a copy, which cannot learn."""
-    if precision != "int8":
-        return module
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # PyTorch is moving this to a package of its own.
-        return torch.ao.quantization.quantize_dynamic(
-            module, {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-        )
+class _Int8Linear(nn.Module):
+    """Encoders have a few huge values, which would leave the others no bits. So each token has a
+    scale of its own, and inputs with high `peaks` pass half of that on to the weights (SmoothQuant:
+    Xiao and others, 2023)."""
+
+    def __init__(self, layer: nn.Linear, peaks: Tensor) -> None:
+        super().__init__()
+        excess = (peaks / peaks.median().clamp(min=1e-8)).clamp(min=1).sqrt()
+        weights, scales = _in_bytes(layer.weight * excess)
+        self._damping, self._weights, self._scales = 1 / excess, weights.T, scales.T
+        self._bias = torch.zeros(()) if layer.bias is None else layer.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows, scales = _in_bytes(inputs.flatten(0, -2) * self._damping)
+        outputs = torch._int_mm(rows, self._weights).float().mul_(scales)
+        torch.addcmul(self._bias, outputs, self._scales, out=outputs)
+        return outputs.unflatten(0, inputs.shape[:-1])
+
+
+def _in_bytes(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """With the scale of each. It overwrites `rows`."""
+    scales = torch.maximum(rows.amax(-1, True), -rows.amin(-1, True)).clamp_(min=1e-8) / 127
+    return rows.mul_(scales.reciprocal()).round_().to(torch.int8), scales
+
+
+def _in_int8(module: nn.Module, try_out: Callable[[], object]) -> dict[str, nn.Module]:
+    """By name, a stand-in for each linear layer that `try_out` uses."""
+    names = {layer: name for name, layer in module.named_modules() if isinstance(layer, nn.Linear)}
+    stand_ins: dict[str, nn.Module] = {}
+
+    def watch(layer: nn.Linear, inputs: tuple[Tensor]) -> None:
+        stand_ins[names[layer]] = _Int8Linear(layer, inputs[0].flatten(0, -2).abs().amax(0))
+
+    with contextlib.ExitStack() as hooks:
+        for layer in names:
+            hooks.callback(layer.register_forward_pre_hook(watch).remove)
+        try_out()
+    return stand_ins
+
+
+@contextlib.contextmanager
+def predicting(module: nn.Module, precision: str, try_out: Callable[[], object]) -> Iterator[None]:
+    """The module cannot learn until it ends. `try_out` runs it on some fixed input."""
+    with torch.inference_mode(), autocast(precision), contextlib.ExitStack() as undo:
+        for name, stand_in in (_in_int8(module, try_out) if precision == "int8" else {}).items():
+            undo.callback(module.set_submodule, name, module.get_submodule(name))
+            module.set_submodule(name, stand_in)
+        yield
 
 
 @functools.cache
@@ -33,11 +72,11 @@ def faster_precisions() -> list[str]:
     if DEVICE.type == "cuda":
         return ["bfloat16"] if torch.cuda.is_bf16_supported(including_emulation=False) else []
     seconds = {}
+    layer = nn.Sequential(nn.Linear(768, 3072))
+    work = functools.partial(layer, torch.ones(300, 768))
     for precision in ("float32", "bfloat16", "int8"):
         with contextlib.suppress(RuntimeError, AttributeError):  # This build or CPU lacks it.
-            layer = in_precision(torch.nn.Sequential(torch.nn.Linear(768, 768)), precision)
-            with torch.inference_mode(), autocast(precision):
-                work = functools.partial(layer, torch.ones(1000, 768))
+            with predicting(layer, precision, work):
                 seconds[precision] = min(_time(work) for _ in range(4))
     faster = [name for name in seconds if 1.3 * seconds[name] < seconds["float32"]]
     return sorted(faster, key=seconds.__getitem__)

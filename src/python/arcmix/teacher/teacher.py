@@ -17,12 +17,13 @@ import transformers
 from arcmix import Error, Sentence, _core
 from arcmix.teacher.network import Network
 from arcmix.teacher.pieces import Splitter, Window, group_by_size, padded
-from arcmix.teacher.precision import DEVICE, autocast, faster_precisions, in_precision
+from arcmix.teacher.precision import DEVICE, faster_precisions, predicting
 
 SETTINGS = "teacher.json"
 WEIGHTS = "model.safetensors"
 _VERSION = 1
 _SORTED_WORDS = 20_000  # So many are read ahead, to batch them by length.
+_BATCH_PIECES = 300 if DEVICE.type == "cpu" else 4000  # On a CPU, a batch stays in the cache.
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -116,12 +117,12 @@ class Teacher:
 
     def annotate(self, sentences: Iterable[Sentence], precision: str) -> Iterator[Sentence]:
         """Replaces the tags and trees of the sentences, and yields them in order."""
-        network = in_precision(self.network.eval(), precision)
+        self.network.eval()
         for block in in_blocks(sentences, _SORTED_WORDS):
             windows = [window for sentence in block for window in self.splitter.windows(sentence)]
-            with torch.inference_mode(), autocast(precision):
-                for group in group_by_size(windows):
-                    self._annotate(network, group)
+            with predicting(self.network.encoder, precision, self._try_out):
+                for group in group_by_size(windows, _BATCH_PIECES):
+                    self._annotate(group)
             for sentence in block:
                 # The root of each later window of a long sentence goes under the first one.
                 first, *others = (word for word in sentence if word.head == 0)
@@ -129,7 +130,14 @@ class Teacher:
                     word.head = first.id
             yield from block
 
-    def _annotate(self, network: Network, windows: list[Window]) -> None:
+    def _try_out(self) -> None:
+        """The encoder's huge values are in the same places whatever it reads."""
+        words = "It is 9 o'clock, and (as Ann said) we don't know why they left.".split()
+        windows = list(self.splitter.windows(Sentence(words * 2)))
+        self.network(self.splitter.batch(windows, DEVICE))
+
+    def _annotate(self, windows: list[Window]) -> None:
+        network = self.network
         batch = self.splitter.batch(windows, DEVICE)
         vectors = network(batch)
         trees = [

@@ -1,0 +1,155 @@
+"""The epochs of fine-tuning, and the checkpoint from which they carry on."""
+
+import random
+import time
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, nll_loss
+
+from arcmix import Error, Sentence, Word
+from arcmix.teacher.files import duration, say
+from arcmix.teacher.pieces import Window, group_by_size, padded
+from arcmix.teacher.precision import DEVICE, autocast, faster_precisions
+from arcmix.teacher.teacher import Teacher
+
+_UNKNOWN = -100  # What PyTorch's losses pass over.
+_TIMED_STEPS = 6
+_STEP_PIECES = 1000
+_ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
+
+
+class Trainer:
+    def __init__(self, teacher: Teacher, sentences: list[Sentence], epochs: int, seed: int) -> None:
+        self._teacher, self._epochs, self._seed = teacher, epochs, seed
+        self._numbers = {
+            column: {value: number for number, value in enumerate(values)}
+            for column, values in teacher.settings.classes.items()
+        }
+        self._windows = [w for sentence in sentences for w in teacher.splitter.windows(sentence)]
+        self.precision = "bfloat16" if "bfloat16" in faster_precisions() else "float32"
+        self.epochs_done = 0
+        self.best_las = -1.0
+        self._best: dict[str, Tensor] = {}
+
+        network = teacher.network
+        # The embeddings are most of a multilingual encoder, and a treebank has few of its pieces.
+        network.encoder.get_input_embeddings().requires_grad_(False)
+        self._learning = {name: p for name, p in network.named_parameters() if p.requires_grad}
+        pretrained = [p for name, p in self._learning.items() if name.startswith("encoder.")]
+        new = [p for name, p in self._learning.items() if not name.startswith("encoder.")]
+        # A deeper encoder needs smaller steps.
+        self._rates = (9e-4 / network.encoder.config.num_hidden_layers, 2e-3)
+        self._optimiser = torch.optim.AdamW([{"params": pretrained}, {"params": new}], fused=True)
+
+    def announce(self, encoder: str, dev_share: float) -> None:
+        """Times a few steps, which change no weight."""
+        groups = group_by_size(self._windows, _STEP_PIECES)
+        sample = groups[:: len(groups) // _TIMED_STEPS + 1]
+        start = time.monotonic()
+        for group in sample:
+            self._loss(group).backward()
+        self._optimiser.zero_grad()
+        # Scoring a word takes about a third as long as learning from it.
+        per_epoch = (time.monotonic() - start) / len(sample) * len(groups) * (1.1 + dev_share / 3)
+        epochs = self._epochs - self.epochs_done
+        say(
+            f"training {encoder} for {epochs} epochs on the {DEVICE.type} in "
+            f"{self.precision}, which will take about {duration(per_epoch * epochs)}"
+        )
+
+    def run_epoch(self) -> float:
+        """Returns the mean loss. Its random numbers depend only on the seed and the epoch."""
+        draw = random.Random(f"{self._seed} {self.epochs_done}")
+        torch.manual_seed(draw.getrandbits(63))
+        self._teacher.network.train()
+        groups = group_by_size(draw.sample(self._windows, len(self._windows)), _STEP_PIECES)
+        draw.shuffle(groups)
+        steps, total = len(groups) * self._epochs, 0.0
+        for step, group in enumerate(groups, len(groups) * self.epochs_done):
+            warm_up, decay = (step + 1) / (steps // 10 + 1), 1 - step / steps
+            for weights, rate in zip(self._optimiser.param_groups, self._rates, strict=True):
+                weights["lr"] = rate * min(warm_up, decay)
+            loss = self._loss(group)
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self._learning.values(), 5)
+            self._optimiser.step()
+            self._optimiser.zero_grad()
+            total += loss.item()
+        self.epochs_done += 1
+        return total / len(groups)
+
+    def keep_if_best(self, las: float) -> None:
+        if las >= self.best_las:
+            self.best_las = las
+            self._best = {n: p.detach().to("cpu", copy=True) for n, p in self._learning.items()}
+
+    def restore_best(self) -> None:
+        self._teacher.network.load_state_dict(self._best, strict=False)
+
+    def save(self, checkpoint: Path, inputs: str) -> None:
+        tensors = {f"best {name}": weights for name, weights in self._best.items()}
+        for name, weights in self._learning.items():
+            state = {"weights": weights.detach(), **self._optimiser.state[weights]}
+            tensors |= {f"{part} {name}": values for part, values in state.items()}
+        notes = {"inputs": inputs, "epochs": str(self.epochs_done), "las": repr(self.best_las)}
+        partial = checkpoint.with_name(f"{checkpoint.name}.partial")
+        try:
+            safetensors.torch.save_file(tensors, partial, notes)
+            partial.replace(checkpoint)
+        except safetensors.SafetensorError as error:
+            raise Error(f"{checkpoint}: cannot write it: {error}") from None
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def resume(self, checkpoint: Path, inputs: str) -> None:
+        """A checkpoint that is missing, damaged or of other `inputs` is passed over."""
+        try:
+            stored: Any = safetensors.safe_open(checkpoint, "pt")
+        except (OSError, safetensors.SafetensorError):
+            return
+        notes, parts = stored.metadata() or {}, set(stored.keys())
+        if notes.get("inputs") != inputs:
+            return
+        self.epochs_done, self.best_las = int(notes["epochs"]), float(notes["las"])
+        for name, weights in self._learning.items():
+            weights.detach().copy_(stored.get_tensor(f"weights {name}"))
+            self._best[name] = stored.get_tensor(f"best {name}").clone()
+            if f"step {name}" in parts:  # A layer that nothing reads has no state.
+                self._optimiser.state[weights] = {
+                    part: stored.get_tensor(f"{part} {name}").to(DEVICE, copy=True)
+                    for part in _ADAM_STATE
+                }
+        say(f"the teacher carries on after epoch {self.epochs_done}")
+
+    def _loss(self, windows: list[Window]) -> Any:
+        network = self._teacher.network
+        batch = self._teacher.splitter.batch(windows, DEVICE)
+        heads = padded([_heads_within(window) for window in windows], _UNKNOWN, DEVICE)
+        with autocast(self.precision):
+            vectors = network(batch)
+            head_scores = network.head_scores(vectors, batch.is_word)
+            class_scores = network.class_scores(vectors, heads.clamp(min=0))
+        loss = nll_loss(head_scores.flatten(0, 1), heads.flatten(), reduction="sum")
+        for column, scores in class_scores.items():
+            numbers = self._numbers[column]
+            rows = [
+                [numbers.get(str(getattr(w, column)), _UNKNOWN) for w in _words(x)] for x in windows
+            ]
+            wanted = padded(rows, _UNKNOWN, DEVICE)
+            if column == "label":
+                wanted[heads == _UNKNOWN] = _UNKNOWN
+            loss += cross_entropy(scores.float().flatten(0, 1), wanted.flatten(), reduction="sum")
+        return loss / batch.is_word.sum()
+
+
+def _words(window: Window) -> list[Word]:
+    return window.sentence.words[window.start : window.start + len(window.pieces)]
+
+
+def _heads_within(window: Window) -> list[int]:
+    places = {0: 0} | {word.id: word.id - window.start for word in _words(window)}
+    return [places.get(word.head or 0, _UNKNOWN) for word in _words(window)]
