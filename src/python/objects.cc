@@ -1,5 +1,7 @@
 #include "python/objects.h"
 
+#include <structmember.h>
+
 #include "base/strings.h"
 
 namespace arcmix {
@@ -34,17 +36,20 @@ class ObjectMaker::Strings {
 
 ObjectMaker::Slots::Slots(nb::handle of_class, std::initializer_list<const char*> names)
     : type(nb::borrow(of_class)) {
-  for (const char* name : names) descriptors.push_back(of_class.attr(name));
+  for (const char* name : names) {
+    const nb::object slot = of_class.attr(name);
+    if (!Py_IS_TYPE(slot.ptr(), &PyMemberDescr_Type)) throw nb::type_error("a slot is missing");
+    offsets.push_back(reinterpret_cast<PyMemberDescrObject*>(slot.ptr())->d_member->offset);
+  }
 }
 
 nb::object ObjectMaker::Slots::make(std::initializer_list<nb::handle> values) const {
   nb::object made = nb::steal(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type.ptr()), 0));
   if (!made.is_valid()) throw nb::python_error();
   const nb::handle* value = values.begin();
-  for (const nb::object& slot : descriptors) {
-    if (Py_TYPE(slot.ptr())->tp_descr_set(slot.ptr(), made.ptr(), (value++)->ptr()) != 0) {
-      throw nb::python_error();
-    }
+  for (const Py_ssize_t offset : offsets) {
+    *reinterpret_cast<PyObject**>(reinterpret_cast<char*>(made.ptr()) + offset) =
+        (value++)->inc_ref().ptr();
   }
   return made;
 }

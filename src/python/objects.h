@@ -17,14 +17,14 @@ class ObjectMaker {
  private:
   class Strings;
 
-  /// A class, with the descriptors of some of its slots.
+  /// A class, with the places of some of its slots in an instance.
   struct Slots {
     Slots(nanobind::handle of_class, std::initializer_list<const char*> names);
     /// An instance, without calling `__init__`.
     nanobind::object make(std::initializer_list<nanobind::handle> values) const;
 
     nanobind::object type;
-    std::vector<nanobind::object> descriptors;
+    std::vector<Py_ssize_t> offsets;
   };
 
   nanobind::object sentence_of(const Doc::Entry& sentence, size_t number, Strings& strings) const;
