@@ -74,8 +74,16 @@ std::span<int32_t> to_characters(std::string_view text, std::vector<int32_t>& bu
     std::copy(text.begin(), text.end(), buffer.begin());
     return {buffer.data(), text.size()};
   }
-  constexpr auto kNfc = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
   utf8proc_ssize_t length = 0;
+  const auto take_if_normal = [&](int32_t character) {
+    constexpr int32_t kFirstMark = 0x300;  // Normal form C changes no text below it.
+    buffer[length++] = character;
+    return character < kFirstMark;
+  };
+  if (all_characters(text, take_if_normal)) return {buffer.data(), static_cast<size_t>(length)};
+
+  constexpr auto kNfc = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+  length = 0;
   const bool decomposed = all_characters(text, [&](int32_t character) {
     const utf8proc_ssize_t added = utf8proc_decompose_char(
         character, buffer.data() + length, std::ssize(buffer) - length, kNfc, nullptr);

@@ -24,6 +24,13 @@ struct Lexeme {
     uint32_t base = 0;
   };
 
+  /// What a stage has worked out for it from its weights; see `Vocabulary::memo`.
+  struct Memo {
+    void* items = nullptr;
+    uint64_t edition = 0;
+  };
+  enum MemoKind : uint8_t { kTagScores, kLemmas, kMemoKinds };
+
   /// From the word's vector. `cluster` is 1 more than the broad cluster, and then the narrow one.
   /// `guesses` is how sure the guess is, from 1 to 3, then the likeliest tag, and then the next.
   void set_vector(uint16_t cluster, uint16_t guesses);
@@ -39,6 +46,7 @@ struct Lexeme {
   std::array<uint32_t, index_of(Attribute::kTag)> hashes{};
   KnownTags known;
   bool is_punctuation;
+  mutable std::array<Memo, kMemoKinds> memos{};
 };
 
 /// The characters that the attribute `form` is a hash of: in lower case, with 0 for any digit. They

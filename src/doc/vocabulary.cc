@@ -5,16 +5,22 @@
 namespace arcmix {
 
 Vocabulary::Vocabulary(const Inventory& inventory, const Lexicographer& model, size_t most_bytes)
-    : inventory_(inventory), model_(model), most_bytes_(most_bytes), entries_(most_bytes) {}
+    : inventory_(inventory),
+      model_(model),
+      most_bytes_(most_bytes),
+      entries_(std::min(most_bytes, kSmallBytes)) {}
 
 void Vocabulary::open() {
   if (open_docs_++ > 0 || bytes_ <= most_bytes_ * 7 / 8) return;
-  // The tables keep their size, unless one Doc has made them outgrow it by far.
-  if (bytes_ > 2 * most_bytes_) lexemes_ = {};
+  // It keeps its memory, unless one Doc has made it grow by far.
+  if (bytes_ > most_bytes_ + kSmallBytes) {
+    lexemes_ = {};
+    entries_.reset();
+  }
   lexemes_.clear();
   unlisted_labels_ = {};
   tags_ = {};
-  entries_.reset();
+  entries_.clear();
   bytes_ = 0;
 }
 

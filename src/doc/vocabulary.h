@@ -19,11 +19,14 @@ class Lexicographer {
 /// points to. An entry depends only on its text, so no result depends on what the cache holds.
 class Vocabulary {
  public:
-  /// Some 12,000 word types, which make up 95% of most text.
-  static constexpr size_t kUsualBytes = size_t{2} << 20;
+  /// For parsing: some 14,000 word types with their memos, which make up over nine tenths of most
+  /// text.
+  static constexpr size_t kUsualBytes = size_t{6} << 20;
+  /// For training, where few have memos.
+  static constexpr size_t kSmallBytes = size_t{2} << 20;
 
   /// With that, its entries and its tables together.
-  static constexpr size_t kMostResidentBytes = 2 * kUsualBytes;
+  static constexpr size_t kSmallResidentBytes = 2 * kSmallBytes;
 
   /// The first two must outlive it. Past `most_bytes`, it starts afresh between two Docs.
   Vocabulary(const Inventory& inventory, const Lexicographer& model,
@@ -35,6 +38,23 @@ class Vocabulary {
   const Lexeme& lexeme(std::string_view text);
   const Tags& tags(std::string_view upos, std::string_view xpos, std::string_view feats);
   const Relation& relation(std::string_view name);
+
+  /// The `count` items that a stage keeps for one of its lexemes. `fill` sets them the first time,
+  /// and again whenever the stage's weights have another `edition`, which is never 0. If the
+  /// vocabulary is full, they are made in `scratch` and not kept.
+  template <class Item, class Fill>
+  std::span<Item> memo(const Lexeme& lexeme, Lexeme::MemoKind kind, uint64_t edition, size_t count,
+                       Arena& scratch, Fill fill) {
+    Lexeme::Memo& memo = lexeme.memos[kind];
+    if (memo.items == nullptr && bytes_ < most_bytes_) {
+      bytes_ += count * sizeof(Item);
+      memo.items = entries_.pack<Item>(count);
+    }
+    const std::span items(memo.items ? static_cast<Item*>(memo.items) : scratch.pack<Item>(count),
+                          count);
+    if (memo.items == nullptr || std::exchange(memo.edition, edition) != edition) fill(items);
+    return items;
+  }
 
  private:
   friend class Doc;

@@ -25,6 +25,12 @@ struct NoText {};
 
 template <class Text>
 struct Counted {
+  /// Of the same id.
+  void add(const Counted& more) {
+    count += more.count;
+    if (only_in != more.only_in) only_in = Lexicon::kNoBlock;
+  }
+
   uint64_t id;
   uint64_t count;
   uint32_t estimate;  // Of its count on all ranks together, and never too low.
@@ -41,16 +47,44 @@ constexpr uint64_t kOnceInTrain = uint64_t{1} << 32;
 uint64_t one_in(const Example& sentence) { return sentence.is_from_also ? 1 : kOnceInTrain + 1; }
 
 /// Calls `add`, on one thread at a time, with the items that `collect(sentence, arena, items)`
-/// finds on any.
+/// finds on any. Each thread first sums those that it has seen lately, which are most.
 template <class Item, class Collect, class Add>
 void walk_items(const CountingPass& pass, Collect collect, Add add) {
+  constexpr size_t kRecentItems = (size_t{1} << 20) / sizeof(Item);
+  constexpr size_t kItemsPerTurn = 256;
+  struct alignas(kThreadSpacing) Own {
+    std::vector<Item> recent;
+    std::vector<Item> found;
+    std::vector<Item> displaced;
+  };
+  std::vector<Own> by_thread(pass.threads);
+  for (Own& own : by_thread) own.recent.resize(kRecentItems);
   std::mutex adding;
-  pass.walk_at_once(pass.also_words, [&](const Example& sentence, Arena& arena) {
-    std::vector<Item> items;
-    collect(sentence, arena, items);
+  const auto hand_on = [&](std::vector<Item>& items) {
     const std::lock_guard lock(adding);
-    for (const Item& item : items) add(item);
+    for (const Item& item : items) {
+      if (item.count > 0) add(item);
+    }
+    items.clear();
+  };
+  pass.walk_at_once([&](const Example& sentence, Worker& worker) {
+    auto& [recent, found, displaced] = by_thread[worker.number];
+    found.clear();
+    collect(sentence, worker.arena, found);
+    for (const Item& item : found) {
+      Item& slot = recent[combine(1, item.id) % kRecentItems];
+      if (slot.count > 0 && slot.id == item.id) {
+        slot.add(item);
+      } else {
+        displaced.push_back(std::exchange(slot, item));
+      }
+    }
+    if (displaced.size() >= kItemsPerTurn) hand_on(displaced);
   });
+  for (Own& own : by_thread) {
+    hand_on(own.displaced);
+    hand_on(own.recent);
+  }
 }
 
 /// Keeps the items with the highest estimates. An estimate depends on nothing but the item, so one
@@ -79,9 +113,7 @@ class Commonest {
     size_t kept = 0;
     for (const Item& item : items_) {
       if (kept > 0 && items_[kept - 1].id == item.id) {
-        Item& same = items_[kept - 1];
-        same.count += item.count;
-        if (same.only_in != item.only_in) same.only_in = Lexicon::kNoBlock;
+        items_[kept - 1].add(item);
       } else if (kept < capacity_) {
         items_[kept++] = item;
       }
@@ -102,7 +134,8 @@ std::vector<Item> count_commonest(size_t capacity, const CountingPass& pass, Col
   const auto counter_of = [&](const Item& item) -> uint64_t& {
     return counters[combine(0, item.id) % counters.size()];
   };
-  walk_items<Item>(pass, collect, [&](const Item& item) { ++counter_of(item); });
+  walk_items<Item>(pass, collect,
+                   [&](const Item& item) { counter_of(item) += item.count % kOnceInTrain; });
   ranks.sum(counters);
   Commonest<Item> own(capacity);
   walk_items<Item>(pass, collect, [&](Item item) {
@@ -125,30 +158,27 @@ std::set<std::string_view> shared_pieces(const std::vector<std::string_view>& te
                    [&](std::string_view piece) { places.emplace(piece, places.size()); });
   }
   std::vector<uint64_t> sentences(places.size());
-  std::vector<uint64_t> last_seen_in(places.size(), UINT64_MAX);
   size_t longest = 0;
   for (const auto& [piece, place] : places) longest = std::max(longest, piece.size());
-  std::vector<int32_t> buffer;
-  pass.walk_records([&](const Example& sentence, Arena&) {
-    const auto count = [&](std::string_view piece) {
-      const auto place = places.find(piece);
-      if (place == places.end()) return;
-      const uint64_t last = std::exchange(last_seen_in[place->second], sentence.position);
-      sentences[place->second] += last == sentence.position ? 0 : 1;
-    };
-    const auto count_parts = [&](std::string_view word) {
+  pass.walk_at_once([&](const Example& sentence, Worker& /*worker*/) {
+    std::set<size_t> found;  // Leaves out those that have been counted often enough.
+    const auto find_parts = [&](std::string_view word) {
       for (; !word.empty(); word.remove_prefix(1)) {
         for (size_t bytes = std::min(word.size(), longest); bytes > 0; --bytes) {
-          count(word.substr(0, bytes));
+          const auto place = places.find(word.substr(0, bytes));
+          if (place != places.end() && std::atomic_ref(sentences[place->second]) < 2)
+            found.insert(place->second);
         }
       }
     };
+    std::vector<int32_t> buffer;
     for (const Token& token : sentence.tokens) {
-      if (token.lemma != nullptr) count_parts(to_utf8(to_characters(token.lemma->text, buffer)));
+      if (token.lemma != nullptr) find_parts(to_utf8(to_characters(token.lemma->text, buffer)));
       const std::span<int32_t> form = to_characters(token.lexeme->text, buffer);
       for (int32_t& letter : form) letter = to_lower(plain_apostrophe(letter));
-      count_parts(to_utf8(form));
+      find_parts(to_utf8(form));
     }
+    for (const size_t place : found) ++std::atomic_ref(sentences[place]);
   });
   pass.ranks.sum(sentences);
   std::set<std::string_view> shared{""};

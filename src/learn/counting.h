@@ -47,7 +47,8 @@ void count_lexicon(const Workload& work, const CountingPass& pass,
 size_t most_lexicon_entries(const Workload& work, uint64_t max_weights);
 
 /// The run and its pipeline each have the settings, and the stage indexes them.
-constexpr uint64_t kBytesPerLexiconEntry = 3 * sizeof(Lexicon::Entry) + sizeof(uint32_t);
+constexpr uint64_t kBytesPerLexiconEntry =
+    3 * sizeof(Lexicon::Entry) + sizeof(uint32_t) + sizeof(uint16_t);
 
 /// For a `stage` that makes both counting passes.
 CountingBytes lexicon_bytes(const Workload& work, std::string_view stage, uint64_t max_weights);

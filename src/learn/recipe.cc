@@ -28,6 +28,7 @@ Pooled::Pooled(const Workload& work, uint64_t also_words)
                            &CorpusSummary::sentences_with_trees, &CorpusSummary::missing_heads}) {
     summary_.*count += share(also.*count);
   }
+  work_.pooled_words = share(also.words);
   for (size_t length = 0; length < also.sentences_by_length.size(); ++length) {
     summary_.sentences_by_length[length] += share(also.sentences_by_length[length]);
   }
@@ -35,11 +36,11 @@ Pooled::Pooled(const Workload& work, uint64_t also_words)
   summary_.largest_record = std::max(summary_.largest_record, also.largest_record);
 }
 
-void CountingPass::walk_records(const Visit& visit) const {
+void CountingPass::walk(const std::function<void(std::span<const Token>)>& visit) const {
   std::mutex one_at_a_time;
-  walk_at_once(also_words, [&](const Example& sentence, Arena& arena) {
+  walk_at_once([&](const Example& sentence, Worker& /*worker*/) {
     const std::lock_guard lock(one_at_a_time);
-    visit(sentence, arena);
+    visit(sentence.tokens);
   });
 }
 

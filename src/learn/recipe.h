@@ -16,12 +16,15 @@ struct Workload {
   uint64_t inherited_weights() const;
   /// Those of the training data, and those that the earlier model was last trained on.
   uint64_t words_learnt() const;
+  /// From so many words of `--also` the pruner is surer, and the parser's higher orders know more.
+  bool has_much_also() const { return pooled_words >= 1'000'000; }
 
   const TrainOptions& options;
   const CorpusSummary& train;
   const CorpusSummary* dev;    // May be null, like the next.
   const StoredModel* earlier;  // From --init-model.
   const CorpusSummary* also = nullptr;
+  uint64_t pooled_words = 0;  // Of `--also`, that `train` counts too; see Pooled.
 };
 
 /// A workload whose `train` has the columns, tags and labels of `--train`, and the sizes of that
@@ -128,20 +131,18 @@ class StageTrainer {
 
 /// A pass over the training data before any run, for what a stage learns by counting.
 struct CountingPass {
-  using Visit = std::function<void(const Example& sentence, Arena& arena)>;
+  using Visit = std::function<void(const Example& sentence, Worker& worker)>;
 
-  /// A collective. Calls `visit` with each of this rank's sentences, one at a time, in any order.
-  void walk_records(const Visit& visit) const;
-  /// The same for those who need only the words.
-  void walk(const std::function<void(std::span<const Token>)>& visit) const {
-    walk_records([&](const Example& sentence, Arena&) { visit(sentence.tokens); });
-  }
+  /// A collective. Calls `visit` with each of this rank's sentences, on all threads at once.
+  void walk_at_once(const Visit& visit) const { walk_sample(also_words, visit); }
+  /// The same, one at a time and in any order, for a count that costs less than reading the words.
+  void walk(const std::function<void(std::span<const Token>)>& visit) const;
   /// For counting what sets a convention.
   CountingPass without_also() const;
 
-  /// A collective. The same on all threads at once, with a sample of so many words of `--also`.
-  std::function<void(uint64_t also_words, const Visit& visit)> walk_at_once;
-  uint64_t also_words;
+  std::function<void(uint64_t also_words, const Visit& visit)> walk_sample;
+  uint64_t also_words;  // The size of the sample of `--also` that its walks see.
+  unsigned threads;
   Communicator& ranks;
   uint64_t max_weights;  // The run's cap, which bounds what a counting pass keeps too.
   /// A long loop of the counting pass's own must call it often. It throws if the run is abandoned.

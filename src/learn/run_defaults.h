@@ -36,6 +36,12 @@ class RunDefaults {
     return scaled(kDropout) - pick<uint32_t>({.fast = kDropout, .others = 0});
   }
 
+  /// A share of the weights to save, where a small corpus needs the larger of two.
+  uint64_t share_by_size(uint64_t for_small_corpus, uint64_t for_others) const {
+    constexpr uint64_t kSmallCorpus = 100'000;
+    return work_.train.words < kSmallCorpus ? for_small_corpus : for_others;
+  }
+
   /// A run that saves one in `share` of the most weights, as fewer are faster to look up.
   StageRun run(std::string_view stage, uint32_t epochs, uint64_t share) const {
     return {.stage = std::string(stage),
@@ -71,7 +77,11 @@ class RunDefaults {
     constexpr uint64_t kSmallCap = 3'000'000;
     constexpr uint64_t kFewestSaved = 30'000;
     if (work_.options.full_model) return max_weights_;
-    const uint64_t own = max_weights_ - std::min(max_weights_, work_.inherited_weights());
+    uint64_t own = max_weights_ - std::min(max_weights_, work_.inherited_weights());
+    // Most of the weights that `--also` adds are needed only while learning, and slow parsing down.
+    constexpr uint64_t kCapOfATreebank = 4'000'000;
+    if (work_.pooled_words > 0 && own > kCapOfATreebank)
+      own = kCapOfATreebank + (own - kCapOfATreebank) / 8;
     const uint64_t saved =
         std::max(std::max(own, std::min(2 * own, kSmallCap)) / share, kFewestSaved);
     const size_t inherited = work_.earlier ? work_.earlier->weights.find(stage)->second.size() : 0;

@@ -16,7 +16,7 @@ class Readers {
  public:
   /// All three must outlive it.
   Readers(ThreadPool& pool, const Inventory& inventory, const Lexicographer& model) : pool_(pool) {
-    while (own_.size() < pool.size()) own_.push_back({{inventory, model}});
+    while (own_.size() < pool.size()) own_.push_back({{inventory, model, Vocabulary::kSmallBytes}});
   }
 
   ThreadPool& pool() const { return pool_; }

@@ -43,6 +43,7 @@ class FeatureList {
 };
 
 inline Weight score_of(std::span<const Key> features, const WeightView& weights) {
+  if (features.empty()) return 0;
   const auto end = static_cast<uint32_t>(features.size());
   Weight sum = 0;
   weights.sum_groups(features, {&end, 1}, {&sum, 1});

@@ -37,28 +37,21 @@ class Lexicon {
     template <class Visit>
     void for_each(uint64_t hash, Visit visit) const {
       const auto key = static_cast<uint32_t>(hash);
-      const uint32_t* starts = &lexicon_.starts_[lexicon_.bucket_of(key)];
-      for (uint32_t i = starts[0]; i < starts[1]; ++i) {
-        const Entry& entry = lexicon_.entries_[i];
+      if (!lexicon_.may_have(key)) return;
+      for (const Entry& entry : lexicon_.entries_near(key)) {
         if (entry.key == key && (hidden_ == kNoBlock || entry.only_in != hidden_))
           visit(entry.value);
       }
     }
     /// For a lexicon with one value to a hash.
     std::optional<uint16_t> find(uint64_t hash) const {
-      std::optional<uint16_t> found;
-      for_each(hash, [&](uint16_t value) { found = value; });
-      return found;
+      const auto key = static_cast<uint32_t>(hash);
+      return lexicon_.may_have(key) ? search(key, false) : std::nullopt;
     }
     /// The same for what more than one block of sentences had.
     std::optional<uint16_t> find_common(uint64_t hash) const {
       const auto key = static_cast<uint32_t>(hash);
-      const uint32_t* starts = &lexicon_.starts_[lexicon_.bucket_of(key)];
-      for (const Entry& entry :
-           std::span(lexicon_.entries_).subspan(starts[0], starts[1] - starts[0])) {
-        if (entry.key == key && entry.only_in == kNoBlock) return entry.value;
-      }
-      return std::nullopt;
+      return lexicon_.may_have(key) ? search(key, true) : std::nullopt;
     }
     bool is_whole() const { return hidden_ == kNoBlock; }
     bool has(uint64_t hash) const { return find(hash).has_value(); }
@@ -66,6 +59,8 @@ class Lexicon {
    private:
     friend Lexicon;
     View(const Lexicon& lexicon, uint16_t hidden) : lexicon_(lexicon), hidden_(hidden) {}
+
+    std::optional<uint16_t> search(uint32_t key, bool must_be_common) const;
 
     const Lexicon& lexicon_;
     uint16_t hidden_;
@@ -77,8 +72,24 @@ class Lexicon {
 
  private:
   size_t bucket_of(uint32_t key) const { return uint64_t{key} * (starts_.size() - 1) >> 32; }
+  size_t filter_word_of(uint32_t key) const { return uint64_t{key} * filter_.size() >> 32; }
+  static uint64_t filter_bits_of(uint32_t key) {
+    return uint64_t{1} << key % 64 | uint64_t{1} << key / 64 % 64;
+  }
+
+  bool may_have(uint32_t key) const {
+    return (~filter_[filter_word_of(key)] & filter_bits_of(key)) == 0;
+  }
+
+  /// Any that have the key are among these.
+  std::span<const Entry> entries_near(uint32_t key) const {
+    const uint32_t* starts = &starts_[bucket_of(key)];
+    return std::span(entries_).subspan(starts[0], starts[1] - starts[0]);
+  }
 
   std::vector<Entry> entries_;
+  /// A Bloom filter. Most searches find nothing, and this says so without a mispredicted branch.
+  std::vector<uint64_t> filter_;
   std::vector<uint32_t> starts_;  // Of each bucket, in the entries.
 };
 

@@ -76,7 +76,19 @@ class Stage : public Lexicographer {
 
   /// Takes the memory for so many weights now, so that `set_weights` need not.
   virtual void reserve(size_t weights) = 0;
-  virtual void set_weights(const PackedWeights& packed) = 0;
+  void set_weights(const PackedWeights& packed) {
+    ++edition_;
+    take_weights(packed);
+  }
+
+ protected:
+  /// It rises with each set of weights, so that no memo of a lexeme outlasts those that made it.
+  uint64_t edition() const { return edition_; }
+
+ private:
+  virtual void take_weights(const PackedWeights& packed) = 0;
+
+  uint64_t edition_ = 1;
 };
 
 /// A stage that chooses among classes, with a row of weights for each feature.
@@ -85,16 +97,17 @@ class ClassStage : public Stage {
   explicit ClassStage(size_t row_size) : row_size_(row_size) {}
 
   void reserve(size_t weights) final { weights_ = FrozenRows(weights); }
-  void set_weights(const PackedWeights& packed) final {
-    weights_.assign(packed, row_size_);
-    unit_ = packed.unit();
-  }
   const FrozenRows& weights() const { return weights_; }
   size_t row_size() const { return row_size_; }
   /// The Weight that 1 stands for in its scores.
   Weight unit() const { return unit_; }
 
  private:
+  void take_weights(const PackedWeights& packed) final {
+    weights_.assign(packed, row_size_);
+    unit_ = packed.unit();
+  }
+
   size_t row_size_;
   FrozenRows weights_;
   Weight unit_ = 1;
@@ -104,10 +117,11 @@ class ClassStage : public Stage {
 class PartStage : public Stage {
  public:
   void reserve(size_t weights) final { weights_ = FrozenWeights(weights); }
-  void set_weights(const PackedWeights& packed) final { weights_.assign(packed); }
   const FrozenWeights& weights() const { return weights_; }
 
  private:
+  void take_weights(const PackedWeights& packed) final { weights_.assign(packed); }
+
   FrozenWeights weights_;
 };
 

@@ -81,12 +81,11 @@ void look_up_places(const OrderedTable<uint32_t>& table, std::span<const Key> fe
     const Key key = class_key(feature, 0, row_size);
     const auto* bucket = table.buckets() + table.home(key);
     while (HWY_UNLIKELY(key > bucket->keys.back())) ++bucket;
-    auto place = hn::Zero(tag);
-    for (size_t lane = 0; lane < bucket->keys.size(); lane += hn::Lanes(tag)) {
-      const auto found = hn::Eq(hn::Load(tag, &bucket->keys[lane]), hn::Set(tag, key));
-      place = hn::Or(place, hn::IfThenElseZero(found, hn::Load(tag, &bucket->values[lane])));
+    size_t lane = 0;
+    for (size_t first = 0; first < bucket->keys.size(); first += hn::Lanes(tag)) {
+      lane += hn::CountTrue(tag, hn::Lt(hn::Load(tag, &bucket->keys[first]), hn::Set(tag, key)));
     }
-    *places++ = hn::GetLane(hn::SumOfLanes(tag, place));
+    *places++ = bucket->values[lane] & -uint32_t{bucket->keys[lane] == key};
   }
 }
 

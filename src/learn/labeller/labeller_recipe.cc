@@ -67,10 +67,10 @@ void configure_labeller(const Workload& /*work*/, ModelSpec& model) {
 std::vector<StageRun> plan_labeller(const Workload& work, const ModelSpec& model,
                                     uint64_t max_weights) {
   constexpr ByPreset<uint32_t> kEpochs{.fast = 2, .others = 3};
-  constexpr ByPreset<uint64_t> kSavedShare{.fast = 32, .others = 16};
   const RunDefaults defaults(work, max_weights);
+  const ByPreset<uint64_t> saved_share{.fast = 32, .others = defaults.share_by_size(16, 32)};
   StageRun run = defaults.run(Labeller::kName, defaults.scaled(defaults.pick(kEpochs)),
-                              defaults.pick(kSavedShare));
+                              defaults.pick(saved_share));
   run.word_dropout /= 2;
   // A new label has to win over those that the earlier model would give the same words.
   if (work.earlier != nullptr && model.labels.size() > work.earlier->spec.labels.size()) {

@@ -118,14 +118,16 @@ void confine_irregular_edits(const Workload& work, const CountingPass& pass, siz
   std::vector<uint64_t> right(edits);
   const Lemmatiser lemmatiser(model);
   const Blocks blocks = Blocks::for_corpus(work.train);
-  pass.walk_records([&](const Example& sentence, Arena& arena) {
+  pass.walk_at_once([&](const Example& sentence, Worker& worker) {
+    Arena& arena = worker.arena;
     const Lexicon::View rest = lemmatiser.lexicon().without(blocks.number_of(sentence.position));
     for_each_lemma(sentence, model.schema.columns, arena,
                    [&](const TaggedWord& word, Letters /*lemma*/, const CasedEdit& rule) {
                      if (rest.has(word.form_key())) return;
                      for (const Edit* edit : lemmatiser.edits_for(word, rest, arena).subspan(1)) {
-                       ++fits[lemmatiser.index_of_edit(*edit)];
-                       right[lemmatiser.index_of_edit(*edit)] += *edit == rule.edit ? 1 : 0;
+                       const size_t index = lemmatiser.index_of_edit(*edit);
+                       ++std::atomic_ref(fits[index]);
+                       if (*edit == rule.edit) ++std::atomic_ref(right[index]);
                      }
                    });
   });
@@ -200,7 +202,7 @@ void configure_lemmatiser(const Workload& work, ModelSpec& model) {
 
 std::vector<StageRun> plan_lemmatiser(const Workload& work, const ModelSpec& /*model*/,
                                       uint64_t max_weights) {
-  constexpr uint32_t kEpochs = 4;
+  constexpr uint32_t kEpochs = 3;
   constexpr uint64_t kSavedShare = 32;
   const RunDefaults defaults(work, max_weights);
   StageRun run = defaults.run(Lemmatiser::kName, defaults.scaled(kEpochs), kSavedShare);

@@ -97,7 +97,7 @@ class ParserTrainer final : public StageTrainer {
 Score arc_margin(const Workload& work) {
   constexpr uint64_t kSmallCorpus = 100'000;
   const bool is_wide = work.train.words < kSmallCorpus || work.options.preset == Preset::kAccurate;
-  return is_wide ? 3 * kOne : 2 * kOne;
+  return is_wide ? 3 * kOne : work.has_much_also() ? 9 * kOne / 4 : 2 * kOne;
 }
 
 void configure_parser(const Workload& work, ModelSpec& model) {
@@ -110,12 +110,12 @@ void configure_parser(const Workload& work, ModelSpec& model) {
 std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& /*model*/,
                                   uint64_t max_weights) {
   constexpr ByPreset<uint32_t> kEpochs{.fast = 4, .others = 6};
-  constexpr ByPreset<uint32_t> kFewestEpochs{.fast = 4, .others = 8};
-  constexpr ByPreset<uint64_t> kSavedShare{.fast = 10, .others = 4};
+  constexpr uint32_t kEpochsWithAlso = 8;  // Each has only a part of a large source.
   const RunDefaults defaults(work, max_weights);
-  const uint32_t epochs =
-      std::max(defaults.scaled(defaults.pick(kEpochs)), defaults.pick(kFewestEpochs));
-  return {defaults.run(Parser::kName, epochs, defaults.pick(kSavedShare))};
+  const ByPreset<uint32_t> fewest{.fast = 0, .others = work.pooled_words > 0 ? kEpochsWithAlso : 0};
+  const ByPreset<uint64_t> saved_share{.fast = 10, .others = defaults.share_by_size(4, 5)};
+  const uint32_t epochs = std::max(defaults.scaled(defaults.pick(kEpochs)), defaults.pick(fewest));
+  return {defaults.run(Parser::kName, epochs, defaults.pick(saved_share))};
 }
 
 }  // namespace

@@ -123,13 +123,13 @@ class PrunerTrainer final : public StageTrainer {
 
 void configure_pruner(const Workload& work, ModelSpec& model) {
   if (model.templates[Section::kPruner].empty() || model.has(Pruner::kName)) return;
-  constexpr ByPreset<Beam> kBeam{.fast = {10, 6 * kOne}, .others = {14, 13 * kOne / 2}};
+  Beam beam = work.options.preset == Preset::kFast ? Beam{10, 6 * kOne} : Beam{14, 13 * kOne / 2};
+  if (work.has_much_also() && work.options.preset != Preset::kAccurate) beam.margin = 5 * kOne;
   // Until the counting pass, only neighbours are allowed.
-  const Pruner::Settings settings{
-      .beam = work.options.preset == Preset::kFast ? kBeam.fast : kBeam.others,
-      .crossing_penalty = kOne,
-      .sibling_pairs_per_word = 128,
-      .longest_arcs = std::vector<uint8_t>(ArcLengths::kSlots, 1)};
+  const Pruner::Settings settings{.beam = beam,
+                                  .crossing_penalty = kOne,
+                                  .sibling_pairs_per_word = 128,
+                                  .longest_arcs = std::vector<uint8_t>(ArcLengths::kSlots, 1)};
   model.stages[std::string(Pruner::kName)] = settings.record();
 }
 
@@ -159,7 +159,7 @@ std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& /*model
   constexpr uint64_t kWordsForOneEpoch = 100'000;
   const ByPreset<uint32_t> epochs{.fast = 1,
                                   .others = work.words_learnt() < kWordsForOneEpoch ? 2U : 1U};
-  constexpr ByPreset<uint64_t> kSavedShare{.fast = 48, .others = 32};
+  constexpr ByPreset<uint64_t> kSavedShare{.fast = 48, .others = 40};
   const RunDefaults defaults(work, max_weights);
   StageRun run = defaults.run(Pruner::kName, defaults.pick(epochs), defaults.pick(kSavedShare));
   run.feeds_later_runs = true;

@@ -23,7 +23,7 @@ class TaggerTrainer final : public StageTrainer {
     if (varies_case_) vary_case(example.tokens, Random({step.draw}), example.vocabulary, arena);
     const Regularisation regularisation = step.regularisation();
     const bool has_feats = known_.has_feats(example);
-    const auto decide = [&](size_t i, auto spelling, auto history, auto scores) {
+    const auto decide = [&](size_t i, auto spelling, auto history, const TagSet::Scores& scores) {
       const auto compare = [&](std::span<const uint16_t> wanted, std::span<const uint16_t> chosen) {
         if (std::ranges::equal(wanted, chosen)) return;
         const std::span<Key> features = arena.allocate<Key>(spelling.size() + history.size());
@@ -71,7 +71,8 @@ class TaggerTrainer final : public StageTrainer {
                         Arena& arena) override {
     vary_for_later_stages(example, arena);
     jackknifed_.put(example.position,
-                    tagger_.choose(example.tokens, false, lexicon_for(example, run), arena));
+                    tagger_.choose(example.tokens, false, lexicon_for(example, run),
+                                   example.vocabulary, arena));
   }
 
   void recall_prediction(Example& example, Arena& arena) const override {
@@ -98,16 +99,17 @@ class TaggerTrainer final : public StageTrainer {
   /// Calls `compare(gold's components, the rival's)` for the best category, and for the best
   /// analysis in the right category, each chosen with `cost` against the right one.
   template <class Compare>
-  void compare_with_rivals(uint16_t gold, std::span<const Weight> scores, Weight cost,
+  void compare_with_rivals(uint16_t gold, const TagSet::Scores& scores, Weight cost,
                            Compare compare) const {
     const TagSet& tags = tagger_.tag_set();
     const TagSet::Member& wanted = tags.member(gold);
     const TagSet::Category& category = tags.category(wanted.category);
-    const size_t rival = best_index(tags.category_count(), [&](size_t id) {
-      return tags.category_score(id, scores) - (id == wanted.category ? cost : 0);
-    });
+    scores.categories[wanted.category] -= cost;
+    const int32_t rival = std::max(tags.categories().best(scores.categories), 0);
+    scores.categories[wanted.category] += cost;
     const size_t place = best_index(category.members.size(), [&](size_t at) {
-      return category.member_score(at, scores) - (category.members[at] == gold ? cost : 0);
+      return category.member_score(at, scores.components) -
+             (category.members[at] == gold ? cost : 0);
     });
     compare(category.components, tags.category(rival).components);
     compare(wanted.components, tags.member(category.members[place]).components);
@@ -116,7 +118,7 @@ class TaggerTrainer final : public StageTrainer {
   /// The same for a word with unknown columns. The right answer is the best that agrees with the
   /// `known` ones, and only their components learn.
   template <class Compare>
-  void compare_known_columns(const Token& token, ColumnSet known, std::span<const Weight> scores,
+  void compare_known_columns(const Token& token, ColumnSet known, const TagSet::Scores& scores,
                              Weight cost, Arena& arena, Compare compare) const {
     const TagSet& tags = tagger_.tag_set();
     const auto agrees = [&](uint16_t id, ColumnSet columns) {
@@ -139,13 +141,13 @@ class TaggerTrainer final : public StageTrainer {
     const std::optional<size_t> chosen = contest(
         tags.category_count(),
         [&](size_t id) { return agrees(tags.category(id).members[0], known & tags.in_category()); },
-        [&](size_t id) { return tags.category_score(id, scores); },
+        [&](size_t id) { return int64_t{scores.categories[id]}; },
         [&](size_t id) { return std::span(tags.category(id).components); });
     if (!chosen) return;
     const TagSet::Category& category = tags.category(*chosen);
     contest(
         category.members.size(), [&](size_t at) { return agrees(category.members[at], known); },
-        [&](size_t at) { return category.member_score(at, scores); },
+        [&](size_t at) { return category.member_score(at, scores.components); },
         [&](size_t at) { return std::span(tags.member(category.members[at]).components); });
   }
 
@@ -204,8 +206,8 @@ void count_tags(const Workload& work, const CountingPass& pass, ModelSpec& model
 
 std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
                                   uint64_t max_weights) {
-  constexpr uint32_t kEpochs = 8;
-  constexpr uint32_t kFoldEpochs = 4;
+  constexpr uint32_t kEpochs = 6;
+  constexpr uint32_t kFoldEpochs = 3;
   constexpr uint32_t kWordDropout = 10;
   constexpr uint64_t kSavedShare = 6;
   constexpr uint32_t kFolds = 4;

@@ -24,7 +24,7 @@ class OnlineClassifier {
     regularisation_.drop(features);
     const Weight score = score_of(features, step_.weights);
     errors_ += (score > 0) == right_answer ? 0 : 1;
-    if ((right_answer ? score : -int64_t{score}) <= regularisation_.cost &&
+    if ((right_answer ? score : -int64_t{score}) <= regularisation_.cost && !features.empty() &&
         mistakes_.size() < most_mistakes()) {
       const std::span<Key> keys = arena_.allocate<Key>(features.size());
       std::ranges::copy(features, keys.begin());

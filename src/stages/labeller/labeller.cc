@@ -18,14 +18,24 @@ std::vector<uint16_t> labels_where(const std::vector<Label>& labels, Seen seen) 
   return allowed.empty() ? all : allowed;
 }
 
-Score label_margin(uint16_t chosen, std::span<const uint16_t> choices,
-                   std::span<const Weight> scores, Weight unit) {
-  int64_t margin = ArcMargins::kMost;
-  for (const uint16_t rival : choices) {
-    if (rival == chosen) continue;
-    margin = std::min(margin, (int64_t{scores[chosen]} - scores[rival]) * unit);
+/// A word's best label, of equals the first, and how far it is ahead of the next.
+struct LabelChoice {
+  uint16_t label;
+  std::optional<int64_t> lead;
+};
+
+LabelChoice choose_label(std::span<const uint16_t> choices, std::span<const Weight> scores) {
+  constexpr int kLabelBits = 16;  // Below the score, so that one maximum finds both.
+  int64_t best = INT64_MIN;
+  int64_t second = INT64_MIN;
+  for (const uint16_t label : choices) {
+    const int64_t own = (int64_t{scores[label]} << kLabelBits) + UINT16_MAX - label;
+    second = std::max(second, std::min(best, own));
+    best = std::max(best, own);
   }
-  return static_cast<Score>(margin);
+  return {static_cast<uint16_t>(~best),
+          choices.size() > 1 ? std::optional((best >> kLabelBits) - (second >> kLabelBits))
+                             : std::nullopt};
 }
 
 bool has_label(std::span<const Token> given, size_t index) {
@@ -56,14 +66,18 @@ void Labeller::label(const Words& words, std::span<Token> tokens, const Inventor
                      std::span<ArcMargins> margins) const {
   const Arena::Scope scope(arena);
   const std::span<uint16_t> labels = arena.allocate<uint16_t>(tokens.size());
+  const std::span<int64_t> leads = arena.allocate<int64_t>(tokens.size());
   score_each(words, tokens, weights(), {}, arena, [&](size_t i, auto /*features*/, auto scores) {
-    labels[i] = best_choice(choices_for(tokens[i]), [&](auto id) { return scores[id]; });
+    const auto [best, lead] = choose_label(choices_for(tokens[i]), scores);
+    labels[i] = best;
+    leads[i] = lead.value_or(0) * unit();
     if (margins.empty() || has_label(given, i)) return;
-    margins[i].label = label_margin(labels[i], choices_for(tokens[i]), scores, unit());
+    margins[i].label = lead ? static_cast<Score>(std::min<int64_t>(leads[i], ArcMargins::kMost))
+                            : ArcMargins::kMost;
   });
   for (size_t i = 0; i < tokens.size(); ++i) tokens[i].label = &inventory.relation(labels[i]);
   if (rules_.empty() || !breaks_a_rule(tokens, given, labels, arena)) return;
-  obey_rules(words, tokens, given, labels, arena);
+  obey_rules(words, tokens, given, leads, labels, arena);
   for (size_t i = 0; i < tokens.size(); ++i) {
     const Relation* allowed = &inventory.relation(labels[i]);
     // A label that only the rules put first is ahead of nothing.
@@ -93,53 +107,54 @@ bool Labeller::breaks_a_rule(std::span<const Token> tokens, std::span<const Toke
   return false;
 }
 
+std::span<Labeller::Option> Labeller::options_for(const Words& words, const Surroundings& around,
+                                                  const Token& token, Arena& arena) const {
+  // Only a word's few best labels are worth having; a rule that leaves none of them gives way.
+  constexpr size_t kOptions = 8;
+  const std::span<Weight> scores = arena.filled<Weight>(row_size(), 0);
+  weights().add_rows(weights().find_rows(keys_.of(words, around, arena), row_size(), arena),
+                     scores);
+  const int64_t best = scores[choose_label(choices_for(token), scores).label];
+  BoundedList<Option> all(arena, labels_.size());
+  for (const uint16_t id : choices_for(token)) all.push_back({(best - scores[id]) * unit(), id});
+  const std::span<Option> options = all.items().first(std::min(kOptions, all.size()));
+  std::partial_sort(options.data(), options.data() + options.size(), options.data() + all.size());
+  return options;
+}
+
 /// The words with the most to lose choose first, each the best label that the rules still leave it.
 /// One takes the tagger's second choice instead, if giving up its tags costs less than its label.
 void Labeller::obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
-                          std::span<uint16_t> labels, Arena& arena) const {
-  // Only a word's few best labels are worth having; a rule that leaves none of them gives way.
-  constexpr size_t kOptions = 8;
-  struct Option {
-    int64_t loss;  // Against the best.
-    uint16_t label;
-    auto operator<=>(const Option&) const = default;
-  };
-  const auto options = arena.filled<std::array<Option, kOptions>>(tokens.size(), {});
-  const auto all = arena.allocate<Option>(labels_.size());
-  score_each(words, tokens, weights(), {}, arena, [&](size_t i, auto /*features*/, auto scores) {
-    auto end = all.begin();
-    for (const uint16_t id : choices_for(tokens[i])) {
-      *end++ = {int64_t{scores[labels[i]] - scores[id]} * unit(), id};
-    }
-    options[i].fill({0, labels[i]});
-    std::partial_sort_copy(all.begin(), end, options[i].begin(), options[i].end());
-  });
+                          std::span<const int64_t> leads, std::span<uint16_t> labels,
+                          Arena& arena) const {
   const std::span<uint32_t> order = arena.allocate<uint32_t>(tokens.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](uint32_t i) { return std::pair(-options[i][1].loss, i); });
+  std::ranges::sort(order, {}, [&](uint32_t i) { return std::pair(-leads[i], i); });
 
+  const Families families(tokens, arena);
   LabelBans bans = bans_around(given, tokens, arena);
   for (const uint32_t i : order) {
     if (has_label(given, i)) continue;
     Token& token = tokens[i];
-    const auto best_outside = [&](const LabelRules::Ranks& banned, int64_t extra) {
-      for (const Option& option : options[i]) {
-        if (!banned[rules_.rank_of_label(option.label)]) {
-          return Option{option.loss + extra, option.label};
+    const LabelRules::Ranks in_tree = bans.of(i);
+    if ((in_tree | banned_by_tags(*token.tags))[rules_.rank_of_label(labels[i])]) {
+      const Arena::Scope scope(arena);
+      const std::span<const Option> options =
+          options_for(words, families.around(words, i + 1), token, arena);
+      const auto best_with = [&](const Tags& tags, int64_t extra) {
+        const LabelRules::Ranks banned = in_tree | banned_by_tags(tags);
+        for (const auto [loss, label] : options) {
+          if (!banned[rules_.rank_of_label(label)]) return Option{loss + extra, label};
         }
-      }
-      return Option{INT64_MAX, labels[i]};
-    };
-    Option best = best_outside(bans.of(i) | banned_by_tags(*token.tags), 0);
-    if (best.loss > 0 && token.hints.runner_up != nullptr) {
-      const Option retagged =
-          best_outside(bans.of(i) | banned_by_tags(*token.hints.runner_up), token.hints.lead);
-      if (retagged.loss < best.loss) {
-        best = retagged;
-        token.tags = token.hints.runner_up;
-      }
+        return Option{INT64_MAX, labels[i]};
+      };
+      const Option kept = best_with(*token.tags, 0);
+      const Tags* other = token.hints.runner_up;
+      const Option retagged = other != nullptr ? best_with(*other, token.hints.lead) : kept;
+      if (retagged.loss < kept.loss) token.tags = other;
+      labels[i] = (retagged.loss < kept.loss ? retagged : kept).label;
     }
-    bans.settle(i, labels[i] = best.label);
+    bans.settle(i, labels[i]);
   }
 }
 

@@ -35,13 +35,22 @@ class Labeller final : public ClassStage {
   }
 
  private:
+  struct Option {
+    int64_t loss;  // Against the best.
+    uint16_t label;
+    auto operator<=>(const Option&) const = default;
+  };
+
   /// Before any label is chosen.
   LabelBans bans_around(std::span<const Token> given, std::span<const Token> tokens,
                         Arena& arena) const;
   bool breaks_a_rule(std::span<const Token> tokens, std::span<const Token> given,
                      std::span<const uint16_t> labels, Arena& arena) const;
   void obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
-                  std::span<uint16_t> labels, Arena& arena) const;
+                  std::span<const int64_t> leads, std::span<uint16_t> labels, Arena& arena) const;
+  /// Scores one word again, and gives its best labels in order.
+  std::span<Option> options_for(const Words& words, const Surroundings& around, const Token& token,
+                                Arena& arena) const;
   const LabelRules::Ranks& banned_by_tags(const Tags& tags) const {
     return rules_.banned_by(LabelRules::kOwnTag, rules_.rank_of_tag(tags[Attribute::kCoarse]));
   }

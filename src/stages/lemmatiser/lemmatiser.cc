@@ -131,8 +131,26 @@ void Lemmatiser::revise(Batch& batch, Arena& /*arena*/) const {
 }
 
 const Lexeme& Lemmatiser::lemma_of(const Token& token, bool starts_sentence, Doc& doc) const {
+  struct Found {
+    const Tags* tags;
+    const Lexeme* lemma;
+    bool starts_sentence;
+  };
+  constexpr size_t kKept = 3;  // The latest first.
+  const Arena::Scope scope(doc.arena());
+  const std::span<Found> kept =
+      doc.vocabulary().memo<Found>(*token.lexeme, Lexeme::kLemmas, edition(), kKept, doc.arena(),
+                                   [](std::span<Found> none) { std::ranges::fill(none, Found{}); });
+  for (const Found& found : kept) {
+    if (found.tags == token.tags && found.starts_sentence == starts_sentence) return *found.lemma;
+  }
+  std::shift_right(kept.begin(), kept.end(), 1);
+  kept[0] = {token.tags, &find_lemma(token, starts_sentence, doc), starts_sentence};
+  return *kept[0].lemma;
+}
+
+const Lexeme& Lemmatiser::find_lemma(const Token& token, bool starts_sentence, Doc& doc) const {
   Arena& arena = doc.arena();
-  const Arena::Scope scope(arena);
   const TaggedWord word(token, columns_, arena);
   const auto spelt = [&](std::string_view text) -> const Lexeme& {
     return text == token.lexeme->text ? *token.lexeme : doc.vocabulary().lexeme(text);

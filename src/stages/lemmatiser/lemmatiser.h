@@ -87,7 +87,9 @@ class Lemmatiser final : public PartStage {
   ColumnSet columns() const { return columns_; }
 
  private:
+  /// Remembers the answers of `find_lemma`.
   const Lexeme& lemma_of(const Token& token, bool starts_sentence, Doc& doc) const;
+  const Lexeme& find_lemma(const Token& token, bool starts_sentence, Doc& doc) const;
   Letters best_candidate(const TaggedWord& word, bool starts_sentence, Arena& arena) const;
   std::optional<Letters> apply(std::optional<uint16_t> rule, const Spelling& form,
                                Arena& arena) const;

@@ -118,9 +118,12 @@ std::span<const uint16_t> TagSet::in_columns(std::span<const uint16_t> component
 
 /// Lists of one length are scored without a mispredicted branch at the end of each.
 void TagSet::flatten(uint16_t missing) {
+  std::map<uint32_t, int32_t> groups;
   for (Category& category : categories_) {
-    category_terms_.push_back({missing, missing});
-    std::ranges::copy(category.components, category_terms_.back().begin());
+    std::array terms{missing, missing};
+    std::ranges::copy(category.components, terms.begin());
+    const uint32_t coarse = members_[category.members[0]].tags[Attribute::kCoarse];
+    category_columns_.add(terms[0], terms[1], groups.emplace(coarse, groups.size()).first->second);
     for (const uint16_t id : category.members) {
       category.width = std::max(category.width, members_[id].components.size());
     }

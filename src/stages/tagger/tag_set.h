@@ -5,6 +5,7 @@
 #include "features/words.h"
 #include "stages/class_choice.h"
 #include "stages/model_spec.h"
+#include "stages/tagger/category_columns.h"
 
 namespace arcmix {
 
@@ -13,10 +14,13 @@ namespace arcmix {
 /// The tagger first picks a category (UPOS, with XPOS if that is a small set) and then one of the
 /// category's analyses by its details (features, and the letters of a large positional XPOS). Rare
 /// analyses so share what frequent ones learnt, and a word costs the same for any size of tag set.
-///
-/// Its `scores` are the components' row and then a 0, which stands in for a missing component.
 class TagSet {
  public:
+  struct Scores {
+    std::span<Weight> components;  // Their row and then a 0, which stands in for a missing one.
+    std::span<Weight> categories;
+  };
+
   struct Category {
     int64_t member_score(size_t place, std::span<const Weight> scores) const {
       int64_t sum = 0;
@@ -55,9 +59,7 @@ class TagSet {
 
   size_t category_count() const { return categories_.size(); }
   const Category& category(size_t id) const { return categories_[id]; }
-  int64_t category_score(size_t id, std::span<const Weight> scores) const {
-    return int64_t{scores[category_terms_[id][0]]} + scores[category_terms_[id][1]];
-  }
+  const CategoryColumns& categories() const { return category_columns_; }
   size_t size() const { return members_.size(); }
   const Member& member(size_t analysis) const { return members_[analysis]; }
   bool has_coarse_tag(uint32_t hash) const {
@@ -79,7 +81,7 @@ class TagSet {
   std::vector<Member> members_;
   std::vector<Column> columns_;  // Of each component.
   ColumnSet in_category_;
-  std::vector<std::array<uint16_t, 2>> category_terms_;  // Each category's components again.
+  CategoryColumns category_columns_;
 };
 
 }  // namespace arcmix

@@ -11,12 +11,22 @@ int64_t total(std::span<const Weight> scores, std::span<const uint16_t> componen
   return sum;
 }
 
-TemplateSet templates_where(const ModelSpec& model, bool reads_tags) {
+/// The most that a template looks at.
+enum class Reach : uint8_t { kOwnLetters, kOtherWords, kEarlierTags };
+
+Reach reach_of(const Template& feature) {
+  if (std::ranges::any_of(feature.atoms, comes_from_tags, &Atom::attribute))
+    return Reach::kEarlierTags;
+  return std::ranges::any_of(feature.atoms, std::identity(), &Atom::offset) ? Reach::kOtherWords
+                                                                            : Reach::kOwnLetters;
+}
+
+WordKeys keys_within(const ModelSpec& model, Reach least, Reach most) {
   TemplateSet templates = model.templates;
   templates.erase_if(Section::kTagger, [&](const Template& feature) {
-    return std::ranges::any_of(feature.atoms, comes_from_tags, &Atom::attribute) != reads_tags;
+    return reach_of(feature) < least || reach_of(feature) > most;
   });
-  return templates;
+  return {templates, Section::kTagger};
 }
 
 }  // namespace
@@ -25,8 +35,10 @@ Tagger::Tagger(const ModelSpec& model)
     : ClassStage(tagger_kind().row_size(model)),
       columns_(model.schema.columns),
       tags_(model, components_of(model)),
-      spelling_keys_(templates_where(model, false), Section::kTagger),
-      history_keys_(templates_where(model, true), Section::kTagger),
+      spelling_keys_(keys_within(model, Reach::kOwnLetters, Reach::kOtherWords)),
+      type_keys_(keys_within(model, Reach::kOwnLetters, Reach::kOwnLetters)),
+      context_keys_(keys_within(model, Reach::kOtherWords, Reach::kOtherWords)),
+      history_keys_(keys_within(model, Reach::kEarlierTags, Reach::kEarlierTags)),
       lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX),
       close_(static_cast<Weight>(model.settings_of(kName).number("close", 0, UINT16_MAX))) {}
 
@@ -65,7 +77,8 @@ void Tagger::revise(Batch& batch, Arena& /*arena*/) const {
 void Tagger::tag(std::span<Token> tokens, bool keep_given, Vocabulary& vocabulary,
                  Arena& arena) const {
   const Arena::Scope scope(arena);
-  const std::span<const Choice> choices = choose(tokens, keep_given, lexicon_.whole(), arena);
+  const std::span<const Choice> choices =
+      choose(tokens, keep_given, lexicon_.whole(), vocabulary, arena);
   for (size_t i = 0; i < tokens.size(); ++i) {
     Token& token = tokens[i];
     const Tags& given = *token.tags;
@@ -80,15 +93,59 @@ void Tagger::tag(std::span<Token> tokens, bool keep_given, Vocabulary& vocabular
 }
 
 std::span<Tagger::Choice> Tagger::choose(std::span<const Token> tokens, bool keep_given,
-                                         const Lexicon::View& known, Arena& arena) const {
+                                         const Lexicon::View& known, Vocabulary& vocabulary,
+                                         Arena& arena) const {
   const std::span<Choice> chosen = arena.allocate<Choice>(tokens.size());
   const Arena::Scope scope(arena);
-  score_each(tokens, known, weights(), {}, arena, [&](size_t i, auto, auto, auto scores) {
+  const auto decide = [&](size_t i, auto /*spelling*/, auto /*history*/,
+                          const TagSet::Scores& scores) {
     const auto agreeing = keep_given ? best_agreeing(scores, *tokens[i].tags) : std::nullopt;
     chosen[i] = agreeing ? Choice{*agreeing} : with_second_choices(best_analysis(scores), scores);
     return chosen[i].analysis;
-  });
+  };
+  // What a lexeme remembers holds for the whole lexicon, and takes too much scratch memory where a
+  // sentence has more words than a vocabulary has room for.
+  if (!known.is_whole() || tokens.size() > Doc::kUsualWords) {
+    score_each(tokens, known, weights(), {}, arena, decide);
+    return chosen;
+  }
+  Words words = words_of(tokens, known, {}, arena);
+  score_from(score_types(tokens, words, vocabulary, arena), context_keys_, words, weights(), {},
+             arena, decide);
   return chosen;
+}
+
+Words Tagger::words_of(std::span<const Token> tokens, const Lexicon::View& known,
+                       const Regularisation& regularisation, Arena& arena) const {
+  Words words(tokens, TagSchema(), arena);
+  if (!lexicon_.empty()) set_known_tags(known, tokens, words);
+  words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
+  if (!lexicon_.empty() && regularisation.word_dropout > 0) {
+    pass_off_as_new(words, regularisation.dropped_from);
+  }
+  return words;
+}
+
+std::span<const Tagger::TypeScores> Tagger::score_types(std::span<const Token> tokens,
+                                                        const Words& words, Vocabulary& vocabulary,
+                                                        Arena& arena) const {
+  static_assert(kMostTemplatesPerSection * FrozenRows::kLargestValue <= INT16_MAX);
+  BoundedList<TypeScores> all(arena, tokens.size());
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const auto add_up = [&](std::span<int16_t> sums) {
+      const Arena::Scope scope(arena);
+      const std::span<Weight> row = arena.filled<Weight>(row_size(), 0);
+      const std::span<const Key> keys = type_keys_.of(words, {words, i + 1}, arena);
+      weights().add_rows(weights().find_rows(keys, row_size(), arena), row);
+      std::ranges::transform(row, sums.begin(),
+                             [](Weight sum) { return static_cast<int16_t>(sum); });
+    };
+    all.push_back(vocabulary.memo<int16_t>(*tokens[i].lexeme, Lexeme::kTagScores, edition(),
+                                           row_size(), arena, add_up));
+    constexpr size_t kSumsPerLine = 32;
+    for (size_t at = 0; at < row_size(); at += kSumsPerLine) prefetch_line(&all.items().back()[at]);
+  }
+  return all.items();
 }
 
 void Tagger::assign(const Choice& choice, const Inventory& inventory, Token& token) const {
@@ -100,42 +157,44 @@ void Tagger::assign(const Choice& choice, const Inventory& inventory, Token& tok
       choice.rival == Choice::kNone ? 0 : tags_.member(choice.rival).tags[Attribute::kTag];
 }
 
-Tagger::Choice Tagger::with_second_choices(uint16_t best, std::span<const Weight> scores) const {
+Tagger::Choice Tagger::with_second_choices(uint16_t best, const TagSet::Scores& scores) const {
   Choice choice{best};
   if (close_ == 0) return choice;
   const TagSet::Member& chosen = tags_.member(best);
   const auto lead_over = [&](int64_t own, int64_t other) { return (own - other) * unit(); };
-  int64_t rival_lead = close_;
-  int64_t runner_up_lead = UINT16_MAX;
-  const int64_t category_score = tags_.category_score(chosen.category, scores);
-  for (size_t id = 0; id < tags_.category_count(); ++id) {
-    const int64_t lead = lead_over(category_score, tags_.category_score(id, scores));
-    if (lead >= runner_up_lead || id == chosen.category) continue;
-    const uint16_t other = tags_.category(id).best_member(scores);
-    if (lead < rival_lead) std::tie(choice.rival, rival_lead) = std::pair(other, lead);
-    if (tags_.member(other).tags[Attribute::kCoarse] == chosen.tags[Attribute::kCoarse]) continue;
-    std::tie(choice.runner_up, runner_up_lead) = std::pair(other, lead);
-  }
-  choice.lead = static_cast<uint16_t>(runner_up_lead);
+  // Takes the category's best analysis if it is less than `most` behind, and gives the lesser.
+  const auto take = [&](int32_t id, int64_t most, uint16_t& analysis) {
+    if (id == CategoryColumns::kNone) return most;
+    const int64_t lead = lead_over(scores.categories[chosen.category], scores.categories[id]);
+    if (lead < most) analysis = tags_.category(id).best_member(scores.components);
+    return std::min(lead, most);
+  };
+  const CategoryColumns& all = tags_.categories();
+  const int32_t second = all.best_but(scores.categories, chosen.category);
+  int64_t rival_lead = take(second, close_, choice.rival);
+  const int32_t runner_up =
+      second == CategoryColumns::kNone || !all.share_a_group(second, chosen.category)
+          ? second
+          : all.best_of_other_group(scores.categories, chosen.category);
+  choice.lead = static_cast<uint16_t>(take(runner_up, UINT16_MAX, choice.runner_up));
 
   const TagSet::Category& category = tags_.category(chosen.category);
-  const int64_t member_score = total(scores, chosen.components);
+  const int64_t member_score = total(scores.components, chosen.components);
   for (size_t place = 0; place < category.members.size(); ++place) {
     const uint16_t other = category.members[place];
     if (tags_.member(other).tags[Attribute::kTag] == chosen.tags[Attribute::kTag]) continue;
-    const int64_t lead = lead_over(member_score, category.member_score(place, scores));
+    const int64_t lead = lead_over(member_score, category.member_score(place, scores.components));
     if (lead < rival_lead) std::tie(choice.rival, rival_lead) = std::pair(other, lead);
   }
   return choice;
 }
 
-uint16_t Tagger::best_analysis(std::span<const Weight> scores) const {
-  const size_t category = best_index(tags_.category_count(),
-                                     [&](size_t id) { return tags_.category_score(id, scores); });
-  return tags_.category(category).best_member(scores);
+uint16_t Tagger::best_analysis(const TagSet::Scores& scores) const {
+  const int32_t best = std::max(tags_.categories().best(scores.categories), 0);
+  return tags_.category(best).best_member(scores.components);
 }
 
-std::optional<uint16_t> Tagger::best_agreeing(std::span<const Weight> scores,
+std::optional<uint16_t> Tagger::best_agreeing(const TagSet::Scores& scores,
                                               const Tags& given) const {
   const ColumnSet known = given.filled & columns_ & ~ColumnSet().set(kFeatsColumn);
   if (known.none()) return std::nullopt;
@@ -145,8 +204,8 @@ std::optional<uint16_t> Tagger::best_agreeing(std::span<const Weight> scores,
   for (size_t id = 0; id < tags_.size(); ++id) {
     const TagSet::Member& member = tags_.member(id);
     if (member.category == TagSet::kUntagged || !member.tags.agrees_with(given, known)) continue;
-    const std::pair score(tags_.category_score(member.category, scores),
-                          total(scores, member.components));
+    const std::pair score(int64_t{scores.categories[member.category]},
+                          total(scores.components, member.components));
     if (best && score <= best_score) continue;
     best = static_cast<uint16_t>(id);
     best_score = score;

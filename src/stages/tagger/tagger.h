@@ -52,7 +52,7 @@ class Tagger final : public ClassStage {
   /// With `keep_given`, each agrees with the UPOS and XPOS that its token already has, if any
   /// analysis does.
   std::span<Choice> choose(std::span<const Token> tokens, bool keep_given,
-                           const Lexicon::View& known, Arena& arena) const;
+                           const Lexicon::View& known, Vocabulary& vocabulary, Arena& arena) const;
 
   /// Gives the token the choice's tags and hints.
   void assign(const Choice& choice, const Inventory& inventory, Token& token) const;
@@ -61,51 +61,66 @@ class Tagger final : public ClassStage {
   /// later words see the analysis that it returns.
   template <class Weights, class Decide>
   void score_each(std::span<const Token> tokens, const Lexicon::View& known, const Weights& weights,
-                  const Regularisation& regularisation, Arena& arena, Decide decide) const;
+                  const Regularisation& regularisation, Arena& arena, Decide decide) const {
+    Words words = words_of(tokens, known, regularisation, arena);
+    score_from({}, spelling_keys_, words, weights, regularisation, arena, decide);
+  }
 
   const Lexicon& lexicon() const { return lexicon_; }
-  uint16_t best_analysis(std::span<const Weight> scores) const;
+  uint16_t best_analysis(const TagSet::Scores& scores) const;
   const TagSet& tag_set() const { return tags_; }
 
  private:
-  std::optional<uint16_t> best_agreeing(std::span<const Weight> scores, const Tags& given) const;
-  Choice with_second_choices(uint16_t best, std::span<const Weight> scores) const;
+  using TypeScores = std::span<const int16_t>;
+
+  Words words_of(std::span<const Token> tokens, const Lexicon::View& known,
+                 const Regularisation& regularisation, Arena& arena) const;
+  /// For each word, the sum of the rows of `type_keys_`, which its lexeme remembers.
+  std::span<const TypeScores> score_types(std::span<const Token> tokens, const Words& words,
+                                          Vocabulary& vocabulary, Arena& arena) const;
+  /// As `score_each`, with `keys` for the spelling. Scores start from `sums`, unless that is empty.
+  template <class Weights, class Decide>
+  void score_from(std::span<const TypeScores> sums, const WordKeys& keys, Words& words,
+                  const Weights& weights, const Regularisation& regularisation, Arena& arena,
+                  Decide decide) const;
+
+  std::optional<uint16_t> best_agreeing(const TagSet::Scores& scores, const Tags& given) const;
+  Choice with_second_choices(uint16_t best, const TagSet::Scores& scores) const;
 
   ColumnSet columns_;
   TagSet tags_;
   WordKeys spelling_keys_;  // These need no tags, so they can be made ahead.
+  WordKeys type_keys_;      // Those of them that read nothing but the word itself.
+  WordKeys context_keys_;   // The rest of them.
   WordKeys history_keys_;
   Lexicon lexicon_;
   Weight close_;
 };
 
 template <class Weights, class Decide>
-void Tagger::score_each(std::span<const Token> tokens, const Lexicon::View& known,
+void Tagger::score_from(std::span<const TypeScores> sums, const WordKeys& keys, Words& words,
                         const Weights& weights, const Regularisation& regularisation, Arena& arena,
                         Decide decide) const {
-  Words words(tokens, TagSchema(), arena);
-  if (!lexicon_.empty()) set_known_tags(known, tokens, words);
-  words.drop_forms(regularisation.word_dropout, regularisation.dropped_from);
-  if (!lexicon_.empty() && regularisation.word_dropout > 0) {
-    pass_off_as_new(words, regularisation.dropped_from);
-  }
-  const std::span<Weight> scores =
-      arena.filled<Weight>(row_size() + 1, 0);  // As TagSet wants them.
-  const std::span<Weight> row = scores.first(row_size());
-  const auto spelling_of = [&](size_t i) {
-    return spelling_keys_.of(words, {words, i + 1}, arena);
-  };
-  RowsAhead ahead(tokens.size(), spelling_of, weights, row_size(), regularisation, arena);
-  for (size_t i = 0; i < tokens.size(); ++i) {
+  const TagSet::Scores scores{arena.filled<Weight>(row_size() + 1, 0),
+                              arena.allocate<Weight>(tags_.categories().width())};
+  const std::span<Weight> row = scores.components.first(row_size());
+  const auto spelling_of = [&](size_t i) { return keys.of(words, {words, i + 1}, arena); };
+  RowsAhead ahead(words.size(), spelling_of, weights, row_size(), regularisation, arena);
+  for (size_t i = 0; i < words.size(); ++i) {
     // The history's keys wait for the last word's tag, so other work goes between their steps.
     const std::span<const Key> history = drop_and_prefetch(
         history_keys_.of(words, {words, i + 1}, arena), weights, row_size(), regularisation);
-    std::ranges::fill(row, 0);
+    if (sums.empty()) {
+      std::ranges::fill(row, 0);
+    } else {
+      std::ranges::copy(sums[i], row.begin());
+    }
     weights.add_rows(ahead.rows(), row);
     const auto history_rows = weights.find_rows(history, row_size(), arena);
     const std::span<const Key> spelling = ahead.features();
     ahead.advance();
     weights.add_rows(history_rows, row);
+    tags_.categories().score(scores.components, scores.categories);
     const uint16_t chosen = decide(i, spelling, history, scores);
     words[static_cast<ptrdiff_t>(i + 1)].set_tags(tags_.member(chosen).tags);
   }

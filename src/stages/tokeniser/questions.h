@@ -85,7 +85,7 @@ std::span<Range> find_tokens(const KnownText& known, Range part, const Answer& a
                              Arena& arena);
 
 /// Asks of each token in `part` but the text's last whether it ends a sentence. One starts with
-/// `part`.
+/// `part`. Where only a rule could end one, the question has no features.
 void find_sentence_ends(const KnownText& known, std::span<const Range> tokens, Range part,
                         const Answer& answer, Arena& arena);
 

@@ -17,6 +17,7 @@ struct TokenTraits {
   uint8_t length = 0;
   char shape = 0;
   bool is_word = false;
+  bool ends_in_mark = false;
   bool spaced = false;  // From the next.
   bool ends_line = false;
   uint8_t start_of_word = 0;  // 1 if it only starts known words, and 2 if it is known too.
@@ -48,6 +49,7 @@ TokenTraits traits_of(const KnownText& known, Range token) {
           static_cast<uint8_t>(std::min(token.size(), 5)),
           first.shape,
           is_word,
+          !text[token.end - 1].is_alphanumeric(),
           text[token.end].is_space(),
           text[token.end].line_break != LineBreak::kNone,
           static_cast<uint8_t>(may_be_short ? 1 + int{word != 0} : 0)};
@@ -157,6 +159,13 @@ void add_layout(const TokenTraits* at, const SentenceSoFar& sentence, FeatureLis
   features.add(sentence.first.shape, sentence.has_small_word, next.shape);
 }
 
+/// Most places in a text are within a line, and either between a word and the mark that clings to
+/// it, or before a small letter in a sentence that has capitals.
+bool plainly_goes_on(const TokenTraits* at, const SentenceSoFar& sentence) {
+  if (!at[0].is_word || at[0].ends_in_mark || at[0].ends_line) return false;
+  return at[0].spaced ? at[1].shape == 'a' && sentence.has_capital : at[1].shape == '.';
+}
+
 }  // namespace
 
 void find_sentence_ends(const KnownText& known, std::span<const Range> tokens, Range part,
@@ -168,6 +177,10 @@ void find_sentence_ends(const KnownText& known, std::span<const Range> tokens, R
   for (int i = part.begin; i < part.end && i + 1 < std::ssize(tokens); ++i) {
     const TokenTraits* token = &traits[i + kReach];
     sentence.add(*token);
+    if (known.is_current() && plainly_goes_on(token, sentence)) {
+      if (answer(i, {})) sentence = {};
+      continue;
+    }
     FeatureList features = sentence_end(token, sentence);
     if (known.is_current()) add_layout(token, sentence, features);
     if (answer(i, features.keys())) sentence = {};

@@ -116,20 +116,34 @@ void add_full_stop(const KnownText& known, const CutPlace& place, FeatureList& f
 
 /// Two letters of a script with case and spaces are parted only where training did so as a rule, as
 /// with a clitic, or where a capital shows that a space is missing.
-bool may_cut_in_word(const KnownText& known, const CutPlace& place) {
-  const Graphemes& text = known.text;
-  if (text[place.at - 1].shape == 'a' && text[place.at].shape == 'A') return true;
-  const int end = end_of_run(text, place.at);
-  const auto is_glued = [&](Seen side, Range word) {
+class LetterRuns {
+ public:
+  explicit LetterRuns(const KnownText& known) : known_(known) {}
+
+  /// Places must come in order.
+  bool may_cut(const CutPlace& place) {
+    const Graphemes& text = known_.text;
+    if (text[place.at - 1].shape == 'a' && text[place.at].shape == 'A') return true;
+    if (run_.begin != place.token_begin || run_.end <= place.at ||
+        text[run_.end].is_alphanumeric()) {
+      run_ = {place.token_begin, end_of_run(text, place.at)};
+      was_cut_up_ = known_.lexicon.find_common(lexicon_key(Seen::kCutUp, text.hash(run_))) &&
+                    !known_.was(Seen::kAsToken, run_);
+    }
+    return was_cut_up_ || is_glued(Seen::kGluedToLast, {place.at, run_.end}) ||
+           is_glued(Seen::kGluedToNext, place.left());
+  }
+
+ private:
+  bool is_glued(Seen side, Range word) const {
     return word.size() <= kLongestClitic &&
-           known.lexicon.find(lexicon_key(side, text.hash(word))) == 1;
-  };
-  const Range whole{place.token_begin, end};
-  return is_glued(Seen::kGluedToLast, {place.at, end}) ||
-         is_glued(Seen::kGluedToNext, place.left()) ||
-         (known.lexicon.find_common(lexicon_key(Seen::kCutUp, text.hash(whole))) &&
-          !known.was(Seen::kAsToken, whole));
-}
+           known_.lexicon.find(lexicon_key(side, known_.text.hash(word))) == 1;
+  }
+
+  const KnownText& known_;
+  Range run_{};  // From the start of the token to the end of the letters at the last place.
+  bool was_cut_up_ = false;
+};
 
 FeatureList cut_at_mark(const KnownText& known, const CutPlace& place) {
   const Graphemes& text = known.text;
@@ -211,7 +225,7 @@ FeatureList cut_at_space(const KnownText& known, const CutPlace& place) {
 class TokenFinder {
  public:
   TokenFinder(const KnownText& known, const Answer& answer)
-      : known_(known), text_(known.text), answer_(answer) {}
+      : known_(known), text_(known.text), answer_(answer), runs_(known) {}
 
   bool ends_token(int token_begin, int at) {
     const bool at_space = text_[at].is_space();
@@ -232,14 +246,16 @@ class TokenFinder {
     const Grapheme& before = text_[at - 1];
     const Grapheme& after = text_[at];
     if (after.bond == Bond::kApart) return true;
+    if (before.is_letter() && after.is_letter()) {
+      if (before.shape == 'x' || after.shape == 'x') {
+        return answer_(at, cut_in_unspaced_script(known_, place).keys());
+      }
+      return (!known_.is_current() || runs_.may_cut(place)) &&
+             answer_(at, cut_in_word(known_, place).keys());
+    }
     if (known_.is_current() && is_plain_cut(at)) return true;
     if (before.symbol != after.symbol && (stands_apart(at - 1) || stands_apart(at))) return true;
-    const auto features_of = !before.is_letter() || !after.is_letter()   ? cut_at_mark
-                             : before.shape == 'x' || after.shape == 'x' ? cut_in_unspaced_script
-                                                                         : cut_in_word;
-    if (features_of == cut_in_word && known_.is_current() && !may_cut_in_word(known_, place))
-      return false;
-    return answer_(at, features_of(known_, place).keys());
+    return answer_(at, cut_at_mark(known_, place).keys());
   }
 
   void enter_chunk(int at) {
@@ -287,6 +303,7 @@ class TokenFinder {
   const KnownText& known_;
   const Graphemes& text_;
   const Answer& answer_;
+  LetterRuns runs_;
   Range chunk_{};
   Range address_{};
 };

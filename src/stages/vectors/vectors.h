@@ -21,9 +21,10 @@ class Vectors final : public Stage {
   void describe(Lexeme& lexeme) const override;
 
   void reserve(size_t /*weights*/) override {}
-  void set_weights(const PackedWeights& /*packed*/) override {}
 
  private:
+  void take_weights(const PackedWeights& /*packed*/) override {}
+
   Lexicon clusters_;
   Lexicon guesses_;
 };

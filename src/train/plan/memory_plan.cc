@@ -51,7 +51,7 @@ uint64_t sentence_bytes(const Workload& work, const ModelSpec& model) {
 
 uint64_t MemoryPlan::arenas() const {
   constexpr uint64_t kStackAndHeap = kMebibyte / 2;
-  return threads * (Pages::resident_for(arena) + Vocabulary::kMostResidentBytes) +
+  return threads * (Pages::resident_for(arena) + Vocabulary::kSmallResidentBytes) +
          (threads - 1) * kStackAndHeap;
 }
 

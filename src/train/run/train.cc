@@ -50,12 +50,13 @@ void count_corpus(const Workload& work, const Examples& examples, unsigned threa
               return;
             Doc doc = readers.doc_for(worker);
             const std::optional<Example> sentence = examples.read_as_given(position, doc);
-            if (sentence) visit(*sentence, worker.arena);
+            if (sentence) visit(*sentence, worker);
           });
     });
   };
   CountingPass pass{walk,
                     0,
+                    pool.size(),
                     ranks,
                     run.plan.mixing.max_weights,
                     [&] { progress.pulse(); },
