@@ -1,15 +1,28 @@
-"""Times `Model.pipe` against `arcmix parse` on the same raw text, taking turns.
+"""Times Python's ways of parsing raw text against `arcmix parse` and each other, taking turns.
 
-Both times include loading the model. Each paragraph is a text for `pipe`.
+Every time includes loading the model, and reading each word's head.
 """
 
 import argparse
 import statistics
 import subprocess
 import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import arcmix
+
+SHORT_TEXTS = 20_000
+
+
+def seconds_for(
+    path: str, parse: Callable[[arcmix.Model], Iterable[list[arcmix.Sentence]]]
+) -> float:
+    start = time.perf_counter()
+    parsed = parse(arcmix.load(path))
+    if not sum(word.head == 0 for text in parsed for sentence in text for word in sentence):
+        raise SystemExit("the text has no sentence")
+    return time.perf_counter() - start
 
 
 def main() -> None:
@@ -21,21 +34,27 @@ def main() -> None:
     given = parser.parse_args()
     program = str(Path(arcmix.__file__).parent / "bin" / "arcmix")
     command = [program, "parse", "--format=text", "--model", given.model, given.text]
+    path, threads = given.model, given.threads
+    paragraphs = given.text.read_text(encoding="utf-8").split("\n\n")
+    short = [s.text for text in arcmix.load(path).pipe(paragraphs) for s in text][:SHORT_TEXTS]
 
-    ratios = []
+    ratios: dict[str, list[float]] = {}
     for _ in range(given.runs):
         start = time.perf_counter()
-        subprocess.run(
-            [*command, f"--threads={given.threads}"], stdout=subprocess.DEVNULL, check=True
-        )
-        middle = time.perf_counter()
-        texts = given.text.read_text(encoding="utf-8").split("\n\n")
-        parsed = arcmix.load(given.model).pipe(texts, threads=given.threads)
-        words = sum(1 for text in parsed for sentence in text for word in sentence if word.label)
-        by_command, by_pipe = words / (middle - start), words / (time.perf_counter() - middle)
-        ratios.append(by_pipe / by_command)
-        print(f"words/s: command {by_command:,.0f}, pipe {by_pipe:,.0f}")
-    print(f"pipe reaches {statistics.median(ratios):.0%} of the command (median)")
+        subprocess.run([*command, f"--threads={threads}"], stdout=subprocess.DEVNULL, check=True)
+        by_command = time.perf_counter() - start
+        by_pipe = seconds_for(path, lambda model: model.pipe(paragraphs, threads=threads))
+        as_one = seconds_for(path, lambda model: [model.parse("\n\n".join(short))])
+        in_pipe = seconds_for(path, lambda model: model.pipe(short, threads=threads))
+        in_loop = seconds_for(path, lambda model: map(model.parse, short))
+        for name, ratio in [
+            ("pipe against the command", by_command / by_pipe),
+            (f"{len(short)} sentences in pipe against one text", as_one / in_pipe),
+            ("the same by parse in a loop", as_one / in_loop),
+        ]:
+            ratios.setdefault(name, []).append(ratio)
+    for name, values in ratios.items():
+        print(f"{name}: {statistics.median(values):.0%}")
 
 
 if __name__ == "__main__":

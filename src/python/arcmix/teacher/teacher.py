@@ -132,8 +132,8 @@ class Teacher:
 
     def _try_out(self) -> None:
         """The encoder's huge values are in the same places whatever it reads."""
-        words = "It is 9 o'clock, and (as Ann said) we don't know why they left.".split()
-        windows = list(self.splitter.windows(Sentence(words * 2)))
+        text = "It is 9 o'clock , and ( as Ann said ) we do n't know why they left . " * 2
+        windows = list(self.splitter.windows(Sentence(text.split())))
         self.network(self.splitter.batch(windows, DEVICE))
 
     def _annotate(self, windows: list[Window]) -> None:
