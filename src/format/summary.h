@@ -2,11 +2,11 @@
 
 #include <tsl/robin_map.h>
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <functional>
 #include "base/arena.h"
 #include "doc/inventory.h"
 #include "io/tables/sentence.h"

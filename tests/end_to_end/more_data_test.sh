@@ -121,6 +121,9 @@ test_dev_sentences_and_a_few_bad_ones_are_left_out() {
   contains err 'skipped 1 invalid sentence; the first: bad.conllu:1'
   contains err "left out $(grep -c '^$' "$sample/dev.conllu") sentences that the dev data has"
   contains plan '\(--max-weights\)'
+  printf '1\tx\t_\tX\t_\t_\t0\troot\t_\t_\n2\ty\t_\tX\t_\t_\t1\troot\t_\t_\n\n' >roots.conllu
+  train_on_gold m --dry-run --also more.conllu roots.conllu 2>err >plan
+  contains err 'roots.conllu:2: this word is labelled root.*1 word in --also'
   refuses 1 'bad.conllu:1: .*--skip-invalid' train_on_gold m "${options[@]}" --also gold.conllu bad.conllu
 }
 

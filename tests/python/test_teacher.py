@@ -103,11 +103,14 @@ def test_a_stopped_teacher_carries_on_exactly(encoder, monkeypatch, capsys):
         patched.setattr(training, "say", stop_after_two)
         assert teach(*command, "parts") == 130
     capsys.readouterr()
-    assert teach(*command, "parts") == 0
+    assert teach(*command, "parts", "--seed", 2) == 1
+    assert "unfinished teacher with other data or options" in capsys.readouterr().err
+    Path("link").symlink_to(encoder)
+    assert teach(*command, "parts", "--encoder", "link") == 0
     assert "teacher epoch 2" not in capsys.readouterr().err
     whole, parts = (Path(name, "model.safetensors").read_bytes() for name in ("whole", "parts"))
     assert whole == parts
-    assert sorted(path.name for path in Path().iterdir()) == ["parts", "whole"]
+    assert sorted(path.name for path in Path().iterdir()) == ["link", "parts", "whole"]
 
 
 def test_int8_is_close_to_float32_beside_a_huge_input():

@@ -20,6 +20,7 @@ class AlsoReport {
 
   void add(const Findings& found) {
     if (counts_[kInvalid] == 0) first_fault_ = found.first_fault;
+    if (counts_[kInnerRoots] == 0) first_inner_root_ = found.first_inner_root;
     std::ranges::transform(counts_, found.counts, counts_.begin(), std::plus());
     // A source that is no treebank, or a foreign one, need not be read to its end.
     constexpr uint64_t kEnoughFaults = 1000;
@@ -50,6 +51,11 @@ class AlsoReport {
     if (counts_[kInvalid] > 0) {
       progress_.warn(fmt::format("⟦--also⟧: skipped {}; the first: {}",
                                  count_of(counts_[kInvalid], "invalid sentence"), first_fault_));
+    }
+    if (counts_[kInnerRoots] > 0) {
+      progress_.warn(
+          fmt::format("{}: this word is labelled root, but its head is not 0 ({} in ⟦--also⟧)",
+                      first_inner_root_, count_of(counts_[kInnerRoots], "word")));
     }
     say_left_out(counts_[kInDev], "sentence", "that the dev data has");
     say_left_out(counts_[kTooLong], "sentence",
@@ -96,6 +102,7 @@ class AlsoReport {
   Progress& progress_;
   std::array<uint64_t, kCounts> counts_{};
   std::string first_fault_;
+  std::string first_inner_root_;
   std::map<ptrdiff_t, Verdict> verdicts_;
 };
 
@@ -108,11 +115,12 @@ struct PortionShares {
     constexpr uint64_t kMemoryPerPortion = uint64_t{32} << 20;
     const uint64_t memory =
         options.memory.value_or(detect_memory_limit().bytes / ranks.ranks_on_node());
-    std::array<uint64_t, 2> most{
-        options.threads.value_or(ranks.cores()),
-        kMostInRound - std::clamp<uint64_t>(memory / kMemoryPerPortion, 1, kMostInRound)};
-    ranks.max(most);
-    in_round = std::min(most[0] * ranks.size(), kMostInRound - most[1]);
+    const uint64_t room = std::clamp<uint64_t>(memory / kMemoryPerPortion, 1, kMostInRound);
+    // The ranks must agree: on the most threads, and on the least room, whose complement is
+    // largest.
+    std::array<uint64_t, 2> largest{options.threads.value_or(ranks.cores()), ~room};
+    ranks.max(largest);
+    in_round = std::min(largest[0] * ranks.size(), ~largest[1]);
     first_own = in_round * ranks.rank() / ranks.size();
     own = in_round * (ranks.rank() + 1) / ranks.size() - first_own;
   }

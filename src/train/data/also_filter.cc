@@ -30,14 +30,15 @@ void for_sample_of(const EncodedCorpus& corpus, uint64_t most_words, Progress& p
 
 void Findings::write(std::string& out) const {
   for (const uint64_t count : counts) put_number(out, count);
-  for (const std::string* text : {&place, &first_fault, &difference, &encoded})
+  for (const std::string* text : {&place, &first_fault, &first_inner_root, &difference, &encoded})
     put_text(out, *text);
 }
 
 Findings Findings::read(RecordCursor& in) {
   Findings found;
   for (uint64_t& count : found.counts) count = in.number_below(UINT64_MAX);
-  for (std::string* text : {&found.place, &found.first_fault, &found.difference, &found.encoded})
+  for (std::string* text : {&found.place, &found.first_fault, &found.first_inner_root,
+                            &found.difference, &found.encoded})
     *text = in.text();
   return found;
 }
@@ -68,27 +69,16 @@ Findings AlsoFilter::examine(const Portion& portion, const ReadOptions& reading,
   Conventions sample;
   PartEncoder part;
   std::string buffer;
-  portion.for_each(reading, arena,
-                   [&](TextSentence& sentence, std::span<const std::string> faults) {
-                     if (!faults.empty()) {
-                       if (found.counts[kInvalid]++ == 0) found.first_fault = faults.front();
-                       return;
-                     }
-                     ++found.counts[kValid];
-                     sample.add(sentence.tokens);
-                     const bool is_dev = dev_.contains(hash_letters(sentence.tokens, buffer));
-                     if (is_dev || sentence.tokens.size() > max_length_) {
-                       ++found.counts[is_dev ? kInDev : kTooLong];
-                       return;
-                     }
-                     for (Row& word : sentence.tokens) {
-                       const OwnTags::Emptied emptied = own_.conform(word);
-                       found.counts[kOtherTags] += emptied.tag ? 1 : 0;
-                       found.counts[kOtherLabels] += emptied.label ? 1 : 0;
-                       found.counts[kOtherLemmas] += emptied.lemma ? 1 : 0;
-                     }
-                     part.add(sentence, arena);
-                   });
+  const auto visit = [&](TextSentence& sentence, std::span<const std::string> faults) {
+    if (!faults.empty()) {
+      if (found.counts[kInvalid]++ == 0) found.first_fault = faults.front();
+      return;
+    }
+    ++found.counts[kValid];
+    sample.add(sentence.tokens);
+    if (admit(sentence, found, buffer)) part.add(sentence, arena);
+  };
+  portion.for_each(reading, arena, visit);
   found.counts[kWords] = sample.words();
   std::optional<std::string> difference = sample.other_language(conventions_);
   if (!difference) difference = sample.other_labels(conventions_);
@@ -96,6 +86,25 @@ Findings AlsoFilter::examine(const Portion& portion, const ReadOptions& reading,
   found.difference = difference.value_or("");
   found.encoded = part.bytes();
   return found;
+}
+
+bool AlsoFilter::admit(TextSentence& sentence, Findings& found, std::string& buffer) const {
+  using enum Findings::Count;
+  const bool is_dev = dev_.contains(hash_letters(sentence.tokens, buffer));
+  if (is_dev || sentence.tokens.size() > max_length_) {
+    ++found.counts[is_dev ? kInDev : kTooLong];
+    return false;
+  }
+  for (Row& word : sentence.tokens) {
+    if (word.head > 0 && is_root_label(word.label) && found.counts[kInnerRoots]++ == 0) {
+      found.first_inner_root = sentence.layout ? sentence.place(word.line) : sentence.file;
+    }
+    const OwnTags::Emptied emptied = own_.conform(word);
+    found.counts[kOtherTags] += emptied.tag ? 1 : 0;
+    found.counts[kOtherLabels] += emptied.label ? 1 : 0;
+    found.counts[kOtherLemmas] += emptied.lemma ? 1 : 0;
+  }
+  return true;
 }
 
 }  // namespace arcmix

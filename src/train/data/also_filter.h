@@ -18,6 +18,7 @@ struct Findings {
     kOtherTags,
     kOtherLabels,
     kOtherLemmas,
+    kInnerRoots,
     kWords,
     kCounts
   };
@@ -29,8 +30,9 @@ struct Findings {
   std::array<uint64_t, kCounts> counts{};
   std::string place;
   std::string first_fault;
-  std::string difference;  // From the conventions of `--train`, if it is plain.
-  std::string encoded;     // The sentences to learn from, as a PartEncoder gives them.
+  std::string first_inner_root;  // The place of a word that is labelled root and has a head.
+  std::string difference;        // From the conventions of `--train`, if it is plain.
+  std::string encoded;           // The sentences to learn from, as a PartEncoder gives them.
 };
 
 /// Decides which sentences of `--also` are learnt from, and what of them. Threads may share it.
@@ -42,6 +44,9 @@ class AlsoFilter {
   Findings examine(const Portion& portion, const ReadOptions& reading, Arena& arena) const;
 
  private:
+  /// Leaves the sentence only what can teach the model. False if it is to be left out.
+  bool admit(TextSentence& sentence, Findings& found, std::string& buffer) const;
+
   uint32_t max_length_;
   OwnTags own_;
   Conventions conventions_;

@@ -13,12 +13,14 @@ void Portion::for_each(const ReadOptions& options, Arena& arena, const Visit& vi
   for (const Run& run : runs_) {
     sentence.file = run.file;
     sentence.layout = run.layout;
+    std::optional<EncodedCorpus> corpus;  // Opened again, as a round may have thousands.
+    if (!run.layout) corpus.emplace(File::open(run.file));
     for (const auto [number, bytes] : items.first(run.sentences)) {
       const Arena::Scope scope(arena);
       sentence.clear();
       faults.clear();
-      if (run.corpus) {
-        const std::span<const Row> words = run.corpus->read(number, arena).tokens;
+      if (corpus) {
+        const std::span<const Row> words = corpus->read(number, arena).tokens;
         sentence.tokens.assign(words.begin(), words.end());
       } else {
         sentence.first_line = number;
@@ -56,7 +58,7 @@ bool PortionReader::next(Portion& portion) {
           corpus_ ? fmt::format("{}: sentence {}", sentence_.file, position_) : sentence_.place();
     }
     if (starts_file || runs.back().layout != sentence_.layout) {
-      runs.push_back({sentence_.file, sentence_.layout, corpus_});
+      runs.push_back({sentence_.file, sentence_.layout});
     }
     ++runs.back().sentences;
     portion.items_.push_back(
@@ -77,7 +79,7 @@ bool PortionReader::advance() {
     if (next_file_ == files_.size()) return false;
     const std::string& path = files_[next_file_++];
     if (std::filesystem::is_regular_file(path) && is_kind(File::open(path), FileKind::kCorpus)) {
-      corpus_ = std::make_shared<EncodedCorpus>(File::open(path));
+      corpus_.emplace(File::open(path));
       position_ = 0;
       sentence_ = {};
       sentence_.file = path;

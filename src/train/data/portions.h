@@ -13,7 +13,7 @@ class Portion {
   /// Calls `visit` with each sentence that has words or faults.
   void for_each(const ReadOptions& options, Arena& arena, const Visit& visit) const;
 
-  /// Where it starts, or else where its last file does.
+  /// Where the sentences of its last file start.
   const std::string& place() const { return place_; }
 
  private:
@@ -22,8 +22,7 @@ class Portion {
   /// Sentences that follow one another in a file.
   struct Run {
     std::string file;
-    std::shared_ptr<const Layout> layout;  // Either this or the next is null.
-    std::shared_ptr<const EncodedCorpus> corpus;
+    std::shared_ptr<const Layout> layout;  // Null for an encoded corpus.
     size_t sentences = 0;
   };
   struct Item {
@@ -54,7 +53,7 @@ class PortionReader {
   ReadOptions options_;
   std::optional<TextReader> table_;
   TextSentence sentence_;
-  std::shared_ptr<const EncodedCorpus> corpus_;
+  std::optional<EncodedCorpus> corpus_;
   uint64_t position_ = 0;    // In the corpus, after the sentence.
   bool is_waiting_ = false;  // The sentence did not fit in the last portion.
 };

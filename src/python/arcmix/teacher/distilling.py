@@ -70,7 +70,8 @@ class Distillation:
                 raise Error(f"{output}: this file is not a model; --force replaces it") from None
         require_room(output, 64 << 20)
         if not (self.work / "teacher" / SETTINGS).exists():
-            for_teacher = training.bytes_needed(load_encoder(self.recipe.encoder)[0])
+            encoder = load_encoder(self.recipe.encoder)[0]
+            for_teacher = training.bytes_needed(encoder, self.work / "teacher")
             require_room(self.work, for_teacher + _BYTES_PER_TEXT_BYTE * size)
 
     @contextlib.contextmanager

@@ -19,6 +19,7 @@ from arcmix.teacher.teacher import Teacher
 _UNKNOWN = -100  # What PyTorch's losses pass over.
 _TIMED_STEPS = 6
 _STEP_PIECES = 1000
+_STATE = "state.safetensors"
 _ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
 
 
@@ -57,7 +58,7 @@ class Trainer:
         per_epoch = (time.monotonic() - start) / len(sample) * len(groups) * (1.1 + dev_share / 3)
         epochs = self._epochs - self.epochs_done
         say(
-            f"training {encoder} for {epochs} epochs on the {DEVICE.type} in "
+            f"training {encoder} up to epoch {self._epochs} on the {DEVICE.type} in "
             f"{self.precision}, which will take about {duration(per_epoch * epochs)}"
         )
 
@@ -91,29 +92,34 @@ class Trainer:
         self._teacher.network.load_state_dict(self._best, strict=False)
 
     def save(self, checkpoint: Path, inputs: str) -> None:
+        """`checkpoint` is a folder, since the library has names of its own for unfinished files."""
         tensors = {f"best {name}": weights for name, weights in self._best.items()}
         for name, weights in self._learning.items():
             state = {"weights": weights.detach(), **self._optimiser.state[weights]}
             tensors |= {f"{part} {name}": values for part, values in state.items()}
         notes = {"inputs": inputs, "epochs": str(self.epochs_done), "las": repr(self.best_las)}
-        partial = checkpoint.with_name(f"{checkpoint.name}.partial")
+        checkpoint.mkdir(mode=0o700, exist_ok=True)
+        for left_over in set(checkpoint.iterdir()) - {checkpoint / _STATE}:
+            left_over.unlink()
         try:
-            safetensors.torch.save_file(tensors, partial, notes)
-            partial.replace(checkpoint)
+            safetensors.torch.save_file(tensors, checkpoint / "partial", notes)
         except safetensors.SafetensorError as error:
             raise Error(f"{checkpoint}: cannot write it: {error}") from None
-        finally:
-            partial.unlink(missing_ok=True)
+        (checkpoint / "partial").replace(checkpoint / _STATE)
 
     def resume(self, checkpoint: Path, inputs: str) -> None:
-        """A checkpoint that is missing, damaged or of other `inputs` is passed over."""
-        try:
-            stored: Any = safetensors.safe_open(checkpoint, "pt")
-        except (OSError, safetensors.SafetensorError):
+        if not (checkpoint / _STATE).exists():
             return
+        try:
+            stored: Any = safetensors.safe_open(checkpoint / _STATE, "pt")
+        except safetensors.SafetensorError:
+            raise Error(f"{checkpoint}: this is damaged; delete it to start again") from None
         notes, parts = stored.metadata() or {}, set(stored.keys())
         if notes.get("inputs") != inputs:
-            return
+            raise Error(
+                f"{checkpoint}: this holds an unfinished teacher with other data or options; give "
+                "the same ones to carry on, or delete it to start again"
+            )
         self.epochs_done, self.best_las = int(notes["epochs"]), float(notes["las"])
         for name, weights in self._learning.items():
             weights.detach().copy_(stored.get_tensor(f"weights {name}"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import shutil
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,25 +70,33 @@ def _read_trees(paths: list[Path]) -> list[Sentence]:
     return sentences
 
 
-def bytes_needed(encoder: Any) -> int:
-    """For the teacher, and for two checkpoints with four numbers for each weight that learns."""
+def _checkpoint_of(folder: Path) -> Path:
+    return folder.resolve().with_name(f".{folder.resolve().name}.checkpoint")
+
+
+def bytes_needed(encoder: Any, folder: Path) -> int:
+    """For the teacher and two checkpoints, with four numbers for each weight that learns, less
+    what a stopped run has taken already."""
     weights: int = encoder.num_parameters()
     frozen: int = encoder.get_input_embeddings().weight.numel()
-    return 4 * (weights + 2 * 4 * (weights - frozen))
+    taken = sum(file.stat().st_size for file in _checkpoint_of(folder).glob("*"))
+    return 4 * (weights + 2 * 4 * (weights - frozen)) - taken
 
 
 def train(gold: Gold, recipe: Recipe, folder: Path) -> None:
     require_replaceable(folder)
     torch.manual_seed(recipe.seed)
     teacher = Teacher(*load_encoder(recipe.encoder), _settings_for(gold.train, recipe.encoder))
-    require_room(folder, bytes_needed(teacher.network.encoder))
+    require_room(folder, bytes_needed(teacher.network.encoder, folder))
     words = sum(map(len, gold.train))
     # Four for 200,000 words, and eight for a tenth of that.
     epochs = recipe.epochs or min(max(round(4 * (200_000 / words) ** 0.3), 2), 30)
     dev = gold.dev[:: sum(map(len, gold.dev)) // _DEV_SAMPLE_WORDS + 1]
     trainer = Trainer(teacher, gold.train, epochs, recipe.seed)
-    checkpoint = folder.resolve().with_name(f".{folder.resolve().name}.checkpoint")
-    inputs = fingerprint(Path(recipe.encoder).glob("*"), gold.as_text(), recipe)
+    checkpoint, local = _checkpoint_of(folder), sorted(Path(recipe.encoder).glob("*"))
+    inputs = fingerprint(
+        local, gold.as_text(), "" if local else recipe.encoder, epochs, recipe.seed
+    )
     trainer.resume(checkpoint, inputs)
     trainer.announce(recipe.encoder, sum(map(len, dev)) / words)
 
@@ -108,7 +117,7 @@ def train(gold: Gold, recipe: Recipe, folder: Path) -> None:
         if loss < _MOST_LOSS:
             teacher.settings.precisions.append(precision)
     teacher.save(folder)
-    checkpoint.unlink()
+    shutil.rmtree(checkpoint)
     say(f"wrote {folder}, with dev LAS {exact:.2f}")
 
 
