@@ -36,8 +36,8 @@ class RunDefaults {
     return scaled(kDropout) - pick<uint32_t>({.fast = kDropout, .others = 0});
   }
 
-  /// A share of the weights to save, where a small corpus needs the larger of two.
-  uint64_t share_by_size(uint64_t for_small_corpus, uint64_t for_others) const {
+  /// A small corpus loses accuracy by savings that cost a larger one next to none.
+  uint32_t by_size(uint32_t for_small_corpus, uint32_t for_others) const {
     constexpr uint64_t kSmallCorpus = 100'000;
     return work_.train.words < kSmallCorpus ? for_small_corpus : for_others;
   }

@@ -76,7 +76,7 @@ TEST(RunPlan, GivesASmallCorpusMoreEpochsAndDropout) {
   const StageRun small = Planned(20'000).define().plan.runs.back();
   const StageRun large = Planned(700'000).define().plan.runs.back();
   EXPECT_EQ(std::pair(small.epochs, small.feature_dropout), std::pair(18U, 30U));
-  EXPECT_EQ(std::pair(large.epochs, large.feature_dropout), std::pair(6U, 10U));
+  EXPECT_EQ(std::pair(large.epochs, large.feature_dropout), std::pair(8U, 10U));
 }
 
 TEST(RunPlan, StaysInRangeFromAHundredWordsToABillion) {

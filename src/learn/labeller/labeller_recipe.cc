@@ -68,7 +68,7 @@ std::vector<StageRun> plan_labeller(const Workload& work, const ModelSpec& model
                                     uint64_t max_weights) {
   constexpr ByPreset<uint32_t> kEpochs{.fast = 2, .others = 3};
   const RunDefaults defaults(work, max_weights);
-  const ByPreset<uint64_t> saved_share{.fast = 32, .others = defaults.share_by_size(16, 32)};
+  const ByPreset<uint64_t> saved_share{.fast = 32, .others = defaults.by_size(16, 32)};
   StageRun run = defaults.run(Labeller::kName, defaults.scaled(defaults.pick(kEpochs)),
                               defaults.pick(saved_share));
   run.word_dropout /= 2;

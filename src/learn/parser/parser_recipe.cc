@@ -110,11 +110,11 @@ void configure_parser(const Workload& work, ModelSpec& model) {
 std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& /*model*/,
                                   uint64_t max_weights) {
   constexpr ByPreset<uint32_t> kEpochs{.fast = 4, .others = 6};
-  constexpr uint32_t kEpochsWithAlso = 8;  // Each has only a part of a large source.
+  constexpr ByPreset<uint32_t> kFewestEpochs{.fast = 4, .others = 8};
   const RunDefaults defaults(work, max_weights);
-  const ByPreset<uint32_t> fewest{.fast = 0, .others = work.pooled_words > 0 ? kEpochsWithAlso : 0};
-  const ByPreset<uint64_t> saved_share{.fast = 10, .others = defaults.share_by_size(4, 5)};
-  const uint32_t epochs = std::max(defaults.scaled(defaults.pick(kEpochs)), defaults.pick(fewest));
+  const ByPreset<uint64_t> saved_share{.fast = 10, .others = defaults.by_size(4, 5)};
+  const uint32_t epochs =
+      std::max(defaults.scaled(defaults.pick(kEpochs)), defaults.pick(kFewestEpochs));
   return {defaults.run(Parser::kName, epochs, defaults.pick(saved_share))};
 }
 

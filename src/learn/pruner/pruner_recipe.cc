@@ -159,9 +159,9 @@ std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& /*model
   constexpr uint64_t kWordsForOneEpoch = 100'000;
   const ByPreset<uint32_t> epochs{.fast = 1,
                                   .others = work.words_learnt() < kWordsForOneEpoch ? 2U : 1U};
-  constexpr ByPreset<uint64_t> kSavedShare{.fast = 48, .others = 40};
   const RunDefaults defaults(work, max_weights);
-  StageRun run = defaults.run(Pruner::kName, defaults.pick(epochs), defaults.pick(kSavedShare));
+  const ByPreset<uint64_t> saved_share{.fast = 48, .others = defaults.by_size(32, 40)};
+  StageRun run = defaults.run(Pruner::kName, defaults.pick(epochs), defaults.pick(saved_share));
   run.feeds_later_runs = true;
   run.feature_dropout = run.word_dropout = 0;
   run.most_averaging_weight = 1;

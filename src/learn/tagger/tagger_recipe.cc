@@ -206,14 +206,13 @@ void count_tags(const Workload& work, const CountingPass& pass, ModelSpec& model
 
 std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
                                   uint64_t max_weights) {
-  constexpr uint32_t kEpochs = 6;
-  constexpr uint32_t kFoldEpochs = 3;
   constexpr uint32_t kWordDropout = 10;
   constexpr uint64_t kSavedShare = 6;
   constexpr uint32_t kFolds = 4;
 
   const RunDefaults defaults(work, max_weights);
-  StageRun whole = defaults.run(Tagger::kName, defaults.scaled(kEpochs), kSavedShare);
+  const uint32_t epochs = defaults.by_size(8, 6);
+  StageRun whole = defaults.run(Tagger::kName, defaults.scaled(epochs), kSavedShare);
   whole.word_dropout = kWordDropout;
   const Blocks blocks = Blocks::for_corpus(work.train);
   whole.settings = blocks.record();
@@ -221,7 +220,7 @@ std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
   const bool feeds_others = model.parses() || model.has("lemmatiser");
   for (uint32_t fold = 0; fold < kFolds && feeds_others; ++fold) {
     StageRun& run = runs.emplace_back(whole);
-    run.epochs = defaults.scaled(kFoldEpochs);
+    run.epochs = defaults.scaled(epochs / 2);
     run.held_out = {fold, kFolds, blocks.sentences};
     run.feeds_later_runs = true;
   }
