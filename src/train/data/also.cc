@@ -1,11 +1,11 @@
 #include "train/data/also.h"
 
-#include "base/resources.h"
 #include "format/corpus_writer.h"
 #include "learn/walk.h"
 #include "model/column_usage.h"
 #include "train/data/also_filter.h"
 #include "train/data/load_corpus.h"
+#include "train/plan/budget.h"
 
 namespace arcmix {
 namespace {
@@ -113,8 +113,7 @@ struct PortionShares {
   PortionShares(const TrainOptions& options, Communicator& ranks) {
     constexpr uint64_t kMostInRound = 64;
     constexpr uint64_t kMemoryPerPortion = uint64_t{32} << 20;
-    const uint64_t memory =
-        options.memory.value_or(detect_memory_limit().bytes / ranks.ranks_on_node());
+    const uint64_t memory = memory_limit_for(options, ranks.ranks_on_node()).bytes;
     const uint64_t room = std::clamp<uint64_t>(memory / kMemoryPerPortion, 1, kMostInRound);
     // The ranks must agree: on the most threads, and on the least room, whose complement is
     // largest.

@@ -156,7 +156,6 @@ void encode_text(const CorpusRequest& request, const File& file,
                  const std::function<bool(uint64_t)>& keep, const File& standard_input,
                  Progress& progress) {
   uint64_t skipped = 0;
-  uint64_t sentences = 0;
   ReadOptions reading = read_options_for(request, standard_input, progress);
   if (request.skip_invalid) {
     reading.on_bad_sentence = [&](const std::vector<std::string>& faults) {
@@ -172,12 +171,13 @@ void encode_text(const CorpusRequest& request, const File& file,
     if (request.is_for_training) sampler.add(sentence);
     corpus.add(sentence);
     progress.pulse();
-    if (++sentences % kSentencesPerGlance == 0) report_reading(corpus.summary(), progress);
+    if (corpus.summary().sentences % kSentencesPerGlance == 0)
+      report_reading(corpus.summary(), progress);
   }
   corpus.finish();
   sampler.finish();
   if (skipped > 0) progress.warn(fmt::format("skipped {} invalid sentences", skipped));
-  if (sentences == 0) {
+  if (corpus.summary().sentences == 0) {
     fail("{}: there are no {}sentences", request.source.paths.front(), skipped > 0 ? "valid " : "");
   }
 }

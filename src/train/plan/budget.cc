@@ -103,15 +103,15 @@ uint64_t embedded_bytes(const Workload& work, const ModelSpec& model) {
   return program_allowance(work, model) - kMpi;
 }
 
-MemoryLimit limit_for(const TrainOptions& options, uint32_t ranks_on_node) {
+}  // namespace
+
+MemoryLimit memory_limit_for(const TrainOptions& options, uint32_t ranks_on_node) {
   if (options.memory) return {*options.memory, "⟦--memory⟧"};
   MemoryLimit limit = detect_memory_limit();
   limit.bytes /= ranks_on_node;
   if (ranks_on_node > 1) limit.source += fmt::format(", shared by {} ranks", ranks_on_node);
   return limit;
 }
-
-}  // namespace
 
 RunPlan plan_within_budget(const Workload& work, const ModelSpec& model) {
   const TrainOptions& options = work.options;
@@ -169,7 +169,7 @@ Resources claim_resources(const Workload& work, const RunDefinition& run, bool r
   if (work.options.is_embedded) largest = {threads, embedded_bytes(work, run.spec), 0};
   ranks.max(largest);
   const auto [most_threads, resident, peak] = largest;
-  const Machine machine{limit_for(work.options, ranks.ranks_on_node()),
+  const Machine machine{memory_limit_for(work.options, ranks.ranks_on_node()),
                         {ranks.size(), threads, static_cast<unsigned>(most_threads)},
                         resident,
                         peak};

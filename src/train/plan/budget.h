@@ -34,4 +34,7 @@ struct Resources {
 Resources claim_resources(const Workload& work, const RunDefinition& run, bool resumed,
                           Communicator& ranks, Progress& progress);
 
+/// For each rank: `--memory`, or else its share of what the node allows.
+MemoryLimit memory_limit_for(const TrainOptions& options, uint32_t ranks_on_node);
+
 }  // namespace arcmix
