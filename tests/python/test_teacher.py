@@ -15,7 +15,7 @@ import arcmix
 from arcmix import _core
 from arcmix.teacher import training
 from arcmix.teacher.__main__ import main
-from arcmix.teacher.precision import predicting
+from arcmix.teacher.precision import Predicting
 from arcmix.teacher.texts import Sieve
 
 GOLD = ["--train", SAMPLE / "train.conllu", "--dev", SAMPLE / "dev.conllu"]
@@ -119,10 +119,18 @@ def test_int8_is_close_to_float32_beside_a_huge_input():
     inputs = torch.randn(2, 50, 64)
     inputs[..., 7] += 100
     exact = layers(inputs[1])
-    with predicting(layers, "int8", lambda: layers(inputs[0])):
+    with Predicting(layers, "int8", lambda: layers(inputs[0]))():
         error = (layers(inputs[1]) - exact).abs().mean()
     assert 0 < error < 0.05
     assert layers(inputs[1]).equal(exact)
+
+
+def test_int8_does_not_overflow_where_all_products_are_largest():
+    layers = torch.nn.Sequential(torch.nn.Linear(64, 32, bias=False))
+    torch.nn.init.ones_(layers[0].weight)
+    inputs = torch.ones(3, 64)
+    with Predicting(layers, "int8", lambda: layers(inputs))():
+        assert layers(inputs).flatten().tolist() == pytest.approx([64] * 96)
 
 
 def test_a_source_in_another_language_is_refused_with_a_type_of_its_own():

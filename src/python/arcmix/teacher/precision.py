@@ -11,6 +11,10 @@ from torch import Tensor, nn
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
+_ZERO = 128  # The unsigned byte that stands for an input of 0.
+_ZERO_AND_A_HALF = torch.tensor(_ZERO + 0.5)  # With it, dropping the fraction rounds.
+_LARGEST_WEIGHT = 63  # AVX2 adds two products in 16 bits, which larger ones could overflow.
+
 
 def autocast(precision: str) -> Any:
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=precision == "bfloat16")
@@ -24,21 +28,30 @@ class _Int8Linear(nn.Module):
     def __init__(self, layer: nn.Linear, peaks: Tensor) -> None:
         super().__init__()
         excess = (peaks / peaks.median().clamp(min=1e-8)).clamp(min=1).sqrt()
-        weights, scales = _in_bytes(layer.weight * excess)
-        self._damping, self._weights, self._scales = 1 / excess, weights.T, scales.T
+        weights = layer.weight * excess
+        self._scales = _largest(weights).flatten() / _LARGEST_WEIGHT
+        self._weights = torch.ops.onednn.qlinear_prepack(
+            (weights / self._scales[:, None]).round().to(torch.int8), None
+        )
+        self._zeros = torch.zeros(len(weights), dtype=torch.long)
+        self._damping = 1 / excess
         self._bias = torch.zeros(()) if layer.bias is None else layer.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows, scales = _in_bytes(inputs.flatten(0, -2) * self._damping)
-        outputs = torch._int_mm(rows, self._weights).float().mul_(scales)
-        torch.addcmul(self._bias, outputs, self._scales, out=outputs)
+        rows = inputs.flatten(0, -2) * self._damping
+        scales = _largest(rows) / 127
+        torch.addcmul(_ZERO_AND_A_HALF, rows, scales.reciprocal(), out=rows)
+        outputs = torch.ops.onednn.qlinear_pointwise(
+            *(rows.to(torch.int32).to(torch.uint8), 1.0, _ZERO),
+            *(self._weights, self._scales, self._zeros),
+            *(None, 1.0, 0, torch.float32, "none", [], ""),  # No bias, scale or activation.
+        )
+        torch.addcmul(self._bias, outputs, scales, out=outputs)
         return outputs.unflatten(0, inputs.shape[:-1])
 
 
-def _in_bytes(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """With the scale of each. It overwrites `rows`."""
-    scales = torch.maximum(rows.amax(-1, True), -rows.amin(-1, True)).clamp_(min=1e-8) / 127
-    return rows.mul_(scales.reciprocal()).round_().to(torch.int8), scales
+def _largest(rows: Tensor) -> Tensor:
+    return torch.maximum(rows.amax(-1, True), -rows.amin(-1, True)).clamp_(min=1e-8)
 
 
 def _in_int8(module: nn.Module, try_out: Callable[[], object]) -> dict[str, nn.Module]:
@@ -56,14 +69,24 @@ def _in_int8(module: nn.Module, try_out: Callable[[], object]) -> dict[str, nn.M
     return stand_ins
 
 
-@contextlib.contextmanager
-def predicting(module: nn.Module, precision: str, try_out: Callable[[], object]) -> Iterator[None]:
-    """The module cannot learn until it ends. `try_out` runs it on some fixed input."""
-    with torch.inference_mode(), autocast(precision), contextlib.ExitStack() as undo:
-        for name, stand_in in (_in_int8(module, try_out) if precision == "int8" else {}).items():
-            undo.callback(module.set_submodule, name, module.get_submodule(name))
-            module.set_submodule(name, stand_in)
-        yield
+class Predicting:
+    """Runs a module in a precision, with the weights that it had when this was made."""
+
+    def __init__(self, module: nn.Module, precision: str, try_out: Callable[[], object]) -> None:
+        """`try_out` runs the module on some fixed input."""
+        self._module, self._precision = module, precision
+        with torch.inference_mode():
+            self._stand_ins = _in_int8(module, try_out) if precision == "int8" else {}
+
+    @contextlib.contextmanager
+    def __call__(self) -> Iterator[None]:
+        """The module cannot learn until it ends."""
+        module = self._module
+        with torch.inference_mode(), autocast(self._precision), contextlib.ExitStack() as undo:
+            for name, stand_in in self._stand_ins.items():
+                undo.callback(module.set_submodule, name, module.get_submodule(name))
+                module.set_submodule(name, stand_in)
+            yield
 
 
 @functools.cache
@@ -76,7 +99,7 @@ def faster_precisions() -> list[str]:
     work = functools.partial(layer, torch.ones(300, 768))
     for precision in ("float32", "bfloat16", "int8"):
         # This build or CPU may lack it.
-        with contextlib.suppress(RuntimeError, AttributeError), predicting(layer, precision, work):
+        with contextlib.suppress(RuntimeError, AttributeError), Predicting(layer, precision, work)():
             seconds[precision] = min(_time(work) for _ in range(4))
     faster = [name for name in seconds if 1.3 * seconds[name] < seconds["float32"]]
     return sorted(faster, key=seconds.__getitem__)

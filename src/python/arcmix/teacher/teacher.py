@@ -17,7 +17,7 @@ import transformers
 from arcmix import Error, Sentence, _core
 from arcmix.teacher.network import Network
 from arcmix.teacher.pieces import Splitter, Window, group_by_size, padded
-from arcmix.teacher.precision import DEVICE, faster_precisions, predicting
+from arcmix.teacher.precision import DEVICE, Predicting, faster_precisions
 
 SETTINGS = "teacher.json"
 WEIGHTS = "model.safetensors"
@@ -118,9 +118,10 @@ class Teacher:
     def annotate(self, sentences: Iterable[Sentence], precision: str) -> Iterator[Sentence]:
         """Replaces the tags and trees of the sentences, and yields them in order."""
         self.network.eval()
+        predicting = Predicting(self.network.encoder, precision, self._try_out)
         for block in in_blocks(sentences, _SORTED_WORDS):
             windows = [window for sentence in block for window in self.splitter.windows(sentence)]
-            with predicting(self.network.encoder, precision, self._try_out):
+            with predicting():
                 for group in group_by_size(windows, _BATCH_PIECES):
                     self._annotate(group)
             for sentence in block:
