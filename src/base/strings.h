@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -48,6 +49,19 @@ inline std::optional<uint32_t> parse_index(std::string_view text) {
   const auto parsed = std::from_chars(text.data(), end, value);
   if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
   return value;
+}
+
+/// Appends the cells, with `_` for an empty one and a tab after each. It makes room just once,
+/// which for cells this short is most of the work.
+inline void append_cells(std::span<const std::string_view> cells, std::string& out) {
+  size_t bytes = 0;
+  for (const std::string_view cell : cells) bytes += std::max<size_t>(cell.size(), 1) + 1;
+  out.append(bytes, '_');
+  char* next = out.data() + out.size() - bytes;
+  for (const std::string_view cell : cells) {
+    next = cell.empty() ? next + 1 : std::copy(cell.begin(), cell.end(), next);
+    *next++ = '\t';
+  }
 }
 
 /// Whether `word` is one of those in `list`.

@@ -43,7 +43,7 @@ class Doc {
   };
 
   /// Enough for each stage to warm the cache, and few enough to stay in it.
-  static constexpr size_t kUsualWords = 3000;
+  static constexpr size_t kUsualWords = 8000;
 
   Doc(Vocabulary& vocabulary, Arena& arena) : vocabulary_(vocabulary), arena_(arena) {
     vocabulary.open();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/prefetch.h"
 #include "doc/doc.h"
 
 namespace arcmix {
@@ -34,6 +35,13 @@ class Words {
   size_t size() const { return size_; }
   const WordHashes& operator[](ptrdiff_t position) const { return words_[position + kReach]; }
   WordHashes& operator[](ptrdiff_t position) { return words_[position + kReach]; }
+
+  /// For a stage that comes to the sentence after all those of a Doc have passed through the cache.
+  void prefetch() const {
+    constexpr size_t kLineBytes = 64;
+    const std::span<const std::byte> bytes = std::as_bytes(words_);
+    for (size_t at = 0; at < bytes.size(); at += kLineBytes) prefetch_line(&bytes[at]);
+  }
 
   /// Makes each word, with a probability of `percent`, look like one that was never seen.
   void drop_forms(uint32_t percent, uint64_t seed);

@@ -68,7 +68,8 @@ uint64_t StageRecipe::counted_also_words(const Workload& work) const {
 
 Regularisation Step::regularisation() const {
   if (learner != Learner::kPassiveAggressive) return {};
-  return {kOne, draw, run.feature_dropout * (UINT32_MAX / 100), run.word_dropout};
+  return {static_cast<Weight>(kOne * run.cost_percent / 100), draw,
+          run.feature_dropout * (UINT32_MAX / 100), run.word_dropout};
 }
 
 void StageCounts::add(StageCounts& more) {

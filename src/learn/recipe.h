@@ -16,6 +16,8 @@ struct Workload {
   uint64_t inherited_weights() const;
   /// Those of the training data, and those that the earlier model was last trained on.
   uint64_t words_learnt() const;
+  /// A small corpus loses accuracy by savings that cost a larger one next to none.
+  bool is_small() const { return train.words < 100'000; }
   /// From so many words of `--also` the pruner is surer, and the parser's higher orders know more.
   bool has_much_also() const { return pooled_words >= 1'000'000; }
 

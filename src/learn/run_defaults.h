@@ -36,10 +36,8 @@ class RunDefaults {
     return scaled(kDropout) - pick<uint32_t>({.fast = kDropout, .others = 0});
   }
 
-  /// A small corpus loses accuracy by savings that cost a larger one next to none.
   uint32_t by_size(uint32_t for_small_corpus, uint32_t for_others) const {
-    constexpr uint64_t kSmallCorpus = 100'000;
-    return work_.train.words < kSmallCorpus ? for_small_corpus : for_others;
+    return work_.is_small() ? for_small_corpus : for_others;
   }
 
   /// A run that saves one in `share` of the most weights, as fewer are faster to look up.

@@ -50,8 +50,8 @@ struct StageRun {
   uint32_t most_averaging_weight = 1;
   /// The most weights that it keeps.
   uint64_t saved_weights = 0;
-  /// With --init-model, the earlier weights count in the average as if they had stood for this
-  /// percentage of the run's own steps.
+  /// The weights that it starts from count in the average as if they had stood for this percentage
+  /// of the run's own steps.
   uint32_t earlier_share = 0;
   /// What only its own stage reads.
   Record settings{};
@@ -62,6 +62,11 @@ struct StageRun {
   std::optional<Draws> draws{};
   /// It passes over all but a sample of about so many words of each source.
   uint64_t sample_words = kAllWords;
+  /// In percent of the margin that a step aims at, the lead below which it is taken at all. Less
+  /// than the whole saves the many small steps that change next to nothing.
+  uint32_t cost_percent = 100;
+  /// It starts from the mean of the weights that its stage's folds ended with.
+  bool starts_from_folds = false;
 };
 
 }  // namespace arcmix

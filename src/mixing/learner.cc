@@ -17,8 +17,10 @@ int64_t total_weight(std::span<const Key> keys, const WeightView& weights, Arena
 
 Weight passive_aggressive_step(const Mistake& mistake, std::span<const KeyWeight> difference,
                                const WeightView& weights, Arena& arena) {
-  const int64_t loss = int64_t{mistake.cost} * kOne + total_weight(mistake.chosen, weights, arena) -
-                       total_weight(mistake.wanted, weights, arena);
+  const int64_t lead = mistake.lead ? *mistake.lead
+                                    : total_weight(mistake.chosen, weights, arena) -
+                                          total_weight(mistake.wanted, weights, arena);
+  const int64_t loss = int64_t{mistake.cost} * kOne + lead;
   int64_t norm = 0;
   for (const KeyWeight term : difference) norm += int64_t{term.weight} * term.weight;
   if (loss <= 0 || norm == 0) return 0;

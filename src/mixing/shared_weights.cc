@@ -81,20 +81,23 @@ void SharedWeights::restore(const LiveWeight& live) {
   });
 }
 
-uint64_t SharedWeights::start_from(const PackedWeights& earlier, size_t earlier_row_size,
-                                   size_t row_size) {
-  // They are chosen beforehand: in order of key, any excess would crowd the tables' low end.
-  Selection::Histogram histogram = Selection::empty_histogram();
-  earlier.for_each([&](KeyWeight old) { ++histogram[Selection::size_of(old.weight)]; });
-  const Selection selection(histogram, settings_.max_weights, earlier.size());
+uint64_t SharedWeights::start_from(std::span<const PackedWeights* const> all,
+                                   size_t earlier_row_size, size_t row_size) {
   uint64_t dropped = 0;
-  earlier.for_each([&](KeyWeight old) {
-    if (selection.keeps(old.key, old.weight)) {
-      restore({class_key(old.key, old.key % earlier_row_size, row_size), old.weight, {}});
-    } else {
-      ++dropped;
-    }
-  });
+  for (const PackedWeights* earlier : all) {
+    // They are chosen beforehand: in order of key, any excess would crowd the tables' low end.
+    Selection::Histogram histogram = Selection::empty_histogram();
+    earlier->for_each([&](KeyWeight old) { ++histogram[Selection::size_of(old.weight)]; });
+    const Selection selection(histogram, settings_.max_weights / all.size(), earlier->size());
+    earlier->for_each([&](KeyWeight old) {
+      if (selection.keeps(old.key, old.weight)) {
+        const auto share = static_cast<Weight>(divide_rounded(old.weight, std::ssize(all)));
+        restore({class_key(old.key, old.key % earlier_row_size, row_size), share, {}});
+      } else {
+        ++dropped;
+      }
+    });
+  }
   return dropped + enforce_cap();
 }
 

@@ -39,9 +39,10 @@ class SharedWeights {
 
   // The rest are collectives.
 
-  /// Takes a model's weights into empty tables, as far as the cap allows, and returns how many
-  /// it dropped. Their rows of classes may widen.
-  uint64_t start_from(const PackedWeights& earlier, size_t earlier_row_size, size_t row_size);
+  /// Takes the mean of some finished weights into empty tables, as far as the cap allows, and
+  /// returns how many it dropped. Their rows of classes may widen.
+  uint64_t start_from(std::span<const PackedWeights* const> all, size_t earlier_row_size,
+                      size_t row_size);
 
   /// The keys with a weight or an entry in the owner's table.
   uint64_t count();

@@ -245,8 +245,9 @@ class Annotator {
   }
 
  private:
-  /// Of memory, which makes some Doc::kUsualWords words.
-  static constexpr size_t kBatchBytes = size_t{1} << 18;
+  /// Of memory, for a word and for a batch.
+  static constexpr size_t kBytesPerWord = 88;
+  static constexpr size_t kBatchBytes = kBytesPerWord * Doc::kUsualWords;
   static constexpr size_t kBytesPerTextByte = 16;
   static constexpr size_t kMostWordsInDoc = Doc::kUsualWords * 3 / 2;
   static constexpr size_t kMostDocumentsInBatch = 1024;
@@ -262,7 +263,7 @@ class Annotator {
       if (batch.tables_used == batch.tables.size()) batch.tables.emplace_back();
       TextSentence& sentence = batch.tables[batch.tables_used];
       // Reused memory would otherwise come to hold the longest sentence in every place of a batch.
-      if (sentence.text.capacity() > kBatchBytes / 32) sentence = TextSentence();
+      if (sentence.text.capacity() > kBatchBytes / 128) sentence = TextSentence();
       Item item{segments.size() - 1};
       if (!reader_->next(item, sentence, segments.back(), warn_, arena)) return true;
       bytes += sentence.text.size() + sentence.tokens.size() * sizeof(Row) / 2 +

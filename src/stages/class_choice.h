@@ -78,10 +78,4 @@ size_t best_index(size_t count, ScoreOf score_of) {
   return static_cast<uint16_t>(-best);
 }
 
-/// The same for one of `choices`.
-template <class ScoreOf>
-uint16_t best_choice(std::span<const uint16_t> choices, ScoreOf score_of) {
-  return choices[best_index(choices.size(), [&](size_t i) { return score_of(choices[i]); })];
-}
-
 }  // namespace arcmix

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -38,7 +39,8 @@ class Lexicon {
     void for_each(uint64_t hash, Visit visit) const {
       const auto key = static_cast<uint32_t>(hash);
       if (!lexicon_.may_have(key)) return;
-      for (const Entry& entry : lexicon_.entries_near(key)) {
+      for (const Entry& entry : lexicon_.slots_from(key)) {
+        if (entry.key > key) break;
         if (entry.key == key && (hidden_ == kNoBlock || entry.only_in != hidden_))
           visit(entry.value);
       }
@@ -66,12 +68,12 @@ class Lexicon {
     uint16_t hidden_;
   };
 
-  bool empty() const { return entries_.empty(); }
+  bool empty() const { return slots_.empty(); }
   View whole() const { return {*this, kNoBlock}; }
   View without(uint16_t block) const { return {*this, block}; }
 
  private:
-  size_t bucket_of(uint32_t key) const { return uint64_t{key} * (starts_.size() - 1) >> 32; }
+  size_t home_of(uint32_t key) const { return uint64_t{key} * homes_ >> 32; }
   size_t filter_word_of(uint32_t key) const { return uint64_t{key} * filter_.size() >> 32; }
   static uint64_t filter_bits_of(uint32_t key) {
     return uint64_t{1} << key % 64 | uint64_t{1} << key / 64 % 64;
@@ -81,16 +83,16 @@ class Lexicon {
     return (~filter_[filter_word_of(key)] & filter_bits_of(key)) == 0;
   }
 
-  /// Any that have the key are among these.
-  std::span<const Entry> entries_near(uint32_t key) const {
-    const uint32_t* starts = &starts_[bucket_of(key)];
-    return std::span(entries_).subspan(starts[0], starts[1] - starts[0]);
+  /// Any entries that have the key come before the first with a larger one.
+  std::span<const Entry> slots_from(uint32_t key) const {
+    return std::span(slots_).subspan(std::min(home_of(key), slots_.size()));
   }
 
-  std::vector<Entry> entries_;
+  size_t homes_;
+  /// Each entry is at its home or soon after, in order of key. A gap repeats the entry after it.
+  std::vector<Entry> slots_;
   /// A Bloom filter. Most searches find nothing, and this says so without a mispredicted branch.
   std::vector<uint64_t> filter_;
-  std::vector<uint32_t> starts_;  // Of each bucket, in the entries.
 };
 
 }  // namespace arcmix

@@ -94,9 +94,10 @@ class Stage : public Lexicographer {
 /// A stage that chooses among classes, with a row of weights for each feature.
 class ClassStage : public Stage {
  public:
-  explicit ClassStage(size_t row_size) : row_size_(row_size) {}
+  explicit ClassStage(size_t classes)
+      : classes_(classes), row_size_(std::bit_ceil(classes)), weights_(classes) {}
 
-  void reserve(size_t weights) final { weights_ = FrozenRows(weights); }
+  void reserve(size_t weights) final { weights_ = FrozenRows(classes_, weights); }
   const FrozenRows& weights() const { return weights_; }
   size_t row_size() const { return row_size_; }
   /// The Weight that 1 stands for in its scores.
@@ -104,10 +105,11 @@ class ClassStage : public Stage {
 
  private:
   void take_weights(const PackedWeights& packed) final {
-    weights_.assign(packed, row_size_);
+    weights_.assign(packed);
     unit_ = packed.unit();
   }
 
+  size_t classes_;
   size_t row_size_;
   FrozenRows weights_;
   Weight unit_ = 1;
@@ -128,9 +130,10 @@ class PartStage : public Stage {
 /// What is known of a stage before one is made.
 struct StageKind {
   bool chooses_classes() const { return class_count != nullptr; }
-  size_t row_size(const ModelSpec& model) const {
-    return chooses_classes() ? std::bit_ceil(class_count(model)) : 1;
+  size_t classes(const ModelSpec& model) const {
+    return chooses_classes() ? class_count(model) : 1;
   }
+  size_t row_size(const ModelSpec& model) const { return std::bit_ceil(classes(model)); }
 
   std::string_view name;
   /// Of its section in a model. It rises when its settings gain a meaning that older readers lack.

@@ -2,34 +2,35 @@
 
 namespace arcmix {
 
-DenseRows::DenseRows(const OrderedTable<Weight>& table, size_t row_size) : row_size_(row_size) {
+DenseRows::DenseRows(const OrderedTable<Weight>& table, size_t classes)
+    : row_size_(std::bit_ceil(classes)), width_(row_width(classes)) {
   constexpr uint32_t kShortestRow = 4;
   constexpr size_t kSlotsPerRow = 3;
   const size_t most_rows =
-      bytes_for(table.size()) / (row_size * sizeof(int16_t) + kSlotsPerRow * sizeof(Slot));
+      bytes_for(table.size()) / (width_ * sizeof(int16_t) + kSlotsPerRow * sizeof(Slot));
   slots_.resize(kSlotsPerRow * most_rows + 1);
 
   // Until the rows are chosen, a slot's offset holds the length of its row.
-  const auto mask = static_cast<Key>(row_size - 1);
+  const auto mask = static_cast<Key>(row_size_ - 1);
   Slot row;
   table.for_each([&](Key key, Weight /*weight*/) {
     row = {key & ~mask, row.first == (key & ~mask) ? row.offset + 1 : 1};
     Slot& slot = slots_[slot_of(row.first)];
     if (row.offset > slot.offset) slot = row;
   });
-  std::vector<size_t> rows_by_length(row_size + 1);
+  std::vector<size_t> rows_by_length(row_size_ + 1);
   for (const Slot& slot : slots_) ++rows_by_length[slot.offset];
-  size_t shortest = row_size + 1;
+  size_t shortest = row_size_ + 1;
   size_t rows = 0;
   while (shortest > kShortestRow && rows + rows_by_length[shortest - 1] <= most_rows) {
     rows += rows_by_length[--shortest];
   }
 
-  pages_ = Pages(rows * row_size * sizeof(int16_t));
+  pages_ = Pages(rows * width_ * sizeof(int16_t));
   weights_ = reinterpret_cast<int16_t*>(pages_.data());
   uint32_t next = 0;
   for (Slot& slot : slots_) {
-    slot = slot.offset < shortest ? Slot() : Slot{slot.first, std::exchange(next, next + row_size)};
+    slot = slot.offset < shortest ? Slot() : Slot{slot.first, std::exchange(next, next + width_)};
   }
   table.for_each([&](Key key, Weight weight) { set(key, weight); });
 }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "weights/ordered_table.h"
+#include "weights/row_sums.h"
 
 namespace arcmix {
 
@@ -10,12 +11,12 @@ namespace arcmix {
 /// Those are the rows of the commonest features, so a few megabytes serve most look-ups.
 class DenseRows {
  public:
-  DenseRows(const OrderedTable<Weight>& table, size_t row_size);
+  DenseRows(const OrderedTable<Weight>& table, size_t classes);
 
   /// The most that it takes beside a table of `weights` weights.
   static size_t bytes_for(size_t weights) { return std::min(kMostBytes, 16 * weights); }
 
-  size_t row_size() const { return row_size_; }
+  size_t width() const { return width_; }
 
   void prefetch(Key first) const { prefetch_line(&slots_[slot_of(first)]); }
 
@@ -25,14 +26,17 @@ class DenseRows {
     return slot.first == first ? weights_ + slot.offset : nullptr;
   }
 
-  /// A row loses its copy if a weight outgrows 16 bits. Threads may set different keys at once.
+  /// A row loses its copy if a weight does not fit in it. Threads may set different keys at once.
   void set(Key key, Weight weight) {
     const Key first = key & ~static_cast<Key>(row_size_ - 1);
     Slot& slot = slots_[slot_of(first)];
     const std::atomic_ref holder(slot.first);
     if (holder.load(std::memory_order_relaxed) != first) return;
-    weights_[slot.offset + (key - first)] = static_cast<int16_t>(weight);
-    if (weight != static_cast<int16_t>(weight)) holder.store(kNoKey, std::memory_order_relaxed);
+    if (weight == static_cast<int16_t>(weight) && key - first < width_) {
+      weights_[slot.offset + (key - first)] = static_cast<int16_t>(weight);
+    } else {
+      holder.store(kNoKey, std::memory_order_relaxed);
+    }
   }
 
  private:
@@ -47,6 +51,7 @@ class DenseRows {
   size_t slot_of(Key first) const { return (uint64_t{first} * slots_.size()) >> 32; }
 
   size_t row_size_;
+  size_t width_;
   std::vector<Slot> slots_;
   Pages pages_;
   int16_t* weights_;

@@ -1,5 +1,6 @@
 #include "weights/frozen_rows.h"
 
+#include <bit>
 #include <cstring>
 
 #include "weights/row_sums.h"
@@ -17,7 +18,8 @@ constexpr size_t kMostBytesPerWeight = 2 * sizeof(Entry);  // In a row of one.
 
 /// Calls `visit(key of class 0, entries)` for each row.
 template <class Visit>
-void for_each_row(const PackedWeights& packed, size_t row_size, Visit visit) {
+void for_each_row(const PackedWeights& packed, size_t classes, Visit visit) {
+  const size_t row_size = std::bit_ceil(classes);
   std::vector<Entry> row;
   Key first = 0;
   packed.for_each_value([&](Key key, int16_t value) {
@@ -26,6 +28,7 @@ void for_each_row(const PackedWeights& packed, size_t row_size, Visit visit) {
       row.clear();
     }
     first = class_key(key, 0, row_size);
+    if (key - first >= classes) return;
     row.push_back(
         {static_cast<uint16_t>(key - first),
          std::clamp<int16_t>(value, -FrozenRows::kLargestValue, FrozenRows::kLargestValue)});
@@ -39,16 +42,19 @@ size_t most_row_bytes(size_t weights) {
 
 }  // namespace
 
-FrozenRows::FrozenRows(size_t capacity)
-    : places_(Index::slots_for(capacity)), pages_(most_row_bytes(capacity)) {}
+FrozenRows::FrozenRows(size_t classes, size_t capacity)
+    : classes_(classes),
+      width_(row_width(classes)),
+      places_(Index::slots_for(capacity)),
+      pages_(most_row_bytes(capacity)) {}
 
-void FrozenRows::assign(const PackedWeights& packed, size_t row_size) {
+void FrozenRows::assign(const PackedWeights& packed) {
   const size_t longest_sparse =
-      row_size < kRowBlock ? row_size : std::max(kRun, row_size / kMostBytesPerWeight);
+      width_ < kRowBlock ? width_ : std::max(kRun, width_ / kMostBytesPerWeight);
   size_t rows = 0;
   size_t dense_rows = 0;
   size_t entries = 1;
-  for_each_row(packed, row_size, [&](Key /*first*/, std::span<const Entry> row) {
+  for_each_row(packed, classes_, [&](Key /*first*/, std::span<const Entry> row) {
     ++rows;
     dense_rows += size_t{row.size() > longest_sparse};
     entries += row.size() > longest_sparse ? 0 : 1 + row.size();
@@ -59,18 +65,18 @@ void FrozenRows::assign(const PackedWeights& packed, size_t row_size) {
     places_.clear();
   }
   first_dense_ = static_cast<uint32_t>((entries + kRun + kLine) / kLine * kLine);
-  const size_t bytes = first_dense_ * sizeof(Entry) + dense_rows * row_size;
+  const size_t bytes = first_dense_ * sizeof(Entry) + dense_rows * width_;
   if (pages_.size() < bytes) pages_ = Pages(bytes);
-  std::fill_n(dense_row(first_dense_), dense_rows * row_size, 0);
+  std::fill_n(dense_row(first_dense_), dense_rows * width_, 0);
 
   uint32_t next_dense = first_dense_;
   uint32_t next_sparse = 1;
-  for_each_row(packed, row_size, [&](Key first, std::span<const Entry> row) {
+  for_each_row(packed, classes_, [&](Key first, std::span<const Entry> row) {
     if (row.size() > longest_sparse) {
       places_.append(first, next_dense);
       for (const Entry entry : row)
         dense_row(next_dense)[entry.column] = static_cast<int8_t>(entry.value);
-      next_dense += row_size / sizeof(Entry);
+      next_dense += width_ / sizeof(Entry);
     } else {
       places_.append(first, next_sparse);
       *sparse_row(next_sparse) = {static_cast<uint16_t>(row.size()), 0};
@@ -112,7 +118,7 @@ FrozenRows::Rows FrozenRows::find_rows(std::span<const Key> features, size_t row
 }
 
 void FrozenRows::add_rows(const Rows& rows, std::span<Weight> scores) const {
-  if (!rows.dense.empty()) add_dense_rows(dense_row(0), rows.dense, scores);
+  if (!rows.dense.empty()) add_dense_rows(dense_row(0), rows.dense, scores.first(width_));
 
   // A loop over each row would mispredict its end, so the rows are strung together first.
   std::array<Entry, 32 * kRun> strung;

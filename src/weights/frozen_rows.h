@@ -14,11 +14,14 @@ class FrozenRows {
   static constexpr int16_t kLargestValue = INT8_MAX;
 
   /// Empty, but with the memory for any `capacity` weights already taken.
-  explicit FrozenRows(size_t capacity = 0);
+  explicit FrozenRows(size_t classes, size_t capacity = 0);
 
   /// Takes more memory only if it has too little. Values beyond kLargestValue, which training never
-  /// gives, are cut down to it.
-  void assign(const PackedWeights& packed, size_t row_size);
+  /// gives, are cut down to it, and those beyond the last class are dropped.
+  void assign(const PackedWeights& packed);
+
+  /// The columns that `add_rows` may change.
+  size_t width() const { return width_; }
 
   /// The most that any rows with so many weights take.
   static size_t bytes_for(size_t weights);
@@ -43,6 +46,8 @@ class FrozenRows {
   }
   int8_t* dense_row(uint32_t place) const { return reinterpret_cast<int8_t*>(sparse_row(place)); }
 
+  size_t classes_;
+  size_t width_;
   /// Where each row starts, counted in entries, by the key of its class 0. A missing row reads as
   /// 0.
   OrderedTable<uint32_t> places_;

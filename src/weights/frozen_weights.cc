@@ -11,7 +11,7 @@ size_t budgeted_buckets(size_t weights) {
   return buckets_for(OrderedTable<int32_t>::slots_for(weights));
 }
 
-size_t roomy_buckets(size_t weights) { return buckets_for(3 * weights); }
+size_t roomy_buckets(size_t weights) { return buckets_for(5 * weights / 2); }
 
 /// Keys overflow in clumps, so their table is kept emptier than most.
 size_t overflow_slots(size_t weights) { return 3 * weights; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "base/arena.h"
@@ -16,6 +17,8 @@ struct Mistake {
   std::span<const Key> wanted;
   std::span<const Key> chosen;
   int32_t cost;  // In wrong words.
+  /// How far the chosen answer's weights are ahead of the right one's, if that is known already.
+  std::optional<int64_t> lead{};
 };
 
 /// What makes a stage's decisions harder while it is trained: cost augmentation and dropout.

@@ -26,13 +26,14 @@ WeightTable::Rows WeightTable::find_rows(std::span<const Key> features, size_t r
     prefetch_line(buckets() + home(first) + 1);  // Rows crowd each other out of their homes.
   }
   for (const int16_t* row : dense.first(dense_count)) {
-    for (size_t column = 0; column < row_size; column += kRowBlock) prefetch_line(row + column);
+    for (size_t column = 0; column < dense_rows_->width(); column += kRowBlock)
+      prefetch_line(row + column);
   }
   return {dense.first(dense_count), sparse.first(sparse_count)};
 }
 
 void WeightTable::add_rows(const Rows& rows, std::span<Weight> scores) const {
-  if (!rows.dense.empty()) add_dense_rows(rows.dense, scores);
+  if (!rows.dense.empty()) add_dense_rows(rows.dense, scores.first(dense_rows_->width()));
   for (const Key first : rows.sparse) add_sparse_row(first, scores);
 }
 

@@ -44,14 +44,14 @@ class WeightTable final : public WeightView, private OrderedTable<Weight> {
   template <class Test>
   void erase_if(Test test) {
     OrderedTable::erase_if(test);
-    if (dense_rows_) speed_up_rows(dense_rows_->row_size());
+    if (dense_rows_) speed_up_rows(dense_rows_->width());
   }
 
   /// Makes `add_rows` faster, with the same results, by copying the rows that are fullest now.
-  void speed_up_rows(size_t row_size) {
+  void speed_up_rows(size_t classes) {
     dense_rows_.reset();
-    if (row_size >= kRowBlock)
-      dense_rows_.emplace(static_cast<const OrderedTable&>(*this), row_size);
+    if (row_width(classes) >= kRowBlock)
+      dense_rows_.emplace(static_cast<const OrderedTable&>(*this), classes);
   }
 
   void sum_groups(std::span<const Key> keys, std::span<const uint32_t> ends,

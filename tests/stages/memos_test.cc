@@ -103,7 +103,7 @@ TEST(CategoryColumns, FindTheFirstBestOnEveryInstructionSet) {
         sums.push_back(components[terms[0]] + components[terms[1]]);
       }
       const auto first_best = [&](auto counts) {
-        int32_t best = CategoryColumns::kNone;
+        int32_t best = kNoClass;
         for (int32_t id = 0; id < count; ++id) {
           if (counts(id) && (best < 0 || sums[id] > sums[best])) best = id;
         }

@@ -15,6 +15,13 @@
 #include "support/weights.h"
 
 namespace {
+
+/// With the widest beam that training uses.
+Candidates candidates_with(ConstTree gold, const Pipeline& pipeline, const ParserInput& input,
+                           const WeightView& weights, Arena& arena) {
+  uint64_t kept = 0;
+  return pipeline.stage<Pruner>().prune_beside(gold, kWideBeam, input, weights, kept, arena);
+}
 std::atomic<size_t> heap_allocations = 0;
 }  // namespace
 
@@ -102,7 +109,7 @@ struct Nonsense {
       scatter(pruner, term.key);
     }
     const Mistake mistake = find_mistake(pipeline.stage<Parser>(), input,
-                                         pipeline.stage<Pruner>().prune(input, pruner, arena, gold),
+                                         candidates_with(gold, pipeline, input, pruner, arena),
                                          parser, gold, {kOne}, arena);
     for (const Key key : mistake.wanted) scatter(parser, key);
     for (const Key key : mistake.chosen) scatter(parser, key);
@@ -235,7 +242,7 @@ TEST(Pipeline, StaysInItsScratchMemoryWhenManyWordsCouldHeadAllOthers) {
       const KeyLayout layout(model.templates, Section::kPruner);
       const PartScorer scorer(layout, input, weights, {}, arena);
       weights.add(scorer.keys(std::array{input.arc(1, 2)}, arena).keys[0], kOne / 4);
-      const Candidates candidates = pipeline.stage<Pruner>().prune(input, weights, arena, gold);
+      const Candidates candidates = candidates_with(gold, pipeline, input, weights, arena);
       const Mistake mistake =
           find_mistake(pipeline.stage<Parser>(), input, candidates, weights, gold, {kOne}, arena);
       learn_from({&mistake, 1}, Learner::kPassiveAggressive, weights, arena);
@@ -262,7 +269,7 @@ TEST(Pipeline, UsesNoHeapToParseOrToLearnFromASentence) {
   const WeightView& pruner = pipeline->stage<Pruner>().weights();
   sum_by_key(pruner_terms(*pipeline, input, pruner, gold, arena), arena);
   const Mistake mistake = find_mistake(pipeline->stage<Parser>(), input,
-                                       pipeline->stage<Pruner>().prune(input, pruner, arena, gold),
+                                       candidates_with(gold, *pipeline, input, pruner, arena),
                                        parser, gold, {kOne}, arena);
   const size_t changes =
       learn_from({&mistake, 1}, Learner::kPassiveAggressive, parser, arena).size();

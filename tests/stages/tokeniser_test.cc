@@ -53,6 +53,28 @@ TEST(Tokeniser, KeepsTheRulesOnRandomUnicode) {
   }
 }
 
+TEST(Tokeniser, SplitsAlikeWithAMemoOfManySlotsOfOneAndWithNone) {
+  const auto& tokeniser = mixed_model().stage<Tokeniser>();
+  const std::array memos{SpellingMemo(), SpellingMemo(1)};
+  const auto cuts = [&](std::string_view text, const SpellingMemo* memo) {
+    Arena arena(1 << 16);
+    std::string all;
+    for (const TokenSpan& token : tokeniser.split(text, true, memo, arena)) {
+      all += fmt::format("{}-{} {} {};", token.begin, token.end, token.ends_sentence,
+                         fmt::join(token.words, "+"));
+    }
+    return all;
+  };
+  Random random({16});
+  for (int trial = 0; trial < 1500; ++trial) {
+    const std::string text = random_text(random, random.below(30)) + " " +
+                             repeated(trial % 2 == 0 ? "boats" : "Du", trial % 20) +
+                             random_text(random, 2);
+    for (const SpellingMemo& memo : memos)
+      ASSERT_EQ(cuts(text, &memo), cuts(text, nullptr)) << testing::PrintToString(text);
+  }
+}
+
 TEST(Tokeniser, KeepsTheRulesOnLongRunsOfOneThing) {
   for (const char* piece :
        {"a", "a ", ".", "大", "\u0301", "\u00AD", " ", "\r\n", "👩\u200D", "a@"}) {

@@ -1,3 +1,4 @@
+#include "base/random.h"
 #include "learn/vectors/clusters.h"
 #include "learn/vectors/tag_guesser.h"
 #include "stages/feature_list.h"
@@ -77,6 +78,32 @@ TEST(FeatureList, RefusesMoreThanItHolds) {
   FeatureList features(1);
   for (size_t i = 0; i < FeatureList::kMost; ++i) features.add(i);
   EXPECT_THROW(features.add(0), std::length_error);
+}
+
+TEST(Lexicon, GivesEachValueOfAKeyOnceHoweverTheKeysCrowd) {
+  Random random({4});
+  for (const int shift : {0, 20, 28}) {
+    std::vector<Lexicon::Entry> entries{{0, 1, 0}, {UINT32_MAX, 2, 0}};
+    while (entries.size() < 300) {
+      const auto key = static_cast<uint32_t>(random.next()) >> shift;
+      entries.push_back(
+          {entries.size() % 2 == 0 ? key : ~key, static_cast<uint16_t>(entries.size() + 1), 0});
+    }
+    std::ranges::stable_sort(entries, {}, &Lexicon::Entry::key);
+    const Lexicon lexicon(Lexicon::pack(entries), UINT16_MAX);
+    for (const Lexicon::Entry& near : entries) {
+      for (const uint32_t key : {near.key - 1, near.key, near.key + 1}) {
+        std::vector<uint16_t> expected;
+        for (const Lexicon::Entry& entry : entries) {
+          if (entry.key == key) expected.push_back(entry.value);
+        }
+        std::vector<uint16_t> found;
+        lexicon.whole().for_each(key, [&](uint16_t value) { found.push_back(value); });
+        ASSERT_EQ(found, expected);
+        ASSERT_EQ(lexicon.whole().has(key), !expected.empty());
+      }
+    }
+  }
 }
 
 TEST(Lexicon, HidesWhatOnlyOneBlockHas) {

@@ -183,10 +183,27 @@ TEST(SharedWeights, StartFromTheLargestOfAModelThatIsOverTheCap) {
   WeightTable earlier(300000);
   for (uint32_t f = 0; f < 300000; ++f) earlier.add(key_of(f), f < 500 ? 9 : 5);
   SharedWeights weights = weights_capped_at(1000);
-  const uint64_t dropped = weights.start_from(pack(earlier), 1, 1);
+  const PackedWeights packed = pack(earlier);
+  const uint64_t dropped = weights.start_from(std::array{&packed}, 1, 1);
   EXPECT_EQ(weights.table().size(), earlier.size() - dropped);
   EXPECT_LE(weights.table().size(), 1000U);
   for (uint32_t f = 0; f < 500; ++f) EXPECT_EQ(weights.table().find(key_of(f)), 9);
+}
+
+TEST(SharedWeights, StartFromTheMeanOfSeveralWithinTheCap) {
+  std::vector<PackedWeights> folds;
+  for (const Weight shared : {800, -200, 1000}) {
+    WeightTable fold(20000);
+    fold.add(key_of(0), shared);
+    fold.add(key_of(1 + folds.size()), 900);
+    for (uint32_t f = 10; f < 10000; ++f) fold.add(key_of(f + 10000 * folds.size()), 6);
+    folds.push_back(pack(fold));
+  }
+  SharedWeights weights = weights_capped_at(1000);
+  weights.start_from(std::array<const PackedWeights*, 3>{folds.data(), &folds[1], &folds[2]}, 1, 1);
+  EXPECT_LE(weights.count(), 1000U);
+  EXPECT_NEAR(weights.table().find(key_of(0)), (800 - 200 + 1000) / 3.0, 1);
+  for (uint32_t f = 1; f <= 3; ++f) EXPECT_EQ(weights.table().find(key_of(f)), 300);
 }
 
 TEST(Eviction, KeepsTheLargestAndSpreadsTiesOverAllKeys) {

@@ -116,8 +116,8 @@ TEST(FrozenWeights, TellsEveryKeyFromItsNeighbours) {
 }
 
 TEST(FrozenRows, AddRowsOfEveryLengthAsAPlainLoopDoes) {
-  FrozenRows frozen;
-  for (const size_t row_size : {1, 1024, 16, 128, 32}) {
+  for (const size_t classes : {1, 1024, 16, 128, 32, 130, 70, 5}) {
+    const size_t row_size = std::bit_ceil(classes);
     Random random({row_size});
     WeightTable table(40 * row_size);
     std::vector<Key> rows{0, kNoKey};
@@ -133,9 +133,11 @@ TEST(FrozenRows, AddRowsOfEveryLengthAsAPlainLoopDoes) {
     while (features.size() < 900) features.push_back(rows[random.below(rows.size())]);
     std::vector<Weight> expected(row_size, 7);
     for (const Key feature : features) {
-      for (Key i = 0; i < row_size; ++i) expected[i] += table.find(class_key(feature, i, row_size));
+      for (Key i = 0; i < classes; ++i) expected[i] += table.find(class_key(feature, i, row_size));
     }
-    frozen.assign(pack(table, FrozenRows::kLargestValue), row_size);
+    FrozenRows frozen(classes, 100);
+    frozen.assign({});
+    frozen.assign(pack(table, FrozenRows::kLargestValue));
     for_each_instruction_set([&] {
       Arena arena;
       std::vector<Weight> scores(row_size, 7);
@@ -170,6 +172,21 @@ TEST(WeightTable, SumsRowsAlikeWithAndWithoutDenseCopies) {
       EXPECT_EQ(scores, expected);
     });
   }
+}
+
+TEST(WeightTable, KeepsWeightsPastTheLastClassOutOfDenseCopies) {
+  constexpr size_t kRowSize = 128;
+  WeightTable table(4000);
+  for (Key column = 0; column < 70; ++column) table.add(kRowSize + column, 2);
+  table.speed_up_rows(70);
+  const std::array<Key, 1> features{kRowSize};
+  Arena arena;
+  EXPECT_EQ(table.find_rows(features, kRowSize, arena).dense.size(), 1U);
+  table.add(2 * kRowSize - 1, 3);
+  std::vector<Weight> scores(kRowSize);
+  table.add_rows(table.find_rows(features, kRowSize, arena), scores);
+  EXPECT_EQ(scores[69], 2);
+  EXPECT_EQ(scores.back(), 3);
 }
 
 TEST(WeightTable, SaturatesAtItsBound) {

@@ -43,7 +43,7 @@ LineWidth split_columns(std::string_view line, bool tab_separated, Visit visit) 
 
 /// Empty for `_`.
 constexpr std::string_view cell_value(std::string_view cell) {
-  return cell == "_" ? std::string_view{} : cell;
+  return cell.size() == 1 && cell[0] == '_' ? std::string_view{} : cell;
 }
 
 /// Whether an ID is that of a range (`3-4`) or an empty node (`5.1`), which are not words.

@@ -44,20 +44,23 @@ class Cells {
   void write_over(std::string_view line, bool tab_separated, std::string& out) const {
     size_t column = 0;
     bool had_head = false;
+    thread_local std::vector<std::string_view> cells;
+    cells.clear();
     const auto write = [&](std::string_view old_value) {
-      if (drops_second_tree_ && old_value != "_" && column < plan_.names.size()) {
-        const std::string& name = plan_.names[column];
+      if (drops_second_tree_ && plan_.field_at(column) == WordField::kOther &&
+          column < plan_.names.size() && !cell_value(old_value).empty()) {
+        const std::string_view name = plan_.names[column];
         had_head = had_head || (name == "PHEAD" && parse_index(old_value));
         if (name == "DEPS" || name == "PHEAD" || (name == "PDEPREL" && had_head)) old_value = {};
       }
       const std::string_view value =
           column == other_column_ ? other_ : values_[index_of(plan_.field_at(column))];
       ++column;
-      out += !value.empty() ? value : old_value.empty() ? "_" : old_value;
-      out += '\t';
+      cells.push_back(value.empty() ? old_value : value);
     };
     for_each_column(line, tab_separated, write);
     while (column < width_) write({});
+    append_cells(cells, out);
     out.back() = '\n';
   }
 

@@ -2,37 +2,36 @@
 
 #include <fmt/format.h>
 #include "base/characters.h"
+#include "base/strings.h"
 #include "io/tables/confidence.h"
 #include "io/tables/spacing.h"
 
 namespace arcmix {
 namespace {
 
-void append_number(uint64_t number, std::string& out) {
-  const fmt::format_int digits(number);
-  out.append(digits.data(), digits.size());
-}
-
 void append_misc_cell(const TextToken* token, bool offsets, WordProbabilities probabilities,
                       std::string& out) {
-  const size_t start = (out += '\t').size();
+  const size_t start = out.size();
   append_misc(token, offsets, probabilities, out);
   if (out.size() == start) out += '_';
 }
 
-void append_columns(const Token& word, std::string& out) {
-  const auto cell = [&](std::string_view text) { (out += '\t') += text.empty() ? "_" : text; };
+/// All but MISC.
+void append_columns(size_t id, const Token& word, std::string& out) {
   const Row row = row_of(word);
-  for (const std::string_view text : {row.form, row.lemma, row.upos, row.xpos, row.feats}) {
-    cell(text);
-  }
-  if (row.head == kNoHead) {
-    cell({});
-  } else {
-    append_number(row.head, out += '\t');
-  }
-  cell(row.label);
-  cell({});
+  const fmt::format_int own(id);
+  const fmt::format_int head(row.head);
+  append_cells(
+      std::array<std::string_view, 9>{{{own.data(), own.size()},
+                                       row.form,
+                                       row.lemma,
+                                       row.upos,
+                                       row.xpos,
+                                       row.feats,
+                                       {head.data(), row.head == kNoHead ? 0 : head.size()},
+                                       row.label,
+                                       {}}},
+      out);
 }
 
 }  // namespace
@@ -81,7 +80,7 @@ void append_misc(const TextToken* token, bool offsets, WordProbabilities probabi
 }
 
 void append_range(const TextToken& token, size_t first_word, bool offsets, std::string& out) {
-  out += fmt::format("{}-{}\t{}\t_\t_\t_\t_\t_\t_\t_", first_word, first_word + token.words - 1,
+  out += fmt::format("{}-{}\t{}\t_\t_\t_\t_\t_\t_\t_\t", first_word, first_word + token.words - 1,
                      token.form);
   append_misc_cell(&token, offsets, {}, out);
 }
@@ -95,8 +94,7 @@ void append_words(const Doc::Entry& sentence, bool offsets, std::string& out) {
       out += '\n';
     }
     for (const size_t end = word + token.words; word < end; ++word) {
-      append_number(word + 1, out);
-      append_columns(sentence.tokens[word], out);
+      append_columns(word + 1, sentence.tokens[word], out);
       append_misc_cell(token.words == 1 ? &token : nullptr, offsets,
                        sure.empty() ? WordProbabilities() : sure[word], out);
       out += '\n';

@@ -21,14 +21,14 @@ class LabellerTrainer final : public StageTrainer {
     BoundedList<Mistake> mistakes(arena, example.tokens.size());
     const auto decide = [&](size_t i, auto features, auto scores) {
       const uint16_t wanted = example.tokens[i].label->id;
-      const std::span<const uint16_t> choices = labeller_.choices_for(example.tokens[i]);
-      if (!std::ranges::binary_search(choices, wanted)) return;  // Such as the empty label.
-      const uint16_t chosen = best_choice(choices, [&](auto id) {
-        return int64_t{scores[id]} - (id == wanted ? regularisation.cost : 0);
-      });
+      const Labeller::Choices& choices = labeller_.choices_for(example.tokens[i]);
+      if (wanted >= choices.size() || choices[wanted] == kNoClass) return;  // Such as no label.
+      scores[wanted] -= regularisation.cost;
+      const auto chosen = static_cast<uint16_t>(best_class(scores, choices));
       if (chosen == wanted) return;
       mistakes.push_back({class_keys(features, {&wanted, 1}, labeller_.row_size(), arena),
-                          class_keys(features, {&chosen, 1}, labeller_.row_size(), arena), 1});
+                          class_keys(features, {&chosen, 1}, labeller_.row_size(), arena), 1,
+                          int64_t{scores[chosen]} - scores[wanted] - regularisation.cost});
     };
     labeller_.score_each(words, example.tokens, step.weights, regularisation, arena, decide);
     return {learn_from(mistakes.items(), step.learner, step.weights, arena), example.tokens.size(),
@@ -72,6 +72,7 @@ std::vector<StageRun> plan_labeller(const Workload& work, const ModelSpec& model
   StageRun run = defaults.run(Labeller::kName, defaults.scaled(defaults.pick(kEpochs)),
                               defaults.pick(saved_share));
   run.word_dropout /= 2;
+  run.cost_percent = defaults.by_size(100, 50);
   // A new label has to win over those that the earlier model would give the same words.
   if (work.earlier != nullptr && model.labels.size() > work.earlier->spec.labels.size()) {
     constexpr uint32_t kEpochsForNewLabels = 8;

@@ -202,7 +202,7 @@ void configure_lemmatiser(const Workload& work, ModelSpec& model) {
 
 std::vector<StageRun> plan_lemmatiser(const Workload& work, const ModelSpec& /*model*/,
                                       uint64_t max_weights) {
-  constexpr uint32_t kEpochs = 4;
+  constexpr uint32_t kEpochs = 3;
   constexpr uint64_t kSavedShare = 32;
   const RunDefaults defaults(work, max_weights);
   StageRun run = defaults.run(Lemmatiser::kName, defaults.scaled(kEpochs), kSavedShare);

@@ -93,28 +93,31 @@ class ParserTrainer final : public StageTrainer {
   InputReader reader_;
 };
 
-/// A first-order model that has seen little is wrong by wider margins.
-Score arc_margin(const Workload& work) {
-  constexpr uint64_t kSmallCorpus = 100'000;
-  const bool is_wide = work.train.words < kSmallCorpus || work.options.preset == Preset::kAccurate;
-  return is_wide ? 3 * kOne : work.has_much_also() ? 9 * kOne / 4 : 2 * kOne;
+/// Single arcs that have seen little are wrong by wider margins, above all where arcs may cross.
+Score arc_margin(const Workload& work, const ModelSpec& model) {
+  if (work.options.preset == Preset::kAccurate || (work.is_small() && model.crossing))
+    return 3 * kOne;
+  return work.has_much_also() ? 9 * kOne / 4 : 2 * kOne;
 }
 
 void configure_parser(const Workload& work, ModelSpec& model) {
   if (model.templates[Section::kArc].empty()) return;
   const Parser::Settings settings{
-      .triples_per_word = 1024, .arc_margin = arc_margin(work), .slack_weight = 16};
+      .triples_per_word = 1024, .arc_margin = arc_margin(work, model), .slack_weight = 16};
   model.stages.try_emplace(std::string(Parser::kName), settings.record());
 }
 
-std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& /*model*/,
+std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& model,
                                   uint64_t max_weights) {
   constexpr ByPreset<uint32_t> kEpochs{.fast = 4, .others = 6};
   constexpr ByPreset<uint32_t> kFewestEpochs{.fast = 4, .others = 8};
   const RunDefaults defaults(work, max_weights);
-  const ByPreset<uint64_t> saved_share{.fast = 10, .others = defaults.by_size(4, 5)};
-  const uint32_t epochs =
-      std::max(defaults.scaled(defaults.pick(kEpochs)), defaults.pick(kFewestEpochs));
+  const bool is_accurate = work.options.preset == Preset::kAccurate;
+  const ByPreset<uint64_t> saved_share{.fast = 10,
+                                       .others = defaults.by_size(4, is_accurate ? 5 : 8)};
+  uint32_t epochs = std::max(defaults.scaled(defaults.pick(kEpochs)), defaults.pick(kFewestEpochs));
+  constexpr uint32_t kMostIfProjective = 13;
+  if (!is_accurate && !model.crossing) epochs = std::min(epochs, kMostIfProjective);
   return {defaults.run(Parser::kName, epochs, defaults.pick(saved_share))};
 }
 

@@ -16,6 +16,10 @@ namespace {
 /// A head with less than one in so many of the probability is not worth an update.
 constexpr int64_t kSmallestShare = 32;
 
+// A run has these settings if the parser learns from another beam than the model's.
+constexpr std::string_view kTrainingHeads = "training heads";
+constexpr std::string_view kTrainingMargin = "training margin";
+
 /// The tokens' heads as a decoder has them. A missing one is kAnyHead.
 Tree tree_of(std::span<const Token> tokens, Arena& arena) {
   BoundedList<Position> heads(arena, tokens.size() + 1);
@@ -58,13 +62,13 @@ class PrunerTrainer final : public StageTrainer {
              {"heads_per_word", "heads a word", percent_of(own[kAllKept], own[kWords]) / 100}}};
   }
 
-  void store_prediction(const Example& example, const StageRun& /*run*/, StageCounts& counts,
+  void store_prediction(const Example& example, const StageRun& run, StageCounts& counts,
                         Arena& arena) override {
     if (!has_any_arc(example.tokens)) return;
     const ConstTree target = target_of(example.tokens, arena);
     const Candidates candidates =
-        pruner_.prune(reader_.input(example.tokens, arena), pruner_.weights(), arena, target,
-                      &counts.own[kGoldKept]);
+        pruner_.prune_beside(target, training_beam(run), reader_.input(example.tokens, arena),
+                             pruner_.weights(), counts.own[kGoldKept], arena);
     counts.own[kWords] += example.tokens.size();
     const auto stored = arena.allocate<uint16_t>(target.size() + candidates.first_arc.size() +
                                                  2 * candidates.heads.size());
@@ -106,6 +110,12 @@ class PrunerTrainer final : public StageTrainer {
  private:
   enum Count : uint8_t { kWords, kGoldHeads, kGoldKept, kAllKept };
 
+  Beam training_beam(const StageRun& run) const {
+    if (run.settings.find(kTrainingHeads) == nullptr) return pruner_.beam();
+    return {static_cast<uint32_t>(run.settings.number(kTrainingHeads, 1, kMostHeads)),
+            static_cast<Score>(run.settings.number(kTrainingMargin, 0, kMaxWeight))};
+  }
+
   /// A projective parser learns the projective tree nearest to gold, as it can never reach gold.
   ConstTree target_of(std::span<const Token> tokens, Arena& arena) const {
     if (!has_all_heads(tokens)) return guess_whole_tree(pipeline_, tokens, arena);
@@ -121,12 +131,21 @@ class PrunerTrainer final : public StageTrainer {
   SpillFile candidates_;  // The target, and then each list of the Candidates.
 };
 
+/// The parser's time grows with the square of the heads that a word keeps, and with the third-order
+/// parts of a small corpus with their cube. Where arcs may cross, a narrow beam costs accuracy.
+Beam beam_for(const Workload& work, bool crossing) {
+  if (work.options.preset == Preset::kAccurate) return kWideBeam;
+  Beam beam = work.options.preset == Preset::kFast ? Beam{10, 6 * kOne}
+              : crossing                           ? kWideBeam
+                         : Beam{work.is_small() ? 8U : 10U, 11 * kOne / 2};
+  if (work.has_much_also()) beam.margin = 5 * kOne;
+  return beam;
+}
+
 void configure_pruner(const Workload& work, ModelSpec& model) {
   if (model.templates[Section::kPruner].empty() || model.has(Pruner::kName)) return;
-  Beam beam = work.options.preset == Preset::kFast ? Beam{10, 6 * kOne} : Beam{14, 13 * kOne / 2};
-  if (work.has_much_also() && work.options.preset != Preset::kAccurate) beam.margin = 5 * kOne;
   // Until the counting pass, only neighbours are allowed.
-  const Pruner::Settings settings{.beam = beam,
+  const Pruner::Settings settings{.beam = beam_for(work, model.crossing),
                                   .crossing_penalty = kOne,
                                   .sibling_pairs_per_word = 128,
                                   .longest_arcs = std::vector<uint8_t>(ArcLengths::kSlots, 1)};
@@ -166,6 +185,11 @@ std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& /*model
   run.feature_dropout = run.word_dropout = 0;
   run.most_averaging_weight = 1;
   run.settings = GradientStep{step_size_for(work.words_learnt()), true}.record();
+  // A pruner is far surer of a small corpus than of new text, and would hide its hard cases.
+  if (work.is_small() && work.options.preset != Preset::kFast) {
+    run.settings.set(kTrainingHeads, uint64_t{kWideBeam.most_heads});
+    run.settings.set(kTrainingMargin, uint64_t{kWideBeam.margin});
+  }
   return {run};
 }
 

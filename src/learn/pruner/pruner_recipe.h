@@ -5,6 +5,8 @@
 
 namespace arcmix {
 
+constexpr Beam kWideBeam{14, 13 * kOne / 2};
+
 struct Gradient {
   std::span<KeyWeight> terms;  // A key may come more than once.
   size_t wrong_heads;

@@ -8,6 +8,16 @@
 namespace arcmix {
 namespace {
 
+/// Components that two answers share would only cancel out.
+std::span<const uint16_t> without(std::span<const uint16_t> own, std::span<const uint16_t> others,
+                                  Arena& arena) {
+  BoundedList<uint16_t> rest(arena, own.size());
+  for (const uint16_t component : own) {
+    if (std::ranges::find(others, component) == others.end()) rest.push_back(component);
+  }
+  return rest.items();
+}
+
 class TaggerTrainer final : public StageTrainer {
  public:
   explicit TaggerTrainer(const Pipeline& pipeline)
@@ -28,8 +38,11 @@ class TaggerTrainer final : public StageTrainer {
         if (std::ranges::equal(wanted, chosen)) return;
         const std::span<Key> features = arena.allocate<Key>(spelling.size() + history.size());
         std::ranges::copy(history, std::ranges::copy(spelling, features.begin()).out);
-        mistakes.push_back({class_keys(features, wanted, tagger_.row_size(), arena),
-                            class_keys(features, chosen, tagger_.row_size(), arena), 1});
+        const auto keys_beyond = [&](auto own, auto others) {
+          return class_keys(features, without(own, others, arena), tagger_.row_size(), arena);
+        };
+        mistakes.push_back({keys_beyond(wanted, chosen), keys_beyond(chosen, wanted), 1,
+                            scores.total(chosen) - scores.total(wanted)});
       };
       // Later words see the tagger's own choices, as they will when it runs.
       const uint16_t best = tagger_.best_analysis(scores);
@@ -214,6 +227,7 @@ std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
   const uint32_t epochs = defaults.by_size(8, 6);
   StageRun whole = defaults.run(Tagger::kName, defaults.scaled(epochs), kSavedShare);
   whole.word_dropout = kWordDropout;
+  whole.cost_percent = 50;
   const Blocks blocks = Blocks::for_corpus(work.train);
   whole.settings = blocks.record();
   std::vector<StageRun> runs;
@@ -223,6 +237,12 @@ std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
     run.epochs = defaults.scaled(epochs / 2);
     run.held_out = {fold, kFolds, blocks.sentences};
     run.feeds_later_runs = true;
+  }
+  if (feeds_others && work.earlier == nullptr) {
+    constexpr uint32_t kShareOfFolds = 15;
+    whole.starts_from_folds = true;
+    whole.earlier_share = kShareOfFolds;
+    whole.epochs = defaults.scaled(epochs / 2);
   }
   runs.push_back(whole);
   return runs;

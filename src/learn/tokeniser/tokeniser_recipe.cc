@@ -28,7 +28,8 @@ class OnlineClassifier {
         mistakes_.size() < most_mistakes()) {
       const std::span<Key> keys = arena_.allocate<Key>(features.size());
       std::ranges::copy(features, keys.begin());
-      mistakes_.push_back(right_answer ? Mistake{keys, {}, 1} : Mistake{{}, keys, 1});
+      mistakes_.push_back(right_answer ? Mistake{keys, {}, 1, -int64_t{score}}
+                                       : Mistake{{}, keys, 1, score});
     }
     return score > 0;
   }

@@ -13,8 +13,8 @@ from arcmix._core import Cancellation
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-# Some 3,000 words, as in the command.
-_BATCH_CHARACTERS = 16_000
+# Some 8,000 words, as in the command.
+_BATCH_CHARACTERS = 44_000
 _MOST_ITEMS = 512
 
 

@@ -10,32 +10,15 @@ namespace {
 
 /// The labels that `seen` allows; all of them if it allows none.
 template <class Seen>
-std::vector<uint16_t> labels_where(const std::vector<Label>& labels, Seen seen) {
-  std::vector<uint16_t> all(labels.size());
-  std::iota(all.begin(), all.end(), 0);
-  std::vector<uint16_t> allowed = all;
-  std::erase_if(allowed, [&](uint16_t i) { return labels[i].name.empty() || !seen(labels[i]); });
-  return allowed.empty() ? all : allowed;
-}
-
-/// A word's best label, of equals the first, and how far it is ahead of the next.
-struct LabelChoice {
-  uint16_t label;
-  std::optional<int64_t> lead;
-};
-
-LabelChoice choose_label(std::span<const uint16_t> choices, std::span<const Weight> scores) {
-  constexpr int kLabelBits = 16;  // Below the score, so that one maximum finds both.
-  int64_t best = INT64_MIN;
-  int64_t second = INT64_MIN;
-  for (const uint16_t label : choices) {
-    const int64_t own = (int64_t{scores[label]} << kLabelBits) + UINT16_MAX - label;
-    second = std::max(second, std::min(best, own));
-    best = std::max(best, own);
+Labeller::Choices labels_where(const std::vector<Label>& labels, Seen seen) {
+  const auto is_seen = [&](const Label& label) { return !label.name.empty() && seen(label); };
+  const bool has_any = std::ranges::any_of(labels, is_seen);
+  Labeller::Choices choices((labels.size() + kClassBlock - 1) / kClassBlock * kClassBlock,
+                            kNoClass);
+  for (int32_t id = 0; id < std::ssize(labels); ++id) {
+    if (!has_any || is_seen(labels[id])) choices[id] = id;
   }
-  return {static_cast<uint16_t>(~best),
-          choices.size() > 1 ? std::optional((best >> kLabelBits) - (second >> kLabelBits))
-                             : std::nullopt};
+  return choices;
 }
 
 bool has_label(std::span<const Token> given, size_t index) {
@@ -45,7 +28,7 @@ bool has_label(std::span<const Token> given, size_t index) {
 }  // namespace
 
 Labeller::Labeller(const ModelSpec& model)
-    : ClassStage(labeller_kind().row_size(model)),
+    : ClassStage(model.labels.size()),
       labels_(model.labels),
       rules_(model, model.settings_of(kName)),
       keys_(model.templates, Section::kLabel),
@@ -56,6 +39,7 @@ Labeller::Labeller(const ModelSpec& model)
 
 void Labeller::annotate(Batch& batch, Arena& arena) const {
   for (size_t i = 0; i < batch.words.size(); ++i) {
+    batch.words[i].prefetch();
     label(batch.words[i], batch.sentences()[i].tokens, batch.doc.vocabulary().inventory(), arena,
           batch.given_of(i), batch.margins_of(i));
   }
@@ -68,12 +52,14 @@ void Labeller::label(const Words& words, std::span<Token> tokens, const Inventor
   const std::span<uint16_t> labels = arena.allocate<uint16_t>(tokens.size());
   const std::span<int64_t> leads = arena.allocate<int64_t>(tokens.size());
   score_each(words, tokens, weights(), {}, arena, [&](size_t i, auto /*features*/, auto scores) {
-    const auto [best, lead] = choose_label(choices_for(tokens[i]), scores);
-    labels[i] = best;
-    leads[i] = lead.value_or(0) * unit();
+    const int32_t best = best_class(scores, choices_for(tokens[i]));
+    const int32_t next = best_class(scores, choices_for(tokens[i]), best);
+    labels[i] = static_cast<uint16_t>(best);
+    leads[i] = next == kNoClass ? 0 : (int64_t{scores[best]} - scores[next]) * unit();
     if (margins.empty() || has_label(given, i)) return;
-    margins[i].label = lead ? static_cast<Score>(std::min<int64_t>(leads[i], ArcMargins::kMost))
-                            : ArcMargins::kMost;
+    margins[i].label = next == kNoClass
+                           ? ArcMargins::kMost
+                           : static_cast<Score>(std::min<int64_t>(leads[i], ArcMargins::kMost));
   });
   for (size_t i = 0; i < tokens.size(); ++i) tokens[i].label = &inventory.relation(labels[i]);
   if (rules_.empty() || !breaks_a_rule(tokens, given, labels, arena)) return;
@@ -114,9 +100,10 @@ std::span<Labeller::Option> Labeller::options_for(const Words& words, const Surr
   const std::span<Weight> scores = arena.filled<Weight>(row_size(), 0);
   weights().add_rows(weights().find_rows(keys_.of(words, around, arena), row_size(), arena),
                      scores);
-  const int64_t best = scores[choose_label(choices_for(token), scores).label];
   BoundedList<Option> all(arena, labels_.size());
-  for (const uint16_t id : choices_for(token)) all.push_back({(best - scores[id]) * unit(), id});
+  for (const int32_t id : choices_for(token)) {
+    if (id != kNoClass) all.push_back({-int64_t{scores[id]} * unit(), static_cast<uint16_t>(id)});
+  }
   const std::span<Option> options = all.items().first(std::min(kOptions, all.size()));
   std::partial_sort(options.data(), options.data() + options.size(), options.data() + all.size());
   return options;

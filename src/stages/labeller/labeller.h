@@ -4,6 +4,7 @@
 #include "stages/labeller/families.h"
 #include "stages/labeller/label_bans.h"
 #include "stages/stage.h"
+#include "weights/best_class.h"
 
 namespace arcmix {
 
@@ -29,14 +30,15 @@ class Labeller final : public ClassStage {
   void score_each(const Words& words, std::span<const Token> tokens, const Weights& weights,
                   const Regularisation& regularisation, Arena& arena, Decide decide) const;
 
-  /// Indices in the model's labels, ascending.
-  std::span<const uint16_t> choices_for(const Token& token) const {
+  /// For `best_class`: the index of each label that a word may have, and kNoClass for the others.
+  using Choices = std::vector<int32_t>;
+  const Choices& choices_for(const Token& token) const {
     return token.head == 0 ? root_labels_ : other_labels_;
   }
 
  private:
   struct Option {
-    int64_t loss;  // Against the best.
+    int64_t loss;  // The negative of its score.
     uint16_t label;
     auto operator<=>(const Option&) const = default;
   };
@@ -58,22 +60,22 @@ class Labeller final : public ClassStage {
   const std::vector<Label>& labels_;
   LabelRules rules_;
   WordKeys keys_;
-  std::vector<uint16_t> root_labels_;  // As seen in training, so `root` stays with the root.
-  std::vector<uint16_t> other_labels_;
+  Choices root_labels_;  // As seen in training, so `root` stays with the root.
+  Choices other_labels_;
 };
 
 template <class Weights, class Decide>
 void Labeller::score_each(const Words& words, std::span<const Token> tokens, const Weights& weights,
                           const Regularisation& regularisation, Arena& arena, Decide decide) const {
   const Families families(tokens, arena);
-  const std::span<Weight> scores = arena.allocate<Weight>(row_size());
+  const std::span<Weight> scores = arena.allocate<Weight>(std::max(row_size(), kClassBlock));
   const auto features_of = [&](size_t i) {
     return keys_.of(words, families.around(words, i + 1), arena);
   };
   RowsAhead ahead(tokens.size(), features_of, weights, row_size(), regularisation, arena);
   for (size_t i = 0; i < tokens.size(); ++i, ahead.advance()) {
     std::ranges::fill(scores, 0);
-    weights.add_rows(ahead.rows(), scores);
+    weights.add_rows(ahead.rows(), scores.first(row_size()));
     decide(i, ahead.features(), scores);
   }
 }

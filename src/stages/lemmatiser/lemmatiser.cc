@@ -169,9 +169,19 @@ const Lexeme& Lemmatiser::find_lemma(const Token& token, bool starts_sentence, D
 Letters Lemmatiser::best_candidate(const TaggedWord& word, bool starts_sentence,
                                    Arena& arena) const {
   const std::span<const Candidate> all = candidates(word, starts_sentence, lexicon_.whole(), arena);
+  if (all.size() == 1) return all[0].lemma;
+  // Scoring them all at once lets the waits for memory overlap.
+  BoundedList<Key> keys(arena, all.size() * FeatureList::kMost);
+  BoundedList<uint32_t> ends(arena, all.size());
+  for (const Candidate& candidate : all) {
+    for (const Key key : candidate.features) keys.push_back(key);
+    ends.push_back(static_cast<uint32_t>(keys.size()));
+  }
+  const std::span<Weight> sums = arena.allocate<Weight>(all.size());
+  weights().sum_groups(keys.items(), ends.items(), sums);
   const auto score = [&](size_t i) {
     const bool is_new = !all[i].is_unedited && !all[i].is_known;
-    return score_of(all[i].features, weights()) - (is_new ? least_lead_.value_or(0) : 0);
+    return sums[i] - (is_new ? least_lead_.value_or(0) : 0);
   };
   return all[best_index(all.size(), score)].lemma;
 }

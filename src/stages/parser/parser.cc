@@ -68,6 +68,7 @@ void Parser::annotate(Batch& batch, Arena& arena) const {
   for (const Piece& piece : batch.pieces) {
     const Arena::Scope scope(arena);
     if (piece.first == 0) root = 0;
+    piece.input.words.prefetch();
     attach(piece, parse_piece(piece, arena), root);
   }
   for (size_t i = 0; i < batch.given.size(); ++i) {

@@ -97,20 +97,26 @@ void Pruner::annotate(Batch& batch, Arena& arena) const {
   batch.pieces = pieces.items();
 }
 
-Candidates Pruner::prune(const ParserInput& input, const WeightView& weights, Arena& arena,
-                         ConstTree gold, uint64_t* gold_kept) const {
-  return select(input, weights, {}, gold, gold_kept, arena);
+Candidates Pruner::prune(const ParserInput& input, const WeightView& weights, Arena& arena) const {
+  return select(input, weights, beam(), {}, {}, nullptr, arena);
+}
+
+Candidates Pruner::prune_beside(ConstTree gold, Beam beam, const ParserInput& input,
+                                const WeightView& weights, uint64_t& gold_kept,
+                                Arena& arena) const {
+  return select(input, weights, beam, {}, gold, &gold_kept, arena);
 }
 
 Candidates Pruner::prune_around(const GivenArcs& given, const ParserInput& input,
                                 const WeightView& weights, Arena& arena) const {
-  return select(input, weights, given.projective, {}, nullptr, arena);
+  return select(input, weights, beam(), given.projective, {}, nullptr, arena);
 }
 
-Candidates Pruner::select(const ParserInput& input, const WeightView& weights, ConstTree given,
-                          ConstTree gold, uint64_t* gold_kept, Arena& arena) const {
+Candidates Pruner::select(const ParserInput& input, const WeightView& weights, Beam beam,
+                          ConstTree given, ConstTree gold, uint64_t* gold_kept,
+                          Arena& arena) const {
   const size_t words = input.words.size();
-  const CandidateRoom room(words, settings_.beam, arena);
+  const CandidateRoom room(words, beam, arena);
   const std::span<uint16_t> slacks = arena.allocate<uint16_t>(room.heads.size());
   const Arena::Scope scope(arena);
   const ArcMatrix arcs = score_arcs({layout_, input, weights, {}, arena}, input, given, arena);
@@ -121,7 +127,7 @@ Candidates Pruner::select(const ParserInput& input, const WeightView& weights, C
   }
   const std::array<ConstTree, 2> trees{best_tree, gold};
   const auto always = std::span(trees).first(gold.empty() ? 1 : 2);
-  Beam beam{settings_.beam.most_heads, input.scale.of(settings_.beam.margin)};
+  beam.margin = input.scale.of(beam.margin);
   if (gold_kept != nullptr) {
     *gold_kept += select_candidates(best_with, beam, always.first(1), room).count_arcs_of(gold);
   }

@@ -31,10 +31,13 @@ class Pruner final : public PartStage {
   void annotate(Batch& batch, Arena& arena) const override;
 
   /// The arcs whose best tree scores within the beam of the best of all, which is always among
-  /// them. Those of `gold` are added if it is given, and `gold_kept` counts the ones that needed no
-  /// adding.
-  Candidates prune(const ParserInput& input, const WeightView& weights, Arena& arena,
-                   ConstTree gold = {}, uint64_t* gold_kept = nullptr) const;
+  /// them.
+  Candidates prune(const ParserInput& input, const WeightView& weights, Arena& arena) const;
+
+  /// The same for the parser to learn from, with any beam. The arcs of `gold` are added, and
+  /// `gold_kept` counts the ones that needed no adding.
+  Candidates prune_beside(ConstTree gold, Beam beam, const ParserInput& input,
+                          const WeightView& weights, uint64_t& gold_kept, Arena& arena) const;
 
   /// The same among the trees that have the arcs of `given.projective`.
   Candidates prune_around(const GivenArcs& given, const ParserInput& input,
@@ -44,10 +47,11 @@ class Pruner final : public PartStage {
   ArcMatrix score_arcs(const PartScorer& scorer, const ParserInput& input, ConstTree gold,
                        Arena& arena) const;
 
+  Beam beam() const { return settings_.beam; }
   const KeyLayout& layout() const { return layout_; }
 
  private:
-  Candidates select(const ParserInput& input, const WeightView& weights, ConstTree given,
+  Candidates select(const ParserInput& input, const WeightView& weights, Beam beam, ConstTree given,
                     ConstTree gold, uint64_t* gold_kept, Arena& arena) const;
 
   const ModelSpec& model_;

@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace arcmix::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using CategoryTag = hn::CappedTag<int32_t, CategoryColumns::kBlock>;
+using CategoryTag = hn::CappedTag<int32_t, kClassBlock>;
 
 void sum_pairs(const Weight* components, const int32_t* firsts, const int32_t* seconds,
                std::span<Weight> sums) {
@@ -23,23 +23,6 @@ void sum_pairs(const Weight* components, const int32_t* firsts, const int32_t* s
   }
 }
 
-int32_t first_best(std::span<const Weight> scores, const int32_t* groups, int32_t left_out) {
-  const CategoryTag tag;
-  const auto none = hn::Set(tag, CategoryColumns::kNone);
-  auto best = hn::Set(tag, INT32_MIN);
-  auto places = none;
-  for (size_t i = 0; i < scores.size(); i += hn::Lanes(tag)) {
-    const auto own = hn::LoadU(tag, &scores[i]);
-    const auto group = hn::LoadU(tag, groups + i);
-    const auto is_out = hn::Or(hn::Eq(group, none), hn::Eq(group, hn::Set(tag, left_out)));
-    const auto wins = hn::AndNot(is_out, hn::Gt(own, best));
-    best = hn::IfThenElse(wins, own, best);
-    places = hn::IfThenElse(wins, hn::Iota(tag, static_cast<int32_t>(i)), places);
-  }
-  const auto is_best = hn::Eq(best, hn::MaxOfLanes(tag, best));
-  return hn::GetLane(hn::MinOfLanes(tag, hn::IfThenElse(is_best, places, hn::Set(tag, INT32_MAX))));
-}
-
 }  // namespace arcmix::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -47,14 +30,13 @@ HWY_AFTER_NAMESPACE();
 namespace arcmix {
 
 HWY_EXPORT(sum_pairs);
-HWY_EXPORT(first_best);
 
 void CategoryColumns::add(uint16_t first, uint16_t second, int32_t group) {
-  const size_t size = (count_ / kBlock + 1) * kBlock;
+  const size_t size = (count_ / kClassBlock + 1) * kClassBlock;
   firsts_.resize(size);
   seconds_.resize(size);
-  numbers_.resize(size, kNone);
-  groups_.resize(size, kNone);
+  numbers_.resize(size, kNoClass);
+  groups_.resize(size, kNoClass);
   firsts_[count_] = first;
   seconds_[count_] = second;
   numbers_[count_] = count_;
@@ -64,11 +46,6 @@ void CategoryColumns::add(uint16_t first, uint16_t second, int32_t group) {
 void CategoryColumns::score(std::span<const Weight> components,
                             std::span<Weight> categories) const {
   HWY_DYNAMIC_DISPATCH(sum_pairs)(components.data(), firsts_.data(), seconds_.data(), categories);
-}
-
-int32_t CategoryColumns::best_outside(std::span<const Weight> scores,
-                                      std::span<const int32_t> groups, int32_t left_out) {
-  return HWY_DYNAMIC_DISPATCH(first_best)(scores, groups.data(), left_out);
 }
 
 }  // namespace arcmix

@@ -17,6 +17,12 @@ namespace arcmix {
 class TagSet {
  public:
   struct Scores {
+    int64_t total(std::span<const uint16_t> of_components) const {
+      int64_t sum = 0;
+      for (const uint16_t component : of_components) sum += components[component];
+      return sum;
+    }
+
     std::span<Weight> components;  // Their row and then a 0, which stands in for a missing one.
     std::span<Weight> categories;
   };

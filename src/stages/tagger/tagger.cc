@@ -5,12 +5,6 @@
 namespace arcmix {
 namespace {
 
-int64_t total(std::span<const Weight> scores, std::span<const uint16_t> components) {
-  int64_t sum = 0;
-  for (const uint16_t component : components) sum += scores[component];
-  return sum;
-}
-
 /// The most that a template looks at.
 enum class Reach : uint8_t { kOwnLetters, kOtherWords, kEarlierTags };
 
@@ -32,7 +26,7 @@ WordKeys keys_within(const ModelSpec& model, Reach least, Reach most) {
 }  // namespace
 
 Tagger::Tagger(const ModelSpec& model)
-    : ClassStage(tagger_kind().row_size(model)),
+    : ClassStage(components_of(model).size()),
       columns_(model.schema.columns),
       tags_(model, components_of(model)),
       spelling_keys_(keys_within(model, Reach::kOwnLetters, Reach::kOtherWords)),
@@ -105,7 +99,8 @@ std::span<Tagger::Choice> Tagger::choose(std::span<const Token> tokens, bool kee
   };
   // What a lexeme remembers holds for the whole lexicon, and takes too much scratch memory where a
   // sentence has more words than a vocabulary has room for.
-  if (!known.is_whole() || tokens.size() > Doc::kUsualWords) {
+  constexpr size_t kMostWords = 3000;
+  if (!known.is_whole() || tokens.size() > kMostWords) {
     score_each(tokens, known, weights(), {}, arena, decide);
     return chosen;
   }
@@ -130,20 +125,22 @@ std::span<const Tagger::TypeScores> Tagger::score_types(std::span<const Token> t
                                                         const Words& words, Vocabulary& vocabulary,
                                                         Arena& arena) const {
   static_assert(kMostTemplatesPerSection * FrozenRows::kLargestValue <= INT16_MAX);
+  const size_t width = weights().width();
   BoundedList<TypeScores> all(arena, tokens.size());
   for (size_t i = 0; i < tokens.size(); ++i) {
     const auto add_up = [&](std::span<int16_t> sums) {
       const Arena::Scope scope(arena);
-      const std::span<Weight> row = arena.filled<Weight>(row_size(), 0);
+      const std::span<Weight> row = arena.filled<Weight>(width, 0);
       const std::span<const Key> keys = type_keys_.of(words, {words, i + 1}, arena);
+      weights().prefetch_rows(keys, row_size());
       weights().add_rows(weights().find_rows(keys, row_size(), arena), row);
       std::ranges::transform(row, sums.begin(),
                              [](Weight sum) { return static_cast<int16_t>(sum); });
     };
-    all.push_back(vocabulary.memo<int16_t>(*tokens[i].lexeme, Lexeme::kTagScores, edition(),
-                                           row_size(), arena, add_up));
+    all.push_back(vocabulary.memo<int16_t>(*tokens[i].lexeme, Lexeme::kTagScores, edition(), width,
+                                           arena, add_up));
     constexpr size_t kSumsPerLine = 32;
-    for (size_t at = 0; at < row_size(); at += kSumsPerLine) prefetch_line(&all.items().back()[at]);
+    for (size_t at = 0; at < width; at += kSumsPerLine) prefetch_line(&all.items().back()[at]);
   }
   return all.items();
 }
@@ -164,7 +161,7 @@ Tagger::Choice Tagger::with_second_choices(uint16_t best, const TagSet::Scores& 
   const auto lead_over = [&](int64_t own, int64_t other) { return (own - other) * unit(); };
   // Takes the category's best analysis if it is less than `most` behind, and gives the lesser.
   const auto take = [&](int32_t id, int64_t most, uint16_t& analysis) {
-    if (id == CategoryColumns::kNone) return most;
+    if (id == kNoClass) return most;
     const int64_t lead = lead_over(scores.categories[chosen.category], scores.categories[id]);
     if (lead < most) analysis = tags_.category(id).best_member(scores.components);
     return std::min(lead, most);
@@ -172,14 +169,13 @@ Tagger::Choice Tagger::with_second_choices(uint16_t best, const TagSet::Scores& 
   const CategoryColumns& all = tags_.categories();
   const int32_t second = all.best_but(scores.categories, chosen.category);
   int64_t rival_lead = take(second, close_, choice.rival);
-  const int32_t runner_up =
-      second == CategoryColumns::kNone || !all.share_a_group(second, chosen.category)
-          ? second
-          : all.best_of_other_group(scores.categories, chosen.category);
+  const int32_t runner_up = second == kNoClass || !all.share_a_group(second, chosen.category)
+                                ? second
+                                : all.best_of_other_group(scores.categories, chosen.category);
   choice.lead = static_cast<uint16_t>(take(runner_up, UINT16_MAX, choice.runner_up));
 
   const TagSet::Category& category = tags_.category(chosen.category);
-  const int64_t member_score = total(scores.components, chosen.components);
+  const int64_t member_score = scores.total(chosen.components);
   for (size_t place = 0; place < category.members.size(); ++place) {
     const uint16_t other = category.members[place];
     if (tags_.member(other).tags[Attribute::kTag] == chosen.tags[Attribute::kTag]) continue;
@@ -205,7 +201,7 @@ std::optional<uint16_t> Tagger::best_agreeing(const TagSet::Scores& scores,
     const TagSet::Member& member = tags_.member(id);
     if (member.category == TagSet::kUntagged || !member.tags.agrees_with(given, known)) continue;
     const std::pair score(int64_t{scores.categories[member.category]},
-                          total(scores.components, member.components));
+                          scores.total(member.components));
     if (best && score <= best_score) continue;
     best = static_cast<uint16_t>(id);
     best_score = score;

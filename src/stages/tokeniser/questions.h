@@ -7,6 +7,7 @@
 #include "stages/feature_list.h"
 #include "stages/lexicon.h"
 #include "stages/tokeniser/graphemes.h"
+#include "stages/tokeniser/spelling_memo.h"
 
 namespace arcmix {
 
@@ -57,12 +58,10 @@ inline uint64_t cased_spelling(const Graphemes& text, Range token) {
 
 /// A text with what is known of its words.
 struct KnownText {
+  static constexpr int kLongestRecalled = 31;
+
   bool was(Seen seen, Range range) const {
     return lexicon.has(lexicon_key(seen, text.hash(range)));
-  }
-  /// Its hash, or 0 if it was never seen so. What is learnt from rare words then serves new ones.
-  uint64_t spelling_if(Seen seen, Range range) const {
-    return was(seen, range) ? text.hash(range) : 0;
   }
 
   /// Whether the model was trained with the rules and the features that a stored Alphabet brings.
@@ -76,9 +75,22 @@ struct KnownText {
     return 1 + int{was(Seen::kSmall, token)} + 2 * int{was(Seen::kCapitalInside, token)};
   }
 
+  /// Nothing without a memo, or for a token that is too long for one.
+  std::optional<SpellingTraits> recall(Range token) const;
+
   const Graphemes& text;
   Lexicon::View lexicon;
+  const SpellingMemo* memo = nullptr;  // It must always go with the same lexicon.
 };
+
+/// What the question about a sentence's end needs of the token's SpellingTraits.
+SpellingTraits look_up_token(const KnownText& known, Range token);
+
+/// Whether `find_tokens` could ask about a place among these letters, if they start a token.
+bool may_cut_letters(const KnownText& known, Range letters);
+
+/// Whether `find_word_cuts` or `is_contraction` could have a question about the token.
+bool may_cut_words(const KnownText& known, Range token);
 
 /// Cuts `part` of the text into tokens. The question at a place is whether a token ends before it.
 std::span<Range> find_tokens(const KnownText& known, Range part, const Answer& answer,

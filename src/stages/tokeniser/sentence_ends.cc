@@ -27,25 +27,22 @@ TokenTraits traits_of(const KnownText& known, Range token) {
   const Graphemes& text = known.text;
   const Grapheme& first = text[token.begin];
   const bool is_word = first.is_alphanumeric();
-  const uint64_t word = known.spelling_if(Seen::kAsToken, token);
-  std::optional<uint16_t> tag =
-      known.lexicon.find(lexicon_key(Seen::kTagged, cased_spelling(text, token)));
-  if (!tag && word != 0 && known.is_current() && (first.shape == 'a' || first.shape == 'A')) {
-    tag = known.lexicon.find(lexicon_key(Seen::kTagged, word + (first.shape == 'a' ? 'A' : 'a')));
-  }
-  const int usual_case = known.usual_case(token);
-  const bool may_be_short =
-      known.is_current() && text[token.end].symbol == '.' && known.was(Seen::kAsStart, token);
+  const std::optional<SpellingTraits> recalled = known.recall(token);
+  const SpellingTraits spelling = recalled ? *recalled : look_up_token(known, token);
+  // What is learnt from rare words serves new ones too, as neither has a hash of its own.
+  const uint64_t word = spelling.is_token ? text.hash(token) : 0;
+  const bool may_be_short = spelling.starts_words && text[token.end].symbol == '.';
+  const uint64_t pattern = text.pattern(token);
   return {word,
           word + first.shape,
-          text.pattern(token),
+          pattern,
           text.hash({std::max(token.begin, token.end - 2), token.end}),
           is_word              ? combine(first.shape,
                             text[token.end - 1].is_alphanumeric() ? 0 : text[token.end - 1].symbol)
           : first.shape == '"' ? '"'
-                               : text.pattern(token),
-          combine(tag.value_or(0), first.shape),
-          static_cast<uint8_t>(usual_case),
+                               : pattern,
+          combine(spelling.tag, first.shape),
+          spelling.usual_case,
           static_cast<uint8_t>(std::min(token.size(), 5)),
           first.shape,
           is_word,

@@ -1,3 +1,5 @@
+#include <climits>
+
 #include "base/characters.h"
 #include "stages/tokeniser/addresses.h"
 #include "stages/tokeniser/questions.h"
@@ -114,19 +116,23 @@ void add_full_stop(const KnownText& known, const CutPlace& place, FeatureList& f
   features.add(own, gap.line_break);
 }
 
-/// Two letters of a script with case and spaces are parted only where training did so as a rule, as
-/// with a clitic, or where a capital shows that a space is missing.
+/// A space may be missing before such a capital.
+bool is_inner_capital(const Graphemes& text, int at) {
+  return text[at - 1].shape == 'a' && text[at].shape == 'A';
+}
+
+/// Elsewhere, two letters of a script with case and spaces are parted only where training did so as
+/// a rule, as with a clitic.
 class LetterRuns {
  public:
   explicit LetterRuns(const KnownText& known) : known_(known) {}
 
-  /// Places must come in order.
-  bool may_cut(const CutPlace& place) {
+  /// Places must come in order. A run of letters ends at `last` at the latest.
+  bool may_cut(const CutPlace& place, int last = INT_MAX) {
     const Graphemes& text = known_.text;
-    if (text[place.at - 1].shape == 'a' && text[place.at].shape == 'A') return true;
     if (run_.begin != place.token_begin || run_.end <= place.at ||
         text[run_.end].is_alphanumeric()) {
-      run_ = {place.token_begin, end_of_run(text, place.at)};
+      run_ = {place.token_begin, std::min(end_of_run(text, place.at), last)};
       was_cut_up_ = known_.lexicon.find_common(lexicon_key(Seen::kCutUp, text.hash(run_))) &&
                     !known_.was(Seen::kAsToken, run_);
     }
@@ -250,12 +256,29 @@ class TokenFinder {
       if (before.shape == 'x' || after.shape == 'x') {
         return answer_(at, cut_in_unspaced_script(known_, place).keys());
       }
-      return (!known_.is_current() || runs_.may_cut(place)) &&
+      return (!known_.is_current() || is_inner_capital(text_, at) || runs_.may_cut(place)) &&
              answer_(at, cut_in_word(known_, place).keys());
     }
     if (known_.is_current() && is_plain_cut(at)) return true;
     if (before.symbol != after.symbol && (stands_apart(at - 1) || stands_apart(at))) return true;
     return answer_(at, cut_at_mark(known_, place).keys());
+  }
+
+  /// The first place at which a token that starts at `begin` may end. It passes over a whole word
+  /// if the memo says that `ends_token` would have no question about it.
+  int first_open_place(int begin) const {
+    const auto has_case = [&](int at) { return text_[at].shape == 'a' || text_[at].shape == 'A'; };
+    if (known_.memo == nullptr || !known_.is_current() || !has_case(begin)) return begin + 1;
+    int end = begin + 1;
+    const int last = std::min(address_.begin, begin + KnownText::kLongestRecalled);
+    while (end < last && has_case(end) && !is_inner_capital(text_, end) &&
+           text_[end].bond == Bond::kOpen) {
+      ++end;
+    }
+    if (text_[end].is_alphanumeric() || text_[end - 1].end - text_[begin].begin > kMostTokenBytes)
+      return begin + 1;
+    const std::optional<SpellingTraits> traits = known_.recall({begin, end});
+    return traits && !traits->may_be_several_tokens ? end : begin + 1;
   }
 
   void enter_chunk(int at) {
@@ -310,6 +333,14 @@ class TokenFinder {
 
 }  // namespace
 
+bool may_cut_letters(const KnownText& known, Range letters) {
+  LetterRuns runs(known);
+  for (int at = letters.begin + 1; at < letters.end; ++at) {
+    if (runs.may_cut({at, letters.begin, letters}, letters.end)) return true;
+  }
+  return false;
+}
+
 std::span<Range> find_tokens(const KnownText& known, Range part, const Answer& answer,
                              Arena& arena) {
   BoundedList<Range> tokens(arena, part.size());
@@ -317,11 +348,12 @@ std::span<Range> find_tokens(const KnownText& known, Range part, const Answer& a
   TokenFinder finder(known, answer);
   finder.enter_chunk(part.begin);
   int begin = part.begin;
-  for (int at = begin + 1; at < part.end; ++at) {
+  for (int at = finder.first_open_place(begin); at < part.end;) {
     const bool is_cut = finder.ends_token(begin, at);
     if (is_cut) tokens.push_back({begin, at});
     if (known.text[at].is_space()) finder.enter_chunk(++at);
     if (is_cut) begin = at;
+    at = is_cut ? finder.first_open_place(begin) : at + 1;
   }
   if (begin < part.end) tokens.push_back({begin, part.end});
   return tokens.items();

@@ -85,10 +85,10 @@ Tokeniser::Tokeniser(const ModelSpec& model)
 }
 
 std::span<TokenSpan> Tokeniser::split(std::string_view text, bool find_sentences,
-                                      Arena& arena) const {
+                                      const SpellingMemo* memo, Arena& arena) const {
   Graphemes graphemes(text, alphabet_, arena);
   exceptions_.find_in(graphemes);
-  const KnownText known{graphemes, lexicon_.whole()};
+  const KnownText known{graphemes, lexicon_.whole(), memo};
   const std::span<const Range> tokens = find_tokens(known, {0, graphemes.size()}, answer_, arena);
   if (tokens.empty()) return {};
   const auto count = static_cast<int>(tokens.size());
@@ -114,6 +114,7 @@ std::span<const std::string_view> Tokeniser::words_of(const KnownText& known,
                                                       Arena& arena) const {
   const Range whole = tokens[token];
   if (known.text[whole.begin].in_exception) return {};
+  if (const auto traits = known.recall(whole); traits && !traits->may_be_several_words) return {};
   const uint16_t number =
       known.lexicon.find(lexicon_key(Seen::kAsContraction, known.text.hash(whole))).value_or(0);
   if (number > 0 && number <= expansions_.size() && is_contraction(known, tokens, token, answer_)) {

@@ -19,7 +19,12 @@ class Tokeniser final : public PartStage, public TextSplitter {
   explicit Tokeniser(const ModelSpec& model);
 
   std::span<TokenSpan> split(std::string_view text, bool find_sentences,
-                             Arena& arena) const override;
+                             Arena& arena) const override {
+    return split(text, find_sentences, &memo_, arena);
+  }
+  /// The same with another memo than its own, or with none.
+  std::span<TokenSpan> split(std::string_view text, bool find_sentences, const SpellingMemo* memo,
+                             Arena& arena) const;
 
   const TextSplitter* splitter() const override { return this; }
 
@@ -44,6 +49,7 @@ class Tokeniser final : public PartStage, public TextSplitter {
   WholeTokens exceptions_;
   const std::vector<std::string>& expansions_;
   Lexicon lexicon_;
+  SpellingMemo memo_;
   Answer answer_;
 };
 

@@ -11,6 +11,15 @@ Range token_at(std::span<const Range> tokens, int index) {
 
 }  // namespace
 
+bool may_cut_words(const KnownText& known, Range token) {
+  bool may_cut = known.was(Seen::kAsContraction, token);
+  for (int at = token.begin + 1; at < token.end && !may_cut; ++at) {
+    may_cut = known.was(Seen::kAsLeadingWord, {token.begin, at}) ||
+              known.was(Seen::kAsLastWord, {at, token.end});
+  }
+  return may_cut;
+}
+
 void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int token,
                     const Answer& answer) {
   constexpr int kLongestToken = 64;

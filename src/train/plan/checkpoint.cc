@@ -85,6 +85,18 @@ void read_draws(ArchiveReader& in, RunPlan& plan) {
   }
 }
 
+void write_learning(ArchiveWriter& out, const RunPlan& plan) {
+  for (const StageRun& run : plan.runs)
+    write_numbers(out, {run.cost_percent, run.starts_from_folds});
+}
+
+void read_learning(ArchiveReader& in, RunPlan& plan) {
+  for (StageRun& run : plan.runs) {
+    read_numbers(in, run.cost_percent, run.starts_from_folds);
+    in.require(run.cost_percent <= 100);
+  }
+}
+
 bool is_sound(const Schedule& schedule) {
   const auto within = [](uint64_t number, uint64_t most) { return 0 < number && number <= most; };
   return within(schedule.shards, schedule.dealt_shards) &&
@@ -153,6 +165,7 @@ void save_checkpoint(const std::string& path, const RunDefinition& run, const Tr
   write_spec(sections, run.spec);
   write_plan(sections.begin("plan"), run.plan);
   if (std::ranges::any_of(run.plan.runs, has_draws)) write_draws(sections.begin("draws"), run.plan);
+  write_learning(sections.begin("learning"), run.plan);
   write_progress(sections.begin("progress"), state);
 
   ArchiveWriter& out = sections.begin("live weights");
@@ -187,6 +200,7 @@ RunDefinition CheckpointReader::read_definition(const CorpusSummary& train) {
                                           read_spec(*sections_), read_plan(sections_->open("plan"))}
                           : version_1::read_run_definition(archive_, train);
   if (sections_ && sections_->has("draws")) read_draws(sections_->open("draws"), run.plan);
+  if (sections_ && sections_->has("learning")) read_learning(sections_->open("learning"), run.plan);
   if (sections_) sections_->finish({"progress", "live weights", "finished"});
   archive_.require(is_sound(run.plan, run.spec));
   return run;

@@ -127,15 +127,23 @@ void Trainer::start_run() {
   fewest_errors_ = 100;
   weights_.clear();
   const StoredModel* earlier = inputs_.earlier_model.get();
-  if (earlier == nullptr) return;
-  const uint64_t dropped = weights_.start_from(earlier->weights.at(current().stage),
-                                               row_size(earlier->spec), row_size(definition_.spec));
+  std::vector<const PackedWeights*> starts;
+  if (earlier != nullptr) {
+    starts.push_back(&earlier->weights.at(current().stage));
+  } else if (current().starts_from_folds) {
+    for (size_t run = 0; run < state_.run(); ++run) {
+      if (plan_.runs[run].stage == current().stage) starts.push_back(&state_.best[run].weights);
+    }
+  }
+  if (starts.empty()) return;
+  const uint64_t dropped = weights_.start_from(
+      starts, row_size(earlier ? earlier->spec : definition_.spec), row_size(definition_.spec));
   uint64_t own_steps = 0;
   for (uint64_t epoch = 0; epoch < current().epochs; ++epoch) {
     own_steps += schedule_.sentences * current().averaging_weight(epoch);
   }
   weights_.add_steps(own_steps * current().earlier_share / 100);
-  if (dropped == 0 || current().is_for_calibration) return;
+  if (dropped == 0 || earlier == nullptr || current().is_for_calibration) return;
   progress_.warn(fmt::format("⟦--max-weights⟧ {} has no room for {} of the {}'s weights in {}",
                              plan_.mixing.max_weights, dropped, current().stage,
                              options_.init_model));
@@ -171,8 +179,9 @@ bool Trainer::run_epoch(const StopToken& stop) {
   rounds_->start_epoch(key);
   while (state_.round < rounds) {
     // The rows worth copying are mostly known after a few rounds.
-    if (costs.rounds == 0 || (state_.epoch == 0 && state_.round == rounds / 8)) {
-      weights_.table().speed_up_rows(row_size(definition_.spec));
+    const bool is_early = state_.round == rounds / 16 || state_.round == rounds / 4;
+    if (costs.rounds == 0 || (state_.epoch == 0 && is_early)) {
+      weights_.table().speed_up_rows(find_stage_kind(run.stage)->classes(definition_.spec));
     }
     const auto [counts, requests] = rounds_->run(state_.round++, run.averaging_weight(state_.epoch),
                                                  learn, own_requests, weights_, costs);
