@@ -12,7 +12,7 @@ pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
-foreach(preset FAST STANDARD ACCURATE LARGE)
+foreach(preset FAST STANDARD ACCURATE LARGE LEXICAL)
   string(TOLOWER ${preset} name)
   set(file ${PROJECT_SOURCE_DIR}/data/features/${name}.txt)
   file(READ ${file} ${preset}_TEMPLATES)

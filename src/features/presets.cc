@@ -8,6 +8,7 @@ TemplateSet preset_templates(Preset preset, uint64_t words) {
   // Third-order parts gain little above the one, and more for the labeller only above the other.
   constexpr uint64_t kSmallCorpus = 100'000;
   constexpr uint64_t kLargeCorpus = 400'000;
+  constexpr uint64_t kHugeCorpus = 1'000'000;
   std::string text = kStandardTemplates;
   if (preset == Preset::kFast) {
     TemplateSet templates = TemplateSet::parse(kFastTemplates, "fast.txt");
@@ -16,6 +17,7 @@ TemplateSet preset_templates(Preset preset, uint64_t words) {
   }
   if (preset == Preset::kAccurate || words < kSmallCorpus) text += kAccurateTemplates;
   if (words >= (preset == Preset::kAccurate ? kSmallCorpus : kLargeCorpus)) text += kLargeTemplates;
+  if (words >= kHugeCorpus) text += kLexicalTemplates;
   return TemplateSet::parse(text, "data/features");
 }
 

@@ -114,7 +114,9 @@ std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& model,
   const RunDefaults defaults(work, max_weights);
   const bool is_accurate = work.options.preset == Preset::kAccurate;
   const ByPreset<uint64_t> saved_share{.fast = 10,
-                                       .others = defaults.by_size(4, is_accurate ? 5 : 8)};
+                                       .others = defaults.by_size(4, is_accurate            ? 5
+                                                                     : work.has_much_also() ? 6
+                                                                                            : 8)};
   uint32_t epochs = std::max(defaults.scaled(defaults.pick(kEpochs)), defaults.pick(kFewestEpochs));
   constexpr uint32_t kMostIfProjective = 13;
   if (!is_accurate && !model.crossing) epochs = std::min(epochs, kMostIfProjective);
