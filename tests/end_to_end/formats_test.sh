@@ -67,6 +67,12 @@ test_both_versions_carry_on_from_the_parser() {
   carries_on v2.run.checkpoint v2.run.model
 }
 
+# Its tagger is yet to start from the folds, and its parser to learn from a wider beam.
+test_a_checkpoint_with_settings_for_learning_carries_on_from_a_fold() {
+  needs_plain_build
+  carries_on v2.learning.checkpoint v2.learning.model
+}
+
 test_a_file_from_a_newer_release_says_so() {
   for kind in model corpus run.checkpoint; do
     cp "$stored/v2.$kind" "newer.$kind"

@@ -42,6 +42,14 @@ TEST(Templates, ReadBackWhatTheyWrite) {
   }
 }
 
+TEST(Templates, HaveMoreWordsInThemFromAMillionWords) {
+  const auto arcs = [](Preset preset, uint64_t words) {
+    return preset_templates(preset, words)[Section::kArc].size();
+  };
+  EXPECT_GT(arcs(Preset::kStandard, 1'000'000), arcs(Preset::kStandard, 999'999));
+  EXPECT_EQ(arcs(Preset::kFast, 1'000'000), arcs(Preset::kFast, 999'999));
+}
+
 TEST(Templates, DropWhatTheDataLacksAndKnowWhatTheyUse) {
   TemplateSet set = TemplateSet::parse("[arc]\nh.lemma\nh.stem d.tag\nagree.case", "f");
   const TagSchema tags_only{ColumnSet().set(kXposColumn), true};

@@ -15,13 +15,6 @@
 #include "support/weights.h"
 
 namespace {
-
-/// With the widest beam that training uses.
-Candidates candidates_with(ConstTree gold, const Pipeline& pipeline, const ParserInput& input,
-                           const WeightView& weights, Arena& arena) {
-  uint64_t kept = 0;
-  return pipeline.stage<Pruner>().prune_beside(gold, kWideBeam, input, weights, kept, arena);
-}
 std::atomic<size_t> heap_allocations = 0;
 }  // namespace
 
@@ -57,6 +50,13 @@ std::span<KeyWeight> pruner_terms(const Pipeline& pipeline, const ParserInput& i
   return pruner_gradient(pipeline.stage<Pruner>(), pipeline.spec().crossing, input, weights, gold,
                          {kOne / 4, true}, arena)
       .terms;
+}
+
+/// With the widest beam that training uses.
+Candidates candidates_with(ConstTree gold, const Pipeline& pipeline, const ParserInput& input,
+                           const WeightView& weights, Arena& arena) {
+  uint64_t kept = 0;
+  return pipeline.stage<Pruner>().prune_beside(gold, kWideBeam, input, weights, kept, arena);
 }
 
 ModelSpec spec_for(Preset preset, bool crossing) {

@@ -75,8 +75,30 @@ TEST(RunPlan, TrainsFoldsFirstAndTheParserLast) {
 TEST(RunPlan, GivesASmallCorpusMoreEpochsAndDropout) {
   const StageRun small = Planned(20'000).define().plan.runs.back();
   const StageRun large = Planned(700'000).define().plan.runs.back();
-  EXPECT_EQ(std::pair(small.epochs, small.feature_dropout), std::pair(18U, 30U));
+  EXPECT_EQ(std::pair(small.epochs, small.feature_dropout), std::pair(13U, 30U));
   EXPECT_EQ(std::pair(large.epochs, large.feature_dropout), std::pair(8U, 10U));
+}
+
+TEST(RunPlan, KeepsTheWideBeamAndAllEpochsWhereArcsCross) {
+  Planned planned(20'000);
+  const auto most_heads = [&] {
+    return planned.define().spec.settings_of("pruner").get<uint64_t>("most heads");
+  };
+  EXPECT_EQ(most_heads(), 8U);
+  planned.train.crossing_arcs = 1000;
+  EXPECT_EQ(most_heads(), 14U);
+  EXPECT_EQ(planned.define().plan.runs.back().epochs, 18U);
+}
+
+TEST(RunPlan, StartsATaggerFromItsFoldsOnlyIfItHasAny) {
+  Planned planned(200'000);
+  planned.options.tagger = true;
+  const StageRun with_folds = planned.define().plan.runs[4];
+  planned.options.tagger_only = true;
+  const StageRun alone = planned.define().plan.runs[0];
+  EXPECT_TRUE(with_folds.starts_from_folds);
+  EXPECT_FALSE(alone.starts_from_folds);
+  EXPECT_EQ(alone.epochs, 2 * with_folds.epochs);
 }
 
 TEST(RunPlan, StaysInRangeFromAHundredWordsToABillion) {
