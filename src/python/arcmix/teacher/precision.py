@@ -99,7 +99,10 @@ def faster_precisions() -> list[str]:
     work = functools.partial(layer, torch.ones(300, 768))
     for precision in ("float32", "bfloat16", "int8"):
         # This build or CPU may lack it.
-        with contextlib.suppress(RuntimeError, AttributeError), Predicting(layer, precision, work)():
+        with (
+            contextlib.suppress(RuntimeError, AttributeError),
+            Predicting(layer, precision, work)(),
+        ):
             seconds[precision] = min(_time(work) for _ in range(4))
     faster = [name for name in seconds if 1.3 * seconds[name] < seconds["float32"]]
     return sorted(faster, key=seconds.__getitem__)
