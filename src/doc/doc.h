@@ -42,7 +42,7 @@ class Doc {
     const SplitSentence* text = nullptr;  // If it came from raw text.
   };
 
-  /// Enough for each stage to warm the cache, and few enough to stay in it.
+  /// Enough that bringing each stage's weights into the cache is a small part of its work.
   static constexpr size_t kUsualWords = 8000;
 
   Doc(Vocabulary& vocabulary, Arena& arena) : vocabulary_(vocabulary), arena_(arena) {

@@ -121,6 +121,9 @@ def test_int8_is_close_to_float32_beside_a_huge_input():
     exact = layers(inputs[1])
     with Predicting(layers, "int8", lambda: layers(inputs[0]))():
         error = (layers(inputs[1]) - exact).abs().mean()
+        whole_blocks = inputs[1, :48].clone()
+        layers(whole_blocks)
+    assert whole_blocks.equal(inputs[1, :48])
     assert 0 < error < 0.05
     assert layers(inputs[1]).equal(exact)
 

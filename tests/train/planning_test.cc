@@ -90,6 +90,19 @@ TEST(RunPlan, KeepsTheWideBeamAndAllEpochsWhereArcsCross) {
   EXPECT_EQ(planned.define().plan.runs.back().epochs, 18U);
 }
 
+TEST(RunPlan, WidensTheBeamsOfAnEarlierModelForDataWhoseArcsCross) {
+  Planned planned(20'000);
+  StoredModel earlier{planned.define().spec, {{{"words", uint64_t{20'000}}}, {}}, {}};
+  const auto continued = [&] {
+    Progress silent(nullptr);
+    return design_model({planned.options, planned.train, nullptr, &earlier}, {}, silent).stages;
+  };
+  EXPECT_EQ(continued(), earlier.spec.stages);
+  planned.train.crossing_arcs = 1000;
+  EXPECT_NE(continued(), earlier.spec.stages);
+  EXPECT_EQ(continued(), planned.define().spec.stages);
+}
+
 TEST(RunPlan, StartsATaggerFromItsFoldsOnlyIfItHasAny) {
   Planned planned(200'000);
   planned.options.tagger = true;

@@ -20,6 +20,10 @@ constexpr int64_t kSmallestShare = 32;
 constexpr std::string_view kTrainingHeads = "training heads";
 constexpr std::string_view kTrainingMargin = "training margin";
 
+Beam widest(Beam one, Beam other) {
+  return {std::max(one.most_heads, other.most_heads), std::max(one.margin, other.margin)};
+}
+
 /// The tokens' heads as a decoder has them. A missing one is kAnyHead.
 Tree tree_of(std::span<const Token> tokens, Arena& arena) {
   BoundedList<Position> heads(arena, tokens.size() + 1);
@@ -112,8 +116,9 @@ class PrunerTrainer final : public StageTrainer {
 
   Beam training_beam(const StageRun& run) const {
     if (run.settings.find(kTrainingHeads) == nullptr) return pruner_.beam();
-    return {static_cast<uint32_t>(run.settings.number(kTrainingHeads, 1, kMostHeads)),
-            static_cast<Score>(run.settings.number(kTrainingMargin, 0, kMaxWeight))};
+    return widest(pruner_.beam(),
+                  {static_cast<uint32_t>(run.settings.number(kTrainingHeads, 1, kMostHeads)),
+                   static_cast<Score>(run.settings.number(kTrainingMargin, 0, kMaxWeight))});
   }
 
   /// A projective parser learns the projective tree nearest to gold, as it can never reach gold.
@@ -143,7 +148,14 @@ Beam beam_for(const Workload& work, bool crossing) {
 }
 
 void configure_pruner(const Workload& work, ModelSpec& model) {
-  if (model.templates[Section::kPruner].empty() || model.has(Pruner::kName)) return;
+  if (model.templates[Section::kPruner].empty()) return;
+  if (model.has(Pruner::kName)) {
+    // New data may have crossing arcs, or be large, where that of --init-model was not.
+    Pruner::Settings settings = Pruner::Settings::from(model.settings_of(Pruner::kName));
+    settings.beam = widest(settings.beam, beam_for(work, model.crossing));
+    model.stages[std::string(Pruner::kName)] = settings.record();
+    return;
+  }
   // Until the counting pass, only neighbours are allowed.
   const Pruner::Settings settings{.beam = beam_for(work, model.crossing),
                                   .crossing_penalty = kOne,

@@ -127,10 +127,12 @@ Candidates Pruner::select(const ParserInput& input, const WeightView& weights, B
   }
   const std::array<ConstTree, 2> trees{best_tree, gold};
   const auto always = std::span(trees).first(gold.empty() ? 1 : 2);
-  beam.margin = input.scale.of(beam.margin);
   if (gold_kept != nullptr) {
-    *gold_kept += select_candidates(best_with, beam, always.first(1), room).count_arcs_of(gold);
+    const Beam own{std::min(settings_.beam.most_heads, beam.most_heads),
+                   input.scale.of(settings_.beam.margin)};
+    *gold_kept += select_candidates(best_with, own, always.first(1), room).count_arcs_of(gold);
   }
+  beam.margin = input.scale.of(beam.margin);
   const size_t most_pairs = words * words / 4 + settings_.sibling_pairs_per_word * words;
   Candidates candidates = select_candidates(best_with, beam, always, room);
   while (beam.most_heads > 0 && HeadAutomata::steps_for(candidates, arena) > most_pairs) {

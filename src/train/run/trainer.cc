@@ -143,7 +143,7 @@ void Trainer::start_run() {
     own_steps += schedule_.sentences * current().averaging_weight(epoch);
   }
   weights_.add_steps(own_steps * current().earlier_share / 100);
-  if (dropped == 0 || earlier == nullptr || current().is_for_calibration) return;
+  if (dropped == 0 || earlier == nullptr || current().held_out) return;
   progress_.warn(fmt::format("⟦--max-weights⟧ {} has no room for {} of the {}'s weights in {}",
                              plan_.mixing.max_weights, dropped, current().stage,
                              options_.init_model));

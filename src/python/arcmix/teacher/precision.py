@@ -13,6 +13,7 @@ DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 _ZERO = 128  # The unsigned byte that stands for an input of 0.
 _ZERO_AND_A_HALF = torch.tensor(_ZERO + 0.5)  # With it, dropping the fraction rounds.
+_ROW_BLOCK = 8  # oneDNN keeps some memory for each number of rows that it has seen.
 _LARGEST_WEIGHT = 63  # AVX2 adds two products in 16 bits, which larger ones could overflow.
 
 
@@ -38,7 +39,9 @@ class _Int8Linear(nn.Module):
         self._bias = torch.zeros(()) if layer.bias is None else layer.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = inputs.flatten(0, -2) * self._damping
+        count = inputs.shape[:-1].numel()
+        rows = nn.functional.pad(inputs.flatten(0, -2), (0, 0, 0, -count % _ROW_BLOCK))
+        rows *= self._damping
         scales = _largest(rows) / 127
         torch.addcmul(_ZERO_AND_A_HALF, rows, scales.reciprocal(), out=rows)
         outputs = torch.ops.onednn.qlinear_pointwise(
@@ -47,7 +50,7 @@ class _Int8Linear(nn.Module):
             *(None, 1.0, 0, torch.float32, "none", [], ""),  # No bias, scale or activation.
         )
         torch.addcmul(self._bias, outputs, scales, out=outputs)
-        return outputs.unflatten(0, inputs.shape[:-1])
+        return outputs[:count].unflatten(0, inputs.shape[:-1])
 
 
 def _largest(rows: Tensor) -> Tensor:
@@ -70,7 +73,7 @@ def _in_int8(module: nn.Module, try_out: Callable[[], object]) -> dict[str, nn.M
 
 
 class Predicting:
-    """Runs a module in a precision, with the weights that it had when this was made."""
+    """Runs a module in a precision. It is of no use once the module's weights have changed."""
 
     def __init__(self, module: nn.Module, precision: str, try_out: Callable[[], object]) -> None:
         """`try_out` runs the module on some fixed input."""
