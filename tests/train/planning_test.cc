@@ -103,7 +103,7 @@ TEST(RunPlan, WidensTheBeamsOfAnEarlierModelForDataWhoseArcsCross) {
   EXPECT_EQ(continued(), planned.define().spec.stages);
 }
 
-TEST(RunPlan, StartsATaggerFromItsFoldsOnlyIfItHasAny) {
+TEST(RunPlan, StartsATaggerFromItsFoldsIfItHasAnyAndTheCorpusIsLarge) {
   Planned planned(200'000);
   planned.options.tagger = true;
   const StageRun with_folds = planned.define().plan.runs[4];
@@ -112,6 +112,10 @@ TEST(RunPlan, StartsATaggerFromItsFoldsOnlyIfItHasAny) {
   EXPECT_TRUE(with_folds.starts_from_folds);
   EXPECT_FALSE(alone.starts_from_folds);
   EXPECT_EQ(alone.epochs, 2 * with_folds.epochs);
+
+  Planned small(20'000);
+  small.options.tagger = true;
+  EXPECT_FALSE(small.define().plan.runs[4].starts_from_folds);
 }
 
 TEST(RunPlan, StaysInRangeFromAHundredWordsToABillion) {

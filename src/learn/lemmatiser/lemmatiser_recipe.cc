@@ -202,10 +202,10 @@ void configure_lemmatiser(const Workload& work, ModelSpec& model) {
 
 std::vector<StageRun> plan_lemmatiser(const Workload& work, const ModelSpec& /*model*/,
                                       uint64_t max_weights) {
-  constexpr uint32_t kEpochs = 3;
   constexpr uint64_t kSavedShare = 32;
   const RunDefaults defaults(work, max_weights);
-  StageRun run = defaults.run(Lemmatiser::kName, defaults.scaled(kEpochs), kSavedShare);
+  StageRun run =
+      defaults.run(Lemmatiser::kName, defaults.scaled(defaults.by_size(4, 3)), kSavedShare);
   run.word_dropout = 0;
   run.settings = Blocks::for_corpus(work.train).record();
   return {run};

@@ -227,7 +227,7 @@ std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
   const uint32_t epochs = defaults.by_size(8, 6);
   StageRun whole = defaults.run(Tagger::kName, defaults.scaled(epochs), kSavedShare);
   whole.word_dropout = kWordDropout;
-  whole.cost_percent = 50;
+  whole.cost_percent = defaults.by_size(100, 50);
   const Blocks blocks = Blocks::for_corpus(work.train);
   whole.settings = blocks.record();
   std::vector<StageRun> runs;
@@ -238,7 +238,7 @@ std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
     run.held_out = {fold, kFolds, blocks.sentences};
     run.feeds_later_runs = true;
   }
-  if (feeds_others && work.earlier == nullptr) {
+  if (feeds_others && work.earlier == nullptr && !work.is_small()) {
     constexpr uint32_t kShareOfFolds = 15;
     whole.starts_from_folds = true;
     whole.earlier_share = kShareOfFolds;
