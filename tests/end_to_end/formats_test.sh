@@ -41,10 +41,11 @@ test_a_finished_checkpoint_of_version_1_takes_more_epochs() {
   arcmix info --json resumed | holds '.training.parser_epoch == 3'
 }
 
-# carries_on CHECKPOINT MODEL: from the middle of an epoch, to the model of the unbroken run.
+# carries_on CHECKPOINT MODEL [COMMAND...]: from the middle of an epoch, to the model of the unbroken run.
 carries_on() {
+  (($# > 2)) || set -- "$@" arcmix
   cp "$stored/$1" checkpoint
-  arcmix train --train "$stored/v1.run.conllu.gz" --dev "$stored/v1.corpus.conllu" --tagger \
+  "${@:3}" train --train "$stored/v1.run.conllu.gz" --dev "$stored/v1.corpus.conllu" --tagger \
     --epochs 3 --max-weights 3000 --shards 4 --mix-every 8 --checkpoint checkpoint --resume \
     --model resumed 2>err
   contains err '^resuming from checkpoint: .* and [1-9][0-9]* rounds'
@@ -71,6 +72,7 @@ test_both_versions_carry_on_from_the_parser() {
 test_a_checkpoint_with_settings_for_learning_carries_on_from_a_fold() {
   needs_plain_build
   carries_on v2.learning.checkpoint v2.learning.model
+  carries_on v2.learning.checkpoint v2.learning.model ranks 2
 }
 
 test_a_file_from_a_newer_release_says_so() {
