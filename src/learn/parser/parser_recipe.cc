@@ -120,6 +120,8 @@ std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& model,
                                                                      : work.has_much_also() ? 6
                                                                                             : 8)};
   uint32_t epochs = std::max(defaults.scaled(defaults.pick(kEpochs)), defaults.pick(kFewestEpochs));
+  // Each epoch then draws only a part of the data.
+  if (work.has_much_also()) epochs = epochs * 3 / 2;
   constexpr uint32_t kMostIfProjective = 13;
   if (!is_accurate && !model.crossing) epochs = std::min(epochs, kMostIfProjective);
   return {defaults.run(Parser::kName, epochs, defaults.pick(saved_share))};

@@ -242,7 +242,8 @@ std::vector<StageRun> plan_tagger(const Workload& work, const ModelSpec& model,
     constexpr uint32_t kShareOfFolds = 15;
     whole.starts_from_folds = true;
     whole.earlier_share = kShareOfFolds;
-    whole.epochs = defaults.scaled(epochs / 2);
+    constexpr uint32_t kWithMuchAlso = 8;
+    whole.epochs = work.has_much_also() ? kWithMuchAlso : defaults.scaled(epochs / 2);
   }
   runs.push_back(whole);
   return runs;
