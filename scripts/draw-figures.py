@@ -78,7 +78,7 @@ def number(cell: str) -> float:
 
 def main() -> None:
     curve = Plot(
-        Axis("Model-labelled words", list(range(0, 2_500_001, 500_000))),
+        Axis("Model-labelled words", list(range(0, 5_000_001, 1_000_000))),
         Axis("LAS on English-EWT, from bare words", list(range(84, 90))),
     )
     points = [(number(row[0]), number(row[1])) for row in table_under("Labelled words")]
@@ -88,7 +88,7 @@ def main() -> None:
     curve.save("teacher-curve.svg")
 
     peers = Plot(
-        Axis("Words a second on one core", [300, 1000, 3000, 10_000, 30_000, 100_000], True),
+        Axis("Words a second on one core", [300, 1000, 3000, 10_000, 30_000, 100_000, 300_000], True),
         Axis("LAS on English-EWT, from raw text", list(range(76, 93, 4))),
     )
     for name, speed, _, score in table_under("From raw text"):
