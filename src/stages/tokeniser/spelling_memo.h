@@ -22,7 +22,7 @@ struct SpellingTraits {
 /// holds its hash XOR its traits, so one that two threads wrote at once matches neither's.
 class SpellingMemo {
  public:
-  /// With these, nineteen tokens in twenty of most text are found.
+  /// They take half a mebibyte.
   static constexpr size_t kUsualSlots = size_t{1} << 15;
 
   explicit SpellingMemo(size_t slots = kUsualSlots) : slots_(slots) {}
