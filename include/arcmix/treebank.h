@@ -57,7 +57,7 @@ struct Sentence {
 using OnWarning = std::function<void(const std::string& warning)>;
 
 struct WriteOptions {
-  /// Replaces a file even if it is of another kind, such as a text or a model in place of a table.
+  /// Replaces a file even if arcmix did not write it, or it has been changed since.
   bool force = false;
   OnWarning on_warning{};
 };
@@ -72,10 +72,11 @@ ARCMIX_API std::vector<Sentence> read_treebank(const std::string& path,
 ARCMIX_API std::vector<Sentence> read_table(const std::string& path, const std::string& columns,
                                             const OnWarning& on_warning = {});
 
-/// Replaces the file atomically; `-` is standard output. Without `format`, the sentences are
-/// written as they were read, and it throws if that would mix different columns in one file.
-/// Probabilities are written where the format has MISC. In CoNLL-U, a `sent_id` that was used
-/// already gets a suffix. It throws before replacing a file of another kind.
+/// Replaces the file atomically; `-` is standard output. Without `format`, an extension that names
+/// one chooses it. Otherwise the sentences are written as they were read, and it throws if that
+/// would mix different columns in one file. Probabilities are written where the format has MISC. In
+/// CoNLL-U, a `sent_id` that was used already gets a suffix. It throws before replacing a file that
+/// is not an unchanged output of arcmix.
 ARCMIX_API void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
                                std::optional<Format> format = std::nullopt,
                                const WriteOptions& options = {});

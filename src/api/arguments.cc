@@ -183,7 +183,7 @@ Option columns_option() {
 }
 
 Option force_option() {
-  return {"force", "", "replace a file that would be kept, such as one of another kind"};
+  return {"force", "", "replace a file that would be kept, such as one that arcmix did not write"};
 }
 
 Option exceptions_option() {

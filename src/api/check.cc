@@ -3,7 +3,7 @@
 #include "base/unicode.h"
 #include "doc/tree.h"
 #include "eval/tally.h"
-#include "io/files/text_output.h"
+#include "io/files/output.h"
 #include "io/tables/reader.h"
 
 namespace arcmix {
@@ -119,7 +119,7 @@ bool only_lacks_heads(TextSentence& sentence) {
 }  // namespace
 
 bool check_files(const FileJob& job, Heads heads) {
-  TextOutput output(job.output);
+  Output output(job.output, OutputKind::kText);
   uint64_t fault_count = 0;
   const auto report = [&](const std::vector<std::string>& faults) {
     for (const std::string& fault : faults) output.write(printable(without_marks(fault)) + '\n');

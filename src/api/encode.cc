@@ -1,8 +1,7 @@
 #include "api/tools.h"
-#include "base/atomic_file.h"
 #include "base/byte_size.h"
+#include "io/files/output.h"
 #include "io/files/treebank_parts.h"
-#include "io/tables/output_kind.h"
 #include "train/data/load_corpus.h"
 
 namespace arcmix {
@@ -13,10 +12,9 @@ void encode_files(const FileJob& job, bool partial, bool skip_invalid) {
   const CorpusRequest request{chosen.paths, job.format,
                               partial ? Heads::kPartial : Heads::kTreeIfAny, skip_invalid,
                               chosen.paths.size() > 1};
-  require_distinct(job.output, list_files(job.paths));
   report_passed_over(chosen.passed_over);
-  require_replaceable(job.output, OutputKind::kCorpus, job.force);
-  AtomicFile output(job.output, Audience(list_files(chosen.paths), job.output));
+  Output output(job.output, OutputKind::kCorpus, list_files(chosen.paths), job.force,
+                list_files(job.paths));
   output.require_seekable();
   ConsoleObserver console;
   Progress progress(&console);

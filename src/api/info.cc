@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 #include "api/tools.h"
 #include "base/byte_size.h"
-#include "io/files/text_output.h"
 #include "model/model_file.h"
 #include "stages/stage_list.h"
 

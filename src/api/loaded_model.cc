@@ -5,7 +5,6 @@
 #include "api/tokens.h"
 #include "base/atomic_file.h"
 #include "doc/tree.h"
-#include "io/tables/output_kind.h"
 #include "io/text/raw_text_reader.h"
 #include "model/model_file.h"
 #include "model/model_input.h"
@@ -159,13 +158,6 @@ File file_in_memory(std::string_view bytes, const std::string& name) {
   if (!file.is_open()) fail_system(name, "hold in memory");
   file.write_at(0, bytes.data(), bytes.size());
   return file;
-}
-
-void write_model_bytes(const std::string& path, std::string_view bytes, bool force) {
-  require_replaceable(path, OutputKind::kModel, force);
-  AtomicFile output(path);
-  output.file().write(bytes);
-  output.commit();
 }
 
 File with_exceptions(const File& model, const std::string& path) {

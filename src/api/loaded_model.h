@@ -43,9 +43,6 @@ class LoadedModel {
 /// A nameless file with these bytes.
 File file_in_memory(std::string_view bytes, const std::string& name);
 
-/// Replaces `path` atomically; only with `force` if it is no model.
-void write_model_bytes(const std::string& path, std::string_view bytes, bool force);
-
 /// A nameless copy of a model's file that also holds the exceptions at `path`.
 File with_exceptions(const File& model, const std::string& path);
 

@@ -2,9 +2,7 @@
 
 #include <filesystem>
 #include "base/resources.h"
-#include "io/files/text_output.h"
-#include "io/tables/output_kind.h"
-#include "io/text/record_files.h"
+#include "io/files/output.h"
 #include "model/model_input.h"
 
 namespace arcmix {
@@ -24,24 +22,15 @@ std::optional<uint64_t> total_bytes(const std::vector<std::string>& files) {
 }  // namespace
 
 void parse_files(const ParseRequest& request, const std::string& output) {
-  require_distinct(output, {request.model, request.exceptions});
   const std::unique_ptr<const Pipeline> pipeline = request.load_pipeline(File::open(request.model));
   const std::vector<std::string> files = list_inputs(request.paths, request.sought(*pipeline));
-  require_distinct(output, files);
-  if (request.target == Target::kTable) {
-    require_replaceable_table(output, request.paths, request.given, request.force);
-  } else {
-    require_replaceable_records(output, request.target, request.force);
-  }
-
+  Output text(output, OutputKind::kText, files, request.force, {request.model, request.exceptions});
   ParseProgress progress(total_bytes(files), "");
   SourceReader reader(files, request.read_options(*pipeline, progress));
-  TextOutput text(output, Audience(files, output));
   annotate_stream(
       *pipeline, request.task, reader, request.threads.value_or(usable_cores()),
       [&](std::string_view piece) { text.write(piece); }, progress.warner(),
       [&](Documents::Amount amount) { progress.advance(amount); });
-  if (progress.words() == 0) require_input_was_meant(output, request.paths, request.force);
   text.commit();
   progress.finish();
   report_skipped(progress.skipped(), request);

@@ -4,7 +4,6 @@
 #include "api/parse.h"
 #include "base/hash.h"
 #include "io/files/done_list.h"
-#include "io/files/text_output.h"
 #include "io/text/conllu_of_text.h"
 #include "learn/observer.h"
 
@@ -110,7 +109,7 @@ class MirroredFiles : public Documents {
       std::error_code absent;
       if (std::filesystem::is_other(path, absent)) fail("{}: kept, as it is no regular file", path);
       make_folders_for(member, done_.folder());
-      output_.emplace(path, Audience({member.input}, path));
+      output_.emplace(path, OutputKind::kMirrored, Audience({member.input}, path));
     } catch (const Error&) {
       report(std::current_exception());
     }
@@ -135,7 +134,7 @@ class MirroredFiles : public Documents {
   uint64_t finished_ = 0;
 
   // Of the document that is being written.
-  std::optional<TextOutput> output_;
+  std::optional<Output> output_;
   uint64_t bytes_read_ = 0;
   bool failed_ = false;
 };
@@ -237,8 +236,11 @@ bool parse_collection(const ParseRequest& request, const std::string& folder, Co
     collection = gather_collection(request.paths, folder, {request.model, request.exceptions},
                                    request.sought(*pipeline), added_extension(request));
     uint64_t model_hash = hash_contents(model);
-    if (!request.exceptions.empty())
-      model_hash = hash_number(hash_contents(File::open(request.exceptions)), model_hash);
+    if (!request.exceptions.empty()) {  // They may have come through a pipe.
+      const Record& tokeniser = pipeline->spec().settings_of("tokeniser");
+      for (const std::string& line : tokeniser.get<std::vector<std::string>>("exceptions"))
+        model_hash = hash64(line, model_hash);
+    }
     settings = hash_settings(request, model_hash, ARCMIX_VERSION);
     make_output_folder(collection, folder);
     done.emplace(folder, DoneList::Settings{settings, hash_settings(request, model_hash, "1.1.0")},

@@ -1,7 +1,6 @@
 #include "report/report.h"
 #include "api/tools.h"
-#include "io/files/text_output.h"
-#include "io/tables/output_kind.h"
+#include "io/files/output.h"
 #include "model/model_file.h"
 #include "report/learning_curves.h"
 
@@ -39,17 +38,14 @@ ParseReport report_parses(const ReportJob& job) {
 }  // namespace
 
 void write_report(const ReportJob& job) {
-  std::vector<std::string> texts = list_files(job.paths);
-  std::ranges::move(list_files(job.gold), std::back_inserter(texts));
-  for (const auto& inputs : {texts, list_files(job.logs), {job.model}}) {
-    require_distinct(job.output, inputs);
-  }
-  require_replaceable(job.output, OutputKind::kPage, job.force);
+  std::vector<std::string> sources = list_files(job.paths);
+  std::ranges::move(list_files(job.gold), std::back_inserter(sources));
+  std::ranges::move(list_files(job.logs), std::back_inserter(sources));
+  Output page(job.output, OutputKind::kPage, sources, job.force, {job.model});
   const std::string curves = job.logs.empty() ? "" : draw_learning_curves(job.logs);
   std::optional<ParseReport> parses;
   if (!job.paths.empty()) parses = report_parses(job);
 
-  TextOutput page(job.output, Audience(texts, job.output));
   write_report(curves, parses ? &*parses : nullptr, page);
   page.commit();
 }

@@ -1,8 +1,6 @@
 #include "api/tools.h"
 
-#include "io/files/text_output.h"
 #include "io/files/treebank_parts.h"
-#include "io/tables/output_kind.h"
 
 namespace arcmix {
 
@@ -24,12 +22,23 @@ std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths,
   return list_files(chosen.paths, warn);
 }
 
-void check_output_argument(const Arguments& arguments, const CommandLine& line) {
-  const auto option = std::ranges::find(line, "--output");
-  if (line.end() - option < 3 || arguments.has("force")) return;
-  refuse_first_of_pattern(option[1], {option + 2, line.end()});
+std::string format_of_output(const std::string& path, const std::string& asked, Names formats) {
+  const auto is_of_records = [](std::string_view name) {
+    return find_name<Target>(kTargetNames, name) > Target::kTable;
+  };
+  const std::string extension = extension_of(path);
+  std::string named = extension.substr(extension.empty() ? 0 : 1);
+  if (named == "json" || named == "ndjson") named = "jsonl";
+  if (std::ranges::count(formats, named) > 0) {
+    if (asked.empty() || asked == named) return named;
+  } else if (is_of_records(asked) ? !is_named_as_table(path) && named != "tsv"
+                                  : !is_of_records(named)) {
+    return asked;
+  }
+  fail<UsageError>("{}: a name that ends in {} would mislead, as the output is {}", path, extension,
+                   asked.empty() ? "a table" : asked);
 }
 
-void write_to_standard_output(std::string_view text) { write_text("-", text); }
+void write_to_standard_output(std::string_view text) { File::append("-").write(text); }
 
 }  // namespace arcmix

@@ -23,9 +23,9 @@ std::vector<std::string> list_inputs(const std::vector<std::string>& paths,
 std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths,
                                           const Warn& warn = print_warning);
 
-/// Unless `--force` is given, refuses an `--output` that the shell seems to have taken from the
-/// inputs.
-void check_output_argument(const Arguments& arguments, const CommandLine& line);
+/// The format to write to `path`: the one of `formats` that its extension names, or else `asked`,
+/// which may be empty. Throws UsageError if the extension would mislead.
+std::string format_of_output(const std::string& path, const std::string& asked, Names formats);
 
 void write_to_standard_output(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include "api/train_options.h"
 #include "arcmix/train.h"
+#include "train/run/output_checks.h"
 #include "train/run/train.h"
 
 namespace arcmix {

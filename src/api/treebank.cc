@@ -2,21 +2,20 @@
 
 #include "api/probabilities.h"
 #include "api/tokens.h"
+#include "api/tools.h"
 #include "api/treebank_text.h"
 #include "base/error.h"
-#include "io/files/text_output.h"
+#include "io/files/output.h"
 #include "io/tables/converter.h"
 #include "io/tables/joiner.h"
 #include "io/tables/one_layout.h"
-#include "io/tables/output_kind.h"
 #include "io/tables/reader.h"
 
 namespace arcmix {
 namespace {
 
 Warn warner(const OnWarning& on_warning) {
-  if (on_warning) return in_plain_terms(on_warning);
-  return [](const std::string& warning) { tell("warning: " + warning); };
+  return on_warning ? in_plain_terms(on_warning) : print_warning;
 }
 
 std::vector<Sentence> read_sentences(TextReader reader) {
@@ -198,21 +197,16 @@ std::vector<Sentence> read_table(const std::string& path, const std::string& col
 
 void write_treebank(const std::string& path, const std::vector<Sentence>& sentences,
                     std::optional<Format> format, const WriteOptions& options) {
-  const bool has_own_columns =
-      !format && !sentences.empty() && !sentences[0].source_columns.empty();
-  const bool may_be_bare =
-      has_own_columns || format.value_or(common_format(sentences)) == Format::kMalt;
-  if (format != Format::kTokens) {
-    require_replaceable(path, may_be_bare ? OutputKind::kAnyTable : OutputKind::kTable,
-                        options.force);
-  }
+  const std::string asked(format ? kFormatNames[index_of(*format)] : "");
+  const auto named = find_name<Format>(kFormatNames, format_of_output(path, asked, kFormatNames));
+  // Sentences that are in the format of the file's name already keep any columns of their own.
+  if (!sentences.empty() && named != sentences[0].source_format) format = named;
+  Output output(path, OutputKind::kText, {}, options.force);
   TreebankWriter writer(sentences, format);
-  TextOutput output(path);
   std::string text;
   writer.write_all(sentences, warner(options.on_warning), text,
                    [&] { output.write_if_large(text); });
   output.write(text);
-  if (format == Format::kTokens) require_replaceable_text(path, output.start(), options.force);
   output.commit();
 }
 

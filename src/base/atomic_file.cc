@@ -17,14 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string partial_name(const std::string& target) {
-  constexpr size_t kLongestKept = 200;  // A name may have 255 bytes.
-  const size_t folder_bytes = target.rfind('/') + 1;
-  std::string name = target.substr(folder_bytes);
-  if (name.size() > kLongestKept) name = fmt::format("{:016x}", hash64(name));
-  return target.substr(0, folder_bytes) + "." + name + ".arcmix.partial";
-}
-
 /// False if another process has the file, or had it and has since renamed or removed it.
 bool claim(const File& file, const std::string& path) {
   // Some cluster file systems have no locks; only a lock that is held stops us.
@@ -71,6 +63,14 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
 
 }  // namespace
 
+std::string hidden_beside(const std::string& path, std::string_view ending) {
+  constexpr size_t kLongestKept = 200;  // A name may have 255 bytes.
+  const size_t folder_bytes = path.rfind('/') + 1;
+  std::string name = path.substr(folder_bytes);
+  if (name.size() > kLongestKept) name = fmt::format("{:016x}", hash64(name));
+  return fmt::format("{}.{}.arcmix.{}", path.substr(0, folder_bytes), name, ending);
+}
+
 AtomicFile::AtomicFile(const std::string& path, const Audience& audience)
     : is_stream_(is_standard_stream(path)) {
   if (path.empty()) fail("the name of the file to write is empty");
@@ -86,7 +86,7 @@ AtomicFile::AtomicFile(const std::string& path, const Audience& audience)
   if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) fail_system(path, "write");
 
   target_ = is_link ? follow_links(path) : path;  // So a link stays a link.
-  const std::string partial = partial_name(target_);
+  const std::string partial = hidden_beside(target_, "partial");
   remove_leftover(partial);
   const mode_t mode = exists ? S_IRUSR | S_IWUSR : audience.limit(DEFFILEMODE);
   file_ = create_nameless(target_, mode, path);
@@ -117,7 +117,7 @@ void AtomicFile::commit(bool sync) {
   if (sync && fsync(file_.descriptor()) != 0) fail_system(file_.name(), "write");
   if (partial_.empty() && !link_as(target_)) {
     // A link cannot replace a file, so this one needs another name for a moment.
-    const std::string passing = fmt::format("{}.{}", partial_name(target_), gettid());
+    const std::string passing = fmt::format("{}.{}", hidden_beside(target_, "partial"), gettid());
     removal_.emplace(passing);
     if (!link_as(passing)) fail_system(file_.name(), "write");
     partial_ = passing;
@@ -154,7 +154,7 @@ void require_distinct(const std::string& output, const std::vector<std::string>&
   std::error_code ignored;
   const std::string target = output == "-" ? "/dev/stdout" : output;
   if (output.empty() || fs::is_other(target, ignored)) return;
-  const std::string partial = partial_name(follow_links(target));
+  const std::string partial = hidden_beside(follow_links(target), "partial");
   for (const std::string& other : others) {
     if (other.empty()) continue;
     const std::string used = other == "-" ? "/dev/stdin" : other;

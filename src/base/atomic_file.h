@@ -23,6 +23,8 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
 
   const File& file() const { return file_; }
+  /// Whether `commit` has yet to give a file its name, which a stream never needs.
+  bool is_pending() const { return !target_.empty(); }
   /// Binary files are not written from start to end, so they cannot go to a pipe.
   void require_seekable() const;
   /// If the finished file cannot take its name, it is kept under another, which the error gives.
@@ -40,6 +42,9 @@ class AtomicFile {
   std::optional<RemovedOnSignal> removal_;
   File file_;
 };
+
+/// `.NAME.arcmix.ENDING`, in the folder of `path`.
+std::string hidden_beside(const std::string& path, std::string_view ending);
 
 /// Throws if writing `output` would destroy one of `others`, under whatever name. `-` is standard
 /// output as the first, and standard input among the others.

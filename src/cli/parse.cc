@@ -39,7 +39,10 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   ParseRequest request{find_model(arguments.required("model")), arguments.paths(),
                        task_of(command, arguments)};
   request.given = input_format(arguments, request.task);
-  request.target = arguments.choice<Target>("to", kTargetNames).value_or(Target::kTable);
+  const std::string output = arguments.text("output", "-");
+  arguments.choice<Target>("to", kTargetNames);
+  const std::string to = format_of_output(output, arguments.text("to"), kTargetNames);
+  request.target = find_name<Target>(kTargetNames, to).value_or(Target::kTable);
   if (request.target != Target::kTable && request.task.confidence) {
     fail<UsageError>("records have no field for --confidence; leave out that or --to");
   }
@@ -49,8 +52,7 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   request.force = arguments.has("force");
   request.threads = arguments.number("threads", 1, kMostThreads);
   if (!arguments.has("output-dir")) {
-    check_output_argument(arguments, line);
-    parse_files(request, arguments.text("output", "-"));
+    parse_files(request, output);
     return kSuccess;
   }
   if (arguments.has("output")) fail<UsageError>("give --output or --output-dir, not both");
@@ -71,8 +73,8 @@ std::vector<Option> common_options() {
           {"text-field", "NAME", "the field of each row that has its text"},
           {"id-field", "NAME", "the field that has its id (default: the row's number)"},
           {"to", "NAME",
-           "conllu (the default; a table keeps its format), jsonl (a line for each document) or "
-           "csv (a row for each word)"},
+           "conllu (a table keeps its format), jsonl (a line for each document) or csv (a row for "
+           "each word) (default: by the extension of --output, or conllu)"},
           output_option(),
           force_option(),
           {"output-dir", "DIR",

@@ -20,12 +20,12 @@ std::vector<std::string_view> target_names() {
 
 ExitStatus run_convert(const Command& command, const CommandLine& line) {
   const Arguments arguments(command.syntax(), line);
-  choice_for("to", arguments.required("to"), target_names());
-  check_output_argument(arguments, line);
-  const Target target =
-      find_name<Target>(kTargetNames, arguments.text("to")).value_or(Target::kTable);
+  arguments.choice<size_t>("to", target_names());
+  std::string to = format_of_output(arguments.text("output"), arguments.text("to"), target_names());
+  if (to.empty()) to = arguments.required("to");
+  const Target target = find_name<Target>(kTargetNames, to).value_or(Target::kTable);
   if (target == Target::kTable) {
-    convert_files(file_job(arguments), find_name<Format>(kFormatNames, arguments.text("to")));
+    convert_files(file_job(arguments), find_name<Format>(kFormatNames, to));
   } else {
     convert_to_records(file_job(arguments), target);
   }
@@ -88,11 +88,11 @@ Command convert_command() {
   return {
       "convert",
       "Convert a treebank to another format",
-      "--to NAME [OPTIONS] [PATH...]",
+      "[--to NAME] [OPTIONS] [PATH...]",
       "It says what the target format cannot hold. `text` is the text that the treebank came from, "
       "with a blank line between paragraphs. With no PATH it reads standard input.",
       "arcmix convert --to malt --output train.tab train.conllu",
-      {{"to", "NAME", list_names(target_names())},
+      {{"to", "NAME", list_names(target_names()) + " (default: by the extension of --output)"},
        output_option(),
        force_option(),
        format_option(),

@@ -37,6 +37,9 @@ using WithoutGil = nb::call_guard<ReleasedGil>;
 using Path = std::filesystem::path;
 using Records = std::vector<FromPython>;
 using Lines = std::vector<std::string>;
+using Paths = std::vector<Path>;
+
+Lines names_of(const Paths& paths) { return {paths.begin(), paths.end()}; }
 
 /// `--raw-text` is `raw_text=True`, `--format text` is `format="text"`, `--seed` is `seed`, and
 /// `arcmix train --tagger` is `arcmix.train(tagger=True)`.
@@ -216,18 +219,16 @@ class SourceStream {
 };
 
 /// The files of text or tables that the paths stand for, and those that are passed over.
-std::pair<std::vector<Path>, std::vector<Path>> find_files(const std::vector<Path>& paths) {
-  const InputFiles found =
-      find_input_files(Lines(paths.begin(), paths.end()), nullptr, Sought::kEither);
+std::pair<Paths, Paths> find_files(const Paths& paths) {
+  const InputFiles found = find_input_files(names_of(paths), nullptr, Sought::kEither);
   return {{found.files.begin(), found.files.end()},
           {found.passed_over.begin(), found.passed_over.end()}};
 }
 
 /// The files of the train part of treebanks, and of the dev part that lies beside it.
-std::pair<std::vector<Path>, std::vector<Path>> find_parts(const std::vector<Path>& paths,
-                                                           bool is_dev) {
-  const ChosenPart part = choose_part(Lines(paths.begin(), paths.end()),
-                                      is_dev ? TreebankPart::kDev : TreebankPart::kTrain);
+std::pair<Paths, Paths> find_parts(const Paths& paths, bool is_dev) {
+  const ChosenPart part =
+      choose_part(names_of(paths), is_dev ? TreebankPart::kDev : TreebankPart::kTrain);
   return {{part.paths.begin(), part.paths.end()}, {part.dev.begin(), part.dev.end()}};
 }
 
@@ -240,8 +241,9 @@ std::vector<int32_t> best_tree_of(const nb::bytes& floats, size_t words) {
 
 /// The text if there is no path, and the warnings.
 std::pair<std::string, Lines> write_records(const std::optional<Path>& path, const Records& records,
-                                            const std::string& format_name, bool force) {
-  const Format format = format_named(format_name);
+                                            const std::string& asked, bool force) {
+  const std::string name = format_of_output(path.value_or(""), asked, kFormatNames);
+  const Format format = name.empty() ? Format::kConllU : format_named(name);
   const std::vector<Sentence> sentences = from_python(records, format);
   Lines warnings;
   const Warn warn = collect_into(warnings);
@@ -252,7 +254,7 @@ std::pair<std::string, Lines> write_records(const std::optional<Path>& path, con
 }
 
 /// Paths, or sentences.
-using Treebank = std::variant<Records, std::vector<Path>>;
+using Treebank = std::variant<Records, Paths>;
 
 /// The scores as JSON, and the warnings.
 std::pair<std::string, Lines> evaluate_treebanks(const Treebank& gold, const Treebank& system,
@@ -262,8 +264,7 @@ std::pair<std::string, Lines> evaluate_treebanks(const Treebank& gold, const Tre
     if (const auto* records = std::get_if<Records>(&treebank)) {
       return {std::vector{name}, as_table(from_python(*records, std::nullopt), std::nullopt)};
     }
-    const auto& paths = std::get<std::vector<Path>>(treebank);
-    return Lines(paths.begin(), paths.end());
+    return names_of(std::get<Paths>(treebank));
   };
   EvalOptions options{
       .gold = source("<gold>", gold), .system = source("<system>", system), .partial = partial};
@@ -276,7 +277,7 @@ std::pair<std::string, Lines> evaluate_treebanks(const Treebank& gold, const Tre
   return {std::move(json), std::move(warnings)};
 }
 
-using Keyword = std::variant<bool, uint64_t, Path, std::vector<Path>>;
+using Keyword = std::variant<bool, uint64_t, Path, Paths>;
 
 TrainOptions options_from(const std::map<std::string, Keyword>& keywords) {
   TrainOptions options;
@@ -288,8 +289,8 @@ TrainOptions options_from(const std::map<std::string, Keyword>& keywords) {
   const auto as_value = []<class Value>(const Value& value) -> OptionValue {
     if constexpr (std::is_same_v<Value, Path>) {
       return value.string();
-    } else if constexpr (std::is_same_v<Value, std::vector<Path>>) {
-      return Lines(value.begin(), value.end());
+    } else if constexpr (std::is_same_v<Value, Paths>) {
+      return names_of(value);
     } else {
       return value;
     }
@@ -310,14 +311,15 @@ Warn telling(nb::handle listener) {
 
 /// Returns its path and its description.
 std::pair<Path, std::string> get_cached_model(const std::string& name, const Path& source,
-                                              nb::handle on_progress, nb::handle on_warning) {
+                                              bool force, nb::handle on_progress,
+                                              nb::handle on_warning) {
   const ReleasedGil released;
-  const CachedModel model =
-      get_model({name, source}, {telling(on_progress), telling(on_warning), {}, signal_check()});
+  const CachedModel model = get_model(
+      {name, source, force}, {telling(on_progress), telling(on_warning), {}, signal_check()});
   return {model.path, model.description};
 }
 
-/// Returns the model's bytes and its name, or None after a dry run.
+/// Returns the model's bytes, its name and the files that it is made from, or None after a dry run.
 nb::object train_model(const std::map<std::string, Keyword>& keywords,
                        const std::map<std::string, Records>& records,
                        const std::optional<nb::bytes>& init_model, nb::handle on_progress,
@@ -346,7 +348,9 @@ nb::object train_model(const std::map<std::string, Keyword>& keywords,
   }
   if (options.dry_run) return nb::none();
   const File written = is_only_returned ? scratch.duplicate("<model>") : File::open(options.model);
-  return nb::make_tuple(contents_of(written), Path(written.name()));
+  const Lines sources = sources_of_model(options);
+  return nb::make_tuple(contents_of(written), Path(written.name()),
+                        Paths(sources.begin(), sources.end()));
 }
 
 /// Each one's name, value and help.
@@ -409,9 +413,12 @@ void define_module(nb::module_& module) {
         return exceptions ? contents_of(with_exceptions(file, *exceptions)) : contents_of(file);
       },
       nb::arg(), maybe);
-  module.def("write_bytes", [](const Path& path, const nb::bytes& bytes, bool force) {
-    write_model_bytes(path, view_of(bytes), force);
-  });
+  module.def("write_model",
+             [](const Path& path, const nb::bytes& bytes, const Paths& sources, bool force) {
+               Output output(path, OutputKind::kModel, names_of(sources), force);
+               output.write(view_of(bytes));
+               output.commit();
+             });
   using Text = const std::optional<std::string>&;
   nb::class_<SourceStream>(module, "SourceStream")
       .def(nb::init<const Path&, Text, Text, Text>(), nb::arg(), maybe, maybe, maybe)

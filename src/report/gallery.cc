@@ -62,7 +62,7 @@ void Gallery::require_order() const {
   }
 }
 
-void Gallery::write_to(TextOutput& output, std::string_view legend) const {
+void Gallery::write_to(Output& output, std::string_view legend) const {
   if (kept_.empty()) return;
   constexpr std::array<std::string_view, kSentenceOrderNames.size()> kChosen{
       "", ", from the least sure", ", from the one with the most errors"};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/files/text_output.h"
+#include "io/files/output.h"
 #include "report/exhibit.h"
 
 namespace arcmix {
@@ -20,7 +20,7 @@ class Gallery {
   void require_order() const;
 
   /// `legend` is HTML.
-  void write_to(TextOutput& output, std::string_view legend) const;
+  void write_to(Output& output, std::string_view legend) const;
 
  private:
   struct Picture {

@@ -10,7 +10,7 @@
 #include "base/unicode.h"
 #include "io/files/columns.h"
 #include "io/files/line_reader.h"
-#include "io/tables/output_kind.h"
+#include "io/files/output.h"
 #include "report/html.h"
 
 namespace arcmix {

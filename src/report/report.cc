@@ -165,12 +165,12 @@ std::string ParseReport::model_note() const {
   return fmt::format("<p>Parsed with <bdi>{}</bdi>.</p>\n", escape_html(printable(model_)));
 }
 
-void ParseReport::write_to(TextOutput& output) const {
+void ParseReport::write_to(Output& output) const {
   output.write(tables_);
   gallery_.write_to(output, legend_);
 }
 
-void write_report(std::string_view learning_curves, const ParseReport* parses, TextOutput& output) {
+void write_report(std::string_view learning_curves, const ParseReport* parses, Output& output) {
   output.write(kPageStart);
   output.write(kTreeStyle);
   output.write("</style></head><body><h1>arcmix report</h1>\n");

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "eval/aligned_reader.h"
-#include "io/files/text_output.h"
+#include "io/files/output.h"
 #include "report/confidence_table.h"
 #include "report/gallery.h"
 
@@ -24,7 +24,7 @@ class ParseReport {
 
   /// Empty if the model is not known.
   std::string model_note() const;
-  void write_to(TextOutput& output) const;
+  void write_to(Output& output) const;
 
  private:
   void add(const Exhibit& exhibit, ConfidenceTable& confidence);
@@ -36,6 +36,6 @@ class ParseReport {
 };
 
 /// Writes a whole page, which needs no other file and runs no script. Either part may be missing.
-void write_report(std::string_view learning_curves, const ParseReport* parses, TextOutput& output);
+void write_report(std::string_view learning_curves, const ParseReport* parses, Output& output);
 
 }  // namespace arcmix

@@ -55,7 +55,7 @@ test_a_full_disk_leaves_earlier_files_as_they_were() {
   copies 20 >big.conllu
   # shellcheck disable=SC2317  # `refuses` calls it.
   limited() { (ulimit -f 60 && "$@"); }
-  refuses 1 '^out: cannot write' limited arcmix parse --model "$stored/v1.model" --output out big.conllu
+  refuses 1 '^out: cannot write' limited arcmix parse --model "$stored/v1.model" --output out --force big.conllu
   refuses 1 '^out: cannot write' limited train_sample out --force
   refuses 1 'No space left' arcmix parse --model "$stored/v1.model" --output /dev/full big.conllu
   refuses 1 '^nowhere/m: cannot write' train_sample nowhere/m

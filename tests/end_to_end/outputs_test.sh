@@ -14,7 +14,6 @@ write_kind() {
   local dev=$sample/dev.conllu
   case $1 in
     table) parse "$dev" --output "${@:2}" ;;
-    text) arcmix convert --to text "$dev" --output "${@:2}" ;;
     corpus) arcmix encode "$dev" --output "${@:2}" ;;
     page) arcmix report --system "$dev" --output "${@:2}" ;;
     *)
@@ -26,7 +25,7 @@ write_kind() {
 }
 
 test_an_output_replaces_only_its_own_kind() {
-  local kinds=(table text corpus page model log checkpoint)
+  local kinds=(table corpus page model log checkpoint)
   for kind in "${kinds[@]}"; do
     touch "$kind"
     write_kind "$kind" "$kind"
@@ -35,31 +34,74 @@ test_an_output_replaces_only_its_own_kind() {
   for kind in "${kinds[@]}"; do
     for other in "${kinds[@]}"; do
       [[ $kind != "$other" ]] || continue
-      cp "$other" target
+      rm -f target && cp -a "$other" target
       refuses 2 '^arcmix: target: .*--force' write_kind "$kind" target
       cmp target "$other"
     done
     write_kind "$kind" target --force
     write_kind "$kind" target
   done
-  cp text m.epoch1
+  cp table m.epoch1
   refuses 2 'm.epoch1: .*--force' train_sample m --epochs 1 --save-every 1
 }
 
-test_a_pattern_after_output_does_not_eat_the_first_input() {
+test_a_table_replaces_only_an_unchanged_output() {
   cp "$sample"/{dev,test,train}.conllu .
-  refuses 2 'first of the inputs' parse --output ./*.conllu
-  refuses 2 'first of the inputs' arcmix convert --to conllu --output t*.conllu
-  refuses 2 'would be emptied' parse --output dev.conllu </dev/null
+  refuses 2 'dev.conllu: .*--force' parse --output ./*.conllu
+  refuses 2 'test.conllu: .*--force' arcmix convert --output t*.conllu
+  refuses 2 'dev.conllu: .*--force' parse --output dev.conllu </dev/null
+  parse --output guess.conllu dev.conllu
+  refuses 2 'dev.conllu: .*--force' parse --output dev.conllu guess.conllu
   for part in dev test; do cmp $part.conllu "$sample/$part.conllu"; done
-  parse --output all.conllu dev.conllu test.conllu train.conllu
-  parse --output all.conllu dev.conllu test.conllu train.conllu
 
-  mkdir en hu pair
-  cp dev.conllu en/a-dev.conllu && cp train.conllu en/a-train.conllu && cp test.conllu hu/b-dev.conllu
-  refuses 2 'first of the inputs' parse --output ./*/*-dev.conllu
-  cp dev.conllu pair/pred.conllu && cp test.conllu pair/test.conllu
-  parse pair/test.conllu --output pair/pred.conllu
+  parse --output guess.conllu test.conllu
+  parse test.conllu | cmp - guess.conllu
+  echo '# checked' >>guess.conllu
+  refuses 2 'has been changed.*--force' parse --output guess.conllu test.conllu
+  parse --output guess.conllu test.conllu --force
+  refuses 2 'also uses that file' parse --output guess.conllu guess.conllu --force
+}
+
+test_the_extension_chooses_the_format_or_is_refused() {
+  local dev=$sample/dev.conllu
+  for pair in csv:a.csv jsonl:a.JSONL.gz jsonl:a.json conllu:a.txt; do
+    parse --output "${pair#*:}" "$dev"
+    parse --to "${pair%:*}" "$dev" | cmp - <(gzip -dcf <"${pair#*:}")
+  done
+  for to in csv conllx; do
+    arcmix convert --output "b.$to" "$dev"
+    arcmix convert --to $to "$dev" | cmp - "b.$to"
+  done
+  for pair in csv:c.jsonl conllu:c.csv jsonl:c.conllu csv:c.conll csv:c.tsv; do
+    refuses 2 'would mislead' parse --to "${pair%:*}" --output "${pair#*:}" --force "$dev"
+  done
+  refuses 2 'would mislead' arcmix convert --to malt --output c.conllu "$dev"
+  refuses 2 '--to is required' arcmix convert --output c.dat "$dev"
+}
+
+test_what_is_trained_is_open_to_no_more_people_than_its_data() {
+  umask 022
+  cat "$sample/dev.conllu" >open
+  cat "$sample/test.conllu" >secret
+  chmod 600 secret
+  local options=(--epochs 1 --save-every 1 --checkpoint c --log log)
+  arcmix train --train open --model m "${options[@]}"
+  for file in m m.epoch1 c log; do has_mode $file 644; done
+  arcmix train --train open secret --model m "${options[@]}"
+  for file in m m.epoch1 c log; do has_mode $file 600; done
+  arcmix train --train open --init-model m --model adapted --epochs 1
+  has_mode adapted 600
+}
+
+test_exceptions_through_a_pipe_count_as_options() {
+  mkdir in
+  echo 'We go.' >in/a.txt
+  for lemma in ONE TWO TWO; do
+    arcmix parse --model "$stored/v2.raw-text.model" --output-dir out in \
+      --exceptions <(printf 'go\t%s\n' $lemma) 2>err
+    contains out/a.txt $lemma
+  done
+  contains err '1 done already'
 }
 
 test_text_and_lists_are_not_taken_for_earlier_outputs() {

@@ -142,10 +142,7 @@ def test_records_replace_only_records_also_in_a_folder(parse, model_path):
             parse("csv", "", "--to", target, "--output", f"out.{target}", "in")
         parse("csv", "", "--to", target, "--output-dir", target, "in")
         assert Path(f"{target}/a.csv.{target}").read_text() == Path(f"out.{target}").read_text()
-        assert (
-            b"--force"
-            in run("convert", "--to", target, "--output", "in/a.csv", SAMPLE / "dev.conllu").stderr
-        )
+    assert b"--force" in run("convert", "--output", "in/a.csv", SAMPLE / "dev.conllu").stderr
 
 
 def test_stream_is_lazy_and_raises_a_fault_in_its_place():

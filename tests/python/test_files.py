@@ -24,6 +24,31 @@ def test_a_file_of_another_kind_is_replaced_only_by_force(model, gold):
     arcmix.train(gold, model="novel", force=True, epochs=1, progress=False)
 
 
+def test_a_treebank_that_arcmix_did_not_write_is_kept(gold):
+    Path("gold.conllu").write_text((SAMPLE / "dev.conllu").read_text())
+    with pytest.raises(arcmix.Error, match="force=True"):
+        arcmix.write("gold.conllu", gold)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_extension_chooses_the_format_or_is_refused(gold):
+    arcmix.write("a.conllx", gold)
+    arcmix.write("b", gold, format="conllx")
+    assert Path("a.conllx").read_text() == Path("b").read_text()
+    for name, format in [("a.csv", None), ("a.conllu", "malt")]:
+        with pytest.raises(arcmix.Error, match="would mislead"):
+            arcmix.write(name, gold, format=format)
+
+
+def test_a_saved_model_is_as_private_as_what_it_came_from(gold):
+    arcmix.write("secret", gold)
+    Path("secret").chmod(0o600)
+    arcmix.train("secret", epochs=1, progress=False).save("trained")
+    arcmix.load("trained").save("copied")
+    arcmix.load("copied").save("copied")
+    assert {Path(name).stat().st_mode & 0o777 for name in ["trained", "copied"]} == {0o600}
+
+
 def warnings_of(call):
     with warnings.catch_warnings(record=True) as seen:
         warnings.simplefilter("always")

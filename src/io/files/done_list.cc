@@ -11,19 +11,6 @@
 
 namespace arcmix {
 
-uint64_t hash_contents(const File& file) {
-  constexpr uint64_t kPieceBytes = uint64_t{1} << 16;
-  const uint64_t size = file.size();
-  uint64_t hash = 0;
-  std::string piece;
-  for (uint64_t offset = 0; offset < size; offset += piece.size()) {
-    piece.resize(std::min(kPieceBytes, size - offset));
-    file.read_at(offset, piece.data(), piece.size());
-    hash = hash64(piece, hash);
-  }
-  return hash;
-}
-
 DoneList::DoneList(std::string folder, Settings settings, uint32_t writer)
     : folder_(std::move(folder)), settings_(settings) {
   const std::string lists = folder_ + "/.arcmix-done";

@@ -4,13 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "base/file.h"
 #include "io/files/collection.h"
+#include "io/files/output.h"
 
 namespace arcmix {
-
-/// Of all the bytes of a regular file.
-uint64_t hash_contents(const File& file);
 
 /// What stands in the place of a member's output.
 enum class OutputState : uint8_t {

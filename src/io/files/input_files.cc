@@ -63,7 +63,7 @@ void list_folder(const fs::path& folder, Sought sought, bool has_treebanks,
   if (error) faults.push_back(folder.string() + ": cannot list the folder: " + error.message());
   std::ranges::sort(entries);
   for (const auto& [name, is_folder] : entries) {
-    if (name == ".arcmix-done") continue;  // The record of `--output-dir` is not the user's.
+    if (name == ".arcmix-done" || name.ends_with(".arcmix.sum")) continue;  // Not the user's.
     const fs::path entry = folder / name;
     // UD's repositories keep their sources there, which repeat the test part too.
     if (is_clutter(name) ||

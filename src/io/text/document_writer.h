@@ -12,7 +12,6 @@ namespace arcmix {
 enum class Target : uint8_t { kTable, kJsonLines, kCsv };
 constexpr std::array<std::string_view, 3> kTargetNames{"conllu", "jsonl", "csv"};
 
-/// How the outputs of records can be told from other files.
 constexpr std::string_view kCsvHeader =
     "doc_id,paragraph,sentence,id,form,lemma,upos,xpos,feats,head,label,start,end";
 constexpr std::string_view kJsonSentences = R"("sentences":[)";

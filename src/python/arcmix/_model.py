@@ -32,9 +32,10 @@ class Model:
     A pickle holds the whole model, and needs no file.
     """
 
-    __slots__ = ("_bytes", "_name", "_native")
+    __slots__ = ("_bytes", "_name", "_native", "_sources")
 
     _bytes: bytes
+    _sources: list[bytes]
     _name: bytes
     _native: _core.Model
 
@@ -162,7 +163,7 @@ class Model:
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Writes the model's file atomically. Only `force` replaces a file that is no model."""
-        _core.write_bytes(encode_path(path), self._bytes, bool(force))
+        _core.write_model(encode_path(path), self._bytes, self._sources, bool(force))
 
     def to_spacy(self, lang: str = "xx") -> Language:
         """A spaCy pipeline that gives this model's parses. It needs the extra `spacy`.
@@ -178,7 +179,7 @@ class Model:
         return f"<Model {os.fsdecode(self._name)!r}>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return from_bytes, (self._bytes, self._name)
+        return from_bytes, (self._bytes, self._name, self._sources)
 
     def __copy__(self) -> Model:
         return self
@@ -222,11 +223,13 @@ def load(path: FilePath, *, exceptions: FilePath | None = None) -> Model:
     """
     name = encode_path(path)
     more = None if exceptions is None else encode_path(exceptions)
-    return from_bytes(_core.read_model(name, more), name)
+    return from_bytes(_core.read_model(name, more), name, filter(None, [name, more]))
 
 
-def from_bytes(data: bytes, name: bytes) -> Model:
+def from_bytes(data: bytes, name: bytes, sources: Iterable[bytes] = ()) -> Model:
+    """When it is saved, it is open only to those who can read the files `sources`."""
     model = Model.__new__(Model)
+    model._sources = list(map(os.path.abspath, sources))
     model._bytes, model._name, model._native = data, name, _core.Model(data, name)
     return model
 

@@ -81,10 +81,16 @@ def train(
         lambda line: warnings.warn(line, stacklevel=3),
         lambda entry: None if on_epoch is None else on_epoch(json.loads(entry)),
     )
-    return None if written is None else from_bytes(written[0], os.fsencode(written[1]))
+    if written is None:
+        return None
+    data, place, sources = written
+    inherited = earlier._sources if isinstance(earlier, Model) else []
+    return from_bytes(data, os.fsencode(place), [*map(os.fsencode, sources), *inherited])
 
 
-def get(name: str, *, source: FilePath | None = None, progress: bool = True) -> Model:
+def get(
+    name: str, *, source: FilePath | None = None, force: bool = False, progress: bool = True
+) -> Model:
     """The model for a language or a treebank of Universal Dependencies, such as "en".
 
     The first call downloads the treebank, trains on it, and keeps the model in the cache. Later
@@ -92,6 +98,7 @@ def get(name: str, *, source: FilePath | None = None, progress: bool = True) -> 
 
     Args:
         source: A mirror's URL or folder, as for `arcmix get --from`.
+        force: Makes the model again, in place of the cache's.
         progress: Whether to print the progress, scores and licence of a new model on `sys.stderr`.
     """
     is_new = False
@@ -105,6 +112,7 @@ def get(name: str, *, source: FilePath | None = None, progress: bool = True) -> 
     path, description = _core.get(
         require_text(name, "name"),
         b"" if source is None else encode_path(source),
+        bool(force),
         show,
         lambda line: warnings.warn(line, stacklevel=3),
     )

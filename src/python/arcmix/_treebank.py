@@ -68,7 +68,7 @@ def write(
     target: FilePath | TextIO,
     sentences: Iterable[Sentence],
     *,
-    format: str = "conllu",
+    format: str | None = None,
     force: bool = False,
 ) -> None:
     """Writes to an open text file, or replaces a file atomically; gzip if it ends in `.gz`.
@@ -76,10 +76,11 @@ def write(
     It warns of what the format cannot hold. A `sent_id` that was used already gets a suffix.
 
     Args:
-        force: Replaces a file even if it is of another kind, such as a text or a model.
+        format: By default the one that the file's extension names, or else "conllu".
+        force: Replaces a file even if arcmix did not write it, or it has been changed since.
     """
     records = to_records(require_many(sentences, "sentences"))
-    require_text(format, "format")
+    format = "" if format is None else require_text(format, "format")
     if hasattr(target, "write"):
         text, cautions = _core.write(None, records, format, False)
         target.write(text)

@@ -1,6 +1,5 @@
 #include "train/plan/checkpoint.h"
 
-#include "base/atomic_file.h"
 #include "model/model_file.h"
 #include "train/plan/version_1_checkpoint.h"
 
@@ -156,10 +155,9 @@ uint64_t read_live_weights(ArchiveReader& in, const VisitLiveWeight& visit) {
 
 }  // namespace
 
-void save_checkpoint(const std::string& path, const RunDefinition& run, const TrainingState& state,
+void save_checkpoint(Output target, const RunDefinition& run, const TrainingState& state,
                      uint64_t steps,
                      const std::function<void(const VisitLiveWeight&)>& for_each_weight) {
-  AtomicFile target(path);
   SectionWriter sections(target.file(), FileKind::kCheckpoint);
   write_record(sections.begin("identity"), run.identity);
   write_spec(sections, run.spec);

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "io/files/output.h"
 #include "learn/stage_run.h"
 #include "mixing/owned_weight.h"
 #include "mixing/rounds.h"
@@ -59,7 +60,7 @@ struct TrainingState {
 using VisitLiveWeight = std::function<void(const LiveWeight&)>;
 
 /// Atomically. `for_each_weight` gives the live weights in order of key.
-void save_checkpoint(const std::string& path, const RunDefinition& run, const TrainingState& state,
+void save_checkpoint(Output target, const RunDefinition& run, const TrainingState& state,
                      uint64_t steps,
                      const std::function<void(const VisitLiveWeight&)>& for_each_weight);
 

@@ -7,7 +7,8 @@
 #include <cmath>
 #include <utility>
 
-#include "io/tables/output_kind.h"
+#include "io/files/output.h"
+#include "train/run/output_checks.h"
 
 namespace arcmix {
 namespace {
@@ -83,10 +84,13 @@ bool is_log_of_finished_run(const std::string& path, bool tagger_only) {
   return stage == "parser" || (tagger_only && (stage == "tagger" || stage == "lemmatiser"));
 }
 
-EpochLog::EpochLog(const std::string& path, const std::string& model, bool resume)
-    : model_name_(model.substr(model.rfind('/') + 1)) {
-  const bool carries_on = resume && would_be_replaced(path) && holds_kind(path, OutputKind::kLog);
+EpochLog::EpochLog(const TrainOptions& options)
+    : model_name_(options.model.substr(options.model.rfind('/') + 1)) {
+  const std::string& path = options.log;
+  const bool carries_on =
+      options.resume && would_be_replaced(path) && holds_kind(path, OutputKind::kLog);
   file_ = File::append(path, !carries_on);
+  if (file_.is_regular() && !names_open_file(path)) audience_of(options, path).restrict(file_);
   if (!carries_on) return;
   const File earlier = File::open(path);
   const std::string last = last_line_of(earlier);

@@ -17,7 +17,7 @@ class EpochLog {
   /// Writes nothing.
   EpochLog() = default;
   /// A run that resumes carries on from the whole lines that are there.
-  EpochLog(const std::string& path, const std::string& model, bool resume);
+  explicit EpochLog(const TrainOptions& options);
 
   /// A pipe whose reader has gone ends the log with a warning, and not the run.
   void write(const EpochReport& report, Progress& progress);

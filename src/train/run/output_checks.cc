@@ -2,8 +2,7 @@
 
 #include <filesystem>
 
-#include "base/atomic_file.h"
-#include "io/tables/output_kind.h"
+#include "io/files/output.h"
 #include "train/plan/checkpoint.h"
 #include "train/run/epoch_log.h"
 
@@ -90,13 +89,28 @@ void check_saved_epochs(const TrainOptions& options, const std::vector<std::stri
 
 }  // namespace
 
+std::vector<std::string> sources_of_model(const TrainOptions& options) {
+  std::vector<std::string> files{options.features, options.exceptions, options.vectors,
+                                 options.init_model};
+  std::erase(files, "");
+  for (const std::vector<std::string>* paths : {&options.train, &options.also, &options.dev}) {
+    std::vector<std::string> shown_on_reading;
+    std::ranges::move(find_input_files(*paths, &shown_on_reading).files, std::back_inserter(files));
+  }
+  return files;
+}
+
+Audience audience_of(const TrainOptions& options, const std::string& output) {
+  return output.empty() ? Audience() : Audience(sources_of_model(options), output);
+}
+
 void check_outputs(const TrainOptions& options, Progress& progress) {
-  std::vector<std::string> used = list_files(options.train);
-  std::ranges::move(list_files(options.also), std::back_inserter(used));
-  std::ranges::move(list_files(options.dev), std::back_inserter(used));
-  used.insert(used.end(), {options.features, options.exceptions, options.vectors, options.config});
-  require_distinct(options.model, used);  // It may replace the model that it started from.
-  used.insert(used.end(), {options.model, options.init_model});
+  std::vector<std::string> used = sources_of_model(options);
+  used.push_back(options.config);
+  // It may replace the model that it started from.
+  if (!would_be_replaced(options.model) || !holds_kind(options.model, OutputKind::kModel))
+    require_distinct(options.model, used);
+  used.push_back(options.model);
   for (const std::string& output : {options.checkpoint, options.log}) {
     require_distinct(output, used);
     used.push_back(output);
@@ -104,8 +118,7 @@ void check_outputs(const TrainOptions& options, Progress& progress) {
   if (options.save_every && !options.model.empty()) check_saved_epochs(options, used);
   for (const std::string& output : {options.model, options.checkpoint}) {
     if (output.empty() || options.dry_run) continue;
-    const AtomicFile trial(output);
-    trial.require_seekable();
+    Output(output, OutputKind::kModel).require_seekable();
   }
   if (!options.checkpoint.empty()) check_checkpoint_path(options, progress);
   if (!options.dry_run) check_earlier_files(options);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/audience.h"
 #include "learn/progress.h"
 
 namespace arcmix {
@@ -8,5 +9,11 @@ namespace arcmix {
 /// another kind or what an unfinished run has saved. That should show now, not after hours of
 /// training.
 void check_outputs(const TrainOptions& options, Progress& progress);
+
+/// The files that a run learns from.
+std::vector<std::string> sources_of_model(const TrainOptions& options);
+
+/// Those who can read all of those. An empty `output` is none.
+Audience audience_of(const TrainOptions& options, const std::string& output);
 
 }  // namespace arcmix

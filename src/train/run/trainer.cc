@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/atomic_file.h"
 #include "base/byte_size.h"
 #include "base/random.h"
 #include "learn/walk.h"
@@ -40,8 +39,7 @@ Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Exam
   }
   if (inputs.checkpoint) resume();
   lay_out_rounds();
-  if (ranks.is_first() && !options.log.empty())
-    log_ = EpochLog(options.log, options.model, options.resume);
+  if (ranks.is_first() && !options.log.empty()) log_ = EpochLog(options);
 }
 
 void Trainer::resume() {
@@ -295,7 +293,8 @@ void Trainer::store_predictions(size_t finished_run) {
 
 void Trainer::write_checkpoint() {
   if (ranks_.is_first()) {
-    save_checkpoint(options_.checkpoint, definition_, state_, weights_.steps(),
+    save_checkpoint({options_.checkpoint, OutputKind::kCheckpoint, checkpoint_audience_},
+                    definition_, state_, weights_.steps(),
                     [&](const VisitLiveWeight& visit) { weights_.for_each_weight(visit); });
   } else {
     weights_.for_each_weight([](const LiveWeight& /*live*/) {});
@@ -328,7 +327,7 @@ void Trainer::write_model(const BestEpoch& last, const std::string& path) {
     if (options_.model_file != nullptr) {
       save_model(spec, provenance, weights, *options_.model_file);
     } else {
-      AtomicFile target(path);
+      Output target(path, OutputKind::kModel, model_audience_);
       save_model(spec, provenance, weights, target.file());
       target.commit();
     }

@@ -5,6 +5,7 @@
 #include "train/plan/budget.h"
 #include "train/run/calibrator.h"
 #include "train/run/epoch_log.h"
+#include "train/run/output_checks.h"
 #include "train/run/train.h"
 
 namespace arcmix {
@@ -81,6 +82,9 @@ class Trainer {
   TrainingState state_;
   Record calibration_;
   EpochLog log_;
+  Audience model_audience_ = audience_of(options_, ranks_.is_first() ? options_.model : "");
+  Audience checkpoint_audience_ =
+      audience_of(options_, ranks_.is_first() ? options_.checkpoint : "");
   Stopwatch since_checkpoint_;
   double fewest_errors_ = 100;  // In percent, of any epoch of this run that this process saw.
 };
