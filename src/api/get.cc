@@ -5,10 +5,9 @@
 #include <thread>
 #include "api/evaluate.h"
 #include "api/parse.h"
-#include "api/treebank_download.h"
+#include "base/archive.h"
 #include "base/resources.h"
-#include "io/files/text_output.h"
-#include "io/tables/output_kind.h"
+#include "io/files/output.h"
 
 namespace arcmix {
 namespace {
@@ -104,16 +103,35 @@ std::string scores_on_test(const WorkFolder& work, const Warn& warn) {
   return fmt::format("F1 on the test part, from raw text: {}\n", fmt::join(figures, ", "));
 }
 
+constexpr std::string_view kChecksumLine = "Checksum: ";
+
+/// The line by which a description says which model it is about. Throws if that is damaged.
+std::string checksum_line(const std::string& model) {
+  try {
+    return fmt::format("{}{:016x}\n", kChecksumLine,
+                       ArchiveReader(File::open(model), FileKind::kModel).checksum());
+  } catch (const Error& error) {
+    fail("{}; with ⟦--force⟧, get makes a new one", error.marked());
+  }
+}
+
+std::string description_at(const std::string& place) {
+  constexpr size_t kLongestDescription = size_t{1} << 16;
+  const std::string checksum = checksum_line(place + ".model");
+  std::string text;
+  if (is_present(place + ".txt")) text = read_small_file(place + ".txt", kLongestDescription);
+  // Release 1.2.0 wrote no checksum.
+  if (text.ends_with(checksum) || (!text.empty() && text.find(kChecksumLine) == text.npos))
+    return text;
+  return "This model was copied into the cache, so its scores and licence are not known.\n";
+}
+
 }  // namespace
 
 CachedModel get_model(const GetRequest& request, const TrainingListener& listener) {
-  constexpr size_t kLongestDescription = size_t{1} << 16;
   const CatalogueEntry& treebank = require_trainable(request.name);
   const std::string place = place_in_cache(treebank);
-  const auto is_cached = [&] {
-    return !request.force && holds_kind(place + ".model", OutputKind::kModel) &&
-           is_present(place + ".txt");
-  };
+  const auto is_cached = [&] { return !request.force && would_be_replaced(place + ".model"); };
   if (!is_cached()) {
     std::error_code error;
     fs::create_directories(fs::path(place).parent_path(), error);
@@ -129,12 +147,17 @@ CachedModel get_model(const GetRequest& request, const TrainingListener& listene
       options.model = work / "model";
       options.raw_text = true;
       train_in_process(options, nullptr, nullptr, listener);
-      write_text(place + ".txt", scores_on_test(work, listener.on_warning) + credit_for(treebank));
+      Output description(place + ".txt", OutputKind::kDownload);
+      description.write(scores_on_test(work, listener.on_warning) + credit_for(treebank) +
+                        checksum_line(work / "model"));
+      // A model may have been copied in during the training.
+      if (is_cached()) return {place + ".model", description_at(place)};
+      description.commit();
       fs::rename(work / "model", place + ".model", error);
       if (error) throw SystemError(place + ".model", "write", error.value());
     }
   }
-  return {place + ".model", read_small_file(place + ".txt", kLongestDescription)};
+  return {place + ".model", description_at(place)};
 }
 
 std::string get_treebank(const GetRequest& request, const std::string& folder,

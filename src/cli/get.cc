@@ -17,11 +17,7 @@ ExitStatus run_get(const Command& command, const CommandLine& line) {
   }
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // As in `train`.
   const GetRequest request{arguments.paths()[0], arguments.text("from"), arguments.has("force")};
-  const TrainingListener listener{
-      [](const std::string& news) { tell(without_marks(news)); },
-      [](const std::string& warning) { print_warning(without_marks(warning)); },
-      {},
-      {}};
+  const TrainingListener listener{tell, print_warning, {}, {}};
   if (arguments.has("data")) {
     const std::string folder = arguments.text("data");
     const std::string credit = get_treebank(request, folder, listener);
@@ -47,7 +43,7 @@ Command get_command() {
            {"from", "FOLDER|URL",
             "a mirror, laid out as UD_English-EWT/RELEASE/en_ewt-ud-train.conllu"},
            {"data", "FOLDER", "only save the treebank there"},
-           {"force", "", "make the model again, or with --data replace files that differ"}},
+           {"force", "", "replace the cache's model, or with --data the files that differ"}},
           true,
           run_get};
 }

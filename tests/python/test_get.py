@@ -1,8 +1,10 @@
 import functools
 import http.server
 import shutil
+import ssl
 import subprocess
 import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -10,30 +12,59 @@ from support import PROGRAM, SAMPLE, output_of, run
 
 import arcmix
 
+STORED_CACHE = SAMPLE.parents[1] / "tests/data/formats/v1.cache"
+ALBANIAN = "UD_Albanian-STAF/r2.16/sq_staf-ud-{}.conllu"
+SENTENCE = "1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+
 
 class Handler(http.server.SimpleHTTPRequestHandler):
     """The first step of the path says what goes wrong."""
 
     def do_GET(self):
         fault, _, self.path = self.path[1:].partition("/")
-        if fault == "sound":
+        self.server.requests += 1
+        if fault == "sound" or (fault in ("429", "503", "cut") and self.server.requests > 1):
             return super().do_GET()
         text = (SAMPLE / "train.conllu").read_bytes()
-        self.send_response({"missing": 404, "broken": 500}.get(fault, 200))
+        statuses = {"down": 500, "closed": 503, "moved": 302}
+        self.send_response(int(fault) if fault.isdecimal() else statuses.get(fault, 200))
         if fault == "cut":
             self.send_header("Content-Length", str(len(text)))
+        elif fault == "moved":
+            self.send_header("Location", f"{self.server.elsewhere}/{self.path}")
+        elif fault != "503":
+            self.send_header("Retry-After", {"closed": "3600", "429": "2"}.get(fault, "1"))
         self.end_headers()
-        self.wfile.write(b"<html>Sign in</html>" if fault == "page" else text[:5000])
+        bodies = {"page": b"<html>Sign in</html>", "notice": b"Too many requests\n\n"}
+        self.wfile.write(bodies.get(fault, text[:5000]))
 
     def log_message(self, *_):
         pass
 
 
-def add_treebank(mirror, repository, prefix, parts):
-    folder = mirror / repository / "r2.16"
+@contextmanager
+def serving(mirror, elsewhere=None, tls=None):
+    handler = functools.partial(Handler, directory=mirror)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.requests, server.elsewhere = 0, elsewhere
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def add_treebank(mirror, prefix):
+    """It has the parts and the number of words that the catalogue lists."""
+    lines = (SAMPLE.parent / "treebanks.tsv").read_text().splitlines()
+    row = next(line.split("\t") for line in lines if f"\t{prefix}\t" in line)
+    folder, words = mirror / row[0] / "r2.16", int(row[5])
     folder.mkdir(parents=True)
-    for part in parts:
-        shutil.copy(SAMPLE / f"{part.split('-')[0]}.conllu", folder / f"{prefix}-ud-{part}.conllu")
+    for part in row[6].split():
+        sample = SAMPLE / f"{part.split('-')[0]}.conllu"
+        last = shutil.copy(sample, folder / f"{prefix}-ud-{part}.conllu")
+        words -= sum(map(len, arcmix.read(sample)))
+    Path(last).write_text(Path(last).read_text() + SENTENCE * words)
 
 
 @pytest.fixture(autouse=True)
@@ -45,73 +76,136 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def mirror(tmp_path):
-    add_treebank(tmp_path / "mirror", "UD_English-EWT", "en_ewt", ["train", "dev", "test"])
+    add_treebank(tmp_path / "mirror", "sq_staf")
     return tmp_path / "mirror"
 
 
 @pytest.fixture
 def url(mirror):
-    handler = functools.partial(Handler, directory=mirror)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with serving(mirror) as url:
+        yield url
 
 
 def test_two_gets_at_once_train_one_model_that_then_works_offline(url, cache):
-    (cache / "en_ewt.partial").mkdir(parents=True)
-    (cache / "en_ewt.partial/train.conllu").write_text("left by a killed run")
-    command = [PROGRAM, "get", "English", "--from", f"{url}/sound/"]
+    (cache / "sq_staf.partial").mkdir(parents=True)
+    (cache / "sq_staf.partial/train.conllu").write_text("left by a killed run")
+    command = [PROGRAM, "get", "Albanian", "--from", f"{url}/sound/"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) for _ in "ab"]
     (one, said), (other, also_said) = (process.communicate() for process in runs)
     assert one == other
     assert (said + also_said).count(b"wrote ") == 1
-    for fact in [b"LAS", b"CC BY-SA 4.0", b"Silveira"]:
+    for fact in [b"LAS", b"CC BY-SA 4.0", b"Talamo"]:
         assert fact in one
     assert sorted(file.suffix for file in cache.iterdir()) == [".lock", ".model", ".txt"]
 
-    assert "\troot\t" in output_of("parse", "--model", "EN", text="The ferry left at dawn.")
-    for model in [arcmix.load("en"), arcmix.get("ud_english-ewt", source="nowhere")]:
+    assert "\troot\t" in output_of("parse", "--model", "SQ", text="The ferry left at dawn.")
+    for model in [arcmix.load("sq"), arcmix.get("ud_albanian-staf", source="nowhere")]:
         assert model.parse("The ferry left.")[0].words[2].head == 0
 
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("missing", "not found"),
-        ("broken", "500"),
-        ("cut", "cannot download"),
+        ("404", "not found"),
+        ("403", "answered 403"),
+        ("down", "answered 500"),
+        ("closed", "asks to wait 3600s"),
+        ("notice", r"train\.conllu:1: "),
         ("unmeasured", "cut short"),
         ("page", "web page"),
     ],
 )
 def test_a_bad_download_leaves_no_model(url, cache, fault, cause):
     with pytest.raises(arcmix.Error, match=cause) as caught:
-        arcmix.get("en", source=url.replace("//", "//me:secret@") + f"/{fault}", progress=False)
+        arcmix.get("sq", source=url.replace("//", "//me:secret@") + f"/{fault}", progress=False)
     assert "secret" not in str(caught.value)
-    assert [file.name for file in cache.iterdir()] == ["en_ewt.lock"]
-    with pytest.raises(arcmix.Error, match=r'arcmix.get\("en"\)'):
-        arcmix.load("en")
+    assert [file.name for file in cache.iterdir()] == ["sq_staf.lock"]
+    with pytest.raises(arcmix.Error, match=r'arcmix.get\("sq"\)'):
+        arcmix.load("sq")
 
 
 def test_a_full_disk_is_reported(mirror, cache):
-    command = ["bash", "-c", 'ulimit -f 8 && "$@"', "-", PROGRAM, "get", "en", "--from", mirror]
+    command = ["bash", "-c", 'ulimit -f 8 && "$@"', "-", PROGRAM, "get", "sq", "--from", mirror]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 1
     assert "cannot write" in result.stderr
     assert not list(cache.glob("*.model"))
 
 
+@pytest.mark.parametrize(("fault", "wait"), [("429", 2), ("503", 1), ("cut", 1)])
+def test_a_passing_fault_is_waited_out(url, mirror, fault, wait):
+    result = run("get", "sq", "--from", f"{url}/{fault}", "--data", "sq")
+    assert f"trying again in {wait}s" in result.stderr.decode()
+    assert Path("sq/train.conllu").read_bytes() == (mirror / ALBANIAN.format("train")).read_bytes()
+
+
+def test_a_file_that_is_cut_between_sentences_is_refused(mirror):
+    part = mirror / ALBANIAN.format("test")
+    part.write_text(part.read_text().removesuffix(SENTENCE))
+    result = run("get", "sq", "--from", mirror, "--data", "sq")
+    assert b"3562 words came, but Albanian-STAF has 3563" in result.stderr
+    assert (result.returncode, list(Path("sq").iterdir())) == (1, [])
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "CURL_CA_BUNDLE"])
+def test_https_takes_the_users_certificates_and_is_never_left(url, mirror, monkeypatch, variable):
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    command += " -addext subjectAltName=IP:127.0.0.1 -keyout key -out certificate"
+    subprocess.run(command.split(), capture_output=True, check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("certificate", "key")
+    monkeypatch.delenv("CURL_CA_BUNDLE", raising=False)
+
+    def get(source):
+        return run("get", "sq", "--from", source, "--data", "sq")
+
+    with serving(mirror, f"{url}/sound", tls) as secure:
+        assert b"certificate" in get(f"{secure}/sound").stderr
+        monkeypatch.setenv(variable, "certificate")
+        assert b"less secure" in get(f"{secure}/moved").stderr
+        with serving(mirror, f"{secure}/moved") as plain:
+            assert b"less secure" in get(f"{plain}/moved").stderr
+        with serving(mirror, f"{secure}/sound") as plain:
+            assert get(f"{plain}/moved").returncode == 0
+
+
+def test_data_leaves_no_part_of_another_treebank(mirror):
+    add_treebank(mirror, "olo_kkpp")
+    output_of("get", "sq", "--from", mirror, "--data", "data")
+    assert b"--force" in run("convert", "--output", "data/dev.conllu", SAMPLE / "dev.conllu").stderr
+    Path("data/test.conllu").unlink()
+    command = ["get", "olo", "--from", mirror, "--data", "data"]
+    assert b"dev.conllu: this file is not the treebank's" in run(*command).stderr
+    output_of(*command, "--force")
+    assert sorted(file.name for file in Path("data").iterdir()) == ["test.conllu", "train.conllu"]
+
+
+def test_a_copied_model_is_kept_and_a_damaged_one_is_noticed(mirror, cache):
+    cache.mkdir(parents=True)
+    model, copied = cache / "sq_staf.model", (STORED_CACHE / "en_ewt.model").read_bytes()
+    model.write_bytes(copied[:-1] + bytes([copied[-1] ^ 1]))
+    with pytest.raises(arcmix.Error, match=r"damaged.*force=True"):
+        arcmix.get("sq", source=mirror)
+    model.write_bytes(copied)
+    assert "copied into the cache" in output_of("get", "sq", "--from", mirror)
+    assert model.read_bytes() == copied
+    arcmix.get("sq", source=mirror, force=True, progress=False)
+    assert "LAS" in output_of("get", "sq", "--from", mirror)
+    model.write_bytes(copied)
+    assert "LAS" not in output_of("get", "sq", "--from", mirror)
+
+
 def test_data_joins_a_split_part_and_keeps_changed_files(mirror):
-    parts = ["train-a", "train-b", "train-c", "dev", "test"]
-    add_treebank(mirror, "UD_Russian-SynTagRus", "ru_syntagrus", parts)
+    add_treebank(mirror, "ru_syntagrus")
     command = ["get", "ru_syntagrus", "--from", mirror, "--data", "ru"]
-    for _ in range(2):
-        assert "non-commercial" in output_of(*command)
+    assert "non-commercial" in output_of(*command)
     assert Path("ru/train.conllu").read_bytes() == 3 * (SAMPLE / "train.conllu").read_bytes()
-    Path("ru/dev.conllu").write_text("mine")
+    command = ["get", "sq", "--from", mirror, "--data", "sq"]
+    for _ in range(2):
+        output_of(*command)
+    Path("sq/dev.conllu").write_text("mine")
     assert b"--force" in run(*command).stderr
-    assert Path("ru/dev.conllu").read_text() == "mine"
+    assert Path("sq/dev.conllu").read_text() == "mine"
 
 
 @pytest.mark.parametrize(
@@ -134,6 +228,6 @@ def test_the_list_has_sizes_and_licences():
 
 
 def test_a_stored_cache_of_version_1_opens(cache):
-    shutil.copytree(SAMPLE.parents[1] / "tests/data/formats/v1.cache", cache)
+    shutil.copytree(STORED_CACHE, cache)
     assert "Licence" in output_of("get", "en", "--from", "nowhere")
     assert arcmix.load("en").can_tokenise

@@ -1,15 +1,16 @@
 #pragma once
 
-#include <functional>
 #include <string>
-#include <string_view>
+
+#include "base/error.h"
+#include "base/file.h"
 
 namespace arcmix {
 
-/// Gives the bytes at a URL, or in a file, to `take` as they come. False if there is nothing there.
-/// It throws for any other fault, also after some bytes. While it waits, `take` gets empty pieces,
-/// as a chance to throw.
-bool download(const std::string& place, const std::function<void(std::string_view)>& take);
+/// Appends what is at a URL, or in a file, to `output`. False if there is nothing there. If a
+/// server is busy or breaks off, it says so with `note` and tries again. It throws for any other
+/// fault, also after some bytes.
+bool download(const std::string& place, const File& output, const Warn& note, const Pulse& pulse);
 
 /// A URL or a path as a message may show it.
 std::string without_password(std::string place);
