@@ -25,4 +25,13 @@ void encode_files(const FileJob& job, bool partial, bool skip_invalid) {
   progress.say(fmt::format("wrote {} ({})", job.output, format_bytes(output.file().size())));
 }
 
+void check_treebank(const TableSource& source, bool is_dev) {
+  const CorpusRequest request{source, {}, Heads::kTree, false, !is_dev};
+  ConsoleObserver console;
+  Progress progress(&console);
+  announce_files(request, progress);
+  encode_text(
+      request, File::scratch(), [](uint64_t) { return false; }, File(), progress);
+}
+
 }  // namespace arcmix

@@ -31,6 +31,14 @@ void parse_files(const ParseRequest& request, const std::string& output);
 /// A collective. Writes an output for each file into `folder`. False if any failed or was kept.
 bool parse_collection(const ParseRequest& request, const std::string& folder, Communicator& ranks);
 
+/// Writes the CoNLL-U for an input. An Error fails just that file.
+using AnnotateFile = std::function<void(const std::string& input, const TextSink& write)>;
+
+/// The same for another parser, such as a teacher, whose copies are no MPI job. `settings` stands
+/// for all that decides an output, apart from its input.
+bool annotate_collection(const ParseRequest& request, Sought sought, const std::string& folder,
+                         const std::string& settings, const AnnotateFile& annotate);
+
 /// Says how many sentences or rows `skip_invalid` passed over, if any.
 void report_skipped(uint64_t count, const ParseRequest& request);
 

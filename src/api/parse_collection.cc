@@ -3,6 +3,8 @@
 
 #include "api/parse.h"
 #include "base/hash.h"
+#include "cluster/copies.h"
+#include "cluster/lone_process.h"
 #include "io/files/done_list.h"
 #include "io/text/conllu_of_text.h"
 #include "learn/observer.h"
@@ -70,6 +72,18 @@ class MirroredFiles : public Documents {
     progress_.advance({0, member.bytes - std::min(member.bytes, std::exchange(bytes_read_, 0))});
     output_.reset();
     failed_ = false;
+  }
+
+  /// Has `annotate` write a document's output, in place of a pipeline.
+  void delegate(size_t document, const AnnotateFile& annotate) {
+    try {
+      const std::string& input = members_[document].input;
+      input_hashes_[document] = hash_contents(File::open(input));
+      annotate(input, [&](std::string_view text) { write(document, text, {}); });
+    } catch (const Error&) {
+      return finish(document, std::current_exception());
+    }
+    finish(document, nullptr);
   }
 
   uint64_t finished() const { return finished_; }
@@ -265,6 +279,35 @@ bool parse_collection(const ParseRequest& request, const std::string& folder, Co
                      count_of(total.files(), "file"), folder, format_duration(stopwatch.seconds()),
                      total.words(), all - wanted, failed));
   }
+  return failed == 0;
+}
+
+bool annotate_collection(const ParseRequest& request, Sought sought, const std::string& folder,
+                         const std::string& settings, const AnnotateFile& annotate) {
+  Collection collection =
+      gather_collection(request.paths, folder, {request.model}, sought, ".conllu");
+  report_passed_over(collection.passed_over);
+  for (const std::string& fault : collection.faults) tell(fault);
+  make_output_folder(collection, folder);
+  std::vector<Member>& members = collection.members;
+  const Copies copies = launched_copies();
+  if (copies.count > 1 && !copies.owns(folder)) {
+    // The copies cannot agree on what is done, so they share out all the files.
+    const size_t found = members.size();
+    keep_share(members, copies.own, copies.count);
+    tell(fmt::format("this is copy {} of {} ({}), which takes {} of the {}", copies.own + 1,
+                     copies.count, copies.variable, members.size(), count_of(found, "file")));
+  }
+  const DoneList done(folder, {hash64(settings), 0}, copies.own);
+  LoneProcess alone;
+  const size_t all = members.size();
+  const size_t wanted = all - drop_settled(members, done, request.force, alone);
+  ParseProgress silent({}, {});
+  MirroredFiles files(members, done, request.force, {}, silent);
+  for (size_t i = 0; i < members.size(); ++i) files.delegate(i, annotate);
+  const uint64_t failed = wanted - files.finished() + collection.faults.size();
+  tell(fmt::format("wrote {} to {}; {} done already, {} failed", count_of(files.finished(), "file"),
+                   folder, all - wanted, failed));
   return failed == 0;
 }
 

@@ -27,6 +27,9 @@ std::vector<std::string> list_test_inputs(const std::vector<std::string>& paths,
 /// which may be empty. Throws UsageError if the extension would mislead.
 std::string format_of_output(const std::string& path, const std::string& asked, Names formats);
 
+/// Throws for whatever `train` refuses in a treebank of whole trees, and prints its warnings.
+void check_treebank(const TableSource& source, bool is_dev);
+
 void write_to_standard_output(std::string_view text);
 
 /// What the jobs that read tables have in common.

@@ -18,12 +18,13 @@
 #include "api/conllu_records.h"
 #include "api/evaluate.h"
 #include "api/get.h"
-#include "api/tools.h"
+#include "api/parse.h"
 #include "api/training.h"
 #include "base/resources.h"
 #include "base/stopwatch.h"
 #include "base/unicode.h"
 #include "cluster/binding.h"
+#include "cluster/copies.h"
 #include "python/gil.h"
 #include "python/objects.h"
 
@@ -64,10 +65,13 @@ std::string as_python(std::string_view typed) {
   return json_key(name) + (is_switch ? "=True" : "");
 }
 
+/// Set by the teacher, whose options are the command's.
+std::atomic<bool> serves_command = false;
+
 std::string in_python_terms(std::string_view marked) {
   std::string text;
   for (const MessagePart& part : parts_of(marked)) {
-    text += part.is_command_line ? as_python(part.text) : part.text;
+    text += part.is_command_line && !serves_command ? as_python(part.text) : part.text;
   }
   return printable(text);
 }
@@ -218,11 +222,43 @@ class SourceStream {
   std::unique_ptr<RecordReader> reader_;
 };
 
-/// The files of text or tables that the paths stand for, and those that are passed over.
-std::pair<Paths, Paths> find_files(const Paths& paths) {
-  const InputFiles found = find_input_files(names_of(paths), nullptr, Sought::kEither);
-  return {{found.files.begin(), found.files.end()},
-          {found.passed_over.begin(), found.passed_over.end()}};
+/// `format` is a value of `parse --format`, or empty.
+Sought sought_for(const std::string& format) {
+  if (format.empty()) return Sought::kEither;
+  if (find_name<RowFormat>(kRowFormatNames, format)) return Sought::kRows;
+  return find_name<RawText>(kRawTextNames, format) ? Sought::kRawText : Sought::kTreebanks;
+}
+
+Paths find_files(const Paths& paths, const std::string& format) {
+  const Lines files = list_inputs(names_of(paths), sought_for(format));
+  return {files.begin(), files.end()};
+}
+
+/// Writes a model or CoNLL-U. It takes the first of `pieces` only once the place is checked, and
+/// with None it only checks.
+void write_file(const Path& path, bool is_model, nb::handle pieces, const Paths& sources,
+                bool force, const Paths& also_read) {
+  if (!is_model) format_of_output(path, "conllu", kFormatNames);
+  Output output(path, is_model ? OutputKind::kModel : OutputKind::kText, names_of(sources), force,
+                names_of(also_read));
+  if (pieces.is_none()) return;
+  for (const nb::handle piece : pieces) output.write(view_of(nb::cast<nb::bytes>(piece)));
+  output.commit();
+}
+
+/// `pieces_of` gives the bytes of the output for an input.
+bool write_folder(const Path& folder, const Paths& paths, const std::string& format,
+                  const std::string& settings, bool force, nb::handle pieces_of) {
+  const ParseRequest request{.model = "", .paths = names_of(paths), .task = {}, .force = force};
+  const auto annotate = [&](const Path& input, const TextSink& write) {
+    try {
+      for (const nb::handle piece : pieces_of(input)) write(view_of(nb::cast<nb::bytes>(piece)));
+    } catch (const nb::python_error& error) {
+      if (!error.matches(PyExc_ValueError) && !error.matches(PyExc_OSError)) throw;
+      fail("{}", nb::str(error.value()).c_str());
+    }
+  };
+  return annotate_collection(request, sought_for(format), folder, settings, annotate);
 }
 
 /// The files of the train part of treebanks, and of the dev part that lies beside it.
@@ -256,18 +292,20 @@ std::pair<std::string, Lines> write_records(const std::optional<Path>& path, con
 /// Paths, or sentences.
 using Treebank = std::variant<Records, Paths>;
 
+TableSource source_of(const std::string& name, const Treebank& treebank) {
+  if (const auto* records = std::get_if<Records>(&treebank)) {
+    return {std::vector{name}, as_table(from_python(*records, std::nullopt), std::nullopt)};
+  }
+  return names_of(std::get<Paths>(treebank));
+}
+
 /// The scores as JSON, and the warnings.
 std::pair<std::string, Lines> evaluate_treebanks(const Treebank& gold, const Treebank& system,
                                                  const std::optional<std::string>& convention,
                                                  bool partial) {
-  const auto source = [](const std::string& name, const Treebank& treebank) -> TableSource {
-    if (const auto* records = std::get_if<Records>(&treebank)) {
-      return {std::vector{name}, as_table(from_python(*records, std::nullopt), std::nullopt)};
-    }
-    return names_of(std::get<Paths>(treebank));
-  };
-  EvalOptions options{
-      .gold = source("<gold>", gold), .system = source("<system>", system), .partial = partial};
+  EvalOptions options{.gold = source_of("<gold>", gold),
+                      .system = source_of("<system>", system),
+                      .partial = partial};
   if (convention) {
     options.convention =
         static_cast<Convention>(choice_for("convention", *convention, kConventionNames));
@@ -392,6 +430,22 @@ void define_model(nb::module_& module) {
       .def("annotate_words", annotate_words, nb::arg(), nb::arg(), maybe, WithoutGil());
 }
 
+void define_for_teacher(nb::module_& module) {
+  module.def("serve_command", [](bool serves) { serves_command = serves; });
+  module.def("find_files", find_files);
+  module.def("find_parts", find_parts);
+  module.def("check_treebank", [](const Treebank& treebank, bool is_dev) {
+    check_treebank(source_of(is_dev ? "--dev" : "--train", treebank), is_dev);
+  });
+  module.def("require_alone", [](const Path& output) {
+    const Copies copies = launched_copies();
+    if (copies.count <= 1 || copies.owns(output.string())) return;
+    refuse_copies(copies, "which can share only the files of `label --output-dir`");
+  });
+  module.def("write_folder", write_folder);
+  module.def("best_tree", best_tree_of);
+}
+
 void define_module(nb::module_& module) {
   PyObject* error = PyErr_NewExceptionWithDoc(
       "arcmix.Error", "Bad data, a bad option, or a model that cannot do what is asked.",
@@ -413,19 +467,13 @@ void define_module(nb::module_& module) {
         return exceptions ? contents_of(with_exceptions(file, *exceptions)) : contents_of(file);
       },
       nb::arg(), maybe);
-  module.def("write_model",
-             [](const Path& path, const nb::bytes& bytes, const Paths& sources, bool force) {
-               Output output(path, OutputKind::kModel, names_of(sources), force);
-               output.write(view_of(bytes));
-               output.commit();
-             });
+  module.def("write_file", write_file, nb::arg(), nb::arg(), maybe, nb::arg(), nb::arg(),
+             nb::arg());
   using Text = const std::optional<std::string>&;
   nb::class_<SourceStream>(module, "SourceStream")
       .def(nb::init<const Path&, Text, Text, Text>(), nb::arg(), maybe, maybe, maybe)
       .def("next", &SourceStream::next, WithoutGil());
-  module.def("find_files", find_files);
-  module.def("find_parts", find_parts);
-  module.def("best_tree", best_tree_of);
+  define_for_teacher(module);
   module.def("write", write_records, maybe, nb::arg(), nb::arg(), nb::arg(), WithoutGil());
   module.def("evaluate", evaluate_treebanks, nb::arg(), nb::arg(), maybe, nb::arg(), WithoutGil());
   module.def("train", train_model, nb::arg(), nb::arg(), maybe, nb::arg(), nb::arg(), nb::arg());

@@ -1,24 +1,40 @@
 import json
 import math
+import os
 import random
+import shutil
 import struct
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import safetensors.torch
+import tokenizers
 import torch
 import transformers
 from support import ROOT, SAMPLE, output_of
 
 import arcmix
 from arcmix import _core
-from arcmix.teacher import training
+from arcmix.teacher import distilling, training
 from arcmix.teacher.__main__ import main
-from arcmix.teacher.precision import Predicting
-from arcmix.teacher.texts import Sieve
+from arcmix.teacher.encoder import load_pretrained
+from arcmix.teacher.files import fingerprint
+from arcmix.teacher.precision import Machine, Predicting
+from arcmix.teacher.teacher import Teacher
+from arcmix.teacher.texts import Sieve, TextReader
 
 GOLD = ["--train", SAMPLE / "train.conllu", "--dev", SAMPLE / "dev.conllu"]
+
+STORED = ROOT / "tests/data/formats"
+CPU = Machine(torch.device("cpu"), None, None)
+TINY = {
+    "hidden_size": 16,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "intermediate_size": 16,
+}
 
 
 def teach(*words):
@@ -41,6 +57,27 @@ def make_encoder(folder, size=32):
     )
     torch.manual_seed(1)
     transformers.BertModel(config).save_pretrained(folder)
+
+
+def make_modern_bert(folder):
+    pieces = tokenizers.ByteLevelBPETokenizer()
+    texts = [sentence.text for sentence in arcmix.read(SAMPLE / "train.conllu")]
+    pieces.train_from_iterator(
+        [*texts, *["put it in"] * 50], 400, special_tokens=["[PAD]"], show_progress=False
+    )
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizers.Tokenizer.from_str(pieces.to_str()), pad_token="[PAD]"
+    ).save_pretrained(folder)
+    ids = {f"{name}_token_id": 0 for name in ("pad", "bos", "eos", "cls", "sep")}
+    config = transformers.ModernBertConfig(vocab_size=400, **TINY, **ids)
+    transformers.ModernBertModel(config).save_pretrained(folder)
+
+
+def with_weights(encoder, config):
+    """A folder with the encoder's tokenizer and another architecture."""
+    shutil.copytree(encoder, "other")
+    transformers.AutoModel.from_config(config).save_pretrained("other")
+    return "other"
 
 
 @pytest.fixture(scope="module")
@@ -146,20 +183,13 @@ def test_a_source_in_another_language_is_refused_with_a_type_of_its_own():
         arcmix.train(gold, also=foreign)
 
 
-def test_a_stored_teacher_of_version_1_labels_as_it_did():
-    stored = ROOT / "tests/data/formats"
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_a_stored_teacher_labels_as_it_did(version):
+    expected = STORED / f"{version}.teacher.conllu"
     assert (
-        teach(
-            "label",
-            "--teacher",
-            stored / "v1.teacher",
-            "--output",
-            "out",
-            stored / "v1.teacher.conllu",
-        )
-        == 0
+        teach("label", "--teacher", STORED / f"{version}.teacher", "--output", "out", expected) == 0
     )
-    assert arcmix.evaluate(stored / "v1.teacher.conllu", "out").las == 100
+    assert arcmix.evaluate(expected, "out").las == 100
 
 
 def test_label_drops_repeats_and_junk_and_parses_long_sentences(teacher, model_path, capsys):
@@ -178,50 +208,298 @@ def test_label_drops_repeats_and_junk_and_parses_long_sentences(teacher, model_p
     output_of("check", "out.conllu.gz")
 
 
-def test_label_replaces_only_its_own_output(teacher, capsys):
-    Path("notes").write_text("mine")
-    for output in ["notes", SAMPLE / "dev.conllu"]:
-        assert teach("label", "--teacher", teacher, "--output", output, SAMPLE / "dev.conllu") == 1
-    assert Path("notes").read_text() == "mine"
-    assert "--force" in capsys.readouterr().err
+def test_label_replaces_only_an_unchanged_output(teacher, capsys):
+    shutil.copy(SAMPLE / "dev.conllu", "in.conllu")
+    command = ["label", "--teacher", teacher, "in.conllu", "--output"]
+    assert teach(*command, "out") == teach(*command, "out") == 0
+    corrected = Path("out").read_text().replace("NOUN", "PROPN") + "\n"
+    Path("out").write_text(corrected)
+    for output, cause in [("out", "--force"), ("in.conllu", "also uses"), ("a.csv", "mislead")]:
+        assert teach(*command, output) == 1
+        assert cause in capsys.readouterr().err
+    assert Path("out").read_text() == corrected
+    assert teach(*command, "out", "--force") == 0
 
 
-def test_copies_share_the_files_and_pass_over_what_is_done(teacher, monkeypatch, capsys):
-    command = ["label", "--teacher", teacher, "--output-dir", "out"]
-    command += [SAMPLE / "dev.conllu", SAMPLE / "test.conllu"]
-    monkeypatch.setenv("SLURM_ARRAY_TASK_COUNT", "2")
-    monkeypatch.setenv("SLURM_ARRAY_TASK_MIN", "1")
-    for task in (1, 2):
-        monkeypatch.setenv("SLURM_ARRAY_TASK_ID", str(task))
-        assert teach(*command) == 0
-        assert len(list(Path("out").iterdir())) == task
-    monkeypatch.delenv("SLURM_ARRAY_TASK_COUNT")
-    Path("out/dev.conllu.conllu").write_text("corrected")
-    assert teach(*command) == 1
-    assert "1 done already, 1 failed" in capsys.readouterr().err
-    assert Path("out/dev.conllu.conllu").read_text() == "corrected"
+def test_outputs_are_as_private_as_their_data(encoder):
+    Path("private").mkdir(0o700)
+    gold = shutil.copy(SAMPLE / "train.conllu", "private")
+    assert (
+        teach("train", "--train", gold, "--encoder", encoder, "--epochs", 1, "--teacher", "t") == 0
+    )
+    assert teach("label", "--teacher", "t", "--output", "out", gold) == 0
+    assert teach("label", "--teacher", "t", "--output-dir", "all", "private") == 0
+    for path in [*Path("t").iterdir(), Path("out"), Path("all")]:
+        assert path.stat().st_mode & 0o077 == 0
 
 
-def test_distil_carries_on_and_hands_over_the_better_model(encoder, capsys):
+def test_label_reads_pipes_and_folders_of_rows(teacher, model_path):
+    command = ["label", "--teacher", teacher, "--model", model_path, "--output", "out"]
+    reading, writing = os.pipe()
+    os.set_inheritable(reading, True)
+    with open(writing, "w") as pipe:
+        pipe.write("The ferry left.")
+    with open(reading):
+        assert teach(*command, "--format", "text", f"/dev/fd/{reading}") == 0
+    assert [sentence.text for sentence in arcmix.read("out")] == ["The ferry left."]
+    Path("rows").mkdir()
+    Path("rows/a.jsonl").write_text('{"body": "Gulls flew."}\n')
+    assert teach(*command, "--format", "jsonl", "--text-field", "body", "rows") == 0
+    assert [sentence.text for sentence in arcmix.read("out")] == ["Gulls flew."]
+
+
+def label_two_files(teacher):
+    """Returns the exit status, and how many outputs there are."""
+    files = [SAMPLE / "dev.conllu", SAMPLE / "test.conllu"]
+    status = teach("label", "--teacher", teacher, "--output-dir", "out", *files)
+    return status, len(list(Path("out").glob("*.conllu.conllu")))
+
+
+def test_copies_share_the_files_and_pass_over_what_is_done(teacher, monkeypatch, capfd):
+    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "2")
+    for task in (0, 1):
+        monkeypatch.setenv("SLURM_PROCID", str(task))
+        assert label_two_files(teacher) == (0, task + 1)
+        assert "takes 1 of the 2 files" in capfd.readouterr().err
+    assert teach("label", "--teacher", teacher, "--output", "one", SAMPLE / "dev.conllu") == 1
+    assert teach("train", *GOLD, "--teacher", "t") == 1
+    assert capfd.readouterr().err.count("ARCMIX_ALONE=1") == 2
+    monkeypatch.delenv("SLURM_STEP_NUM_TASKS")
+    shutil.rmtree("out/.arcmix-done")  # As release 1.2.0 left such a folder.
+    assert label_two_files(teacher) == (0, 2)
+    corrected = Path("out/dev.conllu.conllu").read_text() + "# checked\n"
+    Path("out/dev.conllu.conllu").write_text(corrected)
+    assert label_two_files(teacher) == (1, 2)
+    assert "1 done already, 1 failed" in capfd.readouterr().err
+    assert Path("out/dev.conllu.conllu").read_text() == corrected
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"ARRAY_TASK_COUNT": 4, "ARRAY_TASK_ID": 3},
+        {"STEP_NUM_TASKS": 4, "PROCID": 0, "PTY_PORT": 40000},
+    ],
+)
+def test_an_array_task_or_a_shell_labels_all_its_input(teacher, monkeypatch, variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(f"SLURM_{name}", str(value))
+    assert label_two_files(teacher) == (0, 2)
+    assert teach("label", "--teacher", teacher, "--output", "one", SAMPLE / "dev.conllu") == 0
+
+
+def test_a_bad_file_stops_no_other(teacher, capfd):
+    Path("in").mkdir()
+    for name, ending in [("a.conllu", "1\tcut short\n"), ("b.conllu", "")]:
+        Path("in", name).write_text((SAMPLE / "dev.conllu").read_text() + ending)
+    assert teach("label", "--teacher", teacher, "--output-dir", "out", "in") == 1
+    assert "a.conllu:" in capfd.readouterr().err
+    assert [path.name for path in Path("out").glob("*.conllu")] == ["b.conllu.conllu"]
+
+
+def test_train_refuses_what_arcmix_does(encoder, model, capsys):
+    blank = arcmix.read(SAMPLE / "train.conllu")
+    arcmix.write(
+        "guessed.conllu", model.parse("Boats the old man near us by river.", confidence=True)
+    )
+    for sentence in blank:
+        sentence.comments = []
+        for word in sentence:
+            word.form = "_"
+    arcmix.write("blank.conllu", blank)
+    for files, cause in [
+        ([SAMPLE / "train.conllu", SAMPLE / "test.conllu"], "named as a test part"),
+        (["blank.conllu"], "in place of its words"),
+        (["guessed.conllu"], "a parser's guess"),
+    ]:
+        assert teach("train", "--train", *files, "--encoder", encoder, "--teacher", "t") == 1
+        assert cause in capsys.readouterr().err
+
+
+def refusal_of(encoder, capsys, *options):
+    assert teach("train", *GOLD, "--encoder", encoder, "--teacher", "t", *options) == 1
+    message = capsys.readouterr().err
+    assert "teacher epoch" not in message
+    return message
+
+
+def test_an_incomplete_encoder_is_refused(encoder, capsys):
+    shutil.copytree(encoder, "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
+    assert "tokenizer's files are missing" in refusal_of("bare", capsys)
+    shutil.copytree(encoder, "partial")
+    weights = safetensors.torch.load_file(encoder / "model.safetensors")
+    for lacking, is_needed in [("pooler", False), ("query", True)]:
+        kept = {name: tensor for name, tensor in weights.items() if lacking not in name}
+        safetensors.torch.save_file(kept, "partial/model.safetensors", {"format": "pt"})
+        status = teach("train", *GOLD, "--encoder", "partial", "--epochs", 1, "--teacher", "t")
+        assert (status == 1) == ("would be random" in capsys.readouterr().err) == is_needed
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        (transformers.BertConfig(vocab_size=20, **TINY), "pieces that the weights lack"),
+        (transformers.BertConfig(is_decoder=True, **TINY), "only earlier words"),
+    ],
+)
+def test_an_unfit_encoder_is_refused(encoder, capsys, config, cause):
+    assert cause in refusal_of(with_weights(encoder, config), capsys)
+
+
+def test_no_converter_is_asked_for_safetensors(encoder, monkeypatch):
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    asked = []
+    loading = transformers.modeling_utils
+    monkeypatch.setattr(loading, "cached_file", lambda *_, **__: None)
+    monkeypatch.setattr(loading, "has_file", lambda *_, **__: False)
+    monkeypatch.setattr(loading, "auto_conversion", lambda name, **_: asked.append(name))
+    config = transformers.AutoConfig.from_pretrained(encoder)
+    with pytest.raises(arcmix.Error, match="safetensors"):
+        load_pretrained(
+            "Model",
+            "someone/private",
+            config=config,
+            use_safetensors=True,
+            local_files_only=True,
+        )
+    assert not asked
+
+
+def test_modern_bert_keeps_the_boundaries_of_words():
+    make_modern_bert("modern")
+    assert teach("train", *GOLD, "--encoder", "modern", "--epochs", 1, "--teacher", "t") == 0
+    teacher = Teacher.load(Path("t"), CPU)
+    (window,) = teacher.splitter.windows(arcmix.Sentence(["to", "the", "ferry"]))
+    pieces = [piece for word in window.pieces for piece in word]
+    assert pieces == teacher.tokenizer(" to the ferry")["input_ids"]
+
+
+def test_an_encoder_without_a_limit_reads_whole_sentences(encoder):
+    folder = with_weights(
+        encoder, transformers.XLNetConfig(d_model=16, n_layer=1, n_head=2, d_inner=16)
+    )
+    gold = training.Gold.read([SAMPLE / "train.conllu"], [SAMPLE / "dev.conllu"])
+    teacher = training.new_teacher(gold, training.Recipe(folder), CPU)
+    assert len(list(teacher.splitter.windows(gold.train[0]))) == 1
+
+
+def test_a_precision_in_which_the_encoder_fails_is_not_used(encoder, monkeypatch, capsys):
+    forward = transformers.BertModel.forward
+
+    def overflowing(self, **inputs):
+        return (forward(self, **inputs)[0] * (math.inf if torch.is_autocast_enabled("cpu") else 1),)
+
+    monkeypatch.setattr(transformers.BertModel, "forward", overflowing)
+    monkeypatch.setattr("arcmix.teacher.teacher.faster_precisions", lambda device: ["bfloat16"])
+    options = ["--device", "cpu", "--epochs", 1]
+    assert "cannot run so" in refusal_of(encoder, capsys, *options, "--precision", "bfloat16")
+    assert teach("train", *GOLD, "--encoder", encoder, "--teacher", "t", *options) == 0
+    assert "on the cpu in float32" in capsys.readouterr().err
+
+
+def test_device_precision_and_threads_can_be_chosen(encoder, capsys):
+    assert "--device cuda:99" in refusal_of(encoder, capsys, "--device", "cuda:99")
+    options = ["--device", "cpu", "--precision", "bfloat16", "--threads", 3, "--epochs", 1]
+    assert teach("train", *GOLD, "--encoder", encoder, "--teacher", "t", *options) == 0
+    assert "on the cpu in bfloat16" in capsys.readouterr().err
+    assert torch.get_num_threads() == 3
+    assert (
+        teach(
+            "label",
+            "--teacher",
+            "t",
+            "--precision",
+            "int8",
+            "--threads",
+            1,
+            "--output",
+            "out",
+            SAMPLE / "dev.conllu",
+        )
+        == 0
+    )
+    output_of("check", "out")
+
+
+@pytest.fixture
+def distil(encoder):
     parts = (output_of("convert", "--to", "text", SAMPLE / f"{p}.conllu") for p in ("test", "dev"))
     Path("text.txt").write_text("\n".join(parts))
-    command = ["distil", *GOLD, "--encoder", encoder, "--epochs", 30, "--text", "text.txt"]
-    command += ["--work", "work", "--model", "my.model"]
-    assert teach(*command) == 0, capsys.readouterr().err
+    command = ["distil", *GOLD, "--encoder", encoder, "--work", "work", "--model", "my.model"]
+    return lambda *options: teach(*command, *options)
+
+
+@pytest.fixture
+def good_teacher(monkeypatch):
+    """No tiny encoder beats the plain model."""
+    score = distilling.Distillation._score
+
+    def favouring(self, name, parse):
+        return score(self, name, parse) + (100 if name == "Teacher" else 0)
+
+    monkeypatch.setattr(distilling.Distillation, "_score", favouring)
+
+
+def test_distil_stops_at_a_poor_teacher_and_takes_more_epochs(distil, capsys):
+    for epochs in (1, 2):
+        assert distil("--text", "text.txt", "--epochs", epochs) == 0
+        messages = capsys.readouterr().err
+        assert f"teacher epoch {epochs}/{epochs}" in messages
+        assert "try more --epochs" in messages
+        assert not Path("work/labelled").exists()
+        assert Path("my.model").read_bytes() == Path("work/plain.model").read_bytes()
+    assert distil("--text", "text.txt", "--seed", 2) == 1
+    assert "another treebank, --encoder or --seed" in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("good_teacher")
+def test_distil_carries_on_and_hands_over_the_better_model(distil, encoder, capsys):
+    assert distil("--text", "text.txt", "--epochs", 30) == 0, capsys.readouterr().err
     table = capsys.readouterr().out.splitlines()
     plain, _, student = (float(row.split()[-2]) for row in table[1:])
     chosen = Path("work/student.model" if student >= plain else "work/plain.model")
     assert Path("my.model").read_bytes() == chosen.read_bytes()
+    assert (
+        Path("my.model").stat().st_mode & 0o044
+        == Path("text.txt").stat().st_mode & (SAMPLE / "train.conllu").stat().st_mode & 0o044
+    )
     dev = {sentence.text for sentence in arcmix.read(SAMPLE / "dev.conllu")}
     assert not dev & {sentence.text for sentence in arcmix.read("work/labelled")}
 
     first = Path("work/student.model").read_bytes()
     Path("work/student.model").unlink()
-    assert teach(*command) == 0
-    assert "teacher epoch" not in capsys.readouterr().err
+    # As release 1.2.0 marked the folder.
+    gold = training.Gold.read([SAMPLE / "train.conllu"], [SAMPLE / "dev.conllu"]).as_text()
+    mark = fingerprint(
+        [Path("text.txt")], gold, training.Recipe(str(encoder), 30), TextReader(None)
+    )
+    Path("work/arcmix-distil.fingerprint").write_text(mark + "\n")
+    Path("work/text.fingerprint").unlink()
+    assert distil("--text", "text.txt", "--epochs", 30) == 0
+    messages = capsys.readouterr().err
+    assert "teacher epoch" not in messages
+    assert "labelled part" not in messages
     assert Path("work/student.model").read_bytes() == first
-    assert teach(*command, "--seed", 2) == 1
-    assert "other data or options" in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("good_teacher")
+def test_distil_labels_only_the_text_that_is_new(distil, capsys):
+    def labelled():
+        return [sentence.text for sentence in arcmix.read("work/labelled")]
+
+    assert distil("--text", "text.txt", "--epochs", 30) == 0
+    before, student = labelled(), Path("work/student.model").read_bytes()
+    capsys.readouterr()
+    Path("more.txt").write_text("The gulls followed the boat.\n")
+    assert distil("--text", "more.txt", "text.txt") == 0
+    assert "teacher epoch" not in capsys.readouterr().err
+    assert labelled() == [*before, "The gulls followed the boat."]
+    assert Path("work/student.model").read_bytes() != student
+
+    assert distil("--text", "text.txt") == 1
+    assert "lacks 1 of the sentences" in capsys.readouterr().err
+    assert distil("--text", "text.txt", "--force") == 0
+    assert labelled() == before
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ class Model:
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Writes the model's file atomically. Only `force` replaces a file that is no model."""
-        _core.write_model(encode_path(path), self._bytes, self._sources, bool(force))
+        _core.write_file(encode_path(path), True, [self._bytes], self._sources, bool(force), [])
 
     def to_spacy(self, lang: str = "xx") -> Language:
         """A spaCy pipeline that gives this model's parses. It needs the extra `spacy`.

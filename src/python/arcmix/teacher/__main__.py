@@ -3,9 +3,10 @@
 import argparse
 import importlib.util
 import sys
+import warnings
 from pathlib import Path
 
-import arcmix
+from arcmix import Error, _core
 from arcmix.teacher.files import say
 
 _DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
@@ -46,13 +47,15 @@ def _parser() -> argparse.ArgumentParser:
     label.add_argument("--teacher", type=Path, required=True, metavar="FOLDER")
     label.add_argument("--model", help="an arcmix model, to split raw text")
     output = label.add_mutually_exclusive_group()
-    output.add_argument("--output", type=Path, metavar="FILE", help="(default: standard output)")
+    output.add_argument(
+        "--output", type=Path, default="-", metavar="FILE", help="(default: standard output)"
+    )
     output.add_argument(
         "--output-dir",
         type=Path,
         metavar="DIR",
-        help="an output for each file, passing over those that are done; under mpirun or in a "
-        "Slurm array the files are shared out",
+        help="an output for each file, passing over those that are done; under mpirun or srun "
+        "the files are shared out",
     )
 
     distil = commands.add_parser(
@@ -67,29 +70,41 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--format", help="of the text, as for `arcmix parse`")
         command.add_argument("--text-field", metavar="NAME", help="for jsonl, csv or tsv")
         command.add_argument("--force", action="store_true", help="replace what would be kept")
+    for command in (train, label, distil):
+        add = command.add_argument
+        add("--device", help="cpu, cuda, cuda:1 or the like (default: a GPU if there is one)")
+        add(
+            "--precision",
+            choices=["float32", "bfloat16", "int8"],
+            help="int8 only labels (default: the fastest that loses next to nothing)",
+        )
+        add("--threads", type=_positive, metavar="N", help="(default: the cores given)")
     return parser
 
 
 def _run(options: argparse.Namespace) -> bool:
     from arcmix.teacher import distilling, labelling, training
+    from arcmix.teacher.precision import choose_machine
     from arcmix.teacher.texts import TextReader
 
+    machine = choose_machine(options.device, options.precision, options.threads)
     if options.command == "label":
         reader = TextReader(options.model, options.format, options.text_field)
+        job = labelling.Labelling(options.teacher, machine, reader, options.paths, options.force)
         if options.output_dir:
-            return labelling.label_into_folder(
-                options.teacher, reader, options.paths, options.output_dir, options.force
-            )
-        labelling.label(options.teacher, reader, options.paths, options.output, options.force)
+            return job.into_folder(options.output_dir)
+        job.into_file(options.output)
         return True
+    _core.require_alone(options.teacher if options.command == "train" else options.work)
     recipe = training.Recipe(options.encoder, options.epochs, options.seed)
     gold = training.Gold.read(options.train, options.dev)
     if options.command == "train":
-        training.train(gold, recipe, options.teacher)
+        training.train(gold, recipe, machine, options.teacher)
     else:
         reader = TextReader(None, options.format, options.text_field)
-        job = distilling.Distillation(gold, recipe, options.text, reader, options.work)
-        job.run(options.model, options.force)
+        distilling.Distillation(
+            gold, recipe, machine, options.text, reader, options.work, options.force
+        ).run(options.model)
     return True
 
 
@@ -100,13 +115,18 @@ def main(arguments: list[str] | None = None) -> int:
             'arcmix-teacher needs PyTorch and transformers; in the source: pip install ".[teacher]"'
         )
         return 1
+    _core.serve_command(True)
     try:
-        return 0 if _run(options) else 1
-    except (arcmix.Error, OSError) as error:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: say(f"warning: {message}")
+            return 0 if _run(options) else 1
+    except (Error, OSError) as error:
         say(f"arcmix-teacher: {error}")
         return 1
     except KeyboardInterrupt:
         return 130
+    finally:
+        _core.serve_command(False)
 
 
 if __name__ == "__main__":

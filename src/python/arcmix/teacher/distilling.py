@@ -13,42 +13,67 @@ from pathlib import Path
 import arcmix
 from arcmix import Error, Model, Sentence, _core
 from arcmix.teacher import training
-from arcmix.teacher.files import duration, find_files, fingerprint, replacing, require_room, say
-from arcmix.teacher.labelling import write_labelled
-from arcmix.teacher.teacher import SETTINGS, Teacher, in_blocks, load_encoder
-from arcmix.teacher.texts import Sieve, TextReader
+from arcmix.teacher.files import duration, fingerprint, require_room, say
+from arcmix.teacher.labelling import labelled
+from arcmix.teacher.precision import Machine
+from arcmix.teacher.teacher import SETTINGS, Teacher, in_blocks
+from arcmix.teacher.texts import Sieve, TextReader, key_of
 
 _PART_WORDS = 50_000  # A kill loses the labels of at most one part.
 _BYTES_PER_TEXT_BYTE = 12
 _MARK = "arcmix-distil.fingerprint"
+_TEXT_MARK = "text.fingerprint"
+_STUDENT = ("student.model", "student.model.checkpoint")
+
+
+def _write(part: Path, pieces: Iterable[bytes]) -> None:
+    _core.write_file(part, False, pieces, [], True, [])
 
 
 @dataclass
 class Distillation:
     gold: training.Gold
     recipe: training.Recipe
+    machine: Machine
     text: list[Path]
     reader: TextReader  # Without a model as yet.
     work: Path
+    force: bool
 
-    def run(self, output: Path, force: bool) -> None:
+    def run(self, output: Path) -> None:
         if any(self.work.resolve().is_relative_to(path.resolve()) for path in self.text):
             raise Error(f"--work {self.work} lies in a folder of --text; choose one outside it")
-        files = find_files(self.text)
-        self._check(files, output, force)
+        files = self.reader.find_files(self.text)
+        self._check(files, output)
         with self._claim_folder(files):
-            plain = self._train("plain.model", None)
-            parts = self._split_text(files)
+            self._train("plain.model", None)
+            self._split_text(files)
             if not (self.work / "teacher" / SETTINGS).exists():
-                shutil.rmtree(self.work / "teacher", ignore_errors=True)
-                training.train(self.gold, self.recipe, self.work / "teacher")
-            teacher = Teacher.load(self.work / "teacher")
-            self._label(teacher, parts)
-            student = self._train_student()
-            is_better = self._compare(plain, teacher, student)
-            (student if student and is_better else plain).save(output, force=force)
-        chosen = "the student" if is_better else "the plain model, as no student was as good on dev"
-        say(f"wrote {output}, which is {chosen}")
+                self._remove("teacher")
+                training.train(self.gold, self.recipe, self.machine, self.work / "teacher")
+            chosen, verdict = self._teach()
+            sources = self.gold.files + (files if chosen == "student.model" else [])
+            model = (self.work / chosen).read_bytes()
+            _core.write_file(output, True, [model], sources, self.force, [])
+        say(f"wrote {output}, which is {verdict}")
+
+    def _teach(self) -> tuple[str, str]:
+        """Prints the table, and returns the name of the better model and a verdict."""
+        plain = arcmix.load(self.work / "plain.model")
+        teacher = Teacher.load(self.work / "teacher", self.machine)
+        print(f"{'On dev, from bare words':<24}{'UPOS':>8}{'UAS':>8}{'LAS':>8}{'Words/s':>10}")
+        before = self._score("Plain model", lambda dev: plain.pipe(dev, retag=True))
+        precision = teacher.fastest_precision()
+        if self._score("Teacher", lambda dev: teacher.annotate(dev, precision)) <= before:
+            return "plain.model", (
+                "the plain model, as the teacher is no better on dev and so labelled nothing; try "
+                "more --epochs, or another --encoder in a new --work"
+            )
+        self._label(teacher)
+        student = self._train_student()
+        if student and self._score("Student", lambda dev: student.pipe(dev, retag=True)) >= before:
+            return "student.model", "the student"
+        return "plain.model", "the plain model, as no student was as good on dev; try more --text"
 
     def _train_student(self) -> Model | None:
         try:
@@ -57,26 +82,19 @@ class Distillation:
             say(f"the labels are of no use, as the teacher is poor or the text foreign: {error}")
             return None
 
-    def _check(self, files: list[Path], output: Path, force: bool) -> None:
+    def _check(self, files: list[Path], output: Path) -> None:
         size = sum(file.stat().st_size for file in files if file.is_file())
         if size == 0 and all(map(Path.is_file, files)):
             raise Error(f"{self.text[0]}: there is no text")
-        if output.exists() and any(map(output.samefile, [*files, *self.gold.files])):
-            raise Error(f"{output}: this is an input, and writing it would destroy it")
-        if output.exists() and output.stat().st_size > 0 and not force:
-            try:
-                arcmix.load(output)
-            except Error:
-                raise Error(f"{output}: this file is not a model; --force replaces it") from None
         require_room(output, 64 << 20)
+        _core.write_file(output, True, None, [], self.force, [*files, *self.gold.files])
         if not (self.work / "teacher" / SETTINGS).exists():
-            encoder = load_encoder(self.recipe.encoder)[0]
+            encoder = training.new_teacher(self.gold, self.recipe, self.machine).network.encoder
             for_teacher = training.bytes_needed(encoder, self.work / "teacher")
             require_room(self.work, for_teacher + _BYTES_PER_TEXT_BYTE * size)
 
     @contextlib.contextmanager
     def _claim_folder(self, files: list[Path]) -> Iterator[None]:
-        inputs = fingerprint(files, self.gold.as_text(), self.recipe, self.reader) + "\n"
         self.work.mkdir(mode=0o700, exist_ok=True)
         if not (self.work / _MARK).exists() and any(self.work.iterdir()):
             raise Error(f"{self.work}: this folder has other files; choose another for --work")
@@ -85,19 +103,44 @@ class Distillation:
                 fcntl.flock(mark, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise Error(f"{self.work}: another run is using this folder") from None
+            self.work.chmod(0o700)
             mark.seek(0)
-            if (found := mark.read()) not in ("", inputs) and (self.work / "text").exists():
-                raise Error(
-                    f"{self.work}: this is the work of a run with other data or options; choose "
-                    "another folder for --work"
-                )
-            if found != inputs:  # A run that never got as far as its text leaves little to lose.
-                for name in ("plain.model", "plain.model.checkpoint"):
-                    (self.work / name).unlink(missing_ok=True)
-                mark.truncate(0)
-                mark.write(inputs)
-                mark.flush()
+            inputs = self._clear_for_inputs(mark.read().split(), files)
+            mark.truncate(0)
+            print(*inputs, file=mark, flush=True)
             yield
+
+    def _clear_for_inputs(self, found: list[str], files: list[Path]) -> list[str]:
+        """Removes what was made from other inputs. The mark says what those are: a fingerprint of
+        the treebank, encoder and seed, and then the teacher's epochs."""
+        gold, teacher = self.gold.as_text(), self.work / "teacher"
+        basis, epochs = (
+            fingerprint([], gold, self.recipe.encoder, self.recipe.seed),
+            self.recipe.epochs,
+        )
+        # The mark of release 1.2.0 is one fingerprint of all the inputs.
+        if not found or (
+            found[1:] == [] and found[0] == fingerprint(files, gold, self.recipe, self.reader)
+        ):
+            found = [basis, str(epochs or 0)]
+        if found[0] != basis:
+            if teacher.exists() or training.checkpoint_of(teacher).exists():
+                raise Error(
+                    f"{self.work}: this is the work of a run with another treebank, --encoder or "
+                    "--seed; choose another folder for --work"
+                )
+            self._remove("plain.model", "plain.model.checkpoint", "text", "labelled", *_STUDENT)
+        elif epochs is None:
+            self.recipe = replace(self.recipe, epochs=int(found[1]) or None)
+        elif epochs != int(found[1]):
+            self._remove(*_STUDENT, "labelled", training.checkpoint_of(teacher).name, "teacher")
+        return [basis, str(self.recipe.epochs or 0)]
+
+    def _remove(self, *names: str) -> None:
+        for path in (self.work / name for name in names):
+            if path.is_dir():
+                shutil.rmtree(path)
+            path.unlink(missing_ok=True)
 
     def _train(self, name: str, also: Path | None) -> Model:
         path, checkpoint = self.work / name, self.work / f"{name}.checkpoint"
@@ -112,6 +155,7 @@ class Distillation:
                 raw_text=has_spacing,
                 tagger=True,
                 seed=self.recipe.seed,
+                threads=self.machine.threads,
                 checkpoint=checkpoint,
                 resume=True,
                 progress=also is not None,
@@ -119,42 +163,64 @@ class Distillation:
         checkpoint.unlink(missing_ok=True)
         return arcmix.load(path)
 
-    def _split_text(self, files: list[Path]) -> list[Path]:
-        folder, partial = self.work / "text", self.work / "text.partial"
-        if not folder.exists():
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir()
-            reader = replace(self.reader, model=str(self.work / "plain.model"))
-            sieve = Sieve(self.gold.dev)
-            sentences = sieve(chain.from_iterable(map(reader.sentences, files)))
-            for number, block in enumerate(in_blocks(sentences, _PART_WORDS), 1):
-                with replacing(partial / f"{number:06}.conllu.gz") as part:
-                    part.writelines(map(str, block))
-            if not sieve.counts["kept"]:
-                raise Error(f"{self.text[0]}: there is no text to label ({sieve})")
-            partial.rename(folder)
-            say(f"the text has {sieve}")
-        return sorted(folder.glob("*.conllu.gz"))
+    def _split_text(self, files: list[Path]) -> None:
+        """Parts that are there stay, so that their labels do too, and new sentences follow them."""
+        folder, partial, mark = (self.work / name for name in ("text", "text.partial", _TEXT_MARK))
+        inputs = fingerprint(files, self.reader) if all(map(Path.is_file, files)) else ""
+        if folder.exists() and mark.exists() and mark.read_text() == inputs != "":
+            return
+        self._remove(partial.name)
+        partial.mkdir()
+        is_labelled = any(self.work.glob("labelled/*.conllu.gz"))
+        earlier = self._parts() if is_labelled else []
+        is_found = {key_of(sentence): False for part in earlier for sentence in arcmix.stream(part)}
 
-    def _label(self, teacher: Teacher, parts: list[Path]) -> None:
+        def is_new(sentence: Sentence) -> bool:
+            if not earlier or (key := key_of(sentence)) not in is_found:
+                return True
+            is_found[key] = True
+            return False
+
+        reader, sieve = (
+            replace(self.reader, model=str(self.work / "plain.model")),
+            Sieve(self.gold.dev),
+        )
+        sentences = filter(is_new, sieve(chain.from_iterable(map(reader.sentences, files))))
+        for number, block in enumerate(in_blocks(sentences, _PART_WORDS), len(earlier) + 1):
+            _write(partial / f"{number:06}.conllu.gz", (str(s).encode() for s in block))
+        if not sieve.counts["kept"]:
+            raise Error(f"{self.text[0]}: there is no text to label ({sieve})")
+        if lacking := sum(not found for found in is_found.values()):
+            if not self.force:
+                raise Error(
+                    f"{self.work}: --text lacks {lacking} of the sentences that are labelled here; "
+                    "give the earlier text too, or let --force drop their labels"
+                )
+            self._remove(mark.name, *_STUDENT)
+            for part in [*self.work.glob("labelled/*.conllu.gz"), *earlier]:
+                _write(part, (str(s).encode() for s in arcmix.stream(part) if is_found[key_of(s)]))
+        if not earlier:
+            self._remove(mark.name, folder.name)
+        folder.mkdir(exist_ok=True)
+        for part in sorted(partial.glob("*.conllu.gz")):
+            self._remove(mark.name, *_STUDENT)
+            part.rename(folder / part.name)
+        self._remove(partial.name)
+        mark.write_text(inputs)
+        say(f"the text has {sieve}")
+
+    def _parts(self) -> list[Path]:
+        return sorted(self.work.glob("text/*.conllu.gz"))
+
+    def _label(self, teacher: Teacher) -> None:
         folder = self.work / "labelled"
         folder.mkdir(exist_ok=True)
-        wanted = [part for part in parts if not (folder / part.name).exists()]
+        wanted = [part for part in self._parts() if not (folder / part.name).exists()]
         start = time.monotonic()
         for number, part in enumerate(wanted, 1):
-            with replacing(folder / part.name) as output:
-                write_labelled(teacher, arcmix.stream(part), output, fingerprint([part]))
+            _write(folder / part.name, labelled(teacher, arcmix.stream(part), fingerprint([part])))
             left = (time.monotonic() - start) / number * (len(wanted) - number)
             say(f"labelled part {number} of {len(wanted)}, {duration(left)} left")
-
-    def _compare(self, plain: Model, teacher: Teacher, student: Model | None) -> bool:
-        """Prints the table, and says whether the student is at least as good as the plain model."""
-        print(f"{'On dev, from bare words':<24}{'UPOS':>8}{'UAS':>8}{'LAS':>8}{'Words/s':>10}")
-        before = self._score("Plain model", lambda dev: plain.pipe(dev, retag=True))
-        self._score("Teacher", lambda dev: teacher.annotate(dev, teacher.fastest_precision()))
-        if student is None:
-            return False
-        return self._score("Student", lambda dev: student.pipe(dev, retag=True)) >= before
 
     def _score(self, name: str, parse: Callable[[list[Sentence]], Iterable[Sentence]]) -> float:
         dev = list(map(copy.copy, self.gold.dev))

@@ -1,16 +1,14 @@
-"""Messages, and outputs that appear whole or not at all."""
+"""Messages, and what files hold."""
 
 import contextlib
-import gzip
 import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import IO
 
-from arcmix import Error, _core
+from arcmix import Error
 
 
 def say(line: str) -> None:
@@ -18,17 +16,14 @@ def say(line: str) -> None:
         print(line, file=sys.stderr, flush=True)
 
 
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
 def duration(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.0f} seconds"
     return f"{seconds / 60:.0f} minutes" if seconds < 6000 else f"{seconds / 3600:.1f} hours"
-
-
-def find_files(paths: list[Path]) -> list[Path]:
-    files, passed_over = _core.find_files(paths)
-    if passed_over:
-        say("passing over " + ", ".join(map(str, passed_over)))
-    return files
 
 
 def fingerprint(files: Iterable[Path], *settings: object) -> str:
@@ -50,32 +45,3 @@ def require_room(path: Path, size: int) -> None:
         raise Error(
             f"{path}: this needs about {size >> 20} MiB, and the disk has {free >> 20} free"
         )
-
-
-def open_text(path: Path, is_gzip: bool, mode: str) -> IO[str]:
-    if is_gzip:
-        return gzip.open(path, "wt" if mode == "w" else "rt", encoding="utf-8")
-    return path.open(mode, encoding="utf-8")
-
-
-@contextlib.contextmanager
-def replacing(path: Path, sources: Iterable[Path] = ()) -> Iterator[IO[str]]:
-    """The file is open to no more people than its sources, or the one that it replaces."""
-    if path.exists() and not path.is_file():  # A device or a pipe.
-        with path.open("w", encoding="utf-8") as device:
-            yield device
-        return
-    path = path.resolve()
-    mode = 0o666
-    for other in filter(Path.is_file, [path, *sources]):
-        mode &= other.stat().st_mode | 0o600
-    # The name is always the same, so that the next run clears up after a killed one.
-    partial = path.with_name(f".{path.name}.partial")
-    partial.unlink(missing_ok=True)
-    partial.touch(mode)
-    try:
-        with open_text(partial, path.suffix.lower() == ".gz", "w") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -27,17 +27,19 @@ class Window:
 
 
 class Splitter:
-    def __init__(self, tokenizer: Any, config: Any) -> None:
-        self._tokenizer = tokenizer
+    def __init__(self, tokenizer: Any, config: Any, word_prefix: str) -> None:
+        self._tokenizer, self._word_prefix = tokenizer, word_prefix
         marks: list[int] = tokenizer("")["input_ids"]
         self._opening, self._closing = marks[:-1], marks[-1:]
-        # RoBERTa's positions start at 2.
+        # RoBERTa's positions start at 2. XLNet has no limit, and gives -1.
         positions = getattr(config, "max_position_embeddings", _MOST_PIECES)
-        self._room = min(positions - len(marks) - 2, _MOST_PIECES)
+        self._room = (
+            min(positions - len(marks) - 2, _MOST_PIECES) if positions > 0 else _MOST_PIECES
+        )
 
     def windows(self, sentence: Sentence) -> Iterator[Window]:
         encoded = self._tokenizer(
-            [word.form for word in sentence],
+            [self._word_prefix + word.form for word in sentence],
             is_split_into_words=True,
             add_special_tokens=False,
             split_special_tokens=True,
@@ -70,6 +72,16 @@ class Splitter:
             padded(firsts, 0, device),
             padded([[1] * len(row) for row in firsts], 0, device).bool(),
         )
+
+
+def word_prefix_for(tokenizer: Any) -> str:
+    """A space, if a word gets the pieces that it has in running text only after one, as with
+    ModernBERT."""
+
+    def pieces(*words: str) -> Any:
+        return tokenizer(list(words), is_split_into_words=True)["input_ids"]
+
+    return " " if pieces("in", "it") != pieces("in it") == pieces("in", " it") else ""
 
 
 def padded(rows: list[list[int]], fill: int, device: Any) -> torch.Tensor:

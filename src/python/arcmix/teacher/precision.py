@@ -1,15 +1,17 @@
-"""Cheaper arithmetic, where the machine has it."""
+"""Where the teacher runs, and cheaper arithmetic if the machine has it."""
 
 import contextlib
 import functools
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+from arcmix import Error, _core
+from arcmix.teacher.files import first_line
 
 _ZERO = 128  # The unsigned byte that stands for an input of 0.
 _ZERO_AND_A_HALF = torch.tensor(_ZERO + 0.5)  # With it, dropping the fraction rounds.
@@ -17,8 +19,26 @@ _ROW_BLOCK = 8  # oneDNN keeps some memory for each number of rows that it has s
 _LARGEST_WEIGHT = 63  # AVX2 adds two products in 16 bits, which larger ones could overflow.
 
 
-def autocast(precision: str) -> Any:
-    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=precision == "bfloat16")
+@dataclass(frozen=True)
+class Machine:
+    device: Any
+    precision: str | None  # None leaves it to what is fast and loses little.
+    threads: int | None
+
+
+def choose_machine(device: str | None, precision: str | None, threads: int | None) -> Machine:
+    """It also sets PyTorch's threads, whose default takes no heed of a container's quota."""
+    torch.set_num_threads(threads or min(torch.get_num_threads(), _core.usable_cores()))
+    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise Error(f"--device {device}: PyTorch cannot use it: {first_line(error)}") from None
+    return Machine(torch.device(device), precision, threads)
+
+
+def autocast(device: Any, precision: str) -> Any:
+    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16")
 
 
 class _Int8Linear(nn.Module):
@@ -85,7 +105,8 @@ class Predicting:
     def __call__(self) -> Iterator[None]:
         """The module cannot learn until it ends."""
         module = self._module
-        with torch.inference_mode(), autocast(self._precision), contextlib.ExitStack() as undo:
+        casting = autocast(next(module.parameters()).device, self._precision)
+        with torch.inference_mode(), casting, contextlib.ExitStack() as undo:
             for name, stand_in in self._stand_ins.items():
                 undo.callback(module.set_submodule, name, module.get_submodule(name))
                 module.set_submodule(name, stand_in)
@@ -93,10 +114,11 @@ class Predicting:
 
 
 @functools.cache
-def faster_precisions() -> list[str]:
+def faster_precisions(device: Any) -> list[str]:
     """Those that clearly beat float32 on this machine, fastest first."""
-    if DEVICE.type == "cuda":
-        return ["bfloat16"] if torch.cuda.is_bf16_supported(including_emulation=False) else []
+    if device.type != "cpu":
+        is_native = device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        return ["bfloat16"] if is_native else []
     seconds = {}
     layer = nn.Sequential(nn.Linear(768, 3072))
     work = functools.partial(layer, torch.ones(300, 768))

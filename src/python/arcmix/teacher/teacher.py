@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import shutil
 from collections.abc import Iterable, Iterator
@@ -15,18 +16,17 @@ import torch
 import transformers
 
 from arcmix import Error, Sentence, _core
+from arcmix.teacher.encoder import load_pretrained, load_tokenizer
 from arcmix.teacher.network import Network
 from arcmix.teacher.pieces import Splitter, Window, group_by_size, padded
-from arcmix.teacher.precision import DEVICE, Predicting, faster_precisions
+from arcmix.teacher.precision import Machine, Predicting, faster_precisions
 
 SETTINGS = "teacher.json"
 WEIGHTS = "model.safetensors"
-_VERSION = 1
+_VERSION = 2
 _SORTED_WORDS = 20_000  # So many are read ahead, to batch them by length.
-_BATCH_PIECES = 300 if DEVICE.type == "cpu" else 4000  # On a CPU, a batch stays in the cache.
-
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
+_BATCH_PIECES = 4000
+_BATCH_PIECES_ON_CPU = 300  # Such a batch stays in the cache.
 
 
 @dataclass
@@ -35,38 +35,24 @@ class Settings:
     classes: dict[str, list[str]]
     root_labels: list[str]
     other_labels: list[str]
+    word_prefix: str = ""
     dev_las: float = 0
     precisions: list[str] = field(default_factory=list)  # Those that lose next to nothing.
     version: int = _VERSION
 
 
-def load_pretrained(kind: str, name: str, **options: object) -> Any:
-    """`kind` is `Config`, `Tokenizer` or `Model`. No code of the model's own is run."""
-    try:
-        loader = getattr(transformers, f"Auto{kind}")
-        return loader.from_pretrained(name, trust_remote_code=False, **options)
-    except Exception as error:  # The hub's client has many kinds of its own.
-        cause = str(error).strip().partition("\n")[0]
-        raise Error(f"{name}: cannot load this encoder: {cause}") from None
-
-
-def load_encoder(name: str) -> tuple[Any, Any]:
-    """With its tokenizer."""
-    if load_pretrained("Config", name).is_encoder_decoder:
-        raise Error(f"{name}: this model has a decoder too; choose one like BERT or RoBERTa")
-    tokenizer = load_pretrained("Tokenizer", name, add_prefix_space=True)
-    return load_pretrained("Model", name, use_safetensors=True, dtype=torch.float32), tokenizer
-
-
 class Teacher:
-    def __init__(self, encoder: Any, tokenizer: Any, settings: Settings) -> None:
-        self.network = Network(encoder, settings.classes).to(DEVICE)
+    def __init__(self, encoder: Any, tokenizer: Any, settings: Settings, machine: Machine) -> None:
+        self.device = machine.device
+        self.network = Network(encoder, settings.classes).to(self.device)
         self.tokenizer = tokenizer
-        self.splitter = Splitter(tokenizer, encoder.config)
+        self.splitter = Splitter(tokenizer, encoder.config, settings.word_prefix)
         self.settings = settings
+        self._asked = machine.precision
+        self._runs_in = {"float32": True}
 
     @staticmethod
-    def load(folder: Path) -> Teacher:
+    def load(folder: Path, machine: Machine) -> Teacher:
         try:
             stored = json.loads((folder / SETTINGS).read_text(encoding="utf-8"))
             if stored["version"] > _VERSION:
@@ -75,9 +61,7 @@ class Teacher:
             encoder = transformers.AutoModel.from_config(
                 config, trust_remote_code=False, dtype=torch.float32
             )
-            teacher = Teacher(
-                encoder, load_pretrained("Tokenizer", str(folder)), Settings(**stored)
-            )
+            teacher = Teacher(encoder, load_tokenizer(str(folder)), Settings(**stored), machine)
             safetensors.torch.load_model(teacher.network, folder / WEIGHTS)
         except (
             OSError,
@@ -88,13 +72,16 @@ class Teacher:
             safetensors.SafetensorError,
         ) as error:
             raise Error(f"{folder}: cannot load this as a teacher: {error}") from None
+        teacher.fastest_precision()
         return teacher
 
-    def save(self, folder: Path) -> None:
-        """It replaces the folder, which `require_replaceable` must have allowed."""
+    def save(self, folder: Path, sources: list[Path]) -> None:
+        """It replaces the folder, which `require_replaceable` must have allowed. Its files are
+        open only to those who can read `sources`."""
         folder = folder.resolve()
         partial = folder.with_name(f".{folder.name}.partial")
         shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir(mode=0o700)
         try:
             self.network.encoder.config.save_pretrained(partial)
             self.tokenizer.save_pretrained(partial)
@@ -106,23 +93,41 @@ class Teacher:
             folder.mkdir(exist_ok=True)
             (folder / SETTINGS).unlink(missing_ok=True)
             for file in sorted(partial.iterdir(), key=lambda path: path.name == SETTINGS):
-                file.replace(folder / file.name)
+                with file.open("rb") as saved:
+                    pieces = iter(functools.partial(saved.read, 1 << 20), b"")
+                    _core.write_file(folder / file.name, True, pieces, sources, True, [])
         except safetensors.SafetensorError as error:
             raise Error(f"{folder}: cannot write the teacher: {error}") from None
         finally:
             shutil.rmtree(partial, ignore_errors=True)
 
+    def faster_precisions(self) -> list[str]:
+        """Those that beat float32 here and that this encoder can run in, fastest first."""
+        return list(filter(self._can_run_in, faster_precisions(self.device)))
+
     def fastest_precision(self) -> str:
-        return next((p for p in faster_precisions() if p in self.settings.precisions), "float32")
+        """For labelling: the one that was asked for, or else one that loses next to nothing."""
+        if self._asked is None:
+            fit = (name for name in self.faster_precisions() if name in self.settings.precisions)
+            return next(fit, "float32")
+        if not self._can_run_in(self._asked):
+            raise Error(f"--precision {self._asked}: this encoder cannot run so on {self.device}")
+        return self._asked
+
+    def learning_precision(self) -> str:
+        """Nothing learns in int8."""
+        wanted = [self.fastest_precision()] if self._asked else self.faster_precisions()
+        return "bfloat16" if "bfloat16" in wanted else "float32"
 
     def annotate(self, sentences: Iterable[Sentence], precision: str) -> Iterator[Sentence]:
         """Replaces the tags and trees of the sentences, and yields them in order."""
         self.network.eval()
         predicting = Predicting(self.network.encoder, precision, self._try_out)
+        pieces = _BATCH_PIECES_ON_CPU if self.device.type == "cpu" else _BATCH_PIECES
         for block in in_blocks(sentences, _SORTED_WORDS):
             windows = [window for sentence in block for window in self.splitter.windows(sentence)]
             with predicting():
-                for group in group_by_size(windows, _BATCH_PIECES):
+                for group in group_by_size(windows, pieces):
                     self._annotate(group)
             for sentence in block:
                 # The root of each later window of a long sentence goes under the first one.
@@ -131,15 +136,26 @@ class Teacher:
                     word.head = first.id
             yield from block
 
-    def _try_out(self) -> None:
+    def _can_run_in(self, precision: str) -> bool:
+        """DeBERTa overflows in bfloat16, and int8 needs a CPU."""
+        if precision not in self._runs_in:
+            self.network.eval()
+            try:
+                with Predicting(self.network.encoder, precision, self._try_out)():
+                    self._runs_in[precision] = bool(self._try_out().isfinite().all())
+            except (RuntimeError, AttributeError):
+                self._runs_in[precision] = False
+        return self._runs_in[precision]
+
+    def _try_out(self) -> Any:
         """The encoder's huge values are in the same places whatever it reads."""
         text = "It is 9 o'clock , and ( as Ann said ) we do n't know why they left . " * 2
         windows = list(self.splitter.windows(Sentence(text.split())))
-        self.network(self.splitter.batch(windows, DEVICE))
+        return self.network(self.splitter.batch(windows, self.device))
 
     def _annotate(self, windows: list[Window]) -> None:
         network = self.network
-        batch = self.splitter.batch(windows, DEVICE)
+        batch = self.splitter.batch(windows, self.device)
         vectors = network(batch)
         trees = [
             _core.best_tree(scores[:words, : words + 1].numpy().tobytes(), words)
@@ -149,9 +165,9 @@ class Teacher:
                 strict=True,
             )
         ]
-        heads = padded(trees, 0, DEVICE)
+        heads = padded(trees, 0, self.device)
         scores = network.class_scores(vectors, heads)
-        is_root = (heads == 0) & padded([[w.start == 0] for w in windows], 0, DEVICE)
+        is_root = (heads == 0) & padded([[w.start == 0] for w in windows], 0, self.device)
         allowed = self._allowed_labels()[is_root.long()]
         scores["label"] = scores["label"].masked_fill(~allowed, -torch.inf)
         best = {column: values.argmax(-1).tolist() for column, values in scores.items()}
@@ -167,7 +183,9 @@ class Teacher:
         """A row for other words, and one for the root."""
         places = (self.settings.other_labels, self.settings.root_labels)
         labels = self.settings.classes["label"]
-        return torch.tensor([[label in own for label in labels] for own in places], device=DEVICE)
+        return torch.tensor(
+            [[label in own for label in labels] for own in places], device=self.device
+        )
 
 
 def require_replaceable(folder: Path) -> None:

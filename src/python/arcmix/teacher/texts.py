@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import arcmix
-from arcmix import Sentence
+from arcmix import Sentence, _core
 from arcmix.__main__ import PROGRAM
 
 
@@ -22,6 +22,9 @@ class TextReader:
     format: str | None = None
     text_field: str | None = None
 
+    def find_files(self, paths: list[Path]) -> list[Path]:
+        return _core.find_files(paths, self.format or "")
+
     def sentences(self, path: Path) -> Iterator[Sentence]:
         if self.model is None:
             yield from self._rows(path)
@@ -30,8 +33,9 @@ class TextReader:
         command += ["--format", self.format] if self.format else []
         command += ["--text-field", self.text_field] if self.text_field else []
         environment = {**os.environ, "ARCMIX_ALONE": "1"}
+        # The path may name a pipe that this process inherited.
         with subprocess.Popen(
-            [*command, "--", path], stdout=subprocess.PIPE, env=environment
+            [*command, "--", path], stdout=subprocess.PIPE, env=environment, close_fds=False
         ) as program:
             assert program.stdout is not None
             yield from arcmix.stream(f"/dev/fd/{program.stdout.fileno()}")
@@ -48,6 +52,11 @@ class TextReader:
 def letters_of(sentence: Sentence) -> str:
     """The same for any way of splitting the text into words."""
     return "".join(word.form for word in sentence)
+
+
+def key_of(sentence: Sentence) -> int:
+    digest = hashlib.blake2b(letters_of(sentence).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little")
 
 
 def _runs_in(letters: str) -> Iterator[str]:
@@ -81,11 +90,10 @@ class Sieve:
         return (text + held_out).format_map(self.counts)
 
     def _judge(self, sentence: Sentence) -> str:
-        letters = letters_of(sentence)
         # The text may be cut into other sentences than the dev data is.
-        if self._held_out and not self._held_out.isdisjoint(_runs_in(letters)):
+        if self._held_out and not self._held_out.isdisjoint(_runs_in(letters_of(sentence))):
             return "dev"
-        key = int.from_bytes(hashlib.blake2b(letters.encode(), digest_size=8).digest(), "little")
+        key = key_of(sentence)
         with_letters = sum(any(map(str.isalpha, word.form)) for word in sentence)
         if 4 * with_letters < len(sentence) or any("\ufffd" in word.form for word in sentence):
             return "junk"

@@ -13,7 +13,7 @@ from torch.nn.functional import cross_entropy, nll_loss
 from arcmix import Error, Sentence, Word
 from arcmix.teacher.files import duration, say
 from arcmix.teacher.pieces import Window, group_by_size, padded
-from arcmix.teacher.precision import DEVICE, autocast, faster_precisions
+from arcmix.teacher.precision import autocast
 from arcmix.teacher.teacher import Teacher
 
 _UNKNOWN = -100  # What PyTorch's losses pass over.
@@ -31,7 +31,7 @@ class Trainer:
             for column, values in teacher.settings.classes.items()
         }
         self._windows = [w for sentence in sentences for w in teacher.splitter.windows(sentence)]
-        self.precision = "bfloat16" if "bfloat16" in faster_precisions() else "float32"
+        self._device, self.precision = teacher.device, teacher.learning_precision()
         self.epochs_done = 0
         self.best_las = -1.0
         self._best: dict[str, Tensor] = {}
@@ -58,7 +58,7 @@ class Trainer:
         per_epoch = (time.monotonic() - start) / len(sample) * len(groups) * (1.1 + dev_share / 3)
         epochs = self._epochs - self.epochs_done
         say(
-            f"training {encoder} up to epoch {self._epochs} on the {DEVICE.type} in "
+            f"training {encoder} up to epoch {self._epochs} on the {self._device.type} in "
             f"{self.precision}, which will take about {duration(per_epoch * epochs)}"
         )
 
@@ -126,16 +126,16 @@ class Trainer:
             self._best[name] = stored.get_tensor(f"best {name}").clone()
             if f"step {name}" in parts:  # A layer that nothing reads has no state.
                 self._optimiser.state[weights] = {
-                    part: stored.get_tensor(f"{part} {name}").to(DEVICE, copy=True)
+                    part: stored.get_tensor(f"{part} {name}").to(self._device, copy=True)
                     for part in _ADAM_STATE
                 }
         say(f"the teacher carries on after epoch {self.epochs_done}")
 
     def _loss(self, windows: list[Window]) -> Any:
         network = self._teacher.network
-        batch = self._teacher.splitter.batch(windows, DEVICE)
-        heads = padded([_heads_within(window) for window in windows], _UNKNOWN, DEVICE)
-        with autocast(self.precision):
+        batch = self._teacher.splitter.batch(windows, self._device)
+        heads = padded([_heads_within(window) for window in windows], _UNKNOWN, self._device)
+        with autocast(self._device, self.precision):
             vectors = network(batch)
             head_scores = network.head_scores(vectors, batch.is_word)
             class_scores = network.class_scores(vectors, heads.clamp(min=0))
@@ -145,7 +145,7 @@ class Trainer:
             rows = [
                 [numbers.get(str(getattr(w, column)), _UNKNOWN) for w in _words(x)] for x in windows
             ]
-            wanted = padded(rows, _UNKNOWN, DEVICE)
+            wanted = padded(rows, _UNKNOWN, self._device)
             if column == "label":
                 wanted[heads == _UNKNOWN] = _UNKNOWN
             loss += cross_entropy(scores.float().flatten(0, 1), wanted.flatten(), reduction="sum")

@@ -13,10 +13,13 @@ import torch
 
 import arcmix
 from arcmix import Error, Sentence, _core
+from arcmix._sentence import to_records
+from arcmix.teacher.encoder import load_encoder
 from arcmix.teacher.files import duration, fingerprint, require_room, say
 from arcmix.teacher.network import TAG_COLUMNS
-from arcmix.teacher.precision import faster_precisions
-from arcmix.teacher.teacher import Settings, Teacher, load_encoder, require_replaceable
+from arcmix.teacher.pieces import word_prefix_for
+from arcmix.teacher.precision import Machine
+from arcmix.teacher.teacher import Settings, Teacher, require_replaceable
 from arcmix.teacher.texts import letters_of
 from arcmix.teacher.trainer import Trainer
 
@@ -41,7 +44,10 @@ class Gold:
     def read(train_paths: list[Path], dev_paths: list[Path]) -> Gold:
         train_paths, dev_beside = _core.find_parts(train_paths, False)
         dev_paths = _core.find_parts(dev_paths, True)[0] or dev_beside
-        train, dev = _read_trees(train_paths), _read_trees(dev_paths)
+        train, dev = (
+            _read_trees(train_paths, False),
+            _read_trees(dev_paths, True) if dev_paths else [],
+        )
         if not dev:
             say("there is no --dev, so every twentieth sentence of --train is held out")
             dev = train[::20]
@@ -50,27 +56,24 @@ class Gold:
         train = [sentence for sentence in train if letters_of(sentence) not in held_out]
         if not train:
             raise Error(f"{train_paths[0]}: there are no sentences but those of the dev data")
-        return Gold(train, dev, [*train_paths, *dev_paths])
+        return Gold(train, dev, _core.find_files([*train_paths, *dev_paths], "conllu"))
 
     def as_text(self) -> list[list[str]]:
         return [list(map(str, part)) for part in (self.train, self.dev)]
 
 
-def _read_trees(paths: list[Path]) -> list[Sentence]:
-    sentences = []
-    for path in paths:
-        for number, sentence in enumerate(arcmix.stream(path), 1):
-            if any(word.head is None for word in sentence):
-                raise Error(
-                    f"{path}: sentence {number} lacks heads, and a teacher needs whole trees"
-                )
-            sentences.append(sentence)
-    if paths and not sentences:
-        raise Error(f"{paths[0]}: there are no sentences")
+def _read_trees(paths: list[Path], is_dev: bool) -> list[Sentence]:
+    """It refuses what `arcmix train` does."""
+    can_read_twice = all(path.is_file() or path.is_dir() for path in paths)
+    if can_read_twice:
+        _core.check_treebank(paths, is_dev)
+    sentences = [sentence for path in paths for sentence in arcmix.stream(path)]
+    if not can_read_twice:
+        _core.check_treebank(to_records(sentences), is_dev)
     return sentences
 
 
-def _checkpoint_of(folder: Path) -> Path:
+def checkpoint_of(folder: Path) -> Path:
     return folder.resolve().with_name(f".{folder.resolve().name}.checkpoint")
 
 
@@ -79,21 +82,29 @@ def bytes_needed(encoder: Any, folder: Path) -> int:
     what a stopped run has taken already."""
     weights: int = encoder.num_parameters()
     frozen: int = encoder.get_input_embeddings().weight.numel()
-    taken = sum(file.stat().st_size for file in _checkpoint_of(folder).glob("*"))
+    taken = sum(file.stat().st_size for file in checkpoint_of(folder).glob("*"))
     return 4 * (weights + 2 * 4 * (weights - frozen)) - taken
 
 
-def train(gold: Gold, recipe: Recipe, folder: Path) -> None:
-    require_replaceable(folder)
+def new_teacher(gold: Gold, recipe: Recipe, machine: Machine) -> Teacher:
     torch.manual_seed(recipe.seed)
-    teacher = Teacher(*load_encoder(recipe.encoder), _settings_for(gold.train, recipe.encoder))
+    encoder, tokenizer = load_encoder(recipe.encoder)
+    settings = _settings_for(gold.train, recipe.encoder, word_prefix_for(tokenizer))
+    teacher = Teacher(encoder, tokenizer, settings, machine)
+    teacher.fastest_precision()
+    return teacher
+
+
+def train(gold: Gold, recipe: Recipe, machine: Machine, folder: Path) -> None:
+    require_replaceable(folder)
+    teacher = new_teacher(gold, recipe, machine)
     require_room(folder, bytes_needed(teacher.network.encoder, folder))
     words = sum(map(len, gold.train))
     # Four for 200,000 words, and eight for a tenth of that.
     epochs = recipe.epochs or min(max(round(4 * (200_000 / words) ** 0.3), 2), 30)
     dev = gold.dev[:: sum(map(len, gold.dev)) // _DEV_SAMPLE_WORDS + 1]
     trainer = Trainer(teacher, gold.train, epochs, recipe.seed)
-    checkpoint, local = _checkpoint_of(folder), sorted(Path(recipe.encoder).glob("*"))
+    checkpoint, local = checkpoint_of(folder), sorted(Path(recipe.encoder).glob("*"))
     inputs = fingerprint(
         local, gold.as_text(), "" if local else recipe.encoder, epochs, recipe.seed
     )
@@ -111,12 +122,12 @@ def train(gold: Gold, recipe: Recipe, folder: Path) -> None:
 
     exact = trainer.best_las if trainer.precision == "float32" else score(teacher, dev, "float32")
     teacher.settings.dev_las = round(exact, 2)
-    for precision in faster_precisions():
+    for precision in teacher.faster_precisions():
         loss = exact - score(teacher, dev, precision)
         say(f"{precision} is faster here, and changes dev LAS by {-loss:+.2f}")
         if loss < _MOST_LOSS:
             teacher.settings.precisions.append(precision)
-    teacher.save(folder)
+    teacher.save(folder, gold.files)
     shutil.rmtree(checkpoint)
     say(f"wrote {folder}, with dev LAS {exact:.2f}")
 
@@ -130,7 +141,7 @@ def attachment_score(scores: arcmix.Scores) -> float:
     return scores.las if scores.las is not None else scores.uas or 0
 
 
-def _settings_for(sentences: list[Sentence], encoder: str) -> Settings:
+def _settings_for(sentences: list[Sentence], encoder: str, word_prefix: str) -> Settings:
     words = [word for sentence in sentences for word in sentence]
     classes = {"label": sorted({word.label for word in words})}
     for column in TAG_COLUMNS:
@@ -139,4 +150,4 @@ def _settings_for(sentences: list[Sentence], encoder: str) -> Settings:
             classes[column] = sorted(values if column == "feats" else values - {""})
     on_root = {word.label for word in words if word.head == 0}
     on_others = {word.label for word in words if word.head} - {"root", "ROOT"}
-    return Settings(encoder, classes, sorted(on_root), sorted(on_others or on_root))
+    return Settings(encoder, classes, sorted(on_root), sorted(on_others or on_root), word_prefix)
