@@ -2,7 +2,7 @@
 
 #include "eval/aligned_reader.h"
 #include "eval/bootstrap.h"
-#include "eval/breakdown.h"
+#include "eval/tally.h"
 
 namespace arcmix {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "api/training.h"
-#include "io/files/catalogue.h"
 
 namespace arcmix {
 
@@ -19,13 +18,6 @@ struct CachedModel {
 /// Downloads the treebank and trains a raw-text model, unless the cache has it. docs/models.md
 /// gives the cache's layout.
 CachedModel get_model(const GetRequest& request, const TrainingListener& listener);
-
-/// Saves a treebank in `folder` as `train.conllu`, and `dev.conllu`, `test.conllu` and
-/// `LICENSE.txt` if it has them. `source` is a mirror's URL or folder, or empty for UD's own. No
-/// file appears unless all the words that the catalogue counts have come. Only with `force` does it
-/// replace a file that differs, or remove a part that this treebank lacks.
-void download_treebank(const CatalogueEntry& treebank, const std::string& source,
-                       const std::string& folder, bool force, const TrainingListener& listener);
 
 /// Only saves the treebank, and returns its licence and whom to credit.
 std::string get_treebank(const GetRequest& request, const std::string& folder,

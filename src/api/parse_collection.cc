@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "cluster/copies.h"
 #include "cluster/lone_process.h"
-#include "io/files/done_list.h"
+#include "io/files/collection.h"
 #include "io/text/conllu_of_text.h"
 #include "learn/observer.h"
 

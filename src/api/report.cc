@@ -2,7 +2,6 @@
 #include "api/tools.h"
 #include "io/files/output.h"
 #include "model/model_file.h"
-#include "report/learning_curves.h"
 
 namespace arcmix {
 namespace {

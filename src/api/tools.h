@@ -1,7 +1,6 @@
 #pragma once
 
 #include "api/arguments.h"
-#include "eval/breakdown.h"
 #include "io/files/input_files.h"
 #include "io/files/treebank_parts.h"
 #include "io/tables/reader.h"

@@ -2,7 +2,7 @@
 
 #include "api/training.h"
 #include "api/treebank_text.h"
-#include "cluster/binding.h"
+#include "cluster/copies.h"
 #include "cluster/lone_process.h"
 #include "train/run/epoch_log.h"
 

@@ -1,14 +1,27 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/audience.h"
 #include "base/file.h"
-#include "base/removed_on_signal.h"
 
 namespace arcmix {
+
+/// While it lives, a signal that ends the process removes the file at `path` first. Signals that
+/// the program handles or ignores are left to it.
+class RemovedOnSignal {
+ public:
+  explicit RemovedOnSignal(const std::string& path);
+  ~RemovedOnSignal();
+  RemovedOnSignal(const RemovedOnSignal&) = delete;
+  RemovedOnSignal& operator=(const RemovedOnSignal&) = delete;
+
+ private:
+  std::optional<size_t> slot_;
+};
 
 /// Replaces a file whole or not at all. Bytes go to a file that has no name until `commit`, so a
 /// killed run leaves nothing. Where the file system cannot do that, as on NFS, they go to

@@ -4,8 +4,8 @@
 #include <csignal>
 
 #include "api/tools.h"
-#include "cli/job.h"
-#include "cluster/binding.h"
+#include "cli/command.h"
+#include "cluster/copies.h"
 
 namespace arcmix {
 namespace {

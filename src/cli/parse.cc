@@ -3,7 +3,7 @@
 #include "api/parse.h"
 #include "api/get.h"
 #include "base/thread_pool.h"
-#include "cli/job.h"
+#include "cli/command.h"
 #include "cluster/launch.h"
 
 namespace arcmix {

@@ -3,7 +3,7 @@
 
 #include "api/tools.h"
 #include "api/training.h"
-#include "cli/job.h"
+#include "cli/command.h"
 #include "cluster/launch.h"
 
 namespace arcmix {

@@ -1,7 +1,9 @@
-// What a launcher's variables say about the copies of a program that it started. It needs no MPI.
+// The copies of a program that a launcher started, and their cores. It needs no MPI.
 #pragma once
 
+#include <sched.h>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,5 +32,19 @@ bool all_copies_have(const std::vector<std::string>& arguments);
 
 /// Throws, saying that `harm` would come of the copies, and how to give each its own work.
 [[noreturn]] void refuse_copies(const Copies& copies, std::string_view harm);
+
+/// Unless it is told otherwise, mpirun binds one or two ranks to a core each, and a node's only
+/// rank to a socket. While this lives, the calling thread and those that it starts have the cores
+/// of mpirun itself instead. A binding that the user asked for stays.
+class UnboundThread {
+ public:
+  UnboundThread();
+  ~UnboundThread();
+  UnboundThread(const UnboundThread&) = delete;
+  UnboundThread& operator=(const UnboundThread&) = delete;
+
+ private:
+  std::optional<cpu_set_t> earlier_;
+};
 
 }  // namespace arcmix

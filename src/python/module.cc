@@ -23,7 +23,6 @@
 #include "base/resources.h"
 #include "base/stopwatch.h"
 #include "base/unicode.h"
-#include "cluster/binding.h"
 #include "cluster/copies.h"
 #include "python/gil.h"
 #include "python/objects.h"

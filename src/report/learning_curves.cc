@@ -1,4 +1,4 @@
-#include "report/learning_curves.h"
+#include "report/report.h"
 
 #include <nlohmann/json.hpp>
 
@@ -10,7 +10,6 @@
 #include "base/unicode.h"
 #include "io/files/columns.h"
 #include "io/files/line_reader.h"
-#include "io/files/output.h"
 #include "report/html.h"
 
 namespace arcmix {

@@ -1,13 +1,35 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "eval/aligned_reader.h"
-#include "io/files/output.h"
-#include "report/confidence_table.h"
-#include "report/gallery.h"
+#include "report/exhibit.h"
 
 namespace arcmix {
+
+/// HTML with charts for each stage in the logs: accuracy, time and memory by epoch, with the runs
+/// side by side.
+std::string draw_learning_curves(const std::vector<std::string>& log_paths);
+
+/// The words in ten bands by the chance of their head and, with gold, how many in each were right.
+class ConfidenceTable {
+ public:
+  void add(const Exhibit& exhibit);
+  bool empty() const { return words_ == 0; }
+  std::string html() const;
+
+ private:
+  struct Band {
+    uint64_t words = 0;
+    uint64_t probabilities = 0;
+    uint64_t right = 0;
+  };
+
+  std::array<Band, 10> bands_;
+  uint64_t words_ = 0;
+  bool has_gold_ = false;
+};
 
 struct ReportOptions {
   size_t trees;

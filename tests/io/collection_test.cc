@@ -1,4 +1,4 @@
-#include "io/files/done_list.h"
+#include "io/files/collection.h"
 #include "support/files.h"
 
 namespace arcmix {
