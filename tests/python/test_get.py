@@ -23,13 +23,16 @@ class Handler(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
         fault, _, self.path = self.path[1:].partition("/")
         self.server.requests += 1
-        if fault == "sound" or (fault in ("429", "503", "cut") and self.server.requests > 1):
+        is_passing = fault in ("429", "503", "cut", "garbled")
+        if fault == "sound" or (is_passing and self.server.requests > 1):
             return super().do_GET()
         text = (SAMPLE / "train.conllu").read_bytes()
         statuses = {"down": 500, "closed": 503, "moved": 302}
         self.send_response(int(fault) if fault.isdecimal() else statuses.get(fault, 200))
         if fault == "cut":
             self.send_header("Content-Length", str(len(text)))
+        elif fault == "garbled":
+            self.send_header("Content-Encoding", "gzip")
         elif fault == "moved":
             self.send_header("Location", f"{self.server.elsewhere}/{self.path}")
         elif fault != "503":
@@ -132,7 +135,7 @@ def test_a_full_disk_is_reported(mirror, cache):
     assert not list(cache.glob("*.model"))
 
 
-@pytest.mark.parametrize(("fault", "wait"), [("429", 2), ("503", 1), ("cut", 1)])
+@pytest.mark.parametrize(("fault", "wait"), [("429", 2), ("503", 1), ("cut", 1), ("garbled", 1)])
 def test_a_passing_fault_is_waited_out(url, mirror, fault, wait):
     result = run("get", "sq", "--from", f"{url}/{fault}", "--data", "sq")
     assert f"trying again in {wait}s" in result.stderr.decode()

@@ -53,8 +53,9 @@ int on_waiting(void* receiver, curl_off_t /*to_get*/, curl_off_t /*got*/, curl_o
 }
 
 struct Reply {
-  bool may_pass() const {
-    return status == 408 || status == 429 || status >= 500 || result == CURLE_PARTIAL_FILE ||
+  /// Of a request that failed. With status 200, the file broke off or stalled on its way.
+  bool is_worth_retrying() const {
+    return status == 200 || status == 408 || status == 429 || status >= 500 ||
            result == CURLE_RECV_ERROR || result == CURLE_GOT_NOTHING ||
            result == CURLE_HTTP2_STREAM;
   }
@@ -131,7 +132,7 @@ bool download_url(std::string url, const File& output, const Warn& note, const P
     }
     const curl_off_t seconds = reply.retry_after > 0 ? reply.retry_after : 1 << retries;
     if (reply.retry_after > 0) reply.cause += fmt::format(", and asks to wait {}s", seconds);
-    if (!reply.may_pass() || ++retries > kMostRetries || seconds > kLongestWaitSeconds) {
+    if (!reply.is_worth_retrying() || ++retries > kMostRetries || seconds > kLongestWaitSeconds) {
       fail("{}: cannot download: {}; try again, or give a mirror with ⟦--from⟧", shown,
            reply.cause);
     }
