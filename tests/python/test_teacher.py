@@ -233,6 +233,19 @@ def test_outputs_are_as_private_as_their_data(encoder):
         assert path.stat().st_mode & 0o077 == 0
 
 
+def test_a_teacher_is_as_private_as_its_encoder(encoder):
+    shutil.copytree(encoder, "own")
+    gold = shutil.copy(SAMPLE / "train.conllu", ".")
+    for path in [Path(gold), *Path("own").iterdir()]:
+        path.chmod(0o644)
+    command = ["train", "--train", gold, "--encoder", "own", "--epochs", 1, "--teacher"]
+    for name, mode in [("open", 0o755), ("closed", 0o700)]:
+        Path("own").chmod(mode)
+        assert teach(*command, name) == 0
+        expected = Path("open/teacher.json").stat().st_mode & mode & 0o044
+        assert Path(name, "model.safetensors").stat().st_mode & 0o044 == expected
+
+
 def test_label_reads_pipes_and_folders_of_rows(teacher, model_path):
     command = ["label", "--teacher", teacher, "--model", model_path, "--output", "out"]
     reading, writing = os.pipe()
@@ -452,6 +465,15 @@ def test_distil_stops_at_a_poor_teacher_and_takes_more_epochs(distil, capsys):
     assert "another treebank, --encoder or --seed" in capsys.readouterr().err
 
 
+def test_distil_keeps_its_teacher_if_the_encoder_is_gone(distil, encoder, capsys):
+    options = ["--text", "text.txt", "--encoder", shutil.copytree(encoder, "own")]
+    assert distil(*options, "--epochs", 1) == 0
+    Path("own/model.safetensors").unlink()
+    assert distil(*options, "--epochs", 2) == 1
+    assert "cannot load this encoder" in capsys.readouterr().err
+    assert distil(*options, "--epochs", 1) == 0
+
+
 @pytest.mark.usefixtures("good_teacher")
 def test_distil_carries_on_and_hands_over_the_better_model(distil, encoder, capsys):
     assert distil("--text", "text.txt", "--epochs", 30) == 0, capsys.readouterr().err
@@ -475,6 +497,8 @@ def test_distil_carries_on_and_hands_over_the_better_model(distil, encoder, caps
     )
     Path("work/arcmix-distil.fingerprint").write_text(mark + "\n")
     Path("work/text.fingerprint").unlink()
+    assert distil("--text", "text.txt", "--epochs", 31) == 1
+    assert "an earlier release made this folder" in capsys.readouterr().err
     assert distil("--text", "text.txt", "--epochs", 30) == 0
     messages = capsys.readouterr().err
     assert "teacher epoch" not in messages

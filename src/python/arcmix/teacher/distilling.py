@@ -114,14 +114,15 @@ class Distillation:
         """Removes what was made from other inputs. The mark says what those are: a fingerprint of
         the treebank, encoder and seed, and then the teacher's epochs."""
         gold, teacher = self.gold.as_text(), self.work / "teacher"
-        basis, epochs = (
-            fingerprint([], gold, self.recipe.encoder, self.recipe.seed),
-            self.recipe.epochs,
-        )
+        basis = fingerprint([], gold, self.recipe.encoder, self.recipe.seed)
+        epochs = self.recipe.epochs
         # The mark of release 1.2.0 is one fingerprint of all the inputs.
-        if not found or (
-            found[1:] == [] and found[0] == fingerprint(files, gold, self.recipe, self.reader)
-        ):
+        if len(found) == 1 and found != [fingerprint(files, gold, self.recipe, self.reader)]:
+            raise Error(
+                f"{self.work}: an earlier release made this folder; run the command that made it "
+                "once more before you change its inputs, or choose another folder for --work"
+            )
+        if len(found) < 2:
             found = [basis, str(epochs or 0)]
         if found[0] != basis:
             if teacher.exists() or training.checkpoint_of(teacher).exists():
@@ -133,6 +134,8 @@ class Distillation:
         elif epochs is None:
             self.recipe = replace(self.recipe, epochs=int(found[1]) or None)
         elif epochs != int(found[1]):
+            # The old teacher and its labels stay if the encoder can no longer be loaded.
+            training.new_teacher(self.gold, self.recipe, self.machine)
             self._remove(*_STUDENT, "labelled", training.checkpoint_of(teacher).name, "teacher")
         return [basis, str(self.recipe.epochs or 0)]
 
@@ -181,10 +184,8 @@ class Distillation:
             is_found[key] = True
             return False
 
-        reader, sieve = (
-            replace(self.reader, model=str(self.work / "plain.model")),
-            Sieve(self.gold.dev),
-        )
+        reader = replace(self.reader, model=str(self.work / "plain.model"))
+        sieve = Sieve(self.gold.dev)
         sentences = filter(is_new, sieve(chain.from_iterable(map(reader.sentences, files))))
         for number, block in enumerate(in_blocks(sentences, _PART_WORDS), len(earlier) + 1):
             _write(partial / f"{number:06}.conllu.gz", (str(s).encode() for s in block))

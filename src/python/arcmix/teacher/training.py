@@ -44,10 +44,8 @@ class Gold:
     def read(train_paths: list[Path], dev_paths: list[Path]) -> Gold:
         train_paths, dev_beside = _core.find_parts(train_paths, False)
         dev_paths = _core.find_parts(dev_paths, True)[0] or dev_beside
-        train, dev = (
-            _read_trees(train_paths, False),
-            _read_trees(dev_paths, True) if dev_paths else [],
-        )
+        train = _read_trees(train_paths, False)
+        dev = _read_trees(dev_paths, True) if dev_paths else []
         if not dev:
             say("there is no --dev, so every twentieth sentence of --train is held out")
             dev = train[::20]
@@ -127,7 +125,7 @@ def train(gold: Gold, recipe: Recipe, machine: Machine, folder: Path) -> None:
         say(f"{precision} is faster here, and changes dev LAS by {-loss:+.2f}")
         if loss < _MOST_LOSS:
             teacher.settings.precisions.append(precision)
-    teacher.save(folder, gold.files)
+    teacher.save(folder, gold.files + [file for file in local if file.suffix == ".safetensors"])
     shutil.rmtree(checkpoint)
     say(f"wrote {folder}, with dev LAS {exact:.2f}")
 
