@@ -2,6 +2,7 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS serialization program_options
 find_package(tsl-robin-map REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(simdjson 3.0 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(CURL REQUIRED)
@@ -58,7 +59,8 @@ target_compile_definitions(arcmix_core
 target_link_libraries(arcmix_core
   PUBLIC fmt::fmt tsl::robin_map PkgConfig::XXHASH PkgConfig::HWY nlohmann_json::nlohmann_json
          Threads::Threads
-  PRIVATE Boost::serialization PkgConfig::UTF8PROC ZLIB::ZLIB ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE Boost::serialization PkgConfig::UTF8PROC ZLIB::ZLIB simdjson::simdjson ${CSV_LIBRARY}
+          ${CMAKE_DL_LIBS})
 # libcurl is loaded only when something is downloaded.
 target_include_directories(arcmix_core SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} ${CSV_INCLUDE_DIR})
 

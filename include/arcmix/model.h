@@ -46,13 +46,13 @@ class ARCMIX_API Model {
   bool has_confidence() const;
 
   /// Splits raw text into sentences of bare words with their offsets. Written as CoNLL-U, they keep
-  /// the text's spacing and its multiword tokens.
+  /// the text's spacing and its multiword tokens. Throws for a script that the model never saw.
   std::vector<Sentence> tokenise(std::string_view text,
                                  TextLayout layout = TextLayout::kParagraphs) const;
 
   /// Sets each word's head and label, after filling in any missing tags and lemmas that it can.
-  /// Throws if tags are needed and missing. Returns warnings, as when the model relies on lemmas or
-  /// features and the sentence seems to lack them; usually there are none.
+  /// Throws if tags or features are needed and missing. Returns warnings, as when the model relies
+  /// on lemmas and the sentence seems to lack them; usually there are none.
   std::vector<std::string> parse(Sentence& sentence) const;
 
   /// The same with options, and for many sentences, which is faster from a few thousand words on.

@@ -1,7 +1,6 @@
 #include "api/conllu_records.h"
 
 #include "api/arguments.h"
-#include "api/probabilities.h"
 #include "api/tokens.h"
 #include "io/tables/converter.h"
 #include "io/tables/writer.h"

@@ -6,7 +6,7 @@
 #include "io/tables/converter.h"
 #include "io/tables/joiner.h"
 #include "io/tables/reader.h"
-#include "io/text/text_rebuilder.h"
+#include "io/tables/spacing.h"
 #include "train/data/load_corpus.h"
 
 namespace arcmix {

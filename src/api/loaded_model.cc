@@ -1,13 +1,11 @@
 #include "api/loaded_model.h"
 
 #include <sys/mman.h>
-#include "api/probabilities.h"
 #include "api/tokens.h"
 #include "base/atomic_file.h"
 #include "doc/tree.h"
 #include "io/text/raw_text_reader.h"
 #include "model/model_file.h"
-#include "model/model_input.h"
 #include "stages/tokeniser/exceptions.h"
 
 namespace arcmix {
@@ -80,7 +78,10 @@ class LoadedModel::Loan {
 };
 
 LoadedModel::LoadedModel(const File& file)
-    : name_(file.name()), pipeline_(Pipeline::load(file)), columns_(pipeline_->spec()) {}
+    : name_(file.name()),
+      pipeline_(Pipeline::load(file)),
+      columns_(pipeline_->spec()),
+      letters_(*pipeline_) {}
 
 LoadedModel::~LoadedModel() {
   for (std::atomic<Vocabulary*>& slot : idle_) delete slot.load();
@@ -127,7 +128,7 @@ void LoadedModel::annotate(Task task, std::span<const std::string_view> texts, R
 }
 
 std::vector<std::string> LoadedModel::annotate(Task task, std::span<Sentence> sentences,
-                                               const Pulse& pulse) const {
+                                               const Pulse& pulse, ScriptCheck* script) const {
   require_stages(pipeline_->spec(), task, name_);
   const Loan loan(*this);
   std::vector<std::string> warnings;
@@ -137,6 +138,7 @@ std::vector<std::string> LoadedModel::annotate(Task task, std::span<Sentence> se
     Doc doc(loan.vocabulary(), thread_arena());
     for (size_t words = 0; words < Doc::kUsualWords && next < sentences.size(); ++next) {
       std::vector<Row> rows = checked_tokens(sentences, next, task);
+      if (script != nullptr) script->add(rows, task.retag);
       if (!task.retag) {
         offer_tags(pipeline_->spec(), sentences[next].source_format, rows);
         std::ranges::move(columns_.check(rows, evidence, [] { return std::string("sentence"); }),
@@ -144,9 +146,13 @@ std::vector<std::string> LoadedModel::annotate(Task task, std::span<Sentence> se
       }
       words += doc.add(rows).size();
     }
+    if (script != nullptr && next == sentences.size()) script->finish();
     pipeline_->annotate(task, doc);
     for (size_t i = first; i < next; ++i) {
-      take_results(task, doc.sentences()[i - first], sentences[i]);
+      Doc::Entry& parsed = doc.sentences()[i - first];
+      if (task.keep_arcs && task.confidence)
+        keep_doubts(probabilities_of(sentences[i]), parsed.changed.confidence, doc.arena());
+      take_results(task, parsed, sentences[i]);
     }
     if (pulse) pulse();
   }

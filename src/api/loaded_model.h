@@ -5,7 +5,7 @@
 #include "io/tables/format.h"
 #include "io/text/conllu_of_text.h"
 #include "model/column_check.h"
-#include "model/pipeline.h"
+#include "model/script_check.h"
 
 namespace arcmix {
 
@@ -21,6 +21,8 @@ class LoadedModel {
   LoadedModel& operator=(const LoadedModel&) = delete;
 
   const Pipeline& pipeline() const { return *pipeline_; }
+  /// `annotate` makes none itself, as it may get any part of an input.
+  ScriptCheck script_check(std::string name) const { return {letters_, std::move(name)}; }
 
   /// Splits and annotates the texts. Each is a document.
   void annotate(Task task, std::span<const std::string_view> texts, RawText kind,
@@ -28,7 +30,7 @@ class LoadedModel {
 
   /// Changes the sentences' words, and returns the warnings.
   std::vector<std::string> annotate(Task task, std::span<Sentence> sentences,
-                                    const Pulse& pulse = {}) const;
+                                    const Pulse& pulse = {}, ScriptCheck* script = nullptr) const;
 
  private:
   class Loan;
@@ -36,6 +38,7 @@ class LoadedModel {
   std::string name_;
   std::unique_ptr<const Pipeline> pipeline_;
   ColumnCheck columns_;
+  KnownLetters letters_;
   /// Those that no call is using. It has no lock, which a forked child could find taken.
   mutable std::array<std::atomic<Vocabulary*>, 256> idle_{};
 };

@@ -48,6 +48,9 @@ bool Model::can_parse() const { return state_->pipeline().spec().parses(); }
 bool Model::has_confidence() const { return state_->pipeline().spec().is_calibrated(); }
 
 std::vector<Sentence> Model::tokenise(std::string_view text, TextLayout layout) const {
+  ScriptCheck script = state_->script_check("<text>");
+  script.add(text);
+  script.finish();
   std::vector<Sentence> sentences;
   state_->annotate({.parse = false, .only_split = true}, {&text, 1},
                    layout == TextLayout::kLines ? RawText::kLines : RawText::kParagraphs,
@@ -65,9 +68,10 @@ std::vector<std::string> Model::parse(Sentence& sentence) const {
 
 std::vector<std::string> Model::parse_all(std::span<Sentence> sentences,
                                           const ParseOptions& options) const {
+  ScriptCheck script = state_->script_check("<sentences>");
   std::vector<std::string> warnings = state_->annotate(
       {.retag = options.retag, .keep_arcs = options.keep_arcs, .confidence = options.confidence},
-      sentences);
+      sentences, {}, &script);
   std::ranges::transform(warnings, warnings.begin(), without_marks);
   return warnings;
 }
@@ -80,7 +84,8 @@ Sentence Model::parse_words(const std::vector<std::string>& forms) const {
 }
 
 void Model::tag(Sentence& sentence) const {
-  state_->annotate({.parse = false, .retag = true}, {&sentence, 1});
+  ScriptCheck script = state_->script_check("<sentence>");
+  state_->annotate({.parse = false, .retag = true}, {&sentence, 1}, {}, &script);
 }
 
 }  // namespace arcmix

@@ -4,7 +4,7 @@
 #include "base/resources.h"
 #include "io/files/output.h"
 #include "learn/observer.h"
-#include "model/model_input.h"
+#include "model/column_check.h"
 
 namespace arcmix {
 namespace {

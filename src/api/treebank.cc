@@ -1,6 +1,5 @@
 #include "arcmix/treebank.h"
 
-#include "api/probabilities.h"
 #include "api/tokens.h"
 #include "api/tools.h"
 #include "api/treebank_text.h"
@@ -8,7 +7,6 @@
 #include "io/files/output.h"
 #include "io/tables/converter.h"
 #include "io/tables/joiner.h"
-#include "io/tables/one_layout.h"
 #include "io/tables/reader.h"
 
 namespace arcmix {

@@ -71,13 +71,17 @@ inline bool has_word(std::string_view list, std::string_view word) {
   return found;
 }
 
+/// As much of the start as fits, without cutting a character.
+inline std::string_view first_bytes(std::string_view text, size_t most) {
+  while (most > 0 && most < text.size() && (text[most] & 0xC0) == 0x80) --most;
+  return text.substr(0, most);
+}
+
 /// Text from a file as a message shows it: in quotes, and short whatever the file holds.
 inline std::string quote(std::string_view text, size_t most_bytes = 40) {
-  size_t length = std::min(text.size(), most_bytes);
-  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
   return std::string("'")
-      .append(text.substr(0, length))
-      .append(length < text.size() ? "...'" : "'");
+      .append(first_bytes(text, most_bytes))
+      .append(most_bytes < text.size() ? "...'" : "'");
 }
 
 /// Line feeds and carriage returns, where the two together are one.

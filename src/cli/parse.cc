@@ -64,13 +64,13 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
 }
 
 constexpr std::string_view kRawTextHelp =
-    "text (in paragraphs), lines (a sentence on each), or jsonl, csv or tsv (a document in each "
-    "row)";
+    "text (in paragraphs), lines (a sentence on each), or jsonl, json, csv or tsv (a document in "
+    "each row)";
 
 std::vector<Option> common_options() {
   return {{"model", "FILE",
            "a model from `arcmix train`, or a language that `arcmix get` has made one for"},
-          {"text-field", "NAME", "the field of each row that has its text"},
+          {"text-field", "NAME", "the field of each row that has its text, such as post.body"},
           {"id-field", "NAME", "the field that has its id (default: the row's number)"},
           {"to", "NAME",
            "conllu (a table keeps its format), jsonl (a line for each document) or csv (a row for "
@@ -81,6 +81,8 @@ std::vector<Option> common_options() {
            "write an output for each file there, passing over those that are done; under mpirun "
            "the ranks share the files"},
           exceptions_option(),
+          {"skip-invalid", "",
+           "report bad sentences and pass them through as they are; bad rows are left out"},
           {"offsets", "", "for raw text, add each token's TokenRange=START:END in characters"},
           {"threads", "N", "the output is the same for any number (default: the cores given)"}};
 }
@@ -90,9 +92,6 @@ std::vector<Option> annotating_options() {
   Option& format = options.emplace_back(format_option());
   format.help += fmt::format("; for a model from --raw-text also {}", kRawTextHelp);
   options.push_back(columns_option());
-  options.push_back(
-      {"skip-invalid", "",
-       "report bad sentences and pass them through as they are; bad rows are left out"});
   return options;
 }
 

@@ -2,13 +2,12 @@
 
 #include <deque>
 #include <mutex>
-#include "base/unicode.h"
-#include "io/tables/one_layout.h"
+#include "io/tables/joiner.h"
 #include "io/tables/writer.h"
 #include "io/text/conllu_of_text.h"
 #include "model/column_check.h"
-#include "model/model_input.h"
 #include "model/ordered_stream.h"
+#include "model/script_check.h"
 
 namespace arcmix {
 namespace {
@@ -30,6 +29,7 @@ struct Segment {
   Target target = Target::kTable;
   std::string id_prefix{};
   bool offsets = false;
+  bool joins = false;
   bool is_last = false;
   std::exception_ptr fault{};
 };
@@ -40,7 +40,7 @@ struct Item {
   TextSentence* table = nullptr;
   Paragraph paragraph{};
   const SplitSentence* split = nullptr;
-  bool starts_file = false;  // For a table.
+  bool starts_file = false;
   /// For a row, and for the first paragraph of any text.
   std::shared_ptr<const DocumentHead> document{};
 };
@@ -58,53 +58,68 @@ struct alignas(kThreadSpacing) TextBatch {
 /// Reads one document, and checks it for what the model relies on.
 class DocumentReader {
  public:
-  DocumentReader(SourceReader reader, const ModelSpec& model, Task task, const ColumnCheck& columns)
+  DocumentReader(SourceReader reader, const KnownLetters& letters, Task task,
+                 const ColumnCheck& columns)
       : reader_(std::move(reader)),
-        model_(model),
+        letters_(letters),
         task_(task),
         columns_(columns),
-        output_({.tags = task.retag, .tree = task.parse}, model.has("labeller")) {}
+        output_({.tags = task.retag, .tree = task.parse}, letters.spec().has("labeller")) {}
 
   /// A table's sentence goes into `sentence`. False at the end.
   bool next(Item& item, TextSentence& sentence, Segment& segment, const Warn& warn, Arena& arena) {
     const SourceReader::Found found = reader_.next(sentence, item.paragraph, arena);
     segment.amount.bytes += reader_.bytes_read() - std::exchange(bytes_, reader_.bytes_read());
-    if (found == SourceReader::Found::kSentence) {
-      item.table = &sentence;
-      if (!sentence.tokens.empty()) {
-        item.starts_file = std::exchange(file_, sentence.file) != sentence.file;
-        if (item.starts_file) evidence_ = {};
-        check(sentence, warn);
-      }
-    } else if (found != SourceReader::Found::kEnd) {
-      const bool is_row = found == SourceReader::Found::kRow;
-      if (!is_row && options().target == Target::kTable) output_.check(sentence);
-      if (is_row || item.paragraph.starts_document)
-        item.document = std::make_shared<DocumentHead>(reader_.document());
+    if (found == SourceReader::Found::kEnd) {
+      if (script_) script_->finish();
+      return false;
     }
-    return found != SourceReader::Found::kEnd;
+    const bool is_row = found == SourceReader::Found::kRow;
+    if (found == SourceReader::Found::kSentence) item.table = &sentence;
+    if (item.table != nullptr && sentence.tokens.empty()) return true;
+    if (is_row || item.paragraph.starts_document)
+      item.document = std::make_shared<DocumentHead>(reader_.document());
+    if (is_row) return true;
+    item.starts_file = !script_ || file_ != reader_.files_opened();
+    if (item.starts_file) start_file(sentence.file);
+    if (options().target == Target::kTable) output_.check(sentence);
+    if (item.table != nullptr) {
+      check(sentence, warn);
+    } else if (!options().tables.given.rows || item.paragraph.starts_document) {
+      script_->add(item.paragraph.text);
+    }
+    return true;
   }
 
   bool has_ready() const { return reader_.has_ready(); }
+  bool joins() const { return reader_.has_several_files(); }
   const SourceReader::Options& options() const { return reader_.options(); }
 
  private:
+  void start_file(const std::string& name) {
+    if (script_) script_->finish();
+    script_.emplace(letters_, name);
+    evidence_ = {};
+    file_ = reader_.files_opened();
+  }
+
   void check(TextSentence& sentence, const Warn& warn) {
-    if (options().target == Target::kTable) output_.check(sentence);
+    script_->add(sentence.tokens, task_.retag);
     if (task_.confidence) require_place_for_confidence(sentence);
     if (task_.retag) return;
-    offer_tags(model_, sentence.format, sentence.tokens);
+    offer_tags(letters_.spec(), sentence.format, sentence.tokens);
     const auto place = [&] { return sentence.place(sentence.tokens[0].line); };
     std::ranges::for_each(columns_.check(sentence.tokens, evidence_, place), warn);
   }
 
   SourceReader reader_;
-  const ModelSpec& model_;
+  const KnownLetters& letters_;
   Task task_;
   const ColumnCheck& columns_;
   ColumnCheck::Evidence evidence_;
   OneLayout output_;
-  std::string file_;
+  std::optional<ScriptCheck> script_;
+  size_t file_ = 0;
   uint64_t bytes_ = 0;
 };
 
@@ -115,19 +130,12 @@ Piece draft_table(const Item& item, const Doc::Entry& sentence, Target target, s
   }
   if (target == Target::kTable) {
     write_back(*item.table, sentence.changed, text);
-    return {std::nullopt, true, false, 0};
+    return {item.starts_file ? std::optional(DocumentHead()) : std::nullopt, true, false, 0};
   }
   if (sentence.tokens.empty()) return {std::nullopt, false, false, 0};
   draft_records(*item.table, target, text);
   Opening opening = opening_of(*item.table, item.starts_file);
   return {std::move(opening.document), true, opening.starts_paragraph, 0};
-}
-
-std::string on_one_line(std::string_view text) {
-  std::string line = printable(text);
-  std::ranges::replace(line, '\n', ' ');
-  std::ranges::replace(line, '\t', ' ');
-  return line;
 }
 
 Piece draft_text(const Item& item, const Doc::Entry& sentence, const Segment& segment,
@@ -166,7 +174,8 @@ class Annotator {
         task_(task),
         documents_(documents),
         warn_(warn),
-        columns_(pipeline.spec()) {}
+        columns_(pipeline.spec()),
+        letters_(pipeline) {}
 
   bool read(TextBatch& batch, Arena& arena) {
     batch.items.clear();
@@ -213,7 +222,10 @@ class Annotator {
         words += (item.split != nullptr ? doc.add(*item.split) : doc.add(rows)).size();
       }
       pipeline_.annotate(task_, doc);
-      for (const Doc::Entry& sentence : doc.sentences()) {
+      for (Doc::Entry& sentence : doc.sentences()) {
+        if (task_.keep_arcs && task_.confidence && rest[0].table != nullptr) {
+          keep_doubts(read_word_probabilities(*rest[0].table), sentence.changed.confidence, arena);
+        }
         draft(rest[0], sentence, batch.segments[rest[0].segment], text);
         rest = rest.subspan(1);
       }
@@ -226,7 +238,7 @@ class Annotator {
     in_flight_.pop_front();
     lock.unlock();
     for (const Segment& segment : segments) {
-      if (!writer_) writer_.emplace(segment.target, segment.id_prefix);
+      if (!writer_) writer_.emplace(segment.target, segment.id_prefix, segment.joins);
       DocumentWriter& writer = *writer_;
       finished_.clear();
       for (const Piece& piece : segment.pieces) {
@@ -254,11 +266,12 @@ class Annotator {
 
   /// Reads the last of `segments`. True if it comes to the end of the document.
   bool read_segment(TextBatch& batch, std::span<Segment> segments, size_t& bytes, Arena& arena) {
-    if (!reader_) reader_.emplace(documents_.open(document_), pipeline_.spec(), task_, columns_);
+    if (!reader_) reader_.emplace(documents_.open(document_), letters_, task_, columns_);
     const SourceReader::Options& options = reader_->options();
     segments.back().target = options.target;
     segments.back().id_prefix = options.tables.id_prefix;
     segments.back().offsets = options.offsets;
+    segments.back().joins = reader_->joins();
     do {
       if (batch.tables_used == batch.tables.size()) batch.tables.emplace_back();
       TextSentence& sentence = batch.tables[batch.tables_used];
@@ -280,6 +293,7 @@ class Annotator {
   Documents& documents_;
   const Warn& warn_;
   ColumnCheck columns_;
+  KnownLetters letters_;
 
   size_t document_ = 0;
   std::optional<DocumentReader> reader_;

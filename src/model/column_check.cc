@@ -3,10 +3,20 @@
 #include <map>
 
 #include "base/hash.h"
+#include "base/unicode.h"
+#include "io/files/columns.h"
 #include "model/column_usage.h"
 
 namespace arcmix {
 namespace {
+
+constexpr std::string_view kTagsOfUd =
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X";
+
+template <class Tags>
+std::string_view tag_in(Column column, const Tags& tags) {
+  return column == kUposColumn ? tags.upos : tags.xpos;
+}
 
 constexpr size_t kLongRun = 100;
 
@@ -20,13 +30,25 @@ ColumnSet columns_of(const Row& token) {
       .set(kFeatsColumn, !token.feats.empty());
 }
 
-/// Throws if the column is one of tags.
-std::string warn_of_lack(Column column, const std::string& place) {
-  if (is_tag(column)) {
+/// Whether over a quarter of the words have other features than the commonest for their tags.
+/// English loses 0.2 LAS without FEATS, as its XPOS nearly gives them; Hungarian loses 9.
+bool feats_add_to_tags(std::span<const Analysis> analyses) {
+  std::map<std::pair<std::string_view, std::string_view>, uint64_t> commonest;
+  for (const Analysis& analysis : analyses) {
+    uint64_t& most = commonest[{analysis.upos, analysis.xpos}];
+    most = std::max(most, analysis.count);
+  }
+  uint64_t implied = 0;
+  for (const auto& [tags, count] : commonest) implied += count;
+  return 4 * implied < 3 * ColumnUsage(analyses).words;
+}
+
+std::string warn_of_lack(Column column, bool is_needed, const std::string& place) {
+  if (is_needed) {
     fail(
-        "{}: the input has no {} tags, which this model needs, and the model has no tagger; tag "
+        "{}: the input has no {}{}, which this model needs, and the model has no tagger; tag "
         "the input, or train a model with `⟦arcmix train --tagger⟧`",
-        place, kColumnNames[column]);
+        place, kColumnNames[column], is_tag(column) ? " tags" : "");
   }
   return fmt::format(
       "{}: the input has no {}, which this model relies on, so parses will be worse; fill the "
@@ -36,10 +58,112 @@ std::string warn_of_lack(Column column, const std::string& place) {
 
 }  // namespace
 
+void require_stages(const ModelSpec& model, Task task, std::string_view name) {
+  if (task.parse && !model.parses()) {
+    fail(
+        "{}: this model only tags; use `arcmix tag`, or train with ⟦--tagger⟧, not ⟦--tagger-only⟧",
+        name);
+  }
+  if (task.confidence && !model.is_calibrated()) {
+    fail(
+        "{}: this model has no calibration, which confidence needs, as it or its checkpoint is "
+        "from an earlier release; train it again",
+        name);
+  }
+  if ((!task.parse || task.retag) && !model.tags()) {
+    fail("{}: this model has no tagger; train one with `⟦arcmix train --tagger⟧`", name);
+  }
+}
+
+bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_xpos) {
+  const ColumnSet known = model.schema.columns;
+  if (known[kUposColumn] == known[kXposColumn] || has_upos == has_xpos) return false;
+  // A model with a tagger fills an empty column itself.
+  if (known[kXposColumn]) return has_upos && !model.tags();
+  if (column_plan(format).upos == ColumnPlan::kNone) return has_xpos;
+  return has_xpos && format != Format::kConllU && !model.tags();
+}
+
+void offer_tags(const ModelSpec& model, Format format, std::span<Row> tokens) {
+  const auto has = [&](std::string_view Row::*tag) {
+    return std::ranges::any_of(tokens, [&](const Row& token) { return !(token.*tag).empty(); });
+  };
+  if (!swaps_tags(model, format, has(&Row::upos), has(&Row::xpos))) return;
+  for (Row& token : tokens) std::swap(token.upos, token.xpos);
+}
+
+ForeignTags::ForeignTags(const ModelSpec& model)
+    : columns_(model.tags() ? model.schema.columns : model.templates.columns_used(model.schema)) {
+  for (const Column column : {kUposColumn, kXposColumn}) {
+    std::map<std::string_view, uint64_t> counts;
+    uint64_t words = 1;
+    for (const Analysis& analysis : model.analyses) {
+      counts[tag_in(column, analysis)] += analysis.count;
+      words += analysis.count;
+    }
+    uint64_t seen_once = 0;
+    uint64_t universal = 0;
+    for (const auto& [tag, count] : counts) {
+      known_.insert(hash64(tag, column));
+      seen_once += count == 1 ? 1 : 0;
+      universal += has_word(kTagsOfUd, tag) ? count : 0;
+    }
+    // A small treebank lacks some of UD's tags, and they are of its set all the same.
+    if (universal + 1 == words) {
+      for_each_word(kTagsOfUd, [&](std::string_view tag) { known_.insert(hash64(tag, column)); });
+    }
+    // The tags that were seen once estimate how many of the same set will be new (Good 1953).
+    // Related sets, such as Brown's and Penn's, differ in a quarter of the words.
+    constexpr uint64_t kLeastPercent = 15;
+    telling_percent_[column] = kLeastPercent + 200 * seen_once / words;
+  }
+}
+
+bool ForeignTags::is_unknown(Column column, std::string_view tag) const {
+  return columns_[column] && !tag.empty() && !known_.contains(hash64(tag, column));
+}
+
+std::set<std::string_view> ForeignTags::unknown_in(Column column,
+                                                   std::span<const Row> tokens) const {
+  std::set<std::string_view> tags;
+  for (const Row& token : tokens) {
+    if (is_unknown(column, tag_in(column, token))) tags.insert(tag_in(column, token));
+  }
+  return tags;
+}
+
+ColumnSet ForeignTags::columns_in(std::span<const Row> tokens, Evidence& evidence) const {
+  constexpr size_t kRemembered = 400;
+  constexpr size_t kEnoughTags = 60;
+  ColumnSet foreign;
+  for (const Column column : {kUposColumn, kXposColumn}) {
+    Recent own;
+    for (const Row& token : tokens) {
+      own.tags += tag_in(column, token).empty() ? 0 : 1;
+      own.unknown += is_unknown(column, tag_in(column, token)) ? 1 : 0;
+    }
+    const size_t kinds = own.unknown == 0 ? 0 : unknown_in(column, tokens).size();
+    Recent& recent = evidence[column];
+    if (recent.tags > kRemembered) recent = {recent.tags / 2, recent.unknown / 2};
+    const bool starts_file = recent.tags == 0;
+    recent = {recent.tags + own.tags, recent.unknown + own.unknown};
+
+    const uint64_t percent = telling_percent_[column];
+    const bool plain_here = kinds >= (starts_file ? 3 : 4) &&
+                            100 * own.unknown > std::max<uint64_t>(percent, 50) * own.tags;
+    const bool plain_lately = 100 * recent.unknown > percent * std::max(recent.tags, kEnoughTags) ||
+                              (recent.unknown >= 2 && recent.unknown == recent.tags);
+    foreign[column] = plain_here || (plain_lately && own.unknown > 0);
+  }
+  return foreign;
+}
+
 ColumnCheck::ColumnCheck(const ModelSpec& model)
     : has_tagger_(model.tags()),
       columns_(model.templates.columns_used(model.schema)),
       foreign_(model) {
+  needed_.set(kUposColumn).set(kXposColumn);
+  needed_[kFeatsColumn] = feats_add_to_tags(model.analyses);
   std::map<uint64_t, ColumnUsage> by_tag;
   for (const Analysis& analysis : model.analyses) {
     by_tag[hash_tags(analysis.upos, analysis.xpos)].add(analysis);
@@ -99,8 +223,10 @@ void ColumnCheck::check_columns(std::span<const Row> tokens, Evidence& evidence,
     size_t& run = evidence.words_lacking[column];
     run = present[column] ? 0 : run + expecting[column];
     const bool stray = evidence.shown[column] && run <= kLongRun && column != kUposColumn;
-    if (run > 0 && !stray) {
-      warnings.push_back(warn_of_lack(column, place()));
+    // One or two words may rightly have no features, which must not stop a run.
+    const size_t fewest = column == kFeatsColumn && needed_[column] ? 3 : 1;
+    if (run >= fewest && !stray) {
+      warnings.push_back(warn_of_lack(column, needed_[column], place()));
       evidence.reported.set(column);
     } else if (is_tag(column) && gaps[column] && !evidence.reported_gaps[column]) {
       warnings.push_back(

@@ -1,18 +1,56 @@
+// Fitting a request, and the columns of its input, to a model.
 #pragma once
 
 #include <tsl/robin_map.h>
-
+#include <tsl/robin_set.h>
 #include <functional>
-#include <span>
+#include <set>
 
-#include "model/foreign_tags.h"
+#include "stages/stage.h"
 
 namespace arcmix {
 
+/// Throws unless the model has the stages that the task needs. `name` is the model's, for messages.
+void require_stages(const ModelSpec& model, Task task, std::string_view name);
+
+/// Whether the only tag column that some input fills stands in for the only one that the model
+/// knows, which is the other.
+bool swaps_tags(const ModelSpec& model, Format format, bool has_upos, bool has_xpos);
+
+/// Puts a sentence's tags where the model looks for them.
+void offer_tags(const ModelSpec& model, Format format, std::span<Row> tokens);
+
+/// Finds the tag columns of some input that are in another tag set than the model's. A rare tag
+/// that training happened not to see is no sign of that.
+class ForeignTags {
+ public:
+  /// The tags of the last few hundred words of one file, for UPOS and for XPOS.
+  struct Recent {
+    size_t tags = 0;
+    size_t unknown = 0;
+  };
+  using Evidence = std::array<Recent, kColumnNames.size()>;
+
+  explicit ForeignTags(const ModelSpec& model);
+
+  /// Of the sentence that comes next in the file.
+  ColumnSet columns_in(std::span<const Row> tokens, Evidence& evidence) const;
+
+  /// Whether the model reads the column, and has never seen the tag in it.
+  bool is_unknown(Column column, std::string_view tag) const;
+  std::set<std::string_view> unknown_in(Column column, std::span<const Row> tokens) const;
+
+ private:
+  ColumnSet columns_;
+  tsl::robin_set<uint64_t> known_;  // Hashed with their column.
+  /// The share of unknown tags, in percent, that shows another tag set.
+  std::array<uint64_t, kColumnNames.size()> telling_percent_{};
+};
+
 /// Watches input for what a model relies on. A model with a tagger lacks nothing, and tags again
-/// what is in another tag set. For any other, no tags or foreign ones are an error; what only makes
-/// the parse a little worse (gaps in the tags, no lemmas or features) is a warning, once for a
-/// file.
+/// what is in another tag set. For any other, it is an error to have no tags, foreign ones, or no
+/// features where the tags do not imply them. What only makes the parse a little worse, such as
+/// gaps in the tags or no lemmas, is a warning, once for a file.
 ///
 /// `_` is a fair value for many words, so a column counts as lacking only on words whose tag nearly
 /// always had it in training, and only until the file shows it, or after a long run without.
@@ -44,6 +82,7 @@ class ColumnCheck {
 
   bool has_tagger_;
   ColumnSet columns_;
+  ColumnSet needed_;  // Those of `columns_` whose lack is an error.
   ForeignTags foreign_;
   tsl::robin_map<uint64_t, ColumnSet> expected_by_tag_;
   ColumnSet expected_anywhere_;

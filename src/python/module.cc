@@ -155,8 +155,9 @@ nb::list annotate_texts(const LoadedModel& model, const std::vector<std::string_
 /// From the lemma to the label.
 using Annotation =
     std::tuple<std::string, std::string, std::string, std::string, std::optional<int>, std::string>;
-using GivenSentence = std::pair<std::vector<std::pair<std::string, Annotation>>, std::string>;
 using Probable = std::optional<double>;
+using GivenWord = std::tuple<std::string, Annotation, Probable, Probable>;
+using GivenSentence = std::pair<std::vector<GivenWord>, std::string>;
 using AnnotatedSentence =
     std::pair<std::vector<std::tuple<Annotation, Probable, Probable>>, Probable>;
 
@@ -167,13 +168,15 @@ std::pair<std::vector<AnnotatedSentence>, Lines> annotate_words(
   std::vector<Sentence> sentences;
   for (const auto& [words, format] : given) {
     Sentence& sentence = sentences.emplace_back(Sentence{.source_format = format_named(format)});
-    for (const auto& [form, annotation] : words) {
+    for (const auto& [form, annotation, head_probability, label_probability] : words) {
       const auto& [lemma, upos, xpos, feats, head, label] = annotation;
       if (head < 0 && head)
         fail("word {}: head {} is out of range", sentence.words.size() + 1, *head);
       // Heads that are not kept may be left from before the words were changed.
       const int kept = task.parse && !task.keep_arcs ? kNoHead : head.value_or(kNoHead);
       sentence.words.push_back({form, lemma, upos, xpos, feats, kept, label});
+      sentence.words.back().head_probability = head_probability;
+      sentence.words.back().label_probability = label_probability;
     }
   }
   Lines warnings;
@@ -408,12 +411,16 @@ void define_model(nb::module_& module) {
                  .parse = parse, .retag = retag, .keep_arcs = keep_arcs, .confidence = confidence};
            })
       .def_ro("parse", &Task::parse)
+      .def_ro("retag", &Task::retag)
       .def_ro("keep_arcs", &Task::keep_arcs);
   nb::class_<Cancellation>(module, "Cancellation")
       .def(nb::init<>())
       .def("set", [](Cancellation& self) { self.is_set = true; });
   nb::class_<ObjectMaker>(module, "ObjectMaker")
       .def(nb::init<nb::handle, nb::handle, nb::handle>());
+  nb::class_<ScriptCheck>(module, "ScriptCheck")
+      .def("add", nb::overload_cast<std::string_view>(&ScriptCheck::add))
+      .def("finish", &ScriptCheck::finish);
   nb::class_<LoadedModel>(module, "Model")
       .def("__init__",
            [](LoadedModel* self, const nb::bytes& bytes, const Path& name) {
@@ -425,6 +432,7 @@ void define_model(nb::module_& module) {
                            std::string_view stage) { return self.pipeline().spec().has(stage); })
       .def("has_confidence",
            [](const LoadedModel& self) { return self.pipeline().spec().is_calibrated(); })
+      .def("script_check", &LoadedModel::script_check, nb::keep_alive<0, 1>())
       .def("annotate_texts", annotate_texts, nb::arg(), nb::arg(), nb::arg(), nb::arg(), maybe)
       .def("annotate_words", annotate_words, nb::arg(), nb::arg(), maybe, WithoutGil());
 }

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/unicode.h"
-#include "io/tables/comments.h"
 #include "report/html.h"
 #include "report/tree_picture.h"
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/unicode.h"
-#include "io/tables/comments.h"
 #include "report/html.h"
 #include "report/tree_picture.h"
 

@@ -286,5 +286,10 @@ TEST(Api, RefusesWhatNoFileCouldHold) {
               HasSubstr("different words"));
 }
 
+TEST(Api, RefusesWordsInAScriptThatTheModelNeverSaw) {
+  EXPECT_THAT(error_of([] { stored_model().parse_words(std::vector<std::string>(30, "паром")); }),
+              testing::HasSubstr("script that the model never saw"));
+}
+
 }  // namespace
 }  // namespace arcmix

@@ -193,3 +193,23 @@ test_invisible_characters_in_gold_forms_do_not_stop_the_scoring() {
   sed $'s/ferry/ferry\xE2\x80\x8B/g' "$sample/train.conllu" >gold.conllu
   "$root/scripts/evaluate.sh" m gold.conllu --raw-text --json | holds '.conll18.words.f1 > 99'
 }
+
+test_input_in_a_script_that_the_model_never_saw_is_refused() {
+  train_for_text
+  printf 'Мы ждали паром у старого причала. %.0s' {1..9} >ru.txt
+  refuses 1 '^ru.txt: .*script that the model never saw' arcmix parse --model m --format text ru.txt
+  refuses 1 '^ru.txt: .*script' arcmix tag --model m --format tokens ru.txt
+  printf 'text\n%s\n' "$(<ru.txt)" >rows.csv
+  local rows=(arcmix tokenise --model m --format csv --text-field text --skip-invalid rows.csv)
+  refuses 1 '^rows.csv: .*script' "${rows[@]}"
+  printf 'We left.\nA bad, long row\nGo.\n' >>rows.csv
+  [[ $("${rows[@]}" | grep -c newdoc) == 3 ]] || fail "not three documents"
+}
+
+test_several_inputs_repeat_no_sentence_id() {
+  train_for_text
+  echo 'We left the harbour. Gulls followed us.' >a.txt
+  arcmix parse --model m a.txt >a.conllu
+  arcmix parse --model m a.conllu a.txt a.conllu | grep sent_id >ids
+  [[ $(sort -u ids | wc -l) == 6 ]] || fail "$(<ids)"
+}

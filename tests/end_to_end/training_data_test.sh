@@ -52,6 +52,9 @@ test_guesses_are_refused_and_given_arcs_are_not() {
   arcmix parse --model m --confidence "$sample/test.conllu" >guessed
   refuses 1 "^guessed:.*parser's guess" arcmix train --partial --train guessed --model new
   refuses 1 "^guessed:.*parser's guess" arcmix encode --output corpus guessed
+  arcmix parse --model m --confidence --keep-arcs guessed >again
+  diff <(cut -sf7,8,10 guessed) <(cut -sf7,8,10 again)
+  lacks again 'confidence = 1'
   arcmix parse --model m --confidence --keep-arcs "$sample/test.conllu" >given
   arcmix train --partial --train given --epochs 1 --model new
 }

@@ -1,5 +1,5 @@
 #include "io/tables/converter.h"
-#include "io/tables/one_layout.h"
+#include "io/tables/joiner.h"
 #include "support/text.h"
 
 namespace arcmix {

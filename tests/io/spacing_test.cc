@@ -1,5 +1,5 @@
+#include "io/tables/spacing.h"
 #include "io/files/text_or_table.h"
-#include "io/text/text_rebuilder.h"
 #include "support/raw_text.h"
 #include "support/text.h"
 

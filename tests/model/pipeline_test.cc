@@ -29,6 +29,18 @@ TEST(Stream, StopsAllThreadsWhenWritingFails) {
   EXPECT_EQ(error_of([&] { annotate_stream(*pipeline, {}, reader, 4, full, full); }), "disk full");
 }
 
+TEST(ColumnCheck, RefusesALackOfFeaturesThatTheTagsDoNotImply) {
+  ModelSpec model;
+  model.schema = {ColumnSet().set(kUposColumn).set(kFeatsColumn), false};
+  model.templates = TemplateSet::parse("[arc]\nh.tag", "f");
+  model.analyses = {{"NOUN", "", "Case=Nom", 10, 0}, {"NOUN", "", "Case=Acc", 10, 0}};
+  ColumnCheck::Evidence evidence;
+  std::vector<Row> nouns(2, {"a", "", "NOUN", "", "", ""});
+  const auto check = [&] { ColumnCheck(model).check(nouns, evidence, [] { return "f:1"; }); };
+  check();
+  EXPECT_THAT(error_of(check), HasSubstr("f:1: the input has no FEATS, which this model needs"));
+}
+
 TEST(ColumnCheck, TellsAMissingColumnFromWordsThatRightlyLackIt) {
   ModelSpec model;
   model.schema = {ColumnSet().set(kUposColumn).set(kFeatsColumn), false};

@@ -49,9 +49,10 @@ def test_rows_give_the_same_result_however_they_were_saved(parse):
         as_csv(ROWS),
         as_csv(ROWS, quoting=csv.QUOTE_ALL, lineterminator="\n").rstrip(),
         "\ufeff" + as_csv(ROWS, ["ID", " Text", "Stars"], delimiter=";") + ";;\r\n\r\n",
-        "sep=;\n" + as_csv(ROWS, delimiter=";").replace("\n\n", "\r\n\r\n"),
+        "sep=;\n" + as_csv(ROWS, delimiter=";"),
     ]:
         assert parse("csv", text) == clean
+    assert parse("json", json.dumps(ROWS, indent=2)) == clean
     assert parse("tsv", as_csv(ROWS, delimiter="\t")) == clean
 
 
@@ -62,9 +63,9 @@ def test_quotes_in_a_table_that_quotes_nothing_are_text(parse):
 
 
 def test_sentence_ids_differ_even_if_the_rows_ids_do_not(parse):
-    lines = parse("csv", "id,text\n7,Go.\n7,No.\n,Yes.\n3,Stop.\n").splitlines()
+    lines = parse("csv", "id,text\n7,Go.\n7,No.\n,Yes.\n7~2,Stop.\n").splitlines()
     ids = [line.split()[-1] for line in lines if line.startswith("# sent_id")]
-    assert ids == ["7-1", "7~2-1", "row-3-1", "3-1"]
+    assert ids == ["7-1", "7~2-1", "row-3-1", "7~2~2-1"]
 
 
 def test_json_lines_keep_their_fields_and_agree_with_python(parse, model):
@@ -100,9 +101,12 @@ def test_convert_writes_the_records_that_parse_does(parse):
     assert sentences == [sentence.text for sentence in arcmix.read(SAMPLE / "dev.conllu")]
 
 
-@pytest.mark.parametrize("name", ["in.csv", "in.jsonl", "in.tsv", "piped csv", "piped jsonl"])
+@pytest.mark.parametrize(
+    "name", ["in.csv", "in.jsonl", "in.tsv", "piped csv", "piped jsonl", "piped json"]
+)
 def test_rows_without_their_options_are_refused_with_their_fields(model_path, name):
     text = as_jsonl(ROWS) if "jsonl" in name else as_csv(ROWS, delimiter=",\t"["tsv" in name])
+    text = json.dumps(ROWS, indent=2) if name.endswith("json") else text
     Path(name).write_text(text)
     result = run("parse", "--model", model_path, "-" if "piped" in name else name, text=text)
     assert result.returncode == 1
@@ -118,6 +122,8 @@ def test_rows_without_their_options_are_refused_with_their_fields(model_path, na
     ("form", "text"),
     [
         ("csv", "id,text\n1,Go.\n2,Wait, she said.\n3,No.\n"),
+        ("tsv", "id\ttext\n1\tGo.\nWait.\n3\tNo.\n"),
+        ("json", '[{"id":1,"text":"Go."},\n\n{"id":2},\n{"id":3,"text":"No."}]'),
         ("csv", 'id,text\n1,Go.\n2,"Wait," she said.\n3,No.\n'),
         ("csv", 'id,text\n1,Go.\n2,"Wait\n3,"No, no."\n'),
         ("csv", 'id,text\n1,Go.\n2,"A "b" c\nd,e\nf."\n3,No.\n'),

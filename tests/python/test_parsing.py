@@ -4,6 +4,7 @@ import sys
 import threading
 
 import conllu
+import pandas
 import pytest
 from support import OLD_MODEL, SAMPLE, conllu_of, odd_texts, output_of, read_text
 
@@ -80,7 +81,7 @@ def test_pipe_is_lazy(model):
     assert next(numbers) < 10
 
 
-@pytest.mark.parametrize(("bad", "error"), [("a\0b\0c\0", arcmix.Error), (None, TypeError)])
+@pytest.mark.parametrize(("bad", "error"), [("a\0b\0c\0", arcmix.Error), (1.5, TypeError)])
 def test_pipe_gives_all_results_before_an_error(model, bad, error):
     results = model.pipe(["Go."] * 20 + [bad, "Stay."], threads=2)
     assert len(list(itertools.islice(results, 20))) == 20
@@ -120,6 +121,31 @@ def test_confidence_is_the_commands(model, model_path):
     assert 0 < sentences[0].confidence <= 1
     again = model.parse(sentences[0])
     assert (again.confidence, again.words[0].head_probability) == (None, None)
+
+
+def test_a_kept_guess_stays_a_guess(model):
+    (guessed,) = model.parse("Gulls followed it.", confidence=True)
+    del guessed.words[0].misc["HeadProb"]
+    kept = model.parse(guessed, confidence=True, keep_arcs=True)
+    assert [w.head_probability for w in kept] == [w.head_probability or 1 for w in guessed]
+    assert [w.label_probability for w in kept] == [w.label_probability for w in guessed]
+    assert kept.confidence < 1
+
+
+def test_pipe_takes_a_column_with_missing_values_and_no_data_frame(model):
+    texts = ["Go.", None, float("nan"), pandas.NA]
+    assert list(map(len, model.pipe(pandas.Series(texts, dtype=object)))) == [1, 0, 0, 0]
+    with pytest.raises(TypeError, match="one column"):
+        model.pipe(pandas.DataFrame({"text": ["Go."]}))
+
+
+def test_a_foreign_script_is_refused_unless_it_is_one_text_among_others(model):
+    foreign = "Мы ждали лодку. " * 20
+    with pytest.raises(arcmix.Error, match="script"):
+        model.parse(foreign)
+    with pytest.raises(arcmix.Error, match="script"):
+        list(model.pipe(itertools.repeat(foreign)))
+    assert len(list(model.pipe([foreign, "Go.", "We left."]))) == 3
 
 
 def test_given_arcs_are_kept(model):

@@ -95,3 +95,8 @@ def test_the_parser_joins_another_pipeline_and_is_saved_with_it(model, model_pat
     without.add_pipe("arcmix")
     with pytest.raises(arcmix.Error, match="needs a model"):
         without(TEXT)
+
+
+def test_one_foreign_text_does_not_stop_spacys_pipe(model):
+    texts = ["Мы ждали лодку. " * 20, TEXT]
+    assert [doc.text for doc in model.to_spacy("en").pipe(texts)] == texts

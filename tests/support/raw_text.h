@@ -10,7 +10,7 @@
 #include "cluster/lone_process.h"
 #include "io/files/columns.h"
 #include "io/tables/reader.h"
-#include "io/text/text_rebuilder.h"
+#include "io/tables/spacing.h"
 #include "model/annotator.h"
 #include "train/run/train.h"
 

@@ -68,6 +68,15 @@ inline std::optional<std::string_view> comment_value(std::string_view line, std:
   return line;
 }
 
+/// What follows `# name`, if the comment is that one.
+inline std::optional<std::string_view> after_name(std::string_view comment, std::string_view name) {
+  comment = trim(trim(comment).substr(1));
+  if (!comment.starts_with(name)) return std::nullopt;
+  comment.remove_prefix(name.size());
+  if (!comment.empty() && !is_space(comment[0]) && comment[0] != '=') return std::nullopt;
+  return trim(comment);
+}
+
 /// The list in CoNLL-U Plus's `# global.columns = ...`, if the line is that comment.
 inline std::optional<std::string_view> declared_columns(std::string_view line) {
   return comment_value(line, "global.columns");

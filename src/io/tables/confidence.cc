@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "io/tables/comments.h"
 
 namespace arcmix {
 namespace {
@@ -61,6 +60,28 @@ WordProbabilities read_word_probabilities(const TextSentence& sentence, const Ro
     }
   });
   return probabilities;
+}
+
+std::vector<WordProbabilities> read_word_probabilities(const TextSentence& sentence) {
+  std::vector<WordProbabilities> words;
+  if (sentence.all_text().find("Prob=") == std::string_view::npos) return words;
+  for (const Row& token : sentence.tokens)
+    words.push_back(read_word_probabilities(sentence, token));
+  return words;
+}
+
+void keep_doubts(std::span<const WordProbabilities> earlier, Confidence& confidence, Arena& arena) {
+  if (earlier.empty() || confidence.words.empty()) return;
+  const std::span<WordProbabilities> words = arena.allocate<WordProbabilities>(earlier.size());
+  int64_t lost = 0;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const auto [head, label] = confidence.words[i];
+    words[i] = {head == kCertain ? std::min(head, earlier[i].head) : head,
+                label == kCertain ? std::min(label, earlier[i].label) : label};
+    lost += std::min(head, label) - std::min(words[i].head, words[i].label);
+  }
+  const int64_t sure = confidence.sentence - (lost + std::ssize(words) - 1) / std::ssize(words);
+  confidence = {words, static_cast<Probability>(std::max<int64_t>(sure, 0))};
 }
 
 Probability read_sentence_probability(const TextSentence& sentence) {

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "base/arena.h"
 #include "doc/rewrite.h"
 #include "io/tables/sentence.h"
 
@@ -19,7 +20,13 @@ void require_place_for_confidence(const TextSentence& sentence);
 
 /// HeadProb and LabelProb of one of the sentence's words. What is no probability counts as missing.
 WordProbabilities read_word_probabilities(const TextSentence& sentence, const Row& token);
+/// Those of all its words, or nothing if it has none.
+std::vector<WordProbabilities> read_word_probabilities(const TextSentence& sentence);
 Probability read_sentence_probability(const TextSentence& sentence);
+
+/// A parse takes the arcs that it was given as certain. This gives those that an `earlier` parse
+/// had guessed their probabilities back, so that no guess passes for gold.
+void keep_doubts(std::span<const WordProbabilities> earlier, Confidence& confidence, Arena& arena);
 
 /// Whether it may have any, in MISC or in a comment.
 bool has_probabilities(const TextSentence& sentence);

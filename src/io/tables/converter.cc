@@ -24,31 +24,23 @@ void Converter::convert(const TextSentence& sentence, std::string& out) {
   if (target_ == Format::kConllU && !layout.has_usual_columns()) {
     return rearrange_as_conllu(sentence, out);
   }
-  auto token = sentence.tokens.begin();
-  for (size_t index = 0; index < sentence.line_count(); ++index) {
-    const std::string_view line = trim(sentence.line(index));
-    if (token != sentence.tokens.end() && token->line == index) {
-      count_lost_fields(*token);
-      count_lost_columns(sentence, *token++);
-    } else if (!layout.is_comment(line)) {
-      lose("ranges and empty nodes", !line.empty());
-    } else if (target_ == Format::kConllU && !sentence.tokens.empty()) {
-      out.append(line) += '\n';
-    } else {
-      lose("comments", true);  // We read them in any CoNLL file, but other programs do not.
-    }
-  }
+  for (const Row& token : sentence.tokens) count_lost_fields(token);
+  // We read comments in any CoNLL file, but other programs do not.
+  count_all_but_tokens(sentence,
+                       target_ == Format::kConllU && !sentence.tokens.empty() ? &out : nullptr);
   // Later sentences may fill more columns than this one, so only bare words get fewer than all.
   const size_t malt_width = sentence.from_one_line ? 1 : column_plan(Format::kMalt).most_columns;
   if (!sentence.tokens.empty()) write_tokens(sentence.tokens, target_, malt_width, out);
 }
 
-void Converter::count_all_but_tokens(const TextSentence& sentence) {
+void Converter::count_all_but_tokens(const TextSentence& sentence, std::string* comments) {
   auto token = sentence.tokens.begin();
   for (size_t index = 0; index < sentence.line_count(); ++index) {
     const std::string_view line = trim(sentence.line(index));
     if (token != sentence.tokens.end() && token->line == index) {
       count_lost_columns(sentence, *token++);
+    } else if (comments != nullptr && sentence.layout->is_comment(line)) {
+      comments->append(line) += '\n';
     } else {
       lose(sentence.layout->is_comment(line) ? "comments" : "ranges and empty nodes",
            !line.empty());

@@ -24,8 +24,8 @@ class Converter {
   void count_lost_fields(const Row& token);
   /// Counts the columns that only the sentence's own format has, unless they just repeat a field.
   void count_lost_columns(const TextSentence& sentence, const Row& token);
-  /// Counts all that the sentence has apart from its tokens.
-  void count_all_but_tokens(const TextSentence& sentence);
+  /// Counts all that the sentence has apart from its tokens, but copies any `comments` there.
+  void count_all_but_tokens(const TextSentence& sentence, std::string* comments = nullptr);
 
   /// Once for each kind.
   void report_losses(const Warn& warn) const;

@@ -19,8 +19,8 @@ enum class RawText : uint8_t { kParagraphs, kLines };
 constexpr std::array<std::string_view, 2> kRawTextNames{"text", "lines"};
 
 /// Input that has a document in each row.
-enum class RowFormat : uint8_t { kJsonLines, kCsv, kTsv };
-constexpr std::array<std::string_view, 3> kRowFormatNames{"jsonl", "csv", "tsv"};
+enum class RowFormat : uint8_t { kJsonLines, kCsv, kTsv, kJson };
+constexpr std::array<std::string_view, 4> kRowFormatNames{"jsonl", "csv", "tsv", "json"};
 
 struct RowFields {
   RowFormat format;

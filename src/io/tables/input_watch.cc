@@ -4,7 +4,7 @@
 
 #include "base/unicode.h"
 #include "io/files/columns.h"
-#include "io/files/prose.h"
+#include "io/files/text_or_table.h"
 
 namespace arcmix {
 namespace {

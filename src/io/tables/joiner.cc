@@ -4,17 +4,11 @@
 
 #include <utility>
 
+#include "base/error.h"
 #include "base/hash.h"
-#include "io/tables/comments.h"
 
 namespace arcmix {
 namespace {
-
-/// Whether the line is the comment `# name`, perhaps with an id.
-bool is_marker(std::string_view line, std::string_view name) {
-  const std::string_view rest = trim(line.substr(1));
-  return rest.substr(0, rest.find(' ')) == name;
-}
 
 /// The spacing at a sentence's end is on its last word, or on the range that covers that.
 void spell_out_last_gap(std::string& sentence) {
@@ -35,6 +29,12 @@ void spell_out_last_gap(std::string& sentence) {
   sentence.replace(last_token.data() - sentence.data() + place, kNoSpace.size(), "SpacesAfter=");
 }
 
+std::string describe_layout(const Layout& layout) {
+  return layout.columns == 0
+             ? layout.plan.title
+             : fmt::format("{} in {}", layout.plan.title, count_of(layout.columns, "column"));
+}
+
 }  // namespace
 
 void Joiner::add(std::string sentence, bool starts_file, std::string& out) {
@@ -43,11 +43,11 @@ void Joiner::add(std::string sentence, bool starts_file, std::string& out) {
   std::string_view id;
   for_each_piece(sentence, '\n', [&](std::string_view line) {
     if (!line.starts_with('#')) return;
-    starts_document |= is_marker(line, "newdoc");
-    starts_paragraph |= is_marker(line, "newpar");
+    starts_document |= after_name(line, "newdoc").has_value();
+    starts_paragraph |= after_name(line, "newpar").has_value();
     id = comment_value(line, "sent_id").value_or(id);
   });
-  if (!id.empty()) sentence.insert(id.data() + id.size() - sentence.data(), unique_suffix(id));
+  if (!id.empty()) sentence.insert(id.data() + id.size() - sentence.data(), ids_.suffix_for(id));
   if (starts_file && has_documents_ && !std::exchange(starts_document, true)) {
     sentence.insert(0, "# newdoc\n");
   }
@@ -56,12 +56,44 @@ void Joiner::add(std::string sentence, bool starts_file, std::string& out) {
   out += std::exchange(held_, std::move(sentence));
 }
 
-std::string Joiner::unique_suffix(std::string_view id) {
+std::string DistinctIds::suffix_for(std::string_view id) {
+  if (uses_.size() >= most_) uses_.clear();
   if (uses_.emplace(hash64(id), 1).second) return "";
   for (;;) {
-    std::string suffix = fmt::format("-{}", ++uses_[hash64(id)]);
+    std::string suffix = fmt::format("{}{}", mark_, ++uses_[hash64(id)]);
     if (uses_.emplace(hash64(std::string(id) + suffix), 1).second) return suffix;
   }
+}
+
+void OneLayout::check(const TextSentence& sentence) {
+  if (sentence.layout == last_) return;
+  last_ = sentence.layout;
+  if (!first_) {
+    first_ = last_;
+    first_file_ = sentence.file;
+  }
+  if (have_same_columns(*first_, *last_) && written_width(*first_) == written_width(*last_)) return;
+  fail(
+      "{}: this is {}, but {} is {}, and no program could read both from one output; give each "
+      "its own, or join them first with `arcmix convert`",
+      sentence.place(), describe_layout(*last_), first_file_, describe_layout(*first_));
+}
+
+size_t OneLayout::written_width(const Layout& layout) const {
+  const ColumnPlan& plan = layout.plan;
+  size_t width = layout.columns;
+  const auto include = [&](bool written, size_t column) {
+    if (written && width > 0 && column != ColumnPlan::kNone) width = std::max(width, column + 1);
+  };
+  include(rewrite_.tags, plan.xpos);
+  include(rewrite_.tree, plan.head);
+  include(rewrite_.tree && (labels_ || layout.format != Format::kMalt), plan.label);
+  return width;
+}
+
+bool have_same_columns(const Layout& a, const Layout& b) {
+  if (a.has_usual_columns() && b.has_usual_columns()) return a.plan.fields == b.plan.fields;
+  return a.plan.list() == b.plan.list();
 }
 
 }  // namespace arcmix

@@ -3,7 +3,6 @@
 #include "base/byte_size.h"
 #include "base/error.h"
 #include "io/files/text_or_table.h"
-#include "io/tables/recognise.h"
 
 namespace arcmix {
 namespace {

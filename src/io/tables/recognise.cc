@@ -1,4 +1,4 @@
-#include "io/tables/recognise.h"
+#include "io/tables/split_words.h"
 
 #include <map>
 

@@ -37,6 +37,7 @@ struct TextSentence {
     line_ends.clear();
     tokens.clear();
     is_invalid = false;
+    lines_cut = 0;
   }
 
   /// `file:line` of one of its lines.
@@ -53,6 +54,15 @@ struct TextSentence {
   bool from_one_line = false;       // Made from a line of the `tokens` format.
   std::string file;
   uint64_t first_line = 0;
+  uint64_t lines_cut = 0;  // From its end, by `ReadOptions::cuts_long_sentences`.
 };
+
+/// That of the last such comment before the sentence's first word; empty if there is none.
+inline std::string_view find_comment(const TextSentence& sentence, std::string_view name) {
+  for (size_t index = sentence.tokens.empty() ? 0 : sentence.tokens[0].line; index-- > 0;) {
+    if (const auto value = comment_value(sentence.line(index), name)) return *value;
+  }
+  return {};
+}
 
 }  // namespace arcmix

@@ -4,7 +4,7 @@
 
 #include "base/unicode.h"
 #include "doc/tree.h"
-#include "io/files/prose.h"
+#include "io/files/text_or_table.h"
 
 namespace arcmix {
 namespace {

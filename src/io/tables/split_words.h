@@ -1,7 +1,5 @@
+// From the lines of a table to its words.
 #pragma once
-
-#include <string>
-#include <vector>
 
 #include "io/tables/sentence.h"
 
@@ -16,6 +14,11 @@ enum class Heads : uint8_t {
   kPartial,    // The same, but any heads may be missing.
   kToKeep,     // Any heads may be missing, and the others fit a tree with one root.
 };
+
+/// Works out a file's layout from its name and its first sentence, whose lines are not yet split.
+/// What is `given` stands, and then what a `global.columns` line says. It guesses the rest only
+/// where the data leaves no doubt, and otherwise throws.
+Layout recognise_layout(const TextSentence& first, const GivenFormat& given);
 
 /// Turns the lines of `sentence` into its tokens, by its layout, adding a `file:line: cause` to
 /// `faults` for each thing that is wrong. The tokens mean nothing if any is added.

@@ -1,7 +1,6 @@
 #include "io/tables/writer.h"
 
 #include "base/error.h"
-#include "io/tables/comments.h"
 
 namespace arcmix {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include "base/characters.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "io/tables/confidence.h"
 #include "io/tables/spacing.h"
 
@@ -101,6 +102,13 @@ void append_words(const Doc::Entry& sentence, bool offsets, std::string& out) {
     }
   }
   out += '\n';
+}
+
+std::string on_one_line(std::string_view text) {
+  std::string line = printable(text);
+  std::ranges::replace(line, '\n', ' ');
+  std::ranges::replace(line, '\t', ' ');
+  return line;
 }
 
 std::string as_identifier(std::string_view name) {

@@ -23,6 +23,9 @@ void append_range(const TextToken& token, size_t first_word, bool offsets, std::
 /// The lines of all its tokens and words, and the blank one after them.
 void append_words(const Doc::Entry& sentence, bool offsets, std::string& out);
 
+/// A user's text as it can stand in a comment or a message.
+std::string on_one_line(std::string_view text);
+
 /// A file's name as it can stand in a `sent_id`: different names stay different.
 std::string as_identifier(std::string_view name);
 

@@ -1,8 +1,10 @@
 #include "io/text/csv_reader.h"
 
 #include <csv.h>
-#include <fmt/format.h>
+#include "base/byte_size.h"
+#include "base/error.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 
 namespace arcmix {
 namespace {
@@ -20,119 +22,130 @@ void take_cell(void* text, size_t bytes, void* row) {
 
 void end_row(int /*line_end*/, void* row) { static_cast<RowSoFar*>(row)->is_whole = true; }
 
-/// Where the decimal mark is a comma, spreadsheets use semicolons. Names may hold commas.
-char commonest_separator(std::string_view header) {
-  std::string bare;
-  bool is_quoted = false;
-  for (const char c : header) {
-    is_quoted = is_quoted != (c == '"');
-    if (!is_quoted) bare += c;
-  }
-  if (bare.find_first_of(";\t") == bare.npos) return ',';
-  char best = ';';
-  for (const char other : {'\t', ','}) {
-    if (std::ranges::count(bare, other) > std::ranges::count(bare, best)) best = other;
-  }
-  return best;
-}
-
 void restart(csv_parser& parser) {
   constexpr size_t kGrowthBytes = size_t{1} << 16;
   csv_free(&parser);
-  csv_init(&parser, CSV_STRICT);
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
   csv_set_space_func(&parser, [](unsigned char) { return 0; });
   csv_set_blk_size(&parser, kGrowthBytes);
 }
 
+std::string_view without_line_end(std::string_view line) {
+  return line.substr(0, line.find_last_not_of("\r\n") + 1);
+}
+
 }  // namespace
 
-CsvReader::CsvReader(LineReader& input, std::optional<char> separator)
-    : input_(input), separator_(separator), parser_(std::make_unique<csv_parser>()) {
+CsvReader::CsvReader(LineReader& input) : input_(input), parser_(std::make_unique<csv_parser>()) {
   restart(*parser_);
 }
 
 CsvReader::~CsvReader() { csv_free(parser_.get()); }
 
-const std::string* CsvReader::line_at(size_t index) {
-  if (index == lines_.size()) {
-    const std::optional<std::string_view> line = input_.next();
-    if (!line) return nullptr;
-    lines_.emplace_back(*line);
+std::string_view CsvReader::line_at(size_t offset) {
+  for (size_t end = offset;;) {
+    const std::string_view text = input_.unread();
+    while (end < text.size() && text[end] != '\n' && text[end] != '\r') ++end;
+    if (end > kMaxLineBytes) {
+      fail("{}:{}: the row is longer than the limit of {}, or a quote in it is never closed",
+           input_.name(), input_.line_number() + 1, format_bytes(kMaxLineBytes));
+    }
+    const std::string_view rest = text.substr(end);
+    const size_t bytes = end - offset + (rest.starts_with("\r\n") ? 2 : 1);
+    if ((!rest.empty() && rest != "\r") || !input_.fill())
+      return input_.unread().substr(offset, bytes);
   }
-  return &lines_[index];
+}
+
+bool CsvReader::read_header(std::string_view separators,
+                            const std::function<size_t(const Record&)>& merit, Record& header) {
+  const std::string first(line_at(0));
+  if (!foreign_content(first).empty()) fail("{}:1: {}", input_.name(), foreign_content(first));
+  const std::string_view bare = without_byte_order_mark(first);
+  const bool names_separator = bare.starts_with("sep=") && without_line_end(bare).size() == 5;
+  if (names_separator) separators = bare.substr(4, 1);
+  input_.skip(first.size() - (names_separator ? 0 : bare.size()));
+  while (!line_at(0).empty() && line_at(0).find_first_not_of(",;\t \r\n") == std::string::npos)
+    input_.skip(line_at(0).size());
+  if (line_at(0).empty()) return false;
+  has_quoted_header_ = line_at(0).starts_with('"');
+  separator_ = std::ranges::max(separators, {}, [&](char separator) {
+    separator_ = separator;
+    read_row(header);
+    return header.fault.empty() ? merit(header) : 0;
+  });
+  input_.skip(read_row(header));
+  width_ = header.cells.size();
+  return true;
 }
 
 bool CsvReader::next(Record& record) {
   const auto is_filled = [](const std::string& cell) { return !trim(cell).empty(); };
-  while (const std::string* line = line_at(0)) {
-    record = {{}, input_.line_number() + 1 - lines_.size()};
-    const bool names_separator = record.line == 1 && line->starts_with("sep=") && line->size() == 5;
-    if (names_separator) separator_ = line->back();
-    if (names_separator || trim(*line).empty()) {
-      lines_.pop_front();
-      continue;
-    }
-    if (!separator_) separator_ = commonest_separator(*line);
-    const auto taken = static_cast<ptrdiff_t>(read_row(record));
-    lines_.erase(lines_.begin(), lines_.begin() + taken);
+  while (!line_at(0).empty()) {
     // In a table of one column, `""` is how an empty text is written.
-    if (record.fault.empty() && width_ != 1 && std::ranges::none_of(record.cells, is_filled))
-      continue;
-    if (width_ == 0) width_ = record.cells.size();
-    return true;
+    const bool is_empty_text = width_ == 1 && line_at(0).starts_with('"');
+    input_.skip(read_row(record));
+    if (is_empty_text || !record.fault.empty() || std::ranges::any_of(record.cells, is_filled))
+      return true;
   }
   return false;
 }
 
 size_t CsvReader::read_row(Record& record) {
-  csv_set_delim(parser_.get(), *separator_);
+  record = {{}, input_.line_number() + 1};
+  csv_set_delim(parser_.get(), separator_);
   RowSoFar row{record.cells};
   size_t taken = 0;
-  for (size_t bytes = 0; !row.is_whole && bytes <= kMaxLineBytes && line_at(taken) != nullptr;) {
-    const std::string ended = lines_[taken++] + '\n';
-    bytes += ended.size();
-    if (csv_parse(parser_.get(), ended.data(), ended.size(), take_cell, end_row, &row) <
-        ended.size())
+  size_t lines = 0;
+  bool are_rows = true;
+  while (!row.is_whole) {
+    const std::string_view line = line_at(taken);
+    if (line.empty()) {
+      csv_fini(parser_.get(), take_cell, end_row, &row);
+      break;
+    }
+    ++lines;
+    taken += line.size();
+    are_rows = are_rows && is_unquoted_row(line);
+    // A text of such a table may start with a quote, and a later one end with one.
+    if (are_rows && lines > 1) break;
+    if (csv_parse(parser_.get(), line.data(), line.size(), take_cell, end_row, &row) < line.size())
       break;
   }
-  if (row.is_whole && !(taken > 1 && look_like_rows(taken))) return taken;
+  if (row.is_whole) return taken;
   restart(*parser_);
   record.cells.clear();
   return read_faulty_row(record);
 }
 
-/// Programs that write TSV seldom quote, so a text may start with a quote and a later one end with
-/// one.
-bool CsvReader::look_like_rows(size_t lines) const {
-  const auto is_row = [&](const std::string& line) {
-    return std::cmp_equal(std::ranges::count(line, '\t') + 1, width_);
-  };
-  return separator_ == '\t' && width_ > 1 &&
-         std::all_of(lines_.begin(), lines_.begin() + static_cast<ptrdiff_t>(lines), is_row);
+/// Programs that write TSV seldom quote. R does, and puts a backslash before an inner quote.
+bool CsvReader::is_unquoted_row(std::string_view line) const {
+  return separator_ == '\t' && width_ > 1 && !has_quoted_header_ &&
+         std::cmp_equal(std::ranges::count(line, '\t') + 1, width_) &&
+         line.find("\\\"") == line.npos;
 }
 
 size_t CsvReader::read_faulty_row(Record& record) {
-  const char separator = separator_.value_or(',');
-  const std::string& first = lines_[0];
+  const std::string_view first = line_at(0);
   // Programs that never quote a cell leave the quotes in its text as they are.
-  if (look_like_rows(1) ||
-      (!first.starts_with('"') && first.find(std::string{separator, '"'}) == first.npos)) {
-    for_each_piece(first, separator,
+  if (is_unquoted_row(first) ||
+      (!first.starts_with('"') && first.find(std::string{separator_, '"'}) == first.npos)) {
+    for_each_piece(without_line_end(first), separator_,
                    [&](std::string_view cell) { record.cells.emplace_back(cell); });
-    return 1;
+    return first.size();
   }
   // The row ends where its quotes pair up, so that no part of its text passes for a row.
-  size_t quotes = 0;
-  for (size_t taken = 0, bytes = 0; bytes <= kMaxLineBytes && line_at(taken) != nullptr;) {
-    bytes += lines_[taken].size() + 1;
-    quotes += std::ranges::count(lines_[taken++], '"');
+  for (size_t taken = 0, lines = 1, quotes = 0; !line_at(taken).empty(); ++lines) {
+    const std::string_view line = line_at(taken);
+    taken += line.size();
+    quotes += std::ranges::count(line, '"');
     if (quotes % 2 != 0) continue;
     record.fault = "a quote inside a quoted cell is not doubled";
-    if (taken > 1) record.fault += fmt::format(", in the {} lines that start here", taken);
+    if (lines > 1) record.fault += fmt::format(", in the {} lines that start here", lines);
     return taken;
   }
   record.fault = "a quote that opens a cell is never closed";
-  return 1;
+  return line_at(0).size();
 }
 
 }  // namespace arcmix

@@ -1,26 +1,12 @@
 #include "io/text/document_writer.h"
 
 #include <fmt/format.h>
-#include "base/hash.h"
 #include "base/unicode.h"
-#include "io/tables/comments.h"
 #include "io/tables/spacing.h"
 #include "io/text/conllu_of_text.h"
 
 namespace arcmix {
 namespace {
-
-void append_json_text(std::string_view text, std::string& out) {
-  out += '"';
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) < ' ') {
-      out += fmt::format("\\u{:04x}", c + 0);
-    } else {
-      out.append(c == '"' || c == '\\' ? 1 : 0, '\\') += c;
-    }
-  }
-  out += '"';
-}
 
 /// A spreadsheet would run it. A lone sign, a dash or a signed number is harmless.
 bool may_be_formula(std::string_view text) {
@@ -86,6 +72,18 @@ class RecordDraft {
 
 }  // namespace
 
+void append_json_text(std::string_view text, std::string& out) {
+  out += '"';
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) < ' ') {
+      out += fmt::format("\\u{:04x}", c + 0);
+    } else {
+      out.append(c == '"' || c == '\\' ? 1 : 0, '\\') += c;
+    }
+  }
+  out += '"';
+}
+
 void draft_records(const Doc::Entry& sentence, Target target, std::string& out) {
   std::string text;
   for (const TextToken& token : sentence.text->tokens)
@@ -127,11 +125,8 @@ void DocumentWriter::open_document(const DocumentHead& head, std::string& out) {
   in_document_ = paragraphs_ = 0;
   document_id_.clear();
   if (target_ == Target::kTable) {
-    constexpr size_t kMostRemembered = size_t{1} << 19;
-    if (uses_of_id_.size() == kMostRemembered) uses_of_id_.clear();
     document_id_ = as_identifier(head.id);
-    const uint64_t uses = is_row_ ? ++uses_of_id_[hash64(head.id)] : 1;
-    if (uses > 1) document_id_ += fmt::format("~{}", uses);
+    if (is_row_) document_id_ += row_ids_.suffix_for(document_id_);
   } else if (target_ == Target::kCsv) {
     append_csv_text(head.id, document_id_);
   } else {
@@ -161,13 +156,19 @@ void DocumentWriter::add_sentence(std::string_view draft, bool starts_paragraph,
       : target_ == Target::kCsv ? fmt::format("{},{},{}", document_id_, paragraphs_, in_document_)
       : is_row_                 ? fmt::format("{}-{}", document_id_, in_document_)
                                 : fmt::format("{}{}", id_prefix_, in_output_);
+  std::string unjoined;
+  std::string& lines = joins_ && !is_row_ ? unjoined : out;
   for (size_t place = 0; (place = draft.find(kPlaceForNumbers)) != draft.npos;
        draft.remove_prefix(place + 1)) {
-    out.append(draft.substr(0, place)).append(numbers);
+    lines.append(draft.substr(0, place)).append(numbers);
   }
-  out += draft;
+  lines += draft;
+  if (!unjoined.empty()) joiner_.add(std::move(unjoined), in_document_ == 1, out);
 }
 
-void DocumentWriter::finish(std::string& out) { close_document(out); }
+void DocumentWriter::finish(std::string& out) {
+  joiner_.finish(out);
+  close_document(out);
+}
 
 }  // namespace arcmix

@@ -1,12 +1,18 @@
 #pragma once
 
-#include <tsl/robin_map.h>
 #include <array>
 #include "doc/doc.h"
-#include "io/tables/sentence.h"
-#include "io/text/document_head.h"
+#include "io/tables/joiner.h"
 
 namespace arcmix {
+
+/// What an output says of a document before its sentences.
+struct DocumentHead {
+  std::string id;
+  /// For a row, a JSON object with its own fields. Empty for a file.
+  std::string fields{};
+  bool has_sentences_field = false;
+};
 
 /// The form of an output. The table is CoNLL-U, unless the input is another table.
 enum class Target : uint8_t { kTable, kJsonLines, kCsv };
@@ -20,6 +26,9 @@ constexpr std::string_view kJsonSentences = R"("sentences":[)";
 /// this wherever they go. No text holds it.
 constexpr char kPlaceForNumbers = '\0';
 
+/// With its quotes.
+void append_json_text(std::string_view text, std::string& out);
+
 // These append the draft of a sentence's records, for JSON lines or CSV.
 void draft_records(const Doc::Entry& sentence, Target target, std::string& out);
 void draft_records(const TextSentence& sentence, Target target, std::string& out);
@@ -27,21 +36,28 @@ void draft_records(const TextSentence& sentence, Target target, std::string& out
 /// Makes one output of the drafts of its sentences.
 class DocumentWriter {
  public:
-  /// `id_prefix` goes before the numbers in the `sent_id`s of a file's sentences.
-  DocumentWriter(Target target, std::string id_prefix)
-      : target_(target), id_prefix_(std::move(id_prefix)) {}
+  /// `id_prefix` goes before the numbers in the `sent_id`s of a file's sentences. With `joins`, the
+  /// sentences come from several files, and a Joiner mends them.
+  DocumentWriter(Target target, std::string id_prefix, bool joins = false)
+      : target_(target),
+        id_prefix_(std::move(id_prefix)),
+        joins_(joins && target == Target::kTable) {}
 
   void open_document(const DocumentHead& head, std::string& out);
   void add_sentence(std::string_view draft, bool starts_paragraph, std::string& out);
   void finish(std::string& out);
 
  private:
+  static constexpr size_t kMostIds = size_t{1} << 19;
+
   void close_document(std::string& out);
 
   Target target_;
   std::string id_prefix_;
-  std::string document_id_;                        // As the target spells it.
-  tsl::robin_map<uint64_t, uint64_t> uses_of_id_;  // Of the latest rows, by hash.
+  bool joins_;
+  Joiner joiner_{kMostIds};
+  DistinctIds row_ids_{'~', kMostIds};
+  std::string document_id_;  // As the target spells it.
   bool is_row_ = false;
   bool has_begun_ = false;
   uint64_t in_output_ = 0;  // Sentences so far, like the next.

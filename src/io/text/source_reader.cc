@@ -17,7 +17,7 @@ void SourceReader::start_file(LineReader input) {
     fail("{}: raw text needs a model from `⟦arcmix train --raw-text⟧`", input.name());
   }
   if (given.is_open()) refuse_unnamed_rows(input);
-  const bool is_named = files_.size() > 1;
+  const bool is_named = has_several_files();
   document_ = {options_.target != Target::kTable ? printable(input.name())
                : is_named                        ? as_identifier(input.name())
                                                  : ""};
@@ -46,17 +46,16 @@ bool SourceReader::start_row() {
   std::string text;
   if (!rows_->next(document_, text)) return false;
   if (document_.has_sentences_field && options_.target == Target::kJsonLines) {
-    fail(
-        "{}:{}: the row has a field 'sentences', which ⟦--to jsonl⟧ needs for the parse; rename it",
-        lines_->name(), lines_->line_number());
+    fail("{}: the row has a field 'sentences', which ⟦--to jsonl⟧ needs for the parse; rename it",
+         rows_->place());
   }
-  row_text_ = std::make_unique<LineReader>(TextInMemory{lines_->name(), text});
+  row_text_ = std::make_unique<LineReader>(TextInMemory{rows_->place() + ": text", text});
   text_ = std::make_unique<RawTextReader>(*row_text_, *options_.splitter, RawText::kParagraphs);
   return true;
 }
 
 bool SourceReader::has_ready() const {
-  if (rows_) return lines_->has_ready(false) || (row_text_ && !row_text_->unread().empty());
+  if (rows_) return rows_->has_ready() || (row_text_ && !row_text_->unread().empty());
   return text_ ? text_->has_ready() : table_ && table_->has_ready();
 }
 

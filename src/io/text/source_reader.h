@@ -28,7 +28,7 @@ class SourceReader {
 
   /// Gives the next sentence of a table, or the next paragraph of a text, which lives in `arena`.
   /// With a paragraph, `sentence` has only the file's name and the layout of CoNLL-U. A row of JSON
-  /// lines or CSV comes before the paragraphs of its text, if it has any.
+  /// or CSV comes before the paragraphs of its text, if it has any.
   Found next(TextSentence& sentence, Paragraph& paragraph, Arena& arena);
 
   /// False when `next` may have to wait for a pipe.
@@ -37,6 +37,8 @@ class SourceReader {
   uint64_t bytes_read() const;
   /// Of the latest row, or else of the file that is being read. A lone file needs no id in CoNLL-U.
   const DocumentHead& document() const { return document_; }
+  bool has_several_files() const { return files_.size() > 1; }
+  size_t files_opened() const { return next_file_; }
   const Options& options() const { return options_; }
 
  private:

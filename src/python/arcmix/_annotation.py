@@ -22,7 +22,8 @@ def annotate_in_place(
 ) -> list[str]:
     """Returns the warnings. If it raises, no sentence has changed."""
     try:
-        results, cautions = model.annotate_words(list(map(_given, sentences)), task, cancellation)
+        given = [_given(sentence, task.keep_arcs) for sentence in sentences]
+        results, cautions = model.annotate_words(given, task, cancellation)
     except TypeError:
         for sentence in sentences:
             to_record(sentence)  # It names the field that has the wrong type.
@@ -42,11 +43,14 @@ def annotate_in_place(
     return cautions
 
 
-def _given(sentence: Sentence) -> _Given:
+def _given(sentence: Sentence, keep_arcs: bool) -> _Given:
     words = []
     for word in sentence:
         tags = word.upos or "", word.xpos or "", str(word._feats)
-        words.append((word.form, (word.lemma or "", *tags, word.head, word.label or "")))
+        head, label = (word.head_probability, word.label_probability) if keep_arcs else (None, None)
+        words.append(
+            (word.form, (word.lemma or "", *tags, word.head, word.label or ""), head, label)
+        )
     return words, sentence._origin[0]
 
 

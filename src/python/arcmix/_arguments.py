@@ -26,10 +26,18 @@ def require_text(value: object, name: str) -> str:
 
 
 def require_many(values: Iterable[_T], name: str) -> Iterable[_T]:
-    """Refuses a string, which would pass for a list of its characters."""
+    """Refuses a string, which would pass for a list of its characters, and a data frame."""
+    if hasattr(type(values), "columns"):
+        raise TypeError(f"{name} must be one column of the data frame, as in frame['text']")
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a list or the like, not {type(values).__name__}")
     return values
+
+
+def is_missing(value: object) -> bool:
+    """Whether it is what a data frame has for an empty cell."""
+    is_nan = isinstance(value, Real) and value != value
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
 def is_path(value: object) -> bool:

@@ -9,7 +9,7 @@ _Origin: TypeAlias = tuple[str, str]
 _FromPython: TypeAlias = tuple[str, _Origin]
 _ToPython: TypeAlias = tuple[str, _Origin, list[int | None], list[int | None]]
 _Annotation: TypeAlias = tuple[str, str, str, str, int | None, str]
-_Given: TypeAlias = tuple[list[tuple[str, _Annotation]], str]
+_Given: TypeAlias = tuple[list[tuple[str, _Annotation, float | None, float | None]], str]
 _Annotated: TypeAlias = tuple[list[tuple[_Annotation, float | None, float | None]], float | None]
 _Path: TypeAlias = bytes | Path
 _Listener: TypeAlias = Callable[[str], object]
@@ -24,6 +24,8 @@ class Task:
     @property
     def parse(self) -> bool: ...
     @property
+    def retag(self) -> bool: ...
+    @property
     def keep_arcs(self) -> bool: ...
 
 class Cancellation:
@@ -32,10 +34,15 @@ class Cancellation:
 class ObjectMaker:
     def __init__(self, sentence: type, word: type, word_list: type, /) -> None: ...
 
+class ScriptCheck:
+    def add(self, passage: str, /) -> None: ...
+    def finish(self) -> None: ...
+
 class Model:
     def __init__(self, data: bytes, name: bytes, /) -> None: ...
     def has_stage(self, stage: str, /) -> bool: ...
     def has_confidence(self) -> bool: ...
+    def script_check(self, name: str, /) -> ScriptCheck: ...
     def annotate_texts(
         self,
         texts: Sequence[str],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 import operator
 import os
 import warnings
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias, overload
 
 from arcmix import _core
 from arcmix._annotation import annotate_in_place
-from arcmix._arguments import FilePath, encode_path, require_many, require_text
+from arcmix._arguments import FilePath, encode_path, is_missing, require_many, require_text
 from arcmix._batches import map_in_batches
 from arcmix._sentence import Sentence
 from arcmix._word import Word, WordList
@@ -19,6 +20,7 @@ from arcmix._word import Word, WordList
 if TYPE_CHECKING:
     from spacy.language import Language
 
+_TEXTS_CHECKED = 1000
 _MOST_THREADS = 1024
 _MAKER = _core.ObjectMaker(Sentence, Word, WordList)
 
@@ -117,7 +119,7 @@ class Model:
     @overload
     def pipe(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | float | None],
         *,
         threads: int | None = None,
         lines: bool = False,
@@ -135,7 +137,7 @@ class Model:
     ) -> Iterator[Sentence]: ...
     def pipe(
         self,
-        texts: Iterable[str | Sentence],
+        texts: Iterable[str | float | Sentence | None],
         *,
         threads: int | None = None,
         lines: bool = False,
@@ -148,6 +150,7 @@ class Model:
         It reads a few thousand words ahead for each thread, so a source that waits for the answers
         needs `parse`. An error comes in its place in the order. By default there is a thread for
         each core that the process may use. Once started, it cannot go on in a forked child.
+        A missing value, such as None or NaN, is an empty text.
         """
         threads = _core.usable_cores() if threads is None else operator.index(threads)
         if not 1 <= threads <= _MOST_THREADS:
@@ -155,7 +158,7 @@ class Model:
         task = _parsing(confidence, keep_arcs, retag)
         results = map_in_batches(
             lambda batch, cancellation: self._run(batch, lines, task, cancellation),
-            map(_prepare, require_many(texts, "texts")),
+            self._checked(("" if is_missing(t) else t for t in require_many(texts, "texts")), task),
             _characters_in,
             threads,
         )
@@ -190,7 +193,22 @@ class Model:
     def _run_one(
         self, text: str | Sentence, lines: bool, task: _core.Task
     ) -> list[Sentence] | Sentence:
-        return _finish(self._run([_prepare(text)], lines, task)[0], stacklevel=4)
+        batch = list(self._checked([text], task))
+        return _finish(self._run(batch, lines, task)[0], stacklevel=4)
+
+    def _parse_any_script(self, text: str) -> list[Sentence]:
+        texts, task = [require_text(text, "text")], _parsing(False, False, False)
+        return self._native.annotate_texts(texts, False, task, _MAKER, None)[0]
+
+    def _checked(self, texts: Iterable[object], task: _core.Task) -> Iterator[str | Sentence]:
+        """Raises if the texts as a whole are in a script that the model never saw."""
+        script = self._native.script_check("<text>")
+        items = map(_prepare, texts)
+        for item in itertools.islice(items, _TEXTS_CHECKED):
+            script.add(item if isinstance(item, str) else _letters_to_tag(item, task))
+            yield item
+        script.finish()
+        yield from items
 
     def _run(
         self,
@@ -248,6 +266,11 @@ def _prepare(text: object) -> str | Sentence:
             "use parse_words or Sentence(words)"
         )
     return copy.copy(text)
+
+
+def _letters_to_tag(sentence: Sentence, task: _core.Task) -> str:
+    forms = (str(word.form) for word in sentence if task.retag or not (word.upos or word.xpos))
+    return "".join(forms).encode(errors="replace").decode()
 
 
 def _characters_in(item: str | Sentence) -> int:

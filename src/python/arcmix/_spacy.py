@@ -1,6 +1,8 @@
-"""A spaCy pipeline whose tokenizer is a model, and so gives Docs that are already parsed."""
+"""A spaCy pipeline whose tokenizer is a model, and so gives Docs that are already parsed.
 
-from __future__ import annotations
+Some releases of spaCy cannot read a factory's annotations if they are strings, so they are not
+postponed here, and each factory comes after the class that it makes.
+"""
 
 import itertools
 from abc import ABC, abstractmethod
@@ -34,27 +36,6 @@ def make_pipeline(model: Model, lang: str) -> Language:
     nlp.tokenizer = Tokenizer(nlp.vocab, model)
     nlp.add_pipe("arcmix")
     return nlp
-
-
-def create_tokenizer() -> Callable[[Language], Tokenizer]:
-    """How `spacy.load` starts, before it calls `from_disk`."""
-
-    def create(nlp: Language) -> Tokenizer:
-        nlp.vocab.get_noun_chunks = _noun_chunks
-        return Tokenizer(nlp.vocab, None)
-
-    return create
-
-
-registry.tokenizers.register(_TOKENIZER, func=create_tokenizer)
-
-
-@Language.factory("arcmix", default_config={"model": None})
-def create_parser(nlp: Language, name: str, model: str | None) -> Parser:
-    """`model` is a path. Without one, it has the model of the pipeline's tokenizer."""
-    nlp.vocab.get_noun_chunks = _noun_chunks
-    tokenizer = nlp.tokenizer if isinstance(nlp.tokenizer, Tokenizer) else None
-    return Parser(model, tokenizer)
 
 
 def _noun_chunks(tokens: Any) -> Iterator[Any]:
@@ -110,13 +91,13 @@ class Parser(_HoldsModel):
     """Parses a Doc that came from another tokenizer."""
 
     path: str | None
-    tokenizer: Tokenizer | None
+    tokenizer: "Tokenizer | None"
     model: Model | None = None
 
     def __call__(self, doc: Doc) -> Doc:
         return doc if doc.has_annotation("DEP") else _parse_split_words(self._loaded(), doc)
 
-    def from_disk(self, path: Path, **_: object) -> Parser:
+    def from_disk(self, path: Path, **_: object) -> "Parser":
         if Path(path).exists():  # Release 1.1 saved the tokenizer's alone.
             self.model = load(path)
         return self
@@ -137,7 +118,8 @@ class Tokenizer(_HoldsModel):
     model: Model | None
 
     def __call__(self, text: str) -> Doc:
-        return self._doc_of(text, self._loaded().parse(text))
+        """spaCy's `pipe` calls this for each text, so it lets one in a foreign script pass."""
+        return self._doc_of(text, self._loaded()._parse_any_script(text))
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         """The model makes its own batches, so `batch_size` changes nothing."""
@@ -148,7 +130,7 @@ class Tokenizer(_HoldsModel):
     def _doc_of(self, text: str, sentences: list[Sentence]) -> Doc:
         return _make_doc(self.vocab, text, [t for s in sentences for t in _place_words(s, text)])
 
-    def from_disk(self, path: Path, **_: object) -> Tokenizer:
+    def from_disk(self, path: Path, **_: object) -> "Tokenizer":
         self.model = load(path)
         return self
 
@@ -158,12 +140,33 @@ class Tokenizer(_HoldsModel):
         return self.model
 
 
+def create_tokenizer() -> Callable[[Language], Tokenizer]:
+    """How `spacy.load` starts, before it calls `from_disk`."""
+
+    def create(nlp: Language) -> Tokenizer:
+        nlp.vocab.get_noun_chunks = _noun_chunks
+        return Tokenizer(nlp.vocab, None)
+
+    return create
+
+
+registry.tokenizers.register(_TOKENIZER, func=create_tokenizer)
+
+
+@Language.factory("arcmix", default_config={"model": None})
+def create_parser(nlp: Language, name: str, model: str | None) -> Parser:
+    """`model` is a path. Without one, it has the model of the pipeline's tokenizer."""
+    nlp.vocab.get_noun_chunks = _noun_chunks
+    tokenizer = nlp.tokenizer if isinstance(nlp.tokenizer, Tokenizer) else None
+    return Parser(model, tokenizer)
+
+
 @dataclass(eq=False)
 class _Token:
     start: int
     end: int
     word: Word
-    head: _Token | None = None
+    head: "_Token | None" = None
 
 
 def _place_words(sentence: Sentence, text: str) -> list[_Token]:

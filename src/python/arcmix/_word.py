@@ -261,9 +261,10 @@ def format_word(word: Word, number: int) -> str:
 def read_probability(text: str | None) -> float | None:
     """Other programs may use the same name for something else."""
     try:
-        return float(text or "")
+        probability = float(text or "")
     except ValueError:
         return None
+    return probability if 0 <= probability <= 1 else None
 
 
 def _restore_word(state: tuple[object, ...]) -> Word:

@@ -2,8 +2,7 @@
 
 #include "eval/tally.h"
 #include "model/column_usage.h"
-#include "model/foreign_tags.h"
-#include "model/model_input.h"
+#include "model/column_check.h"
 #include "train/plan/planning.h"
 #include "train/plan/source_shares.h"
 

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "doc/tree.h"
 #include "learn/walk.h"
-#include "model/model_input.h"
+#include "model/column_check.h"
 #include "train/data/inputs.h"
 
 namespace arcmix {

@@ -1,4 +1,4 @@
-#include "io/tables/column_plan.h"
+#include "io/tables/layout.h"
 
 #include "base/error.h"
 #include "base/unicode.h"
