@@ -1,4 +1,4 @@
-foreach(name text raw_text templates model checkpoint corpus)
+foreach(name text raw_text rows templates model checkpoint corpus)
   add_executable(fuzz_${name} ${name}.cc)
   target_link_libraries(fuzz_${name} PRIVATE arcmix_training)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
