@@ -32,7 +32,7 @@ class UsageError : public Error {
   using Error::Error;
 };
 
-/// A source of `--also` whose conventions or language plainly differ from those of `--train`.
+/// A source of `--also` whose trees contradict those of `--train`.
 class RefusedSource : public Error {
  public:
   using Error::Error;

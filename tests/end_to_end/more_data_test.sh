@@ -51,7 +51,7 @@ test_threads_and_ranks_share_the_encoding_of_a_large_source() {
   arcmix train "${options[@]}" --threads 1 --model one 2>one.err
   contains one.err "^--also has $((121 * $(grep -c '^$' more.conllu))) sentences"
   ranks 2 train "${options[@]}" --threads 2 --model many 2>many.err
-  contains many.err "skipped 1 invalid sentence; the first: faulty.conllu:$(($(wc -l <large.conllu) + 1)):"
+  contains many.err "skipped 1 invalid sentence, with 1 line; the first: faulty.conllu:$(($(wc -l <large.conllu) + 1)):"
   cmp one many
 }
 
@@ -61,7 +61,7 @@ test_a_stopped_run_resumes_exactly() {
   arcmix train "${options[@]}" --also more.conllu --epochs 5 --model whole
   arcmix train "${options[@]}" --also more.conllu --epochs 2 --model part --checkpoint state
   options+=(--epochs 5 --model part --checkpoint state --resume)
-  refuses 1 'cannot resume, as --also data' arcmix train "${options[@]}" --also "$sample/test.conllu"
+  refuses 1 'cannot resume, as --also data' arcmix train "${options[@]}" --also gold.conllu
   arcmix train "${options[@]}" --also more.conllu
   cmp whole part
 }
@@ -82,21 +82,19 @@ test_what_a_source_lacks_or_has_of_its_own_teaches_nothing() {
 }
 
 # shellcheck disable=SC2016
-test_sources_that_plainly_differ_are_refused() {
+test_only_sources_that_cannot_help_are_refused() {
   local gold=gold.conllu
   for _ in {1..8}; do cat "$sample/train.conllu"; done >$gold
   edit_words 'sub(/^obj/, "dobj", $8)' $gold >old.conllu
-  refuses 1 'old.conllu:1: .*dobj \([0-9]+ times against 0\)' train_on_gold m --also old.conllu
   refuses 1 'old.conllu:1: .*disagrees with that at gold.conllu:1' arcmix train --train $gold old.conllu --model m
   edit_words '$2 = $2 "ek"' $gold >foreign.conllu
-  refuses 1 'another language' train_on_gold m --also foreign.conllu
-  arcmix encode --output foreign.corpus foreign.conllu
-  refuses 1 'foreign.corpus: sentence 1: .*another language' train_on_gold m --also foreign.corpus
+  train_on_gold m --dry-run --also old.conllu foreign.conllu >plan
   edit_words '$7 = $1 - 1' $gold >chain.conllu
-  refuses 1 'det follows its head' train_on_gold m --also chain.conllu
-  for _ in {1..10}; do cat $gold; done >joined.conllu
-  for _ in {1..15}; do cat old.conllu; done >>joined.conllu
-  refuses 1 'joined.conllu:[0-9]{5}: .*dobj' train_on_gold m --also joined.conllu
+  refuses 1 "^chain.conllu:1: .*'the' has dependents" train_on_gold m --also chain.conllu
+  arcmix encode --output chain.corpus chain.conllu
+  refuses 1 '^chain.corpus:1: .*contradict' train_on_gold m --also chain.corpus
+  cat $gold $gold $gold chain.conllu chain.conllu chain.conllu >joined.conllu
+  refuses 1 '^joined.conllu:[0-9]{4,}: .*contradict' train_on_gold m --also joined.conllu
   edit_words 'if (NR % 4 == 0) $4 = $5 = "_"' $gold >patchy.conllu
   refuses 1 'over a tenth of --also lacks the tags' arcmix train --train $gold --model m --also patchy.conllu
   without_trees $gold >untreed.conllu
@@ -118,7 +116,7 @@ test_dev_sentences_and_a_few_bad_ones_are_left_out() {
   printf '1\tx\t_\tX\t_\t_\t7\tdep\t_\t_\n\n' >bad.conllu
   local options=(--dev "$sample/dev.conllu" --dry-run)
   train_on_gold m "${options[@]}" --also more.conllu more.conllu more.conllu bad.conllu "$sample/dev.conllu" 2>err >plan
-  contains err 'skipped 1 invalid sentence; the first: bad.conllu:1'
+  contains err 'skipped 1 invalid sentence, with 1 line; the first: bad.conllu:1'
   contains err "left out $(grep -c '^$' "$sample/dev.conllu") sentences that the dev data has"
   contains plan '\(--max-weights\)'
   printf '1\tx\t_\tX\t_\t_\t0\troot\t_\t_\n2\ty\t_\tX\t_\t_\t1\troot\t_\t_\n\n' >roots.conllu
@@ -135,4 +133,46 @@ test_an_earlier_model_learns_from_data_with_fewer_columns() {
   for column in xpos ufeats lemmas; do
     jq -en "$(score later .conll18.$column.f1) > $(score earlier .conll18.$column.f1) - 1"
   done
+}
+
+test_a_file_without_blank_lines_counts_by_its_lines() {
+  split_sample
+  for _ in {1..20}; do cat more.conllu; done >large.conllu
+  grep . more.conllu >short.conllu
+  refuses 1 '^short.conllu:.*blank line is missing.* 1 of [0-9]+ sentences' train_on_gold m --also large.conllu short.conllu
+  arcmix convert --to malt large.conllu | grep . >long.tab
+  refuses 1 "^long.tab:1: .*with $(wc -l <long.tab) lines" train_on_gold m --also large.conllu long.tab
+}
+
+test_a_source_is_read_within_the_memory_that_is_given() {
+  needs_plain_build
+  split_sample
+  awk 'BEGIN { for (i = 0; i < 400000; i++) printf "%0100d\tX\t0\troot\n", i }' >endless.tab
+  train_on_gold m --also more.conllu endless.tab --skip-invalid --memory 64M --threads 8 --dry-run >plan 2>err
+  contains err 'skipped 1 invalid sentence, with 400000 lines'
+}
+
+test_ranks_must_see_the_same_source() {
+  needs_mpi
+  split_sample
+  mkdir a b
+  cp more.conllu a
+  sed 's/\tthe\t/\tthy\t/' more.conllu >b/more.conllu
+  local job=(arcmix train --train ../gold.conllu --also more.conllu --model m --dry-run)
+  refuses 1 'the ranks see different --also' timeout 300 mpirun --oversubscribe --bind-to none \
+    -n 1 -wdir "$PWD/a" "${job[@]}" : -n 1 -wdir "$PWD/b" "${job[@]}"
+}
+
+test_a_test_part_is_no_source() {
+  split_sample
+  mkdir UD test texts
+  for name in UD/xx-ud-test test/a texts/{blood-test,a,b}; do cp more.conllu "$name.conllu"; done
+  for path in UD/xx-ud-test.conllu test/; do
+    refuses 1 'named as a test part' train_on_gold m --also $path
+  done
+  refuses 1 'has no train part' train_on_gold m --also UD
+  train_on_gold m --dry-run --also texts >plan
+  cp more.conllu texts/c.conllu
+  mv texts/{blood-,}test.conllu
+  refuses 1 'has no train part' train_on_gold m --also texts
 }

@@ -1,3 +1,4 @@
+#include "io/files/treebank_parts.h"
 #include "io/text/row_reader.h"
 #include "support/files.h"
 
@@ -112,6 +113,18 @@ TEST(DistinctIds, NeverGivesAnIdTwice) {
   Lines ids{"a", "a", "a~2", "a~3", "a"};
   for (std::string& id : ids) id += distinct.suffix_for(id);
   EXPECT_THAT(ids, ElementsAre("a", "a~2", "a~2~2", "a~3", "a~4"));
+}
+
+TEST(TreebankParts, AreToldByTheWordsOfAName) {
+  using enum TreebankPart;
+  for (const char* name : {"trainSet.conllu", "myTrain2", "TRAINSET", "train_test/training/a"})
+    EXPECT_EQ(part_named_by(name), kTrain) << name;
+  for (const char* name : {"val.conllu", "devSet", "test_x-ud-dev.conllu"})
+    EXPECT_EQ(part_named_by(name), kDev) << name;
+  for (const char* name : {"testSet.conllu", "testdata", "train_test_split/test.tab"})
+    EXPECT_EQ(part_named_by(name), kTest) << name;
+  for (const char* name : {"latest", "valley.conllu", "dataset", "Trainee"})
+    EXPECT_FALSE(part_named_by(name)) << name;
 }
 
 }  // namespace

@@ -173,13 +173,13 @@ def test_int8_does_not_overflow_where_all_products_are_largest():
         assert layers(inputs).flatten().tolist() == pytest.approx([64] * 96)
 
 
-def test_a_source_in_another_language_is_refused_with_a_type_of_its_own():
+def test_a_source_with_other_heads_is_refused_with_a_type_of_its_own():
     gold, foreign = (
         [s for _ in range(4) for s in arcmix.read(SAMPLE / "train.conllu")] for _ in range(2)
     )
     for word in (word for sentence in foreign for word in sentence):
-        word.form += "ek"
-    with pytest.raises(_core.RefusedSource, match="another language"):
+        word.head = word.id - 1
+    with pytest.raises(_core.RefusedSource, match="contradict"):
         arcmix.train(gold, also=foreign)
 
 

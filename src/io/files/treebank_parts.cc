@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <set>
 
 #include "base/error.h"
 #include "base/names.h"
@@ -13,22 +14,35 @@ namespace arcmix {
 namespace {
 
 /// What each part may be called. Messages use the first word.
-constexpr std::array<std::string_view, 3> kWordsForParts{"train training",
-                                                         "dev devel development valid validation",
-                                                         "test testing eval heldout holdout"};
+constexpr std::array<std::string_view, 3> kWordsForParts{
+    "train training trn", "dev devel development val valid validation",
+    "test testing tst devtest eval evaluation heldout holdout"};
 
-std::optional<TreebankPart> part_in_name(std::string name) {
-  name = ascii_lower(name);
-  if (const size_t mark = name.rfind("-ud-"); mark != std::string::npos) name.erase(0, mark);
-  std::ranges::replace_if(
-      name, [](char c) { return c < 'a' || c > 'z'; }, ' ');
-  for (size_t part = 0; part < kWordsForParts.size(); ++part) {
-    bool is_named = false;
-    for_each_word(kWordsForParts[part],
-                  [&](std::string_view word) { is_named = is_named || has_word(name, word); });
-    if (is_named) return static_cast<TreebankPart>(part);
+/// The words of a name in lower case, with spaces between them: `my train set` for `myTrainSet2`.
+std::string words_in(std::string_view name) {
+  std::string words;
+  bool is_after_small = false;
+  for (const unsigned char c : name) {
+    if (std::isupper(c) != 0 && is_after_small) words += ' ';
+    words += std::isalpha(c) != 0 ? static_cast<char>(std::tolower(c)) : ' ';
+    is_after_small = std::islower(c) != 0;
   }
-  return std::nullopt;
+  return words;
+}
+
+/// A name with the words of two parts, such as `train_test_split`, is that of neither.
+std::optional<TreebankPart> part_in_name(std::string_view name) {
+  const size_t mark = ascii_lower(name).rfind("-ud-");
+  std::set<TreebankPart> parts;
+  for_each_word(words_in(name.substr(mark == name.npos ? 0 : mark)), [&](std::string_view word) {
+    for (const std::string_view ending : {"set", "data"}) {
+      if (word.ends_with(ending)) word.remove_suffix(ending.size());
+    }
+    for (size_t part = 0; part < kWordsForParts.size(); ++part) {
+      if (has_word(kWordsForParts[part], word)) parts.insert(static_cast<TreebankPart>(part));
+    }
+  });
+  return parts.size() == 1 ? std::optional(*parts.begin()) : std::nullopt;
 }
 
 void add_part_of_folder(const std::string& folder, TreebankPart wanted, ChosenPart& chosen) {

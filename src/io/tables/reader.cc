@@ -17,6 +17,12 @@ bool looks_like_word(std::string_view line) {
 void split_sentence(TextSentence& sentence, const ReadOptions& options,
                     std::vector<std::string>& faults) {
   faults.clear();
+  if (sentence.lines_cut > 0) {
+    return faults.push_back(
+        fmt::format("{}: the sentence is too long, with {} lines; are the blank lines between "
+                    "sentences missing?",
+                    sentence.place(), sentence.line_count() + sentence.lines_cut));
+  }
   split_words(sentence, options.heads, faults);
   if (!faults.empty() || !options.find_fault) return;
   if (auto fault = options.find_fault(sentence)) faults.push_back(std::move(*fault));
@@ -53,6 +59,7 @@ bool TextReader::next_lines(TextSentence& sentence) {
       continue;
     }
     ++sentences_made_;
+    if (sentence.lines_cut > 0) return true;
     if (!layout_) layout_ = std::make_shared<Layout>(recognise_layout(sentence, options_.given));
     sentence.layout = layout_;
     if (!sentence.from_one_line) quotes_.remove_from(sentence, options_.warn);
@@ -108,7 +115,17 @@ bool TextReader::read_block(TextSentence& sentence) {
     const std::string_view content = trim(line);
     if (content.empty() && has_words) break;
     if (content.empty() && sentence.line_count() == 0) continue;
-    if (sentence.line_count() == 0) sentence.first_line = lines_->line_number();
+    if (sentence.line_count() + sentence.lines_cut == 0)
+      sentence.first_line = lines_->line_number();
+    constexpr size_t kKeptLines = 2000;
+    constexpr size_t kKeptBytes = size_t{1} << 20;
+    if (options_.cuts_long_sentences &&
+        (sentence.lines_cut > 0 || sentence.line_count() >= kKeptLines ||
+         sentence.text.size() + line.size() > kKeptBytes)) {
+      ++sentence.lines_cut;
+      has_words = true;
+      continue;
+    }
     sentence.add_line(content.empty() ? content : line);
     check_size(sentence);
     if (has_words || content.empty()) continue;
@@ -119,7 +136,7 @@ bool TextReader::read_block(TextSentence& sentence) {
     has_list = has_list || (!has_words && declared_columns(content));
     if (has_list) layout_.reset();
   }
-  return sentence.line_count() > 0;
+  return sentence.line_count() + sentence.lines_cut > 0;
 }
 
 /// In Malt-TAB, `#` is a word.

@@ -32,6 +32,8 @@ struct ReadOptions {
   bool comment_token_lines = false;
   /// If set, gives the `file:line: cause` of a fault that the caller finds in a sound sentence.
   std::function<std::optional<std::string>(const TextSentence&)> find_fault{};
+  /// A sentence of over 2,000 lines or 1 MiB is invalid, and only its start takes memory.
+  bool cuts_long_sentences = false;
 };
 
 /// Tables that are in files, or one that is in memory.

@@ -1,21 +1,14 @@
 #pragma once
 
 #include <tsl/robin_map.h>
-#include <functional>
 #include <map>
 #include "io/tables/sentence.h"
 
 namespace arcmix {
 
-/// What a sample of sentences shows of how they were annotated, and of their language.
+/// What a sample of sentences shows of how they were annotated.
 class Conventions {
  public:
-  /// Whether a sample of so many words is whole. A file that is too small to judge goes with the
-  /// next.
-  static bool is_enough(uint64_t words, bool ends_file) {
-    return words >= (ends_file ? 2000 : 20'000);
-  }
-
   void add(std::span<const Row> sentence);
   uint64_t words() const { return words_; }
 
@@ -24,49 +17,39 @@ class Conventions {
 
   /// Each side has common labels that the other next to never uses. Subtypes do not count.
   std::optional<std::string> other_labels(const Conventions& other) const;
-  /// Common kinds of word have their heads on the other side.
+  /// Common words that head others on one side never do on the other, as prepositions in the Penn
+  /// Treebank and in UD. Neither genre nor word order changes that.
   std::optional<std::string> other_heads(const Conventions& other) const;
-  /// The other's commonest words are rare here.
-  std::optional<std::string> other_language(const Conventions& other) const;
 
  private:
-  struct Use {
-    uint64_t arcs = 0;
-    uint64_t after_head = 0;
+  struct Form {
+    uint64_t uses = 0;
+    uint64_t as_head = 0;
   };
-  struct Uses {
-    void add(std::string_view name, bool is_after_head);
-    Use of(std::string_view name) const;
-    /// In percent of the arcs. It adds the commonest of them to `examples`.
-    uint64_t share_lacking_in(const Uses& other, std::vector<std::string>& examples) const;
 
-    std::map<std::string, Use, std::less<>> by_name;
-    uint64_t arcs = 0;
-  };
+  /// In percent of the arcs. It adds the commonest of those labels to `examples`.
+  uint64_t share_lacking_in(const Conventions& other, std::vector<std::string>& examples) const;
 
   uint64_t words_ = 0;
-  Uses labels_;
-  Uses upos_;
-  Uses xpos_;
-  tsl::robin_map<uint64_t, uint64_t> forms_;  // By hash, without punctuation.
+  uint64_t labelled_ = 0;
+  std::map<std::string, uint64_t, std::less<>> labels_;
+  tsl::robin_map<std::string, Form> short_forms_;  // In whole trees.
 };
 
-/// Cuts a stream of sentences into samples.
-class FileSampler {
+/// Refuses training files that plainly disagree. It compares each sample with the largest before
+/// it, and only by their labels, as one model may be meant for several languages.
+class LabelAgreement {
  public:
-  using Judge = std::function<void(const std::string& place, Conventions& sample)>;
-
-  explicit FileSampler(Judge judge) : judge_(std::move(judge)) {}
-
   void add(const TextSentence& sentence);
-  /// Judges what is left.
-  void finish();
+  /// Judges the sample in hand.
+  void judge();
 
  private:
-  Judge judge_;
   Conventions sample_;
+  Conventions largest_;
   std::string file_;
   std::string place_;  // Where the sample starts, or its last file.
+  std::string largest_place_;
 };
 
 }  // namespace arcmix

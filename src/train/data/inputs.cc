@@ -5,8 +5,7 @@
 #include "io/files/treebank_parts.h"
 #include "model/model_file.h"
 #include "stages/tokeniser/exceptions.h"
-#include "train/data/also.h"
-#include "train/data/dev_overlap.h"
+#include "train/data/data_checks.h"
 #include "train/data/load_corpus.h"
 #include "train/plan/model_design.h"
 
@@ -25,6 +24,21 @@ bool may_exist(const std::string& path) {
   return std::filesystem::exists(path, unreadable) || static_cast<bool>(unreadable);
 }
 
+/// A collection of texts may have any names, so one `blood-test.conllu` does not make it a
+/// treebank, while `test.conllu` or `en-ud-test.conllu` does.
+bool is_treebank_folder(const std::string& path) {
+  const std::vector<std::string> files = list_files({path});
+  size_t named = 0;
+  for (const std::string& file : files) {
+    const std::string name = "/" + file.substr(path.size());
+    const std::optional<TreebankPart> part = part_named_by(name);
+    const bool is_plain = name.find("/test.") != name.npos || name.find("-ud-") != name.npos;
+    if (part == TreebankPart::kTrain || (part && is_plain)) return true;
+    named += part ? 1 : 0;
+  }
+  return 2 * named >= files.size();
+}
+
 }  // namespace
 
 void choose_parts(TrainOptions& options, Progress& progress) {
@@ -37,13 +51,8 @@ void choose_parts(TrainOptions& options, Progress& progress) {
     if (std::ranges::count(others, file) == 0) others.push_back(file);
   }
   for (const std::string& path : std::exchange(options.also, {})) {
-    // A collection of texts may have any names, so only one with a train part is a treebank.
-    const auto is_train_part = [&](std::string_view file) {
-      return part_named_by(file.substr(path.size())) == TreebankPart::kTrain;
-    };
-    const ChosenPart also = std::ranges::any_of(list_files({path}), is_train_part)
-                                ? choose_part({path}, TreebankPart::kTrain)
-                                : ChosenPart{{path}, {}, {}};
+    const ChosenPart also = is_treebank_folder(path) ? choose_part({path}, TreebankPart::kTrain)
+                                                     : ChosenPart{{path}, {}, {}};
     std::ranges::copy(also.paths, std::back_inserter(options.also));
     std::ranges::copy(also.passed_over, std::back_inserter(others));
   }

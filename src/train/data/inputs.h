@@ -33,6 +33,12 @@ inline bool owns_dev_sentence(uint64_t position, const Communicator& ranks) {
 /// theirs.
 void choose_parts(TrainOptions& options, Progress& progress);
 
+/// A collective. Encodes the sources of `--also` as one corpus, which has only what can teach a
+/// model of `inputs.train`, and says what it leaves out. It refuses a source whose trees contradict
+/// those. This rank must hold all sentences of `inputs.train` and `inputs.dev`.
+std::unique_ptr<EncodedCorpus> load_also(const TrainingInputs& inputs, const TrainOptions& options,
+                                         Communicator& ranks, Progress& progress);
+
 /// A collective. `options` take on the stages and the preset of the model of `--init-model`.
 TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Progress& progress);
 

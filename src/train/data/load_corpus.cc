@@ -17,9 +17,9 @@ constexpr std::string_view kWithoutWords =
 
 /// `parse --confidence` gives a probability of 1 only to what it was given.
 std::optional<std::string> find_guess(const TextSentence& sentence) {
-  if (sentence.all_text().find("Prob=") == std::string_view::npos) return std::nullopt;
-  for (const Row& token : sentence.tokens) {
-    const WordProbabilities probabilities = read_word_probabilities(sentence, token);
+  const Row* next = sentence.tokens.data();
+  for (const WordProbabilities probabilities : read_word_probabilities(sentence)) {
+    const Row& token = *next++;
     const bool head_is_guess = token.head != kNoHead && probabilities.head < kCertain;
     if (!head_is_guess && (token.label.empty() || probabilities.label >= kCertain)) continue;
     return fmt::format(
@@ -68,18 +68,20 @@ void refuse_shared_pipes(const std::vector<std::string>& paths) {
   }
 }
 
-/// Folders have given their train parts by now, so only files that were named one by one are left.
-void check_named_parts(const std::vector<std::string>& paths, Progress& progress) {
+}  // namespace
+
+void check_named_parts(const std::vector<std::string>& paths, bool has_train, Progress& progress) {
   std::array<std::vector<std::string>, 3> parts;
   for (const std::string& path : paths) {
-    const auto part = part_named_by(std::filesystem::path(path).filename().string());
-    if (part) parts[index_of(*part)].push_back(path);
+    const std::filesystem::path name = path.substr(0, path.find_last_not_of('/') + 1);
+    if (const auto part = part_named_by(name.filename().string()))
+      parts[index_of(*part)].push_back(path);
   }
   auto& [train, held_out, test] = parts;
-  if (!train.empty() && !test.empty()) {
+  if ((has_train || !train.empty()) && !test.empty()) {
     fail(
         "{}: this is named as a test part, so scores on it would mean nothing; name only the "
-        "training files, or to learn from it all the same, join them with cat",
+        "training files, or to learn from it all the same, copy it to another name",
         test.front());
   }
   held_out.insert(held_out.end(), test.begin(), test.end());
@@ -90,36 +92,12 @@ void check_named_parts(const std::vector<std::string>& paths, Progress& progress
       name_some(held_out));
 }
 
-/// Compares each sample with the largest before it. Only labels count, as one model may be meant
-/// for several languages.
-class LabelAgreement {
- public:
-  void operator()(const std::string& file, Conventions& sample) {
-    if (const std::optional<std::string> difference = sample.other_labels(largest_)) {
-      fail(
-          "{}: the data here plainly disagrees with that at {}, and a model of both would be "
-          "worse: {}; "
-          "convert one, or leave it out",
-          file, file_, *difference);
-    }
-    if (sample.words() <= largest_.words()) return;
-    largest_ = std::move(sample);
-    file_ = file;
-  }
-
- private:
-  Conventions largest_;
-  std::string file_;
-};
-
-}  // namespace
-
 void announce_files(const CorpusRequest& request, Progress& progress) {
   if (request.source.text) return progress.say("reading " + request.source.paths[0]);
   const InputFiles found = find_input_files(request.source.paths);
   progress.say("reading " + name_some(found.files));
   if (!found.passed_over.empty()) progress.say(describe_passed_over(found.passed_over));
-  if (request.is_for_training) check_named_parts(request.source.paths, progress);
+  if (request.is_for_training) check_named_parts(request.source.paths, false, progress);
 }
 
 File open_sources(const CorpusRequest& request, Communicator& ranks, Progress& progress) {
@@ -156,27 +134,31 @@ void encode_text(const CorpusRequest& request, const File& file,
                  const std::function<bool(uint64_t)>& keep, const File& standard_input,
                  Progress& progress) {
   uint64_t skipped = 0;
+  uint64_t skipped_lines = 0;
+  TextSentence sentence;
   ReadOptions reading = read_options_for(request, standard_input, progress);
   if (request.skip_invalid) {
     reading.on_bad_sentence = [&](const std::vector<std::string>& faults) {
       progress.warn(faults.front() + " (sentence skipped)");
       ++skipped;
+      skipped_lines += sentence.line_count();
     };
   }
   TextReader reader(request.source, reading);
   LabelAgreement agreement;
-  FileSampler sampler(std::ref(agreement));
   CorpusWriter corpus(file, keep);
-  for (TextSentence sentence; reader.next_with_words(sentence);) {
-    if (request.is_for_training) sampler.add(sentence);
+  while (reader.next_with_words(sentence)) {
+    if (request.is_for_training) agreement.add(sentence);
     corpus.add(sentence);
     progress.pulse();
     if (corpus.summary().sentences % kSentencesPerGlance == 0)
       report_reading(corpus.summary(), progress);
   }
   corpus.finish();
-  sampler.finish();
-  if (skipped > 0) progress.warn(fmt::format("skipped {} invalid sentences", skipped));
+  agreement.judge();
+  if (skipped > 0)
+    progress.warn(
+        fmt::format("skipped {} invalid sentences, with {} lines", skipped, skipped_lines));
   if (corpus.summary().sentences == 0) {
     fail("{}: there are no {}sentences", request.source.paths.front(), skipped > 0 ? "valid " : "");
   }

@@ -14,8 +14,11 @@ struct CorpusRequest {
   bool needs_arcs = true;
 };
 
-/// Says which files will be read and which passed over. It refuses to train on a train part with a
-/// test part, and warns of other training files whose names say that they are held out.
+/// Refuses a path that is named as a test part beside a train part, and warns of other paths whose
+/// names say that they are held out. With `has_train`, the train part is elsewhere.
+void check_named_parts(const std::vector<std::string>& paths, bool has_train, Progress& progress);
+
+/// Says which files will be read and which passed over, and checks the names of training files.
 void announce_files(const CorpusRequest& request, Progress& progress);
 
 /// A collective. It announces the files, and returns standard input if that is one of them.
