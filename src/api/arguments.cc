@@ -7,7 +7,7 @@
 #include "api/arguments.h"
 #include "base/file.h"
 #include "base/unicode.h"
-#include "io/tables/layout.h"
+#include "io/tables/sentence.h"
 
 namespace arcmix {
 namespace {

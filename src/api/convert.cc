@@ -1,10 +1,9 @@
 #include <filesystem>
 #include "api/tools.h"
 #include "base/byte_size.h"
+#include "io/files/input_files.h"
 #include "io/files/output.h"
-#include "io/files/treebank_parts.h"
 #include "io/tables/converter.h"
-#include "io/tables/joiner.h"
 #include "io/tables/reader.h"
 #include "io/tables/spacing.h"
 #include "train/data/load_corpus.h"

@@ -3,9 +3,8 @@
 #include <atomic>
 #include "arcmix/treebank.h"
 #include "io/tables/format.h"
-#include "io/text/conllu_of_text.h"
+#include "io/text/document_writer.h"
 #include "model/column_check.h"
-#include "model/script_check.h"
 
 namespace arcmix {
 

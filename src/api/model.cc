@@ -2,7 +2,7 @@
 
 #include "api/get.h"
 #include "api/loaded_model.h"
-#include "io/text/conllu_of_text.h"
+#include "io/text/document_writer.h"
 
 namespace arcmix {
 namespace {

@@ -6,7 +6,7 @@
 #include "cluster/copies.h"
 #include "cluster/lone_process.h"
 #include "io/files/collection.h"
-#include "io/text/conllu_of_text.h"
+#include "io/text/document_writer.h"
 #include "learn/observer.h"
 
 namespace arcmix {

@@ -1,6 +1,6 @@
 #include "api/tools.h"
 
-#include "io/files/treebank_parts.h"
+#include "io/files/input_files.h"
 
 namespace arcmix {
 

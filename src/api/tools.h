@@ -2,7 +2,6 @@
 
 #include "api/arguments.h"
 #include "io/files/input_files.h"
-#include "io/files/treebank_parts.h"
 #include "io/tables/reader.h"
 #include "io/text/document_writer.h"
 #include "report/report.h"

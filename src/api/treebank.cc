@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "io/files/output.h"
 #include "io/tables/converter.h"
-#include "io/tables/joiner.h"
 #include "io/tables/reader.h"
 
 namespace arcmix {

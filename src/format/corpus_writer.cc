@@ -1,7 +1,7 @@
 #include "format/corpus_writer.h"
 
 #include "base/hash.h"
-#include "format/record_coding.h"
+#include "format/encoded_corpus.h"
 #include "format/sections.h"
 
 namespace arcmix {

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "doc/tree.h"
-#include "format/record_coding.h"
 #include "format/sections.h"
 #include "format/version_1.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
-#include "format/record_coding.h"
+#include "format/encoded_corpus.h"
 
 namespace arcmix {
 namespace {

@@ -1,5 +1,4 @@
 #include "io/tables/converter.h"
-#include "io/tables/joiner.h"
 #include "support/text.h"
 
 namespace arcmix {

@@ -1,4 +1,4 @@
-#include "io/files/treebank_parts.h"
+#include "io/files/input_files.h"
 #include "io/text/row_reader.h"
 #include "support/files.h"
 

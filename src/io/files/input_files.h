@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.h"
@@ -47,5 +49,23 @@ bool is_named_as_table(std::string_view name);
 
 /// "a, b, c and 20 more", for a message.
 std::string name_some(const std::vector<std::string>& files);
+
+enum class TreebankPart : uint8_t { kTrain, kDev, kTest };
+
+/// By the first step of `path` that names one: `en_ewt-ud-train-a.conllu`, or `dev/news.conllu`.
+std::optional<TreebankPart> part_named_by(std::string_view path);
+
+struct ChosenPart {
+  std::vector<std::string> paths;
+  /// For the train part, the dev files that lie beside it.
+  std::vector<std::string> dev;
+  /// All else in the folders that were taken apart.
+  std::vector<std::string> passed_over;
+};
+
+/// Puts the files of the `wanted` part in place of each folder that has several parts, or for
+/// training any other part. Other paths stay as they are. Throws if such a folder lacks that part,
+/// or has a file of no part, which could hold any of them.
+ChosenPart choose_part(const std::vector<std::string>& paths, TreebankPart wanted);
 
 }  // namespace arcmix

@@ -1,4 +1,4 @@
-#include "io/text/csv_reader.h"
+#include "io/text/row_reader.h"
 
 #include <csv.h>
 #include "base/byte_size.h"

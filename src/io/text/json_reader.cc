@@ -1,4 +1,4 @@
-#include "io/text/json_reader.h"
+#include "io/text/row_reader.h"
 
 #include <simdjson.h>
 #include "base/byte_size.h"

@@ -4,7 +4,7 @@
 #include "base/unicode.h"
 #include "io/files/input_files.h"
 #include "io/files/text_or_table.h"
-#include "io/text/conllu_of_text.h"
+#include "io/text/document_writer.h"
 
 namespace arcmix {
 namespace {

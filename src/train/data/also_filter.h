@@ -1,9 +1,9 @@
 #pragma once
 
 #include <tsl/robin_set.h>
-#include "format/record_coding.h"
-#include "train/data/conventions.h"
+#include "format/encoded_corpus.h"
 #include "train/data/inputs.h"
+#include "train/data/load_corpus.h"
 
 namespace arcmix {
 

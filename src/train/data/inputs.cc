@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "io/files/treebank_parts.h"
+#include "io/files/input_files.h"
 #include "model/model_file.h"
 #include "stages/tokeniser/exceptions.h"
 #include "train/data/data_checks.h"

@@ -1,4 +1,4 @@
-#include "io/tables/layout.h"
+#include "io/tables/sentence.h"
 
 #include "base/error.h"
 #include "base/unicode.h"
