@@ -39,6 +39,7 @@ ExitStatus run_parse(const Command& command, const CommandLine& line) {
   ParseRequest request{find_model(arguments.required("model")), arguments.paths(),
                        task_of(command, arguments)};
   request.given = input_format(arguments, request.task);
+  request.given.is_default = request.task.only_split && !arguments.has("format");
   const std::string output = arguments.text("output", "-");
   arguments.choice<Target>("to", kTargetNames);
   const std::string to = format_of_output(output, arguments.text("to"), kTargetNames);

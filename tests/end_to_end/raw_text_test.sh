@@ -206,6 +206,15 @@ test_input_in_a_script_that_the_model_never_saw_is_refused() {
   [[ $("${rows[@]}" | grep -c newdoc) == 3 ]] || fail "not three documents"
 }
 
+test_tokenise_takes_no_rows_for_prose() {
+  train_for_text
+  for format in csv tsv json jsonl; do
+    refuses 1 "give --format $format and" arcmix tokenise --model m "$cases/rows/reviews.$format"
+  done
+  arcmix tokenise --model m --format text "$cases/rows/reviews.json" >out
+  contains out '^# text = \['
+}
+
 test_several_inputs_repeat_no_sentence_id() {
   train_for_text
   echo 'We left the harbour. Gulls followed us.' >a.txt

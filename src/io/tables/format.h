@@ -43,6 +43,7 @@ struct GivenFormat {
   std::string columns;  // A list that has passed `check_column_list`, or empty.
   std::optional<RawText> raw;
   std::optional<RowFields> rows;
+  bool is_default = false;  // `raw` is set only because the command reads no tables.
 };
 
 }  // namespace arcmix

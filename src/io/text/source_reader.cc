@@ -2,7 +2,6 @@
 
 #include "base/unicode.h"
 #include "io/files/text_or_table.h"
-#include "io/text/document_writer.h"
 
 namespace arcmix {
 
@@ -16,7 +15,7 @@ void SourceReader::start_file(LineReader input) {
   if (given.raw && !has_splitter) {
     fail("{}: raw text needs a model from `⟦arcmix train --raw-text⟧`", input.name());
   }
-  if (given.is_open()) refuse_unnamed_rows(input);
+  if (given.is_open() || given.is_default) refuse_unnamed_rows(input);
   const bool is_named = has_several_files();
   document_ = {options_.target != Target::kTable ? printable(input.name())
                : is_named                        ? as_identifier(input.name())
