@@ -101,11 +101,31 @@ TEST(Rows, AnArrayIsReadToItsEnd) {
   EXPECT_THAT(rows_in(RowFormat::kJson, "\uFEFF[\n{\"text\":\"a]\"},\n{},\n{\"text\":\"b\"}\n]\n"),
               ElementsAre("1=a]", HasSubstr("f:3: there is no field"), "3=b"));
   EXPECT_THAT(rows_in(RowFormat::kJson, "[]"), ElementsAre());
-  for (const char* file : {R"([{"text":"a"},)", R"([{"text":"a"}][{"text":"b"}])",
-                           R"({"text":"a"})", R"(["a"])", R"([{"text":"a"} {"text":"b"}])"}) {
+  for (const char* file :
+       {R"([{"text":"a"},)", R"([{"text":"a"}][{"text":"b"}])", R"({"text":"a"})",
+        R"([{"text":"a"},])", R"([{"text":"a"} {"text":"b"}])"}) {
     EXPECT_THAT(refusal_of_rows(RowFormat::kJson, file), HasSubstr("not one JSON array of objects"))
         << file;
   }
+}
+
+TEST(Rows, AnArraysOtherValuesAreBadRows) {
+  EXPECT_THAT(rows_in(RowFormat::kJson, "[null,\n[{\"text\":\"a\"}],\n\"b\",\n{\"text\":\"c\"}]"),
+              ElementsAre("f:1: this is no valid JSON object", "f:2: this is no valid JSON object",
+                          "f:3: this is no valid JSON object", "4=c"));
+  EXPECT_EQ(refusal_of_rows(RowFormat::kJson, "[{\"text\":\"caf\xE9\"}]"),
+            "f: invalid UTF-8 text; save it as UTF-8");
+}
+
+TEST(Rows, TheFirstRowWithATextMustHaveTheId) {
+  const std::string_view file = R"({"version":1}
+{"text":"a","id":"x","path":"C:\data"}
+{"text":"b","id":"y"})";
+  EXPECT_THAT(rows_in(RowFormat::kJsonLines, file, "text", "id"),
+              ElementsAre(HasSubstr("f:1: there is no field 'text'"),
+                          "f:2: this is no valid JSON object", "y=b"));
+  EXPECT_EQ(error_of([&] { rows_in(RowFormat::kJsonLines, file, "text", "key"); }),
+            "f: there is no field 'key', but text, id");
 }
 
 TEST(DistinctIds, NeverGivesAnIdTwice) {

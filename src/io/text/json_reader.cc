@@ -25,9 +25,10 @@ class JsonReader::Array {
     } while (input.fill());
     text_.reserve(text_.size() + simdjson::SIMDJSON_PADDING);
     rest_ = without_byte_order_mark(text_);
+    if (!is_utf8(rest_)) fail("{}: invalid UTF-8 text; save it as UTF-8", name_);
   }
 
-  /// Gives the object on one line.
+  /// Gives the object on one line, or the empty text for another value.
   bool next(std::string& object, uint64_t& line) try {
     if (rest_.empty()) return false;
     if (!place_) {
@@ -41,7 +42,10 @@ class JsonReader::Array {
       rest_ = {};
       return false;
     }
-    const std::string_view text = (**place_).get_object().value().raw_json();
+    ondemand::value item = **place_;
+    const std::string_view text = item.type().value() == ondemand::json_type::object
+                                      ? item.get_object().value().raw_json().value()
+                                      : item.raw_json_token().substr(0, 0);
     line = line_ += count_line_breaks({rest_.data(), text.data()});
     rest_.remove_prefix(text.data() - rest_.data());
     if (text.size() > kMaxLineBytes) {
@@ -120,7 +124,10 @@ class JsonReader::Flattener {
     } else if (token.starts_with('[')) {
       for (auto item : value.get_array()) visit(item.value(), std::nullopt, depth + 1, object);
     } else if (token.starts_with('"')) {
+      const bool has_surrogate =
+          token.find("\\ud") != token.npos || token.find("\\uD") != token.npos;
       if (value.get_string().get(token) == simdjson::SUCCESS) return token;
+      if (!has_surrogate) throw simdjson::simdjson_error(simdjson::STRING_ERROR);
     } else if (token == "null" || token == "NaN" || token == "Infinity" || token == "-Infinity") {
       object.json.append(uncopied_.data(), token.data()) += "null";
       uncopied_.remove_prefix(token.data() + token.size() - uncopied_.data());

@@ -4,7 +4,6 @@
 #include "base/unicode.h"
 #include "io/files/input_files.h"
 #include "io/files/text_or_table.h"
-#include "io/text/document_writer.h"
 
 namespace arcmix {
 namespace {
@@ -124,15 +123,13 @@ std::optional<std::string> RowReader::next_object(DocumentHead& head, std::strin
   if (!object.fault.empty()) return object.fault;
   const std::vector<size_t> texts = find_fields(object.names, fields_.text);
   const std::vector<size_t> ids = find_fields(object.names, fields_.id);
-  if (names_.empty()) {
-    names_ = object.names;
-    if (fields_.text.empty()) refuse_field("");
-    if (!fields_.id.empty() && ids.empty()) refuse_field(fields_.id);
-  }
+  if (!has_seen_text_ && !object.names.empty()) names_ = object.names;
+  if (fields_.text.empty()) refuse_field("");
   if (texts.empty()) {
     return fmt::format("there is no field {}, but {}", quote(fields_.text),
                        list_fields(object.names));
   }
+  if (!has_seen_text_ && !fields_.id.empty() && ids.empty()) refuse_field(fields_.id);
   has_seen_text_ = true;
   for (const auto& [found, name] : {std::tie(texts, fields_.text), std::tie(ids, fields_.id)}) {
     if (found.size() > 1) return fmt::format("two fields are named {}", quote(name));

@@ -22,7 +22,7 @@ class JsonReader {
     /// Those of an inner object are named as in `post.body`.
     std::vector<std::string> names{};
     /// For each name: a string's text, another scalar as it is written, and the empty text for null
-    /// and NaN. Nothing for an array, an object, or a string with a broken escape.
+    /// and NaN. Nothing for an array, an object, or a string with half a surrogate pair.
     std::vector<std::optional<std::string_view>> values{};
     std::string json{};  // On one line, with null for NaN and the infinities, which JSON lacks.
     uint64_t line = 0;
@@ -110,7 +110,7 @@ class RowReader {
   OnBadRow on_bad_row_;
   std::optional<CsvReader> csv_;
   std::optional<JsonReader> json_;
-  std::vector<std::string> names_;  // From the header, or from the first object.
+  std::vector<std::string> names_;  // From the header, or from the first object with a text.
   size_t text_column_ = 0;          // Of CSV or TSV.
   std::optional<size_t> id_column_;
   uint64_t rows_ = 0;
