@@ -61,6 +61,14 @@ TEST(Rows, OnlyUnusedFieldsMayShareAName) {
               ElementsAre("1=a", "f:2: two fields are named 'text'"));
 }
 
+TEST(Rows, TheLastColumnMayLackAName) {
+  EXPECT_THAT(
+      rows_in(RowFormat::kCsv, "text,\na,note\nb,\nc\nd, e,\n"),
+      ElementsAre("1=a", "2=b", "3=c", HasSubstr("f:5: the row has 3 cells, and the header 2")));
+  EXPECT_EQ(fields_of_first(RowFormat::kCsv, "text,\na,note\n"),
+            R"({"text":"a","field 2":"note"})");
+}
+
 TEST(Rows, QuotesAfterBackslashesAreAFault) {
   EXPECT_THAT(rows_in(RowFormat::kTsv, "id\ttext\n1\t\"Say \\\"go\\\" twice.\"\n2\tNo.\n"),
               ElementsAre(HasSubstr("f:2: a quote inside"), "2=No."));

@@ -71,12 +71,12 @@ void RowReader::read_header() {
   line_ = header.line;
   if (!header.fault.empty()) fail("{}: {}", place(), header.fault);
   std::vector<std::string>& cells = header.cells;
-  while (!cells.empty() && trim(cells.back()).empty()) cells.pop_back();
   DistinctIds distinct('-');
   for (const std::string& cell : cells) {
     if (!is_utf8(cell)) fail("{}: invalid UTF-8 text; save it as UTF-8", place());
     std::string name(trim(cell).empty() ? fmt::format("field {}", names_.size() + 1) : trim(cell));
     names_.push_back(name.append(distinct.suffix_for(name)));
+    if (!trim(cell).empty()) named_ = names_.size();
   }
   const auto column_of = [&](std::string_view name) {
     const std::vector<size_t> found = find_fields(cells, name);
@@ -149,12 +149,13 @@ std::optional<std::string> RowReader::next_record(DocumentHead& head, std::strin
   line_ = record.line;
   if (!record.fault.empty()) return record.fault;
   std::vector<std::string>& cells = record.cells;
-  while (cells.size() > names_.size() && trim(cells.back()).empty()) cells.pop_back();
-  if (cells.size() != names_.size()) {
+  const size_t width = cells.size();
+  while (cells.size() > named_ && trim(cells.back()).empty()) cells.pop_back();
+  if (width != names_.size() && cells.size() != named_) {
     return fmt::format(
         "the row has {}, and the header {}; put quotes round a text that holds the separator or a "
         "line break",
-        count_of(cells.size(), "cell"), names_.size());
+        count_of(width, "cell"), names_.size());
   }
   if (!std::ranges::all_of(cells, is_utf8)) return "invalid UTF-8 text; save it as UTF-8";
   for (size_t i = 0; i < cells.size(); ++i) {

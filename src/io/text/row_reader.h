@@ -111,6 +111,7 @@ class RowReader {
   std::optional<CsvReader> csv_;
   std::optional<JsonReader> json_;
   std::vector<std::string> names_;  // From the header, or from the first object with a text.
+  size_t named_ = 0;                // The columns up to the last that has a name in the header.
   size_t text_column_ = 0;          // Of CSV or TSV.
   std::optional<size_t> id_column_;
   uint64_t rows_ = 0;
