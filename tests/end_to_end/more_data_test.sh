@@ -167,9 +167,14 @@ test_a_test_part_is_no_source() {
   split_sample
   mkdir UD test texts
   for name in UD/xx-ud-test test/a texts/{blood-test,a,b}; do cp more.conllu "$name.conllu"; done
-  for path in UD/xx-ud-test.conllu test/; do
+  for path in UD/xx-ud-test.conllu test/ test/.; do
     refuses 1 'named as a test part' train_on_gold m --also $path
   done
+  train_on_gold m --dry-run --also test/a.conllu >plan
+  mkdir train
+  cp gold.conllu train
+  refuses 1 '^test/a.conllu: .*named as a test part' train_on_gold m --also test/*
+  refuses 1 '^test/a.conllu: .*named as a test part' arcmix train --model m --train train/* test/*
   refuses 1 'has no train part' train_on_gold m --also UD
   train_on_gold m --dry-run --also texts >plan
   cp more.conllu texts/c.conllu

@@ -145,11 +145,13 @@ TEST(DistinctIds, NeverGivesAnIdTwice) {
 
 TEST(TreebankParts, AreToldByTheWordsOfAName) {
   using enum TreebankPart;
-  for (const char* name : {"trainSet.conllu", "myTrain2", "TRAINSET", "train_test/training/a"})
+  for (const char* name :
+       {"trainSet.conllu", "myTrain2", "TRAINSET", "EWTTrain", "train_test/training/a"})
     EXPECT_EQ(part_named_by(name), kTrain) << name;
   for (const char* name : {"val.conllu", "devSet", "test_x-ud-dev.conllu"})
     EXPECT_EQ(part_named_by(name), kDev) << name;
-  for (const char* name : {"testSet.conllu", "testdata", "train_test_split/test.tab"})
+  for (const char* name : {"testSet.conllu", "testdata", "EWTTest", "dev_test", "eng.testa",
+                           "train_test_split/test.tab"})
     EXPECT_EQ(part_named_by(name), kTest) << name;
   for (const char* name : {"latest", "valley.conllu", "dataset", "Trainee"})
     EXPECT_FALSE(part_named_by(name)) << name;

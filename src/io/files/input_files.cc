@@ -116,21 +116,23 @@ void list_path(const std::string& path, Sought sought, InputFiles& found,
 /// What each part may be called. Messages use the first word.
 constexpr std::array<std::string_view, 3> kWordsForParts{
     "train training trn", "dev devel development val valid validation",
-    "test testing tst devtest eval evaluation heldout holdout"};
+    "test testing tst testa testb devtest eval evaluation heldout holdout"};
 
-/// The words of a name in lower case, with spaces between them: `my train set` for `myTrainSet2`.
+/// The words of a name in lower case, with spaces between them: `ud train set` for `UDTrainSet2`.
 std::string words_in(std::string_view name) {
   std::string words;
-  bool is_after_small = false;
-  for (const unsigned char c : name) {
-    if (std::isupper(c) != 0 && is_after_small) words += ' ';
+  const auto is_small = [&](size_t i) {
+    return i < name.size() && name[i] >= 'a' && name[i] <= 'z';
+  };
+  for (size_t i = 0; i < name.size(); ++i) {
+    const unsigned char c = name[i];
+    if (std::isupper(c) != 0 && (is_small(i - 1) || is_small(i + 1))) words += ' ';
     words += std::isalpha(c) != 0 ? static_cast<char>(std::tolower(c)) : ' ';
-    is_after_small = std::islower(c) != 0;
   }
   return words;
 }
 
-/// A name with the words of two parts, such as `train_test_split`, is that of neither.
+/// `train_test_split` is the name of no part, and `dev_test` that of a test part.
 std::optional<TreebankPart> part_in_name(std::string_view name) {
   const size_t mark = ascii_lower(name).rfind("-ud-");
   std::set<TreebankPart> parts;
@@ -142,7 +144,8 @@ std::optional<TreebankPart> part_in_name(std::string_view name) {
       if (has_word(kWordsForParts[part], word)) parts.insert(static_cast<TreebankPart>(part));
     }
   });
-  return parts.size() == 1 ? std::optional(*parts.begin()) : std::nullopt;
+  if (parts.empty() || (parts.size() > 1 && parts.contains(TreebankPart::kTrain))) return {};
+  return *parts.rbegin();
 }
 
 void add_part_of_folder(const std::string& folder, TreebankPart wanted, ChosenPart& chosen) {

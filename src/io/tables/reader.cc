@@ -97,8 +97,7 @@ void split_sentence(TextSentence& sentence, const ReadOptions& options,
   faults.clear();
   if (sentence.lines_cut > 0) {
     return faults.push_back(
-        fmt::format("{}: the sentence is too long, with {} lines; are the blank lines between "
-                    "sentences missing?",
+        fmt::format("{}: the sentence is too long, with {} lines, so blank lines may be missing",
                     sentence.place(), sentence.line_count() + sentence.lines_cut));
   }
   split_words(sentence, options.heads, faults);

@@ -172,9 +172,12 @@ void LabelAgreement::judge() {
 void check_named_parts(const std::vector<std::string>& paths, bool has_train, Progress& progress) {
   std::array<std::vector<std::string>, 3> parts;
   for (const std::string& path : paths) {
-    const std::filesystem::path name = path.substr(0, path.find_last_not_of('/') + 1);
-    if (const auto part = part_named_by(name.filename().string()))
-      parts[index_of(*part)].push_back(path);
+    std::filesystem::path name = path.substr(0, path.find_last_not_of("/.") + 1);
+    // Any folder may be called `test`, so a file's folder counts only if it is beside `train`.
+    std::error_code unreadable;
+    const bool is_in_part = is_directory(name.parent_path() / "../train", unreadable);
+    name = (is_in_part ? name.parent_path().filename() : "") / name.filename();
+    if (const auto part = part_named_by(name.string())) parts[index_of(*part)].push_back(path);
   }
   auto& [train, held_out, test] = parts;
   if ((has_train || !train.empty()) && !test.empty()) {
@@ -256,8 +259,8 @@ void encode_text(const CorpusRequest& request, const File& file,
   corpus.finish();
   agreement.judge();
   if (skipped > 0)
-    progress.warn(
-        fmt::format("skipped {} invalid sentences, with {} lines", skipped, skipped_lines));
+    progress.warn(fmt::format("skipped {}, with {}", count_of(skipped, "invalid sentence"),
+                              count_of(skipped_lines, "line")));
   if (corpus.summary().sentences == 0) {
     fail("{}: there are no {}sentences", request.source.paths.front(), skipped > 0 ? "valid " : "");
   }
