@@ -1,9 +1,7 @@
 #include "cluster/copies.h"
 
-#include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
 #include <array>
 #include <fstream>
 
