@@ -208,9 +208,7 @@ std::vector<std::string> list_files(const std::vector<std::string>& paths, const
 }
 
 std::string describe_passed_over(const std::vector<std::string>& files) {
-  std::string text = "passing over ";
-  for (const std::string& file : files) text.append(&file == files.data() ? "" : ", ") += file;
-  return text;
+  return fmt::format("passing over {}", fmt::join(files, ", "));
 }
 
 std::string extension_of(std::string_view path) {
@@ -225,10 +223,8 @@ bool is_named_as_table(std::string_view name) {
 
 std::string name_some(const std::vector<std::string>& files) {
   constexpr size_t kNamed = 8;
-  std::string text;
-  for (size_t i = 0; i < std::min(files.size(), kNamed); ++i) {
-    text += (i == 0 ? "" : ", ") + files[i];
-  }
+  const auto named = std::span(files).first(std::min(files.size(), kNamed));
+  const std::string text = fmt::to_string(fmt::join(named, ", "));
   return files.size() > kNamed ? fmt::format("{} and {} more", text, files.size() - kNamed) : text;
 }
 
