@@ -81,6 +81,9 @@ def test_the_tokenizer_takes_a_stream(model):
     texts = [TEXT, "", "The ferry left."]
     docs = nlp.tokenizer.pipe(iter(texts), batch_size=2)
     assert [doc.to_json() for doc in docs] == [nlp(text).to_json() for text in texts]
+    assert [doc.text for doc in nlp.tokenizer.pipe([None, "Go.", float("nan")])] == ["", "Go.", ""]
+    with pytest.raises(TypeError, match="must be a list"):
+        next(nlp.tokenizer.pipe("Go."))
 
 
 def test_the_parser_joins_another_pipeline_and_is_saved_with_it(model, model_path):

@@ -18,6 +18,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import registry
 from spacy.vocab import Vocab
 
+from arcmix._arguments import is_missing, require_many
 from arcmix._core import Error
 from arcmix._model import Model, from_bytes, load
 from arcmix._phrases import find_phrases
@@ -123,7 +124,8 @@ class Tokenizer(_HoldsModel):
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         """The model makes its own batches, so `batch_size` changes nothing."""
-        ours, models = itertools.tee(texts)
+        filled = ("" if is_missing(text) else text for text in require_many(texts, "texts"))
+        ours, models = itertools.tee(filled)
         for sentences in self._loaded().pipe(models):
             yield self._doc_of(next(ours), sentences)
 
