@@ -68,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
 
     for command in (label, distil):
         command.add_argument("--format", help="of the text, as for `arcmix parse`")
-        command.add_argument("--text-field", metavar="NAME", help="for jsonl, csv or tsv")
+        command.add_argument("--text-field", metavar="NAME", help="for jsonl, json, csv or tsv")
         command.add_argument("--force", action="store_true", help="replace what would be kept")
     for command in (train, label, distil):
         add = command.add_argument
