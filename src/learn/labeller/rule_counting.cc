@@ -17,6 +17,17 @@ class PairCounts {
   std::span<uint64_t> all() { return counts_; }
 
   /// The pairs that are far rarer than they would be if labels and partners were independent.
+  std::vector<Rule> rules() const {
+    std::vector<Rule> found;
+    for (uint8_t partner = 0; partner < LabelRules::kPartners; ++partner) {
+      add_rules(static_cast<LabelRules::Partner>(partner), found);
+    }
+    return found;
+  }
+
+ private:
+  static constexpr size_t kSide = LabelRules::kMostRanks + 1;
+
   void add_rules(LabelRules::Partner partner, std::vector<Rule>& rules) const {
     constexpr uint64_t kLeastExpected = 4;
     constexpr uint64_t kTimesRarer = 100;
@@ -36,9 +47,6 @@ class PairCounts {
       }
     });
   }
-
- private:
-  static constexpr size_t kSide = LabelRules::kMostRanks + 1;
 
   static size_t place_of(Rule pair) {
     return (pair.partner * kSide + pair.label) * kSide + pair.other;
@@ -73,25 +81,33 @@ void count_pairs(std::span<const Token> tokens, std::span<const uint8_t> labels,
   }
 }
 
+/// A collective.
+PairCounts count_pairs(const CountingPass& pass, const LabelRules& ranks) {
+  PairCounts counts;
+  std::vector<uint8_t> labels;
+  pass.walk([&](std::span<const Token> tokens) {
+    labels.clear();
+    for (const Token& token : tokens) labels.push_back(ranks.rank_of_label(token.label->id));
+    count_pairs(tokens, labels, ranks, counts);
+  });
+  pass.ranks.sum(counts.all());
+  return counts;
+}
+
 }  // namespace
 
 void count_label_rules(const Workload& work, const CountingPass& pass, ModelSpec& model) {
   Record& settings = model.stages.find(Labeller::kName)->second;
   if (settings.fields().empty()) return;
   const LabelRules ranks(model, settings);
-  PairCounts counts;
-  std::vector<uint8_t> labels;
-  pass.without_also().walk([&](std::span<const Token> tokens) {
-    labels.clear();
-    for (const Token& token : tokens) labels.push_back(ranks.rank_of_label(token.label->id));
-    count_pairs(tokens, labels, ranks, counts);
-  });
-  pass.ranks.sum(counts.all());
-
+  const PairCounts counts = count_pairs(pass.without_also(), ranks);
   std::vector<Rule> rules = LabelRules::rules_in(settings);
   std::erase_if(rules, [&](Rule rule) { return counts[rule] > 0; });
-  for (uint8_t partner = 0; work.earlier == nullptr && partner < LabelRules::kPartners; ++partner) {
-    counts.add_rules(static_cast<LabelRules::Partner>(partner), rules);
+  if (work.earlier == nullptr) rules = counts.rules();
+  // A small --train lacks many pairs by chance.
+  if (work.earlier == nullptr && pass.also_words > 0) {
+    const std::vector<Rule> of_both = count_pairs(pass, ranks).rules();
+    std::erase_if(rules, [&](Rule rule) { return std::ranges::count(of_both, rule) == 0; });
   }
   LabelRules::store(rules, settings);
 }

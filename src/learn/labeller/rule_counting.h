@@ -4,8 +4,8 @@
 
 namespace arcmix {
 
-/// Gives the labeller the LabelRules that the training trees show. A model from --init-model keeps
-/// its own, less those that the new trees break.
+/// Gives the labeller the LabelRules that the training trees show, unless `--also` breaks them. A
+/// model from --init-model keeps its own, less those that the new trees break.
 void count_label_rules(const Workload& work, const CountingPass& pass, ModelSpec& model);
 
 }  // namespace arcmix

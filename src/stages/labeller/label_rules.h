@@ -22,6 +22,8 @@ class LabelRules {
 
   /// As a model stores it.
   struct Rule {
+    bool operator==(const Rule&) const = default;
+
     Partner partner;
     uint8_t label;
     uint8_t other;  // A rank; for the side, 1 if the word comes after its head.

@@ -8,8 +8,9 @@ Draws share_out(const Workload& work, uint32_t epochs, uint64_t most_words) {
   // A source of up to this size comes whole in every epoch. Past it, the words that are drawn grow
   // with the root of its size, until they are a single pass.
   constexpr double kWordsForAllEpochs = 200'000;
-  // Of a small treebank in an epoch. Eight did better on dev data than three.
-  constexpr uint64_t kMostRepeats = 8;
+  // Of a small treebank in an epoch. A model that sees it more often learns it by heart, and
+  // learns less from the other source.
+  constexpr uint64_t kMostRepeats = 2;
   const uint64_t words = work.also->words;
   // IEEE square roots are correctly rounded, so this is the same on every machine.
   const auto in_each =
@@ -21,7 +22,8 @@ Draws share_out(const Workload& work, uint32_t epochs, uint64_t most_words) {
   draws.also = (sentences + epochs - 1) / epochs;
   draws.train =
       std::clamp(draws.also * 2 / 5, work.train.sentences, kMostRepeats * work.train.sentences);
-  draws.lean = std::min(draws.train, draws.also);
+  // Last epochs that lean to a small treebank would undo what the other source taught.
+  draws.lean = work.is_small() ? 0 : std::min(draws.train, draws.also);
   return draws;
 }
 
