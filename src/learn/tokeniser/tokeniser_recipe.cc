@@ -88,7 +88,7 @@ class TokeniserTrainer final : public StageTrainer {
     const GoldText gold(sentence.spacing, sentence.tokens(), arena);
     const Range own = gold.own();
     if (own.size() == 0) return;
-    const KnownText known{gold.text(), tokeniser_.lexicon().whole()};
+    const KnownText known = tokeniser_.know(gold.text());
     const std::span<const Range> found =
         find_tokens(known, gold.own_graphemes(), tokeniser_.answer(), arena);
     int wanted = own.begin;
@@ -279,7 +279,8 @@ void configure_tokeniser(const Workload& work, ModelSpec& model) {
   }
   model.stages.emplace(Tokeniser::kName,
                        Record{{std::string(Tokeniser::kExpansions), std::vector<std::string>()},
-                              {"lexicon", std::vector<uint8_t>()}});
+                              {"lexicon", std::vector<uint8_t>()},
+                              {std::string(Tokeniser::kTrustsCommonTokens), true}});
 }
 
 std::vector<StageRun> plan_tokeniser(const Workload& work, const ModelSpec& /*model*/,

@@ -81,6 +81,7 @@ struct KnownText {
   const Graphemes& text;
   Lexicon::View lexicon;
   const SpellingMemo* memo = nullptr;  // It must always go with the same lexicon.
+  bool trusts_common_tokens = false;   // See `may_cut_words`.
 };
 
 /// What the question about a sentence's end needs of the token's SpellingTraits.
@@ -89,7 +90,9 @@ SpellingTraits look_up_token(const KnownText& known, Range token);
 /// Whether `find_tokens` could ask about a place among these letters, if they start a token.
 bool may_cut_letters(const KnownText& known, Range letters);
 
-/// Whether `find_word_cuts` or `is_contraction` could have a question about the token.
+/// Whether `find_word_cuts` or `is_contraction` has a question about the token that is worth
+/// asking. If training had cut it, the lexicon would know both its first word and its last. So with
+/// `trusts_common_tokens`, a common one that lacks either stays whole.
 bool may_cut_words(const KnownText& known, Range token);
 
 /// Cuts `part` of the text into tokens. The question at a place is whether a token ends before it.

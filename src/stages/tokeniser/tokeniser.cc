@@ -78,6 +78,7 @@ Tokeniser::Tokeniser(const ModelSpec& model)
       exceptions_(model),
       expansions_(model.settings_of(kName).get<std::vector<std::string>>(kExpansions)),
       lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX),
+      trusts_common_tokens_(model.settings_of(kName).find(kTrustsCommonTokens) != nullptr),
       answer_([this](int /*place*/, std::span<Key> features) {
         return score_of(features, weights()) > 0;
       }) {
@@ -88,7 +89,7 @@ std::span<TokenSpan> Tokeniser::split(std::string_view text, bool find_sentences
                                       const SpellingMemo* memo, Arena& arena) const {
   Graphemes graphemes(text, alphabet_, arena);
   exceptions_.find_in(graphemes);
-  const KnownText known{graphemes, lexicon_.whole(), memo};
+  const KnownText known = know(graphemes, memo);
   const std::span<const Range> tokens = find_tokens(known, {0, graphemes.size()}, answer_, arena);
   if (tokens.empty()) return {};
   const auto count = static_cast<int>(tokens.size());
@@ -114,7 +115,8 @@ std::span<const std::string_view> Tokeniser::words_of(const KnownText& known,
                                                       Arena& arena) const {
   const Range whole = tokens[token];
   if (known.text[whole.begin].in_exception) return {};
-  if (const auto traits = known.recall(whole); traits && !traits->may_be_several_words) return {};
+  const std::optional<SpellingTraits> traits = known.recall(whole);
+  if (!(traits ? traits->may_be_several_words : may_cut_words(known, whole))) return {};
   const uint16_t number =
       known.lexicon.find(lexicon_key(Seen::kAsContraction, known.text.hash(whole))).value_or(0);
   if (number > 0 && number <= expansions_.size() && is_contraction(known, tokens, token, answer_)) {
@@ -146,7 +148,7 @@ void Tokeniser::annotate(Batch& batch, Arena& /*arena*/) const {
 }
 
 StageKind tokeniser_kind() {
-  return {Tokeniser::kName, 2, make_stage<Tokeniser>,
+  return {Tokeniser::kName, 3, make_stage<Tokeniser>,
           [](const ModelSpec& /*model*/) { return std::vector<std::string_view>{"FORM"}; }};
 }
 

@@ -13,6 +13,8 @@ class Tokeniser final : public PartStage, public TextSplitter {
   static constexpr std::string_view kName = "tokeniser";
   /// The setting that lists the words of contractions, in lower case and with tabs between them.
   static constexpr std::string_view kExpansions = "expansions";
+  /// A setting that counts by being there; see KnownText.
+  static constexpr std::string_view kTrustsCommonTokens = "trusts common tokens";
   /// A sentence that shows no sign of ending is ended after so many tokens.
   static constexpr int kLongestSentence = 1000;
 
@@ -40,6 +42,9 @@ class Tokeniser final : public PartStage, public TextSplitter {
   std::span<const std::string_view> words_of(const KnownText& known, std::span<const Range> tokens,
                                              int token, Arena& arena) const;
 
+  KnownText know(const Graphemes& text, const SpellingMemo* memo = nullptr) const {
+    return {text, lexicon_.whole(), memo, trusts_common_tokens_};
+  }
   /// The model's own answers.
   const Answer& answer() const { return answer_; }
   const Lexicon& lexicon() const { return lexicon_; }
@@ -50,6 +55,7 @@ class Tokeniser final : public PartStage, public TextSplitter {
   const std::vector<std::string>& expansions_;
   Lexicon lexicon_;
   SpellingMemo memo_;
+  bool trusts_common_tokens_;
   Answer answer_;
 };
 

@@ -12,12 +12,16 @@ Range token_at(std::span<const Range> tokens, int index) {
 }  // namespace
 
 bool may_cut_words(const KnownText& known, Range token) {
-  bool may_cut = known.was(Seen::kAsContraction, token);
-  for (int at = token.begin + 1; at < token.end && !may_cut; ++at) {
-    may_cut = known.was(Seen::kAsLeadingWord, {token.begin, at}) ||
-              known.was(Seen::kAsLastWord, {at, token.end});
+  if (known.was(Seen::kAsContraction, token)) return true;
+  bool leads = false;
+  bool closes = false;
+  for (int at = token.begin + 1; at < token.end; ++at) {
+    leads = leads || known.was(Seen::kAsLeadingWord, {token.begin, at});
+    closes = closes || known.was(Seen::kAsLastWord, {at, token.end});
   }
-  return may_cut;
+  if (leads == closes) return leads;
+  return !known.trusts_common_tokens ||
+         !known.lexicon.find_common(lexicon_key(Seen::kAsToken, known.text.hash(token)));
 }
 
 void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int token,
