@@ -30,7 +30,7 @@ bool is_treebank_folder(const std::string& path) {
   const std::vector<std::string> files = list_files({path});
   size_t named = 0;
   for (const std::string& file : files) {
-    const std::string name = "/" + file.substr(path.size());
+    const std::string name = fmt::format("/{}", file.substr(path.size()));
     const std::optional<TreebankPart> part = part_named_by(name);
     const bool is_plain = name.find("/test.") != name.npos || name.find("-ud-") != name.npos;
     if (part == TreebankPart::kTrain || (part && is_plain)) return true;
