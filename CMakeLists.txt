@@ -23,6 +23,8 @@ option(ARCMIX_FUZZERS "Build the libFuzzer targets; needs Clang" OFF)
 set(ARCMIX_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
+# A fused multiply-add rounds once where other processors round twice, which would change a model.
+add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
 if(ARCMIX_SANITIZE)
   add_compile_options(-fsanitize=${ARCMIX_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

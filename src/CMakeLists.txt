@@ -13,7 +13,7 @@ pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
-foreach(preset FAST STANDARD ACCURATE LARGE LEXICAL)
+foreach(preset FAST STANDARD ACCURATE LARGE LEXICAL LSTM LSTM-FAST)
   string(TOLOWER ${preset} name)
   set(file ${PROJECT_SOURCE_DIR}/data/features/${name}.txt)
   file(READ ${file} ${preset}_TEMPLATES)
@@ -44,7 +44,7 @@ function(sources_of result)
 endfunction()
 
 # All that reading, parsing and scoring need. It knows nothing of MPI.
-sources_of(core_sources base weights decode doc features io/* format eval stages stages/* model
+sources_of(core_sources base weights neural decode doc features io/* format eval stages stages/* model
            report)
 add_library(arcmix_core STATIC ${core_sources})
 target_include_directories(arcmix_core PUBLIC . ${PROJECT_SOURCE_DIR}/include
@@ -56,6 +56,8 @@ target_precompile_headers(arcmix_core PUBLIC <algorithm> <array> <filesystem> <f
 # Our kernels keep vectors in arrays, which cannot hold scalable ones.
 target_compile_definitions(arcmix_core
   PUBLIC "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+# Highway leaves out the instructions for products of bytes unless it is asked.
+set_source_files_properties(neural/products.cc PROPERTIES COMPILE_DEFINITIONS HWY_WANT_AVX3_DL)
 target_link_libraries(arcmix_core
   PUBLIC fmt::fmt tsl::robin_map PkgConfig::XXHASH PkgConfig::HWY nlohmann_json::nlohmann_json
          Threads::Threads

@@ -17,7 +17,7 @@ function(add_test_program name)
 endfunction()
 
 file(GLOB unit_tests CONFIGURE_DEPENDS
-     base/*.cc io/*.cc weights/*.cc decode/*.cc features/*.cc stages/*.cc format/*.cc
+     base/*.cc io/*.cc weights/*.cc neural/*.cc decode/*.cc features/*.cc stages/*.cc format/*.cc
      model/*.cc eval/*.cc)
 add_test_program(unit_tests ${unit_tests})
 target_link_libraries(unit_tests PRIVATE GTest::gtest_main)

@@ -60,6 +60,7 @@ struct TrainingOptions {
   std::optional<std::uint32_t> save_every{};
   std::string log{};
   bool force = false;
+  std::optional<std::uint32_t> lstm{};  ///< Its width; 0 for none.
 };
 
 }  // namespace arcmix

@@ -2,6 +2,7 @@
 #include "api/tools.h"
 #include "base/byte_size.h"
 #include "model/model_file.h"
+#include "stages/lstm/lstm.h"
 #include "stages/stage_list.h"
 
 namespace arcmix {
@@ -45,6 +46,10 @@ size_t label_count(const ModelSpec& model) {
                                [](const Label& label) { return !label.name.empty(); });
 }
 
+size_t weight_count(const ModelSpec& model, const PackedWeights& weights) {
+  return weights.network().empty() ? weights.size() : Lstm(model).shape().weights();
+}
+
 std::string as_json(const StoredModel& data, uint64_t bytes) {
   const ModelSpec& model = data.spec;
   const Needs needs(model);
@@ -57,7 +62,7 @@ std::string as_json(const StoredModel& data, uint64_t bytes) {
             {"training", as_object(data.provenance.training)},
             {"dev_scores", as_object(data.provenance.dev_scores)}};
   for (const auto& [stage, weights] : data.weights) {
-    json["stages"][stage] = {{"weights", weights.size()},
+    json["stages"][stage] = {{"weights", weight_count(model, weights)},
                              {"bytes", weights.file_bytes()},
                              {"fingerprint", fmt::format("{:016x}", weights.fingerprint())}};
   }
@@ -92,11 +97,11 @@ std::string as_text(const StoredModel& data, uint64_t bytes) {
   Record sizes{{"file", format_bytes(bytes)}};
   for (const auto& [stage, weights] : data.weights) {
     const uint64_t tables = packed_bytes(model.settings_of(stage));
-    std::string size =
-        fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), weights.size());
+    const size_t count = weight_count(model, weights);
+    std::string size = fmt::format("{}, {} weights", format_bytes(weights.file_bytes()), count);
     if (tables > 0) {
       const std::string of_tables = fmt::format("{} of look-up tables", format_bytes(tables));
-      size = weights.size() > 0 ? fmt::format("{}; {}", size, of_tables) : of_tables;
+      size = count > 0 ? fmt::format("{}; {}", size, of_tables) : of_tables;
     }
     sizes.set(stage, size);
   }

@@ -163,7 +163,8 @@ uint64_t hash_settings(const ParseRequest& request, uint64_t model, std::string_
   }
   if (request.target != Target::kTable) model = hash_number(index_of(request.target), model);
   // Unpacked, so that a new field of Task does not compile until it is here.
-  const auto [parse, retag, only_split, keep_arcs, confidence, last_stage] = request.task;
+  const auto [parse, retag, only_split, keep_arcs, confidence, has_own_tags, last_stage] =
+      request.task;
   return hash64(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", release, parse, retag,
                             only_split, keep_arcs, confidence, last_stage, request.skip_invalid,
                             format ? kFormatNames[index_of(*format)] : "", request.given.columns,

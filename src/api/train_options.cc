@@ -3,6 +3,7 @@
 #include "base/byte_size.h"
 #include "base/thread_pool.h"
 #include "format/summary.h"
+#include "stages/lstm/lstm.h"
 
 namespace arcmix {
 namespace {
@@ -44,6 +45,10 @@ void for_data_and_model(TrainOptions& o, Visit visit) {
   visit({{"lemmas", "", "add a lemmatiser"}}, o.lemmas);
   visit({{"tagger", "", "add a tagger, so that the model parses bare words"}}, o.tagger);
   visit({{"tagger-only", "", "train a tagger alone; the data needs no trees"}}, o.tagger_only);
+  visit({{"lstm", "WIDTH", "the LSTM's size, or 0 for none (default: one if there is a tagger)"},
+         0,
+         Lstm::kMostWidth},
+        o.lstm);
   visit({{"vectors", "FILE", "learn from word vectors, in the text format of word2vec or GloVe"}},
         o.vectors);
   visit({{"projective", "", "never let arcs cross (default: they may if 1% do in the data)"}},

@@ -68,6 +68,12 @@ class ArchiveReader {
     bytes(items.data(), items.size() * sizeof(T));
   }
 
+  /// For a block whose length is known.
+  void block_into(std::span<std::byte> room) {
+    require(length(1) == room.size());
+    bytes(room.data(), room.size());
+  }
+
   /// Reads the length of a list whose items take at least `item_bytes` each.
   size_t length(size_t item_bytes);
 

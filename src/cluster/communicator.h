@@ -60,6 +60,7 @@ class Communicator {
 
   /// Allreduces, in place.
   virtual void sum(std::span<uint64_t> numbers) = 0;
+  virtual void sum(std::span<int32_t> numbers) = 0;  // It wraps round.
   virtual void max(std::span<uint64_t> numbers) = 0;
 
   /// Sends the next `counts[r]` items to each rank r. `received` comes in order of rank, and

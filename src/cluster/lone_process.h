@@ -17,6 +17,7 @@ class LoneProcess final : public Communicator {
   [[noreturn]] void abort(int status) override { std::_Exit(status); }
   Traffic traffic() const override { return {.collectives = collectives_}; }
   void sum(std::span<uint64_t> /*numbers*/) override { ++collectives_; }
+  void sum(std::span<int32_t> /*numbers*/) override { ++collectives_; }
   void max(std::span<uint64_t> /*numbers*/) override { ++collectives_; }
 
  private:

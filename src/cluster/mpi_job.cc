@@ -72,6 +72,11 @@ class MpiJob final : public Communicator {
   }
   Traffic traffic() const override { return traffic_; }
   void sum(std::span<uint64_t> numbers) override { reduce(numbers, MPI_SUM); }
+  void sum(std::span<int32_t> numbers) override {
+    count_collective(numbers.size_bytes());
+    MPI_Allreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), MPI_UINT32_T,
+                  MPI_SUM, MPI_COMM_WORLD);
+  }
   void max(std::span<uint64_t> numbers) override { reduce(numbers, MPI_MAX); }
 
  private:

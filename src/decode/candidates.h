@@ -32,6 +32,8 @@ struct Candidates {
   /// For each arc, how far the pruner put it behind its word's best, in units of kSlackUnit. The
   /// arcs with none hold a tree. Empty if that is not known.
   std::span<const uint16_t> slacks{};
+  /// For each arc, what the parser takes off its score, in the same units. Empty for nothing.
+  std::span<const uint16_t> costs{};
 };
 
 constexpr Score kSlackUnit = 64;

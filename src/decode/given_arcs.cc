@@ -109,7 +109,17 @@ Candidates candidates_around(ConstTree given, ConstTree tree, const Candidates& 
     end = std::ranges::set_union(others, tree.subspan(word, 1), end).out;
     first_arc[word + 1] = static_cast<uint16_t>(end - heads.begin());
   }
-  return {first_arc, heads.first(first_arc.back())};
+  Candidates around{first_arc, heads.first(first_arc.back())};
+  if (candidates.costs.empty()) return around;
+  const auto costs = arena.allocate<uint16_t>(around.heads.size());
+  around.for_each_arc([&](size_t head, size_t word, size_t arc) {
+    const ConstTree known = candidates.heads_of(word);
+    const auto own = candidates.costs.subspan(candidates.first_arc[word], known.size());
+    const size_t place = std::ranges::find(known, head) - known.begin();
+    costs[arc] = place < own.size() ? own[place] : std::ranges::max(own);
+  });
+  around.costs = costs;
+  return around;
 }
 
 }  // namespace arcmix

@@ -13,6 +13,8 @@ struct Lexeme {
   /// The digits of `cluster` and of `guesses` have these bases.
   static constexpr size_t kBranches = 32;
   static constexpr size_t kGuessedTags = 64;
+  /// A word's vector in brief: for each slice of it, four bits that name the nearest mean.
+  using VectorCode = std::array<uint8_t, 16>;
 
   /// Sets the attributes of the spelling. All three must outlive it.
   Lexeme(std::string_view typed, std::string_view normal_form, const Alphabet& of_model);
@@ -29,7 +31,7 @@ struct Lexeme {
     void* items = nullptr;
     uint64_t edition = 0;
   };
-  enum MemoKind : uint8_t { kTagScores, kLemmas, kMemoKinds };
+  enum MemoKind : uint8_t { kLstmInput, kTagScores, kLemmas, kMemoKinds };
 
   /// From the word's vector. `cluster` is 1 more than the broad cluster, and then the narrow one.
   /// `guesses` is how sure the guess is, from 1 to 3, then the likeliest tag, and then the next.
@@ -45,6 +47,7 @@ struct Lexeme {
   /// By Attribute. Those of the lemma and of the tagger's lexicon are 0.
   std::array<uint32_t, index_of(Attribute::kTag)> hashes{};
   KnownTags known;
+  const VectorCode* vector_code = nullptr;  // Only for an LSTM.
   bool is_punctuation;
   mutable std::array<Memo, kMemoKinds> memos{};
 };

@@ -19,9 +19,9 @@ class Lexicographer {
 /// points to. An entry depends only on its text, so no result depends on what the cache holds.
 class Vocabulary {
  public:
-  /// For parsing: some 14,000 word types with their memos, which make up over nine tenths of most
+  /// For parsing: some 25,000 word types with their memos, which make up over nine tenths of most
   /// text.
-  static constexpr size_t kUsualBytes = size_t{6} << 20;
+  static constexpr size_t kUsualBytes = size_t{14} << 20;
   /// For training, where few have memos.
   static constexpr size_t kSmallBytes = size_t{2} << 20;
 

@@ -4,11 +4,17 @@
 
 namespace arcmix {
 
-TemplateSet preset_templates(Preset preset, uint64_t words) {
+TemplateSet preset_templates(Preset preset, uint64_t words, bool has_lstm) {
   // Third-order parts gain little above the one, and more for the labeller only above the other.
   constexpr uint64_t kSmallCorpus = 100'000;
   constexpr uint64_t kLargeCorpus = 400'000;
   constexpr uint64_t kHugeCorpus = 1'000'000;
+  if (has_lstm && preset == Preset::kFast && words >= kSmallCorpus) {
+    return TemplateSet::parse(kLstmFastTemplates, "lstm-fast.txt");
+  }
+  if (has_lstm && preset == Preset::kStandard && words >= kSmallCorpus) {
+    return TemplateSet::parse(kLstmTemplates, "lstm.txt");
+  }
   std::string text = kStandardTemplates;
   if (preset == Preset::kFast) {
     TemplateSet templates = TemplateSet::parse(kFastTemplates, "fast.txt");

@@ -1,5 +1,8 @@
 #include "learn/recipe.h"
+
+#include <cmath>
 #include <mutex>
+
 #include "model/column_usage.h"
 
 namespace arcmix {
@@ -14,6 +17,23 @@ uint64_t Workload::inherited_weights() const {
 uint64_t Workload::words_learnt() const {
   constexpr uint64_t kMost = uint64_t{1} << 48;
   return train.words + (earlier ? earlier->provenance.training.number("words", 0, kMost) : 0);
+}
+
+uint32_t Workload::lstm_width() const {
+  if (options.lstm || !options.tagger) return whole_blocks(options.lstm.value_or(0));
+  if (options.preset == Preset::kAccurate) return 128;
+  return options.preset == Preset::kFast ? 32 : 64;
+}
+
+uint32_t Workload::by_words(uint32_t for_small_corpus, uint32_t for_large_corpus) const {
+  // IEEE square roots are correctly rounded, so this is the same on every machine.
+  const auto root = [](uint64_t words) {
+    return static_cast<int64_t>(std::sqrt(static_cast<double>(words)));
+  };
+  const int64_t small = root(20'000);
+  const int64_t large = root(200'000);
+  const int64_t own = std::clamp(root(words_learnt()), small, large);
+  return (for_small_corpus * (large - own) + for_large_corpus * (own - small)) / (large - small);
 }
 
 Pooled::Pooled(const Workload& work, uint64_t also_words)
@@ -51,7 +71,7 @@ CountingPass CountingPass::without_also() const {
 }
 
 uint64_t StageRecipe::also_words(const Workload& work) const {
-  if (work.also == nullptr || (learns_from_arcs && work.also->arcs() == 0)) return 0;
+  if (work.also == nullptr || (counts_arcs(work) && work.also->arcs() == 0)) return 0;
   const ColumnUsage usage(work.also->analyses);
   bool is_served = needs_from_also.none();
   for (size_t column = 0; column < needs_from_also.size(); ++column) {
@@ -64,6 +84,15 @@ uint64_t StageRecipe::also_words(const Workload& work) const {
 uint64_t StageRecipe::counted_also_words(const Workload& work) const {
   constexpr uint64_t kMostCounted = 5'000'000;
   return std::min(also_words(work), kMostCounted);
+}
+
+void DevSentence::add_tags_to(Tally& tally, ColumnSet columns, Arena& arena) const {
+  for (Row& row : gold) {
+    if (!columns[kUposColumn]) row.upos = {};
+    if (!columns[kXposColumn]) row.xpos = {};
+    if (!columns[kFeatsColumn]) row.feats = {};
+  }
+  add_to(tally, arena);
 }
 
 Regularisation Step::regularisation() const {
@@ -98,17 +127,26 @@ DevResult dev_result_of(const Tally& tally, std::initializer_list<Metric> metric
 std::span<const std::pair<std::string_view, StageRecipe>> stage_recipes() {
   static const auto recipes = [] {
     using Named = std::pair<std::string_view, StageRecipe>;
+#define ARCMIX_NAME_RECIPE(name) Named(#name, name##_recipe()),
+    const std::array all{ARCMIX_STAGES(ARCMIX_NAME_RECIPE)};
+#undef ARCMIX_NAME_RECIPE
     std::vector<Named> ordered;
-    const auto add = [&](std::string_view name, const StageRecipe& recipe) {
-      ordered.emplace(std::ranges::find(ordered, recipe.trains_before, &Named::first), name,
-                      recipe);
-    };
-#define ARCMIX_ADD_RECIPE(name) add(#name, name##_recipe());
-    ARCMIX_STAGES(ARCMIX_ADD_RECIPE)
-#undef ARCMIX_ADD_RECIPE
+    for (const Named& named : all) {
+      if (!named.second.trains_before.empty()) continue;
+      std::ranges::copy_if(all, std::back_inserter(ordered), [&](const Named& other) {
+        return other.second.trains_before == named.first;
+      });
+      ordered.push_back(named);
+    }
     return ordered;
   }();
   return recipes;
+}
+
+const StageRecipe& recipe_of(const StageRun& run) {
+  const auto recipes = stage_recipes();
+  return std::ranges::find(recipes, run.stage, [](const auto& named) { return named.first; })
+      ->second;
 }
 
 }  // namespace arcmix

@@ -20,6 +20,11 @@ struct Workload {
   bool is_small() const { return train.words < 100'000; }
   /// From so many words of `--also` the pruner is surer, and the parser's higher orders know more.
   bool has_much_also() const { return pooled_words >= 1'000'000; }
+  /// Of the LSTM that the model is to have; 0 for none.
+  uint32_t lstm_width() const;
+  /// An LSTM that has seen little is right less often, and yet surer. So a setting that goes with
+  /// it moves from its value at 20,000 words to that at 200,000, with the square root of the words.
+  uint32_t by_words(uint32_t for_small_corpus, uint32_t for_large_corpus) const;
 
   const TrainOptions& options;
   const CorpusSummary& train;
@@ -68,6 +73,8 @@ struct DevSentence {
   void add_to(Tally& tally, Arena& arena) const {
     tally.add(gold, rows_of(tokens(), arena), convention);
   }
+  /// A tagger is scored only on the `columns` that it predicts.
+  void add_tags_to(Tally& tally, ColumnSet columns, Arena& arena) const;
 
   std::span<Row> gold;
   Doc& doc;  // It starts as a copy of `gold`.
@@ -110,12 +117,35 @@ struct DevResult {
 /// Those of `metrics` that the data allows, with their right answers as the total.
 DevResult dev_result_of(const Tally& tally, std::initializer_list<Metric> metrics);
 
+/// How a stage learns if its weights are a network. It sees the data as it is given, without the
+/// predictions of earlier runs.
+class NetworkTrainer {
+ public:
+  virtual ~NetworkTrainer() = default;
+
+  virtual const NetworkShape& shape() const = 0;
+  /// `earlier` may be null.
+  virtual void initialise(DenseWeights& weights, const StoredModel* earlier,
+                          uint64_t seed) const = 0;
+  /// For some sentences, the longest first, each with a random number. Threads call it at once.
+  virtual EpochCounts add_gradient(std::span<const Example> sentences,
+                                   std::span<const uint32_t> draws, const StageRun& run,
+                                   const TrainedNetwork& network, Gradient& gradient,
+                                   Arena& arena) const = 0;
+  /// `step` counts from 0, and the run has `steps` in all.
+  virtual DescentStep step_at(const StageRun& run, uint64_t step, uint64_t steps) const = 0;
+};
+
 /// How a stage learns. Threads call every method at once, on different sentences.
 class StageTrainer {
  public:
   virtual ~StageTrainer() = default;
 
-  virtual Update learn(const Example& example, const Step& step, Arena& arena) const = 0;
+  // A stage has one of these two.
+  virtual Update learn(const Example& /*example*/, const Step& /*step*/, Arena& /*arena*/) const {
+    return {};
+  }
+  virtual const NetworkTrainer* network() const { return nullptr; }
 
   /// Runs the pipeline as far as this stage on the sentence's Doc, and counts how it did.
   virtual void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const = 0;
@@ -160,6 +190,12 @@ struct CountingBytes {
   uint64_t kept = 0;      // All copies of its result.
 };
 
+struct NetworkBytes {
+  uint64_t training = 0;  // While its run lasts.
+  uint64_t finished = 0;  // Each copy of its result.
+  uint64_t arena = 0;     // On each thread.
+};
+
 struct StageRecipe {
   /// Adds the stage to `model` if it is to have it, with its settings. A model from --init-model
   /// may have it already.
@@ -168,10 +204,13 @@ struct StageRecipe {
   std::vector<StageRun> (*plan)(const Workload& work, const ModelSpec& model, uint64_t max_weights);
   std::unique_ptr<StageTrainer> (*make_trainer)(const Pipeline& pipeline);
   void (*count)(const Workload& work, const CountingPass& pass, ModelSpec& model) = nullptr;
-  /// Stages train in the order in which they run, unless one names an earlier one here.
+  /// Stages train in the order in which they run, unless one names another here.
   std::string_view trains_before{};
   /// Null if its counting pass takes next to no memory.
   CountingBytes (*counting_bytes)(const Workload& work, uint64_t max_weights) = nullptr;
+  /// Null unless its weights are a network.
+  NetworkBytes (*network_bytes)(const Workload& work, const ModelSpec& model, const StageRun& run,
+                                unsigned threads) = nullptr;
   /// Its settings follow the number of arcs, and it takes part in the runs for calibration.
   bool learns_from_arcs = false;
   /// It guesses what partial trees lack, so with those it trains before all that need whole ones.
@@ -181,6 +220,9 @@ struct StageRecipe {
   /// It draws none unless `--also` has one of these columns, if it names any.
   ColumnSet needs_from_also{};
 
+  bool counts_arcs(const Workload& work) const {
+    return learns_from_arcs && !work.options.tagger_only;
+  }
   uint64_t also_words(const Workload& work) const;
   /// Those that its counting pass sees.
   uint64_t counted_also_words(const Workload& work) const;
@@ -197,5 +239,6 @@ ARCMIX_STAGES(ARCMIX_DECLARE_RECIPE)
 
 /// In the order of training.
 std::span<const std::pair<std::string_view, StageRecipe>> stage_recipes();
+const StageRecipe& recipe_of(const StageRun& run);
 
 }  // namespace arcmix

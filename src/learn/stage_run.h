@@ -35,6 +35,12 @@ struct StageRun {
         std::min<uint64_t>((epoch + 1) * (epoch + 1), most_averaging_weight));
   }
 
+  /// A run of a network takes a step for every so many sentences. For any other run it is 0.
+  uint64_t batch() const {
+    return settings.find("batch") != nullptr ? settings.number("batch", 1, UINT16_MAX) : 0;
+  }
+  void set_batch(uint64_t sentences) { settings.set("batch", sentences); }
+
   bool operator==(const StageRun&) const = default;
 
   std::string stage;

@@ -2,11 +2,16 @@
 
 #include "base/random.h"
 #include "doc/doc.h"
+#include "stages/model_spec.h"
 
 namespace arcmix {
 
 /// Some people write without capitals, and some with nothing else.
 enum class LetterCase : uint8_t { kAsWritten, kLower, kUpper };
+
+inline bool varies_case(const ModelSpec& model) {
+  return model.has("tokeniser") && model.alphabet->is_stored();
+}
 
 inline LetterCase draw_letter_case(Random& random) {
   const uint32_t draw = random.below(100);

@@ -10,6 +10,7 @@ Rounds::Rounds(Communicator& ranks, ThreadPool& pool, const Schedule& schedule,
     : ranks_(ranks),
       pool_(pool),
       schedule_(schedule),
+      length_of_(length_of),
       outbox_(schedule.round_shards_on_a_rank(ranks.size()), settings.shard_quota, bins),
       mixer_(ranks, pool, settings, bins) {
   for (uint32_t shard = 0; shard < schedule.shards; ++shard) {
@@ -37,31 +38,85 @@ Rounds::Outcome Rounds::run(uint64_t number, uint32_t averaging_weight, const Le
                             const std::function<Requests()>& own_requests, SharedWeights& weights,
                             RoundCosts& costs) {
   const Schedule::Round round = schedule_.round(number);
-  const auto from = [&](uint32_t shard) {
-    return std::ranges::lower_bound(shards_, shard, {}, &Shard::number);
-  };
-  const std::span<Shard> shards(from(round.first_shard), from(round.first_shard + round.shards));
+  const std::span<Shard> shards = own_shards_of(round);
   outbox_.clear();
   pool_.run(shards.size(), [&](size_t task, Worker& worker) {
     ShardTurn& turn = turns_[turns_.size() < pool_.size() ? task : worker.number];
     take_turn(shards[task], round, learn, weights.table(), turn, worker);
   });
 
-  const Stopwatch watch;
-  const Communicator::Traffic before = ranks_.traffic();
   EpochCounts own;
   double slowest_shard = 0;
   for (const Shard& shard : shards) {
     own.add(shard.counts);
     slowest_shard = std::max(slowest_shard, shard.seconds);
   }
-  const Requests requests = own_requests();
-  std::array<uint64_t, 6> totals{own.words,      own.errors,    own.refused_changes,
-                                 outbox_.size(), requests.stop, requests.checkpoint};
+  costs.slowest_shard_seconds += slowest_shard;
+  return finish(own, outbox_.size(), own_requests(), costs, [&](uint64_t changes) {
+    return mixer_.mix(outbox_, {changes, round.shards, round.steps, averaging_weight}, weights);
+  });
+}
+
+Rounds::Outcome Rounds::run(uint64_t number, const DescentStep& step,
+                            const AddGradient& add_gradient,
+                            const std::function<Requests()>& own_requests, DenseWeights& weights,
+                            RoundCosts& costs) {
+  const Schedule::Round round = schedule_.round(number);
+  std::vector<std::pair<uint32_t, uint64_t>> by_length;
+  uint64_t words = 0;
+  for (Shard& shard : own_shards_of(round)) {
+    for (uint64_t i = 0; i < round.steps; ++i) {
+      const std::optional<uint64_t> position = shard.order.position_at(round.first_step + i);
+      if (position) words += by_length.emplace_back(length_of_(*position), *position).first;
+    }
+  }
+  std::ranges::sort(by_length, std::greater());
+
+  // Each thread is to have as many groups as the others, and of like size.
+  const uint64_t wanted = (words / (pool_.size() * kGroupWords * 7 / 8) + 1) * pool_.size();
+  std::vector<uint64_t> positions;
+  std::vector<size_t> starts;
+  for (uint64_t before = 0, in_group = 0; const auto& [length, position] : by_length) {
+    const bool is_due = (2 * before + length) * wanted >= 2 * starts.size() * words;
+    if (is_due || in_group + length > kGroupWords) {
+      starts.push_back(positions.size());
+      in_group = 0;
+    }
+    positions.push_back(position);
+    before += length;
+    in_group += length;
+  }
+  std::vector<EpochCounts> counts(starts.size());
+  starts.push_back(positions.size());
+  pool_.run(counts.size(), [&](size_t group, Worker& worker) {
+    counts[group] = add_gradient(
+        std::span(positions).subspan(starts[group], starts[group + 1] - starts[group]), worker);
+  });
+
+  EpochCounts own;
+  for (const EpochCounts& some : counts) own.add(some);
+  return finish(own, 0, own_requests(), costs, [&](uint64_t /*changes*/) {
+    return Mixer::Result{.repeated_seconds = weights.descend(step)};
+  });
+}
+
+std::span<Rounds::Shard> Rounds::own_shards_of(const Schedule::Round& round) {
+  const auto from = [&](uint32_t shard) {
+    return std::ranges::lower_bound(shards_, shard, {}, &Shard::number);
+  };
+  return {from(round.first_shard), from(round.first_shard + round.shards)};
+}
+
+Rounds::Outcome Rounds::finish(EpochCounts own, uint64_t own_changes, Requests requests,
+                               RoundCosts& costs,
+                               const std::function<Mixer::Result(uint64_t changes)>& mix) {
+  const Stopwatch watch;
+  const Communicator::Traffic before = ranks_.traffic();
+  std::array<uint64_t, 6> totals{own.words,   own.errors,    own.refused_changes,
+                                 own_changes, requests.stop, requests.checkpoint};
   ranks_.sum(totals);
   const auto [words, errors, refused, changes, stop, checkpoint] = totals;
-  const Mixer::Result mixed =
-      mixer_.mix(outbox_, {changes, round.shards, round.steps, averaging_weight}, weights);
+  const Mixer::Result mixed = mix(changes);
 
   costs.words += words;
   costs.rounds += 1;
@@ -70,7 +125,6 @@ Rounds::Outcome Rounds::run(uint64_t number, uint32_t averaging_weight, const Le
   costs.traffic.collectives += ranks_.traffic().collectives - before.collectives;
   costs.traffic.bytes_received += ranks_.traffic().bytes_received - before.bytes_received;
   costs.repeated_seconds += mixed.repeated_seconds;
-  costs.slowest_shard_seconds += slowest_shard;
   costs.mix_seconds += watch.seconds();
   return {{words, errors, refused, mixed.evicted}, {stop > 0, checkpoint > 0}};
 }

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "mixing/dense_weights.h"
 #include "mixing/mixer.h"
 #include "mixing/schedule.h"
 #include "mixing/shard_turn.h"
@@ -58,10 +59,17 @@ constexpr uint32_t owner_of_shard(uint32_t shard, uint32_t ranks) { return shard
 
 /// The rounds of the one training loop, for any stage, ranks and threads. In a round, this rank's
 /// threads take its shards as they come free; each shard takes its steps, starting from the mixed
-/// weights; then all ranks mix their shards' changes.
+/// weights; then all ranks mix their shards' changes. For a network, the sentences of a round are
+/// one batch, and all ranks add up its gradient.
 class Rounds {
  public:
   using Learn = std::function<Update(uint64_t position, const ShardView& weights, Worker& worker)>;
+  /// Adds to the worker's gradient for some sentences, the longest first.
+  using AddGradient =
+      std::function<EpochCounts(std::span<const uint64_t> positions, Worker& worker)>;
+
+  /// The most words that go to one call of that, unless they are one sentence.
+  static constexpr uint64_t kGroupWords = 320;
 
   /// Wishes that any rank may raise, and all then know of. They travel with a round's counts.
   struct Requests {
@@ -89,6 +97,9 @@ class Rounds {
   Outcome run(uint64_t number, uint32_t averaging_weight, const Learn& learn,
               const std::function<Requests()>& own_requests, SharedWeights& weights,
               RoundCosts& costs);
+  Outcome run(uint64_t number, const DescentStep& step, const AddGradient& add_gradient,
+              const std::function<Requests()>& own_requests, DenseWeights& weights,
+              RoundCosts& costs);
 
  private:
   struct Shard {
@@ -98,12 +109,18 @@ class Rounds {
     double seconds = 0;
   };
 
+  std::span<Shard> own_shards_of(const Schedule::Round& round);
+  /// A collective. Sums the round's counts and wishes, and calls `mix` with the changes of all
+  /// ranks.
+  Outcome finish(EpochCounts own, uint64_t own_changes, Requests requests, RoundCosts& costs,
+                 const std::function<Mixer::Result(uint64_t changes)>& mix);
   void take_turn(Shard& shard, const Schedule::Round& round, const Learn& learn,
                  const WeightTable& mixed, ShardTurn& turn, Worker& worker);
 
   Communicator& ranks_;
   ThreadPool& pool_;
   const Schedule& schedule_;
+  ShardOrder::LengthOf length_of_;
   std::vector<Shard> shards_;    // This rank's, in order.
   std::deque<ShardTurn> turns_;  // One for each shard of a round, or if fewer, for each thread.
   Outbox outbox_;

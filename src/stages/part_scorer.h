@@ -1,6 +1,7 @@
 #pragma once
 
 #include "features/part_keys.h"
+#include "stages/lstm/encoding.h"
 #include "stages/model_spec.h"
 #include "weights/sparse_update.h"
 #include "weights/weight_view.h"
@@ -25,6 +26,7 @@ struct ParserInput {
   Words words;
   Gaps gaps;
   ScoreScale scale;
+  Encoding encoding{};
 };
 
 /// Reads tagged tokens as all the stages that build trees do.
@@ -36,9 +38,14 @@ class InputReader {
   Words words(std::span<const Token> tokens, Arena& arena) const {
     return {tokens, schema_, arena};
   }
-  ParserInput input(const Words& words, Arena& arena) const { return {words, score_range_, arena}; }
-  ParserInput input(std::span<const Token> tokens, Arena& arena) const {
-    return input(words(tokens, arena), arena);
+  ParserInput input(const Words& words, Arena& arena, const Encoding& encoding = {}) const {
+    ParserInput made(words, score_range_, arena);
+    made.encoding = encoding;
+    return made;
+  }
+  ParserInput input(std::span<const Token> tokens, Arena& arena,
+                    const Encoding& encoding = {}) const {
+    return input(words(tokens, arena), arena, encoding);
   }
 
  private:

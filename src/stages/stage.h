@@ -20,6 +20,7 @@ struct Task {
   bool only_split = false;  // Leave the words as the reader gives them.
   bool keep_arcs = false;   // The input's heads and labels, which have no `find_tree_fault`.
   bool confidence = false;
+  bool has_own_tags = false;      // The words' tags are the model's own guesses.
   std::string_view last_stage{};  // If it names one, those after it do not run.
 };
 
@@ -51,15 +52,24 @@ struct Batch {
     return margins.empty() ? std::span<ArcMargins>() : margins[sentence];
   }
 
+  Encoding encoding_of(size_t sentence) const {
+    return encodings.empty() ? Encoding() : encodings[sentence];
+  }
+
   Task task;
   Doc& doc;
-  std::span<const Words> words{};  // For each sentence, once its tags are settled.
+  std::span<const Encoding> encodings{};  // For each sentence, if the model has an LSTM.
+  std::span<const Words> words{};         // For each sentence, once its tags are settled.
   std::span<const Piece> pieces{};
   /// With `keep_arcs`, the sentences as they came.
   std::span<const std::span<const Token>> given{};
   /// With `confidence`, for each sentence's words.
   std::span<const std::span<ArcMargins>> margins{};
 };
+
+/// How many of `tokens` the next piece takes: up to a sentence's end, if one is in its later half.
+size_t next_piece(std::span<const Token> tokens, size_t longest);
+size_t most_pieces(const Batch& batch, size_t longest);
 
 /// A stage ready to run. Any number of threads may share one, each with its own arena. The spec
 /// that it was made from must outlive it.
@@ -99,6 +109,7 @@ class ClassStage : public Stage {
 
   void reserve(size_t weights) final { weights_ = FrozenRows(classes_, weights); }
   const FrozenRows& weights() const { return weights_; }
+  size_t classes() const { return classes_; }
   size_t row_size() const { return row_size_; }
   /// The Weight that 1 stands for in its scores.
   Weight unit() const { return unit_; }

@@ -8,6 +8,7 @@
 #define ARCMIX_STAGES(STAGE) \
   STAGE(tokeniser)           \
   STAGE(vectors)             \
+  STAGE(lstm)                \
   STAGE(tagger)              \
   STAGE(lemmatiser)          \
   STAGE(pruner)              \

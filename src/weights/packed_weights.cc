@@ -10,6 +10,9 @@ namespace {
 /// Any value times this fits in a weight.
 constexpr Weight kLargestUnit = UINT16_MAX;
 
+/// In a file, this says that the bytes of a network follow.
+constexpr Weight kUnitOfANetwork = 0;
+
 }  // namespace
 
 PackedWeights::PackedWeights(Weight largest, int16_t largest_value, size_t capacity)
@@ -29,13 +32,15 @@ void PackedWeights::append(KeyWeight entry) {
 }
 
 uint64_t PackedWeights::fingerprint() const {
+  if (!network_.empty()) return XXH3_64bits(network_.data(), network_.size());
   uint64_t hash = 0;
   for_each([&](KeyWeight entry) { hash = hash_number(std::bit_cast<uint64_t>(entry), hash); });
   return hash;
 }
 
 void PackedWeights::write(ArchiveWriter& out) const {
-  out.number(unit_);
+  out.number(network_.empty() ? unit_ : kUnitOfANetwork);
+  if (!network_.empty()) return out.block<uint8_t>(network_);
   out.block<Run>(runs_);
   out.block<uint16_t>(lows_);
   out.block<int16_t>(values_);
@@ -44,12 +49,17 @@ void PackedWeights::write(ArchiveWriter& out) const {
 PackedWeights PackedWeights::read(ArchiveReader& in) {
   PackedWeights weights;
   weights.unit_ = static_cast<Weight>(in.number(kLargestUnit));
+  if (weights.unit_ == kUnitOfANetwork) {
+    std::vector<uint8_t> network;
+    in.block(network);
+    return PackedWeights(std::move(network));
+  }
   in.block(weights.runs_);
   in.block(weights.lows_);
   in.block(weights.values_);
   uint64_t total = 0;
   for (const Run run : weights.runs_) total += run.length;
-  in.require(weights.unit_ > 0 && total == weights.lows_.size() && total == weights.values_.size());
+  in.require(total == weights.lows_.size() && total == weights.values_.size());
   int64_t previous = -1;
   bool ascending = true;
   weights.for_each([&](KeyWeight entry) {

@@ -9,11 +9,14 @@ namespace arcmix {
 
 /// Finished weights as files hold them: sorted, rounded to a unit, and about four bytes each.
 /// Keys that share their high half form a run and store only their low half.
+///
+/// A network's weights have no keys, and are held as the bytes that it gives.
 class PackedWeights {
  public:
   PackedWeights() = default;
   /// The unit is the smallest that keeps weights up to `largest` within `largest_value` units.
   PackedWeights(Weight largest, int16_t largest_value, size_t capacity);
+  explicit PackedWeights(std::vector<uint8_t> network) : network_(std::move(network)) {}
 
   static size_t bytes_for(size_t capacity) { return 4 * capacity + 8 * std::min(capacity, kRuns); }
 
@@ -37,8 +40,10 @@ class PackedWeights {
   }
 
   Weight unit() const { return unit_; }
+  /// The weights with keys.
   size_t size() const { return values_.size(); }
-  size_t file_bytes() const { return 4 * size() + sizeof(Run) * runs_.size(); }
+  std::span<const uint8_t> network() const { return network_; }
+  size_t file_bytes() const { return 4 * size() + sizeof(Run) * runs_.size() + network_.size(); }
 
   /// A hash of every key and weight.
   uint64_t fingerprint() const;
@@ -59,6 +64,7 @@ class PackedWeights {
   std::vector<Run> runs_;
   std::vector<uint16_t> lows_;
   std::vector<int16_t> values_;
+  std::vector<uint8_t> network_;
 };
 
 }  // namespace arcmix

@@ -17,10 +17,12 @@ test_stored_models_give_the_same_parses() {
   parses_as_stored v2 --retag
 }
 
-test_a_stored_raw_text_model_reads_text_as_it_did() {
-  arcmix convert --to text "$stored/v2.raw-text.parsed.conllu" |
-    arcmix parse --model "$stored/v2.raw-text.model" --format text --offsets --confidence |
-    cmp - "$stored/v2.raw-text.parsed.conllu"
+test_stored_raw_text_models_read_text_as_they_did() {
+  for name in v2.raw-text v2.lstm; do
+    arcmix convert --to text "$stored/$name.parsed.conllu" |
+      arcmix parse --model "$stored/$name.model" --format text --offsets --confidence |
+      cmp - "$stored/$name.parsed.conllu"
+  done
 }
 
 test_stored_corpora_train_as_their_text_does() {
@@ -91,4 +93,12 @@ test_a_stored_checkpoint_with_two_sources_carries_on() {
   train_sample resumed --also "$sample/test.conllu" --preset fast --max-weights 3000 --epochs 3 \
     --checkpoint checkpoint --resume
   same_model resumed "$stored/v2.also.model"
+}
+
+test_a_stored_checkpoint_carries_on_from_the_lstm() {
+  cp "$stored/v2.lstm.checkpoint" checkpoint
+  train_sample resumed --raw-text --vectors "$stored/v2.lstm.vec" --max-weights 3000 --epochs 3 \
+    --checkpoint checkpoint --resume 2>err
+  contains err '^resuming from checkpoint: lstm'
+  same_model resumed "$stored/v2.lstm.model"
 }

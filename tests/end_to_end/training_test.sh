@@ -71,7 +71,7 @@ test_input_that_will_parse_worse_gets_a_warning() {
 }
 
 test_dev_data_is_read_as_parse_reads_it_or_refused() {
-  blank 5 train >upos.conllu
+  blank 5 train | awk -F'\t' -v OFS='\t' 'NF == 10 { $6 = "_" } 1' >upos.conllu
   blank 5 dev | arcmix convert --to malt >dev.tab
   arcmix train --train upos.conllu --dev dev.tab --model m --epochs 2 2>err
   contains err '^warning: dev.tab: the dev data lacks LEMMA'
@@ -185,7 +185,7 @@ test_accuracy_floors_on_bare_words_and_raw_text() {
   local hungarian=$root/../shared/treebanks/hu_szeged
   [[ -d $hungarian ]] || skip "no treebank at $hungarian"
   arcmix train --raw-text --train "$hungarian/train.conllu" --dev "$hungarian/dev.conllu" --model m
-  scores_hold m "$hungarian/test.conllu" '.upos_accuracy >= 93.7 and .las >= 73.2' --retag
+  scores_hold m "$hungarian/test.conllu" '.upos_accuracy >= 94.2 and .las >= 75.5' --retag
   "$root/scripts/evaluate.sh" m "$hungarian/test.conllu" --raw-text --json |
-    holds '.conll18 | .words.f1 >= 99.6 and .sentences.f1 >= 96 and .lemmas.f1 >= 93.4 and .las.f1 >= 72.9'
+    holds '.conll18 | .words.f1 >= 99.6 and .sentences.f1 >= 96 and .lemmas.f1 >= 93.4 and .las.f1 >= 75.2'
 }

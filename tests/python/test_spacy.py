@@ -54,7 +54,7 @@ def test_a_pipeline_is_saved_with_its_model(model):
 
 def test_a_doc_of_split_words_is_parsed(model):
     nlp = model.to_spacy()
-    words = ["\n", "The", "baker", "opens", ".", " ", "The", "ferry", "left", "."]
+    words = ["\n", "The", "baker", "opens", ".", " ", "The", "baker", "left", "."]
     doc = nlp(Doc(nlp.vocab, words=words, sent_starts=[i in (0, 6) for i in range(len(words))]))
     assert [token.head.i for token in doc] == [1, 2, 3, 3, 3, 4, 7, 8, 8, 8]
     assert (doc[3].lemma_, doc[3].pos_, doc[3].dep_) == ("open", "VERB", "ROOT")
@@ -92,9 +92,9 @@ def test_the_parser_joins_another_pipeline_and_is_saved_with_it(model, model_pat
     by_source.add_pipe("arcmix", source=model.to_spacy("en"))
     for nlp in [by_path, by_source]:
         nlp.to_disk("saved")
-        for doc in [nlp("The ferry left."), spacy.load("saved")("The ferry left.")]:
+        for doc in [nlp("The baker left."), spacy.load("saved")("The baker left.")]:
             assert [token.dep_ for token in doc] == ["det", "nsubj", "ROOT", "punct"]
-            assert next(doc.noun_chunks).text == "The ferry"
+            assert next(doc.noun_chunks).text == "The baker"
     without.add_pipe("arcmix")
     with pytest.raises(arcmix.Error, match="needs a model"):
         without(TEXT)

@@ -45,7 +45,8 @@ inline std::string conllu_of(std::string_view sentence) {
   return out + "\n";
 }
 
-/// Trains with --raw-text and --tagger-only on sentences for `conllu_of`.
+/// Trains with --raw-text and --tagger-only on sentences for `conllu_of`. The tagger reads no
+/// single letters, so the model takes text in any script.
 inline std::unique_ptr<Pipeline> train_on_text(const std::vector<std::string>& sentences) {
   struct Silent : TrainingObserver {
     void on_note(std::string_view /*line*/) override {}
@@ -58,6 +59,9 @@ inline std::unique_ptr<Pipeline> train_on_text(const std::vector<std::string>& s
   options.model = base + ".model";
   options.raw_text = options.tagger = options.tagger_only = true;
   options.epochs = options.threads = 1;
+  options.lstm = 0;
+  options.features = base + ".txt";
+  std::ofstream(options.features) << "[tagger]\nd.form\n";
   {
     std::ofstream file(options.train[0]);
     for (const std::string& sentence : sentences) file << conllu_of(sentence);
@@ -65,7 +69,9 @@ inline std::unique_ptr<Pipeline> train_on_text(const std::vector<std::string>& s
   LoneProcess alone;
   train(options, alone, observer, StopToken());
   std::unique_ptr<Pipeline> pipeline = Pipeline::load(File::open(options.model));
-  for (const std::string& path : {options.train[0], options.model}) std::filesystem::remove(path);
+  for (const std::string& path : {options.train[0], options.model, options.features}) {
+    std::filesystem::remove(path);
+  }
   return pipeline;
 }
 

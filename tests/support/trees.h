@@ -67,6 +67,7 @@ inline HeadList random_tree(size_t words, Random& random) {
 /// Runs `test` with each instruction set that this processor has; the last is the scalar one.
 template <class Test>
 void for_each_instruction_set(Test test) {
+  test();  // With the best, which may be one that only some files are compiled for.
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     test();

@@ -50,6 +50,7 @@ uint64_t number_after(const std::string& text, const std::string& start) {
 TEST(RunPlan, TrainsFoldsFirstAndTheParserLast) {
   Planned planned(200'000);
   planned.options.tagger = true;
+  planned.options.lstm = 0;
   const RunPlan plan = planned.define().plan;
   std::vector<std::string> names(plan.runs.size());
   std::ranges::transform(plan.runs, names.begin(), &StageRun::name);
@@ -70,6 +71,19 @@ TEST(RunPlan, TrainsFoldsFirstAndTheParserLast) {
 
   planned.options.tagger_only = true;
   EXPECT_EQ(planned.define().plan.runs.size(), 1U);
+}
+
+TEST(RunPlan, HasTheLstmInPlaceOfThePrunerWithFewerEpochsOnMoreWords) {
+  Planned planned(50'000);
+  planned.options.lstm = 64;
+  const RunPlan plan = planned.define().plan;
+  std::vector<std::string> names(plan.runs.size());
+  std::ranges::transform(plan.runs, names.begin(), &StageRun::name);
+  EXPECT_THAT(names, ElementsAre("lstm for calibration", "labeller for calibration",
+                                 "parser for calibration", "lstm", "labeller", "parser"));
+  Planned large(5'000'000);
+  large.options.lstm = 64;
+  EXPECT_EQ(std::pair(plan.runs[3].epochs, large.define().plan.runs[3].epochs), std::pair(79U, 7U));
 }
 
 TEST(RunPlan, GivesASmallCorpusMoreEpochsAndDropout) {
@@ -106,6 +120,7 @@ TEST(RunPlan, WidensTheBeamsOfAnEarlierModelForDataWhoseArcsCross) {
 TEST(RunPlan, StartsATaggerFromItsFoldsIfItHasAnyAndTheCorpusIsLarge) {
   Planned planned(200'000);
   planned.options.tagger = true;
+  planned.options.lstm = 0;
   const StageRun with_folds = planned.define().plan.runs[4];
   planned.options.tagger_only = true;
   const StageRun alone = planned.define().plan.runs[0];

@@ -1,6 +1,6 @@
 #include "doc/tree.h"
 #include "learn/labeller/rule_counting.h"
-#include "learn/pruner/pruner_recipe.h"
+#include "learn/pruner/candidate_store.h"
 #include "learn/run_defaults.h"
 #include "stages/labeller/labeller.h"
 
@@ -37,14 +37,16 @@ class LabellerTrainer final : public StageTrainer {
 
   void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
     const std::span<Token> tokens = sentence.tokens();
-    pipeline_.annotate({.parse = false, .retag = true}, sentence.doc);
+    const Encoding encoding =
+        pipeline_.run_stages({.parse = false, .retag = true}, sentence.doc).encoding_of(0);
     if (!has_all_heads(tokens)) {
       if (tokens.size() > pipeline_.spec().piece_length) return;
       keep_one_root(tokens);
-      const ConstTree whole = guess_whole_tree(pipeline_, tokens, arena);
+      const ConstTree whole = guess_whole_tree(pipeline_, tokens, encoding, arena);
       for (size_t i = 0; i < tokens.size(); ++i) tokens[i].head = whole[i + 1];
     }
-    labeller_.label(reader_.words(tokens, arena), tokens, pipeline_.inventory(), arena);
+    labeller_.label(reader_.words(tokens, arena), tokens, pipeline_.inventory(), arena, {}, {},
+                    encoding);
     sentence.add_to(counts.tally, arena);
   }
 

@@ -102,8 +102,9 @@ Score arc_margin(const Workload& work, const ModelSpec& model) {
 
 void configure_parser(const Workload& work, ModelSpec& model) {
   if (model.templates[Section::kArc].empty()) return;
-  const Parser::Settings settings{
-      .triples_per_word = 1024, .arc_margin = arc_margin(work, model), .slack_weight = 16};
+  const Parser::Settings settings{.triples_per_word = 1024,
+                                  .arc_margin = arc_margin(work, model),
+                                  .slack_weight = work.lstm_width() > 0 ? 4 : 16};
   // The settings of --init-model stay, unless it is only now to have crossing arcs.
   if (work.earlier != nullptr && work.earlier->spec.crossing == model.crossing) return;
   model.stages[std::string(Parser::kName)] = settings.record();

@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-#include "base/spill_file.h"
 #include "decode/eisner.h"
 #include "doc/tree.h"
+#include "learn/pruner/candidate_store.h"
 #include "learn/run_defaults.h"
-#include "stages/given_heads.h"
+#include "stages/lstm/lstm.h"
 #include "stages/power_of_half.h"
 #include "stages/pruner/arc_lengths.h"
 
@@ -16,76 +16,40 @@ namespace {
 /// A head with less than one in so many of the probability is not worth an update.
 constexpr int64_t kSmallestShare = 32;
 
-// A run has these settings if the parser learns from another beam than the model's.
-constexpr std::string_view kTrainingHeads = "training heads";
-constexpr std::string_view kTrainingMargin = "training margin";
-
-Beam widest(Beam one, Beam other) {
-  return {std::max(one.most_heads, other.most_heads), std::max(one.margin, other.margin)};
-}
-
-/// The tokens' heads as a decoder has them. A missing one is kAnyHead.
-Tree tree_of(std::span<const Token> tokens, Arena& arena) {
-  BoundedList<Position> heads(arena, tokens.size() + 1);
-  static_assert(static_cast<Position>(kNoHead) == kAnyHead);
-  heads.push_back(0);
-  for (const Token& token : tokens) heads.push_back(static_cast<Position>(token.head));
-  return heads.items();
-}
-
 class PrunerTrainer final : public StageTrainer {
  public:
   explicit PrunerTrainer(const Pipeline& pipeline)
-      : pipeline_(pipeline), pruner_(pipeline.stage<Pruner>()), reader_(pipeline.spec()) {}
+      : pipeline_(pipeline),
+        pruner_(pipeline.stage<Pruner>()),
+        reader_(pipeline.spec()),
+        candidates_(pipeline) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
     const size_t heads = count_heads(example.tokens);
     if (heads == 0) return {};
-    const Gradient gradient = pruner_gradient(
+    const PrunerGradient gradient = pruner_gradient(
         pruner_, pipeline_.spec().crossing, reader_.input(example.tokens, arena), step.weights,
         tree_of(example.tokens, arena), GradientStep::from(step.run.settings), arena);
     return {sum_by_key(gradient.terms, arena), heads, gradient.wrong_heads};
   }
 
   void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
-    const std::span<Token> tokens = sentence.tokens();
-    if (tokens.size() > pipeline_.spec().piece_length) return;
-    pipeline_.annotate({.parse = false, .retag = true}, sentence.doc);
-    const Candidates candidates =
-        pruner_.prune(reader_.input(tokens, arena), pruner_.weights(), arena);
-    counts.own[kWords] += tokens.size();
-    counts.own[kGoldHeads] += count_heads(tokens);
-    counts.own[kGoldKept] += candidates.count_arcs_of(tree_of(tokens, arena));
-    counts.own[kAllKept] += candidates.heads.size();
+    candidates_.score_dev(sentence, counts, arena);
   }
 
   /// A worse pruner keeps more gold heads just by keeping more heads, so no epoch has a total.
   DevResult dev_result(const StageCounts& counts) const override {
-    const auto& own = counts.own;
-    return {{{"heads_kept", "gold heads kept", percent_of(own[kGoldKept], own[kGoldHeads])},
-             {"heads_per_word", "heads a word", percent_of(own[kAllKept], own[kWords]) / 100}}};
+    return {CandidateStore::dev_scores(counts)};
   }
 
   void store_prediction(const Example& example, const StageRun& run, StageCounts& counts,
                         Arena& arena) override {
-    if (!has_any_arc(example.tokens)) return;
-    const ConstTree target = target_of(example.tokens, arena);
-    const Candidates candidates =
-        pruner_.prune_beside(target, training_beam(run), reader_.input(example.tokens, arena),
-                             pruner_.weights(), counts.own[kGoldKept], arena);
-    counts.own[kWords] += example.tokens.size();
-    const auto stored = arena.allocate<uint16_t>(target.size() + candidates.first_arc.size() +
-                                                 2 * candidates.heads.size());
-    auto next = stored.begin();
-    for (const auto list : {target, candidates.first_arc, candidates.heads, candidates.slacks}) {
-      next = std::ranges::copy(list, next).out;
-    }
-    candidates_.put(example.position, stored);
+    candidates_.store(example, {}, run, counts, arena);
   }
 
   std::optional<std::string> warning(const StageCounts& counts) const override {
     constexpr double kSoundPercent = 96;
-    const double kept = percent_of(counts.own[kGoldKept], counts.own[kWords]);
+    const double kept = CandidateStore::gold_heads_kept(counts);
     if (kept >= kSoundPercent) return std::nullopt;
     return fmt::format(
         "the pruner keeps only {:.1f}% of the heads that it was trained on, and no parse can have "
@@ -95,50 +59,22 @@ class PrunerTrainer final : public StageTrainer {
   }
 
   void recall_prediction(Example& example, Arena& arena) const override {
-    if (!has_any_arc(example.tokens)) return;
-    const std::span<const uint16_t> stored = candidates_.get<uint16_t>(example.position, arena);
-    const size_t positions = example.tokens.size() + 1;
-    example.target = stored.first(positions);
-    const std::span<const uint16_t> by_arc = stored.subspan(2 * positions + 1);
-    example.candidates = {stored.subspan(positions, positions + 1), by_arc.first(by_arc.size() / 2),
-                          by_arc.last(by_arc.size() / 2)};
-    if (has_all_heads(example.tokens)) return;
-    const Tree given = given_heads(example.tokens, 0, positions - 1, pipeline_.spec(), arena);
-    for (size_t word = 1; word < positions; ++word) {
-      if (given[word] != example.target[word]) given[word] = kAnyHead;
-      example.tokens[word - 1].head = example.target[word];
-    }
-    example.given = given;
+    candidates_.recall(example, arena);
   }
 
  private:
-  enum Count : uint8_t { kWords, kGoldHeads, kGoldKept, kAllKept };
-
-  Beam training_beam(const StageRun& run) const {
-    if (run.settings.find(kTrainingHeads) == nullptr) return pruner_.beam();
-    return widest(pruner_.beam(),
-                  {static_cast<uint32_t>(run.settings.number(kTrainingHeads, 1, kMostHeads)),
-                   static_cast<Score>(run.settings.number(kTrainingMargin, 0, kMaxWeight))});
-  }
-
-  /// A projective parser learns the projective tree nearest to gold, as it can never reach gold.
-  ConstTree target_of(std::span<const Token> tokens, Arena& arena) const {
-    if (!has_all_heads(tokens)) return guess_whole_tree(pipeline_, tokens, arena);
-    const Tree gold = tree_of(tokens, arena);
-    const bool reachable =
-        pipeline_.spec().crossing || count_crossing_arcs(heads_of(tokens, arena), arena) == 0;
-    return reachable ? gold : projectivise(gold, arena);
-  }
-
   const Pipeline& pipeline_;
   const Pruner& pruner_;
   InputReader reader_;
-  SpillFile candidates_;  // The target, and then each list of the Candidates.
+  CandidateStore candidates_;
 };
 
 /// The parser's time grows with the square of the heads that a word keeps, and with the third-order
 /// parts of a small corpus with their cube. Where arcs may cross, a narrow beam costs accuracy.
 Beam beam_for(const Workload& work, bool crossing) {
+  if (work.lstm_width() > 0) {
+    return {work.by_words(8, 4), static_cast<Score>(work.by_words(140, 50)) * kOne / 10};
+  }
   if (work.options.preset == Preset::kAccurate) return kWideBeam;
   Beam beam = work.options.preset == Preset::kFast ? Beam{10, 6 * kOne}
               : crossing                           ? kWideBeam
@@ -148,7 +84,7 @@ Beam beam_for(const Workload& work, bool crossing) {
 }
 
 void configure_pruner(const Workload& work, ModelSpec& model) {
-  if (model.templates[Section::kPruner].empty()) return;
+  if (model.templates[Section::kArc].empty()) return;
   if (model.has(Pruner::kName)) {
     // New data may have crossing arcs, or be large, where that of --init-model was not.
     Pruner::Settings settings = Pruner::Settings::from(model.settings_of(Pruner::kName));
@@ -165,6 +101,7 @@ void configure_pruner(const Workload& work, ModelSpec& model) {
 }
 
 void count_arc_lengths(const Workload& work, const CountingPass& pass, ModelSpec& model) {
+  if (model.has(Lstm::kName)) return;
   ArcLengths::Histogram histogram;
   pass.walk([&](std::span<const Token> tokens) { histogram.add(tokens); });
   pass.ranks.sum(histogram.counts());
@@ -185,8 +122,9 @@ Weight step_size_for(uint64_t words) {
 }
 
 /// It has no dropout, and averages all steps alike, which keeps more gold heads.
-std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& /*model*/,
+std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& model,
                                   uint64_t max_weights) {
+  if (model.has(Lstm::kName)) return {};
   constexpr uint64_t kWordsForOneEpoch = 100'000;
   const ByPreset<uint32_t> epochs{.fast = 1,
                                   .others = work.words_learnt() < kWordsForOneEpoch ? 2U : 1U};
@@ -198,10 +136,7 @@ std::vector<StageRun> plan_pruner(const Workload& work, const ModelSpec& /*model
   run.most_averaging_weight = 1;
   run.settings = GradientStep{step_size_for(work.words_learnt()), true}.record();
   // A pruner is far surer of a small corpus than of new text, and would hide its hard cases.
-  if (work.is_small() && work.options.preset != Preset::kFast) {
-    run.settings.set(kTrainingHeads, uint64_t{kWideBeam.most_heads});
-    run.settings.set(kTrainingMargin, uint64_t{kWideBeam.margin});
-  }
+  if (work.is_small() && work.options.preset != Preset::kFast) set_training_beam(kWideBeam, run);
   return {run};
 }
 
@@ -224,9 +159,9 @@ Record GradientStep::record() const {
   return {{"step size", static_cast<uint64_t>(size)}, {"balanced", balanced}};
 }
 
-Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput& input,
-                         const WeightView& weights, ConstTree gold, GradientStep step,
-                         Arena& arena) {
+PrunerGradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput& input,
+                               const WeightView& weights, ConstTree gold, GradientStep step,
+                               Arena& arena) {
   const size_t words = input.words.size();
   const PartScorer scorer(pruner.layout(), input, weights, {}, arena);
   const ArcMatrix own_scores = pruner.score_arcs(scorer, input, gold, arena);
@@ -273,20 +208,6 @@ Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput&
     for (; key < groups.ends[part]; ++key) terms[key] = {groups.keys[key], steps.items()[part]};
   }
   return {terms, wrong_heads};
-}
-
-Tree guess_whole_tree(const Pipeline& pipeline, std::span<const Token> tokens, Arena& arena) {
-  const Tree whole = arena.allocate<Position>(tokens.size() + 1);
-  const Arena::Scope scope(arena);
-  const auto& pruner = pipeline.stage<Pruner>();
-  const GivenArcs given(given_heads(tokens, 0, tokens.size(), pipeline.spec(), arena), arena);
-  const ParserInput input = InputReader(pipeline.spec()).input(tokens, arena);
-  const ArcMatrix arcs = pruner.score_arcs({pruner.layout(), input, pruner.weights(), {}, arena},
-                                           input, given.heads, arena);
-  restrict_to(given.projective, arcs);
-  std::ranges::copy(best_projective_tree(arcs, arena), whole.begin());
-  if (pipeline.spec().crossing) impose(given.heads, arcs, whole, arena);
-  return whole;
 }
 
 StageRecipe pruner_recipe() {

@@ -7,7 +7,7 @@ namespace arcmix {
 
 constexpr Beam kWideBeam{14, 13 * kOne / 2};
 
-struct Gradient {
+struct PrunerGradient {
   std::span<KeyWeight> terms;  // A key may come more than once.
   size_t wrong_heads;
 };
@@ -24,12 +24,8 @@ struct GradientStep {
 };
 
 /// A step up the log-likelihood of `gold`, worked out in integers. Its open heads teach nothing.
-Gradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput& input,
-                         const WeightView& weights, ConstTree gold, GradientStep step,
-                         Arena& arena);
-
-/// The pruner's best tree around the heads that the tokens have, of which at most one is 0. It
-/// lacks those that cross, unless the model's arcs may.
-Tree guess_whole_tree(const Pipeline& pipeline, std::span<const Token> tokens, Arena& arena);
+PrunerGradient pruner_gradient(const Pruner& pruner, bool crossing, const ParserInput& input,
+                               const WeightView& weights, ConstTree gold, GradientStep step,
+                               Arena& arena);
 
 }  // namespace arcmix

@@ -25,7 +25,7 @@ class TaggerTrainer final : public StageTrainer {
         tagger_(pipeline.stage<Tagger>()),
         columns_(pipeline.spec().schema.columns),
         known_(pipeline.spec()),
-        varies_case_(pipeline.spec().has("tokeniser") && pipeline.spec().alphabet->is_stored()) {}
+        varies_case_(varies_case(pipeline.spec())) {}
 
   Update learn(const Example& example, const Step& step, Arena& arena) const override {
     BoundedList<Mistake> mistakes(arena, 2 * example.tokens.size());
@@ -65,15 +65,9 @@ class TaggerTrainer final : public StageTrainer {
             wrong_words};
   }
 
-  /// It is scored only on the columns that it predicts.
   void score_dev(const DevSentence& sentence, StageCounts& counts, Arena& arena) const override {
-    for (Row& row : sentence.gold) {
-      if (!columns_[kUposColumn]) row.upos = {};
-      if (!columns_[kXposColumn]) row.xpos = {};
-      if (!columns_[kFeatsColumn]) row.feats = {};
-    }
     pipeline_.annotate({.parse = false, .retag = true, .last_stage = Tagger::kName}, sentence.doc);
-    sentence.add_to(counts.tally, arena);
+    sentence.add_tags_to(counts.tally, columns_, arena);
   }
 
   DevResult dev_result(const StageCounts& counts) const override {
@@ -184,7 +178,10 @@ void configure_tagger(const Workload& work, ModelSpec& model) {
         work.options.train.front(), components.size(), TagSet::kMostComponents);
   }
   constexpr Weight kClose = kOne;
-  const bool feeds_a_parser = !model.templates[Section::kArc].empty();
+  // Second choices serve only a parser, and beside an LSTM they are not worth `fast`'s time.
+  const bool feeds_a_parser =
+      !model.templates[Section::kArc].empty() &&
+      !(work.options.preset == Preset::kFast && work.lstm_width() > 0 && !work.is_small());
   model.stages
       .try_emplace(std::string(Tagger::kName),
                    Tagger::settings_for({}, feeds_a_parser ? kClose : 0))

@@ -1,10 +1,14 @@
 #include "learn/vectors/clusters.h"
 
 namespace arcmix {
+namespace {
 
-VectorClusters::VectorClusters(size_t dimensions, const Walk& walk)
-    : broad_(dimensions), narrow_(Lexeme::kBranches, Means(dimensions)) {
-  constexpr int kPasses = 8;
+constexpr int kPasses = 8;
+
+}  // namespace
+
+VectorClusters::VectorClusters(size_t dimensions, const VectorWalk& walk)
+    : broad_(dimensions, Lexeme::kBranches), narrow_(Lexeme::kBranches, broad_) {
   for (int pass = 0; pass < kPasses; ++pass) {
     walk([&](Vector vector) { broad_.add(vector); });
     broad_.update();
@@ -20,7 +24,32 @@ uint16_t VectorClusters::cluster_of(Vector vector) const {
   return static_cast<uint16_t>((broad + 1) * Lexeme::kBranches + narrow_[broad].nearest(vector));
 }
 
-size_t VectorClusters::Means::nearest(Vector vector) const {
+VectorCodes::VectorCodes(size_t dimensions, const VectorWalk& walk) {
+  for (size_t slice = 0; slice < kSlices; ++slice) {
+    by_slice_.emplace_back(start_of(slice + 1, dimensions) - start_of(slice, dimensions), 16);
+  }
+  for (int pass = 0; pass < kPasses; ++pass) {
+    walk([&](Vector vector) {
+      for (size_t slice = 0; slice < kSlices; ++slice)
+        by_slice_[slice].add(slice_of(vector, slice));
+    });
+    for (Means& means : by_slice_) means.update();
+  }
+}
+
+Lexeme::VectorCode VectorCodes::code_of(Vector vector) const {
+  Lexeme::VectorCode code{};
+  for (size_t slice = 0; slice < kSlices; ++slice) {
+    code[slice / 2] |= by_slice_[slice].nearest(slice_of(vector, slice)) << slice % 2 * 4;
+  }
+  return code;
+}
+
+Vector VectorCodes::slice_of(Vector vector, size_t slice) {
+  return vector.first(start_of(slice + 1, vector.size())).subspan(start_of(slice, vector.size()));
+}
+
+size_t Means::nearest(Vector vector) const {
   std::pair<int32_t, size_t> best{INT32_MAX, 0};
   for (size_t i = 0; i < squares_.size(); ++i) {
     const Vector other = std::span(means_).subspan(i * dimensions_, dimensions_);
@@ -29,8 +58,8 @@ size_t VectorClusters::Means::nearest(Vector vector) const {
   return best.second;
 }
 
-void VectorClusters::Means::add(Vector vector) {
-  if (squares_.size() < Lexeme::kBranches) {
+void Means::add(Vector vector) {
+  if (squares_.size() < groups_) {
     means_.insert(means_.end(), vector.begin(), vector.end());
     squares_.push_back(dot(vector, vector));
     sums_.resize(means_.size());
@@ -41,7 +70,7 @@ void VectorClusters::Means::add(Vector vector) {
   for (size_t i = 0; i < dimensions_; ++i) sums_[group * dimensions_ + i] += vector[i];
 }
 
-void VectorClusters::Means::update() {
+void Means::update() {
   for (size_t group = 0; group < counts_.size(); ++group) {
     if (counts_[group] == 0) continue;
     for (size_t i = 0; i < dimensions_; ++i) {

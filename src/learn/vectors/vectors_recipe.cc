@@ -222,34 +222,42 @@ std::vector<TagGuesser> train_guessers(KeptVectors& kept, size_t tags) {
 }
 
 /// In order of key. Of a word that the file has twice, the first counts.
-void sort_entries(std::vector<Lexicon::Entry>& entries) {
-  std::ranges::stable_sort(entries, {}, &Lexicon::Entry::key);
+template <class Entry>
+void sort_entries(std::vector<Entry>& entries) {
+  std::ranges::stable_sort(entries, {}, &Entry::key);
   const auto is_repeat = [](const auto& a, const auto& b) { return a.key == b.key; };
   entries.erase(std::unique(entries.begin(), entries.end(), is_repeat), entries.end());
 }
 
 struct Findings {
   std::vector<Lexicon::Entry> clusters, guesses;
+  std::vector<Vectors::CodeEntry> codes;
 };
 
-Findings summarise_vectors(KeptVectors& kept, size_t tags) {
-  const VectorClusters clusters(kept.dimensions(), [&](const auto& visit) {
+Findings summarise_vectors(KeptVectors& kept, size_t tags, bool has_lstm) {
+  const VectorWalk sample = [&](const auto& visit) {
     in_mixed_order(std::min<size_t>(kept.words().size(), kSampleWords),
                    [&](size_t i) { visit(kept.vector(i)); });
-  });
+  };
+  const VectorClusters clusters(kept.dimensions(), sample);
+  std::optional<VectorCodes> codes;
+  if (has_lstm) codes.emplace(kept.dimensions(), sample);
   const std::vector<TagGuesser> guessers = train_guessers(kept, tags);
   Findings found;
   found.clusters.reserve(kept.words().size());
   found.guesses.reserve(guessers.empty() ? 0 : kept.words().size());
+  found.codes.reserve(codes ? kept.words().size() : 0);
   for (size_t i = 0; i < kept.words().size(); ++i) {
     const KeptVectors::Word word = kept.words()[i];
     const Vector vector = kept.vector(i);
     found.clusters.push_back({word.key, clusters.cluster_of(vector), Lexicon::kNoBlock});
+    if (codes) found.codes.push_back({word.key, codes->code_of(vector)});
     if (guessers.empty()) continue;
     found.guesses.push_back({word.key, guessers[word.fold].guesses_for(vector), Lexicon::kNoBlock});
   }
   sort_entries(found.clusters);
   sort_entries(found.guesses);
+  sort_entries(found.codes);
   return found;
 }
 
@@ -268,23 +276,28 @@ void count_vectors(const Workload& work, const CountingPass& pass, ModelSpec& mo
     KeptVectors kept(work.options.vectors, training_words.whole(),
                      most_words(work, pass.max_weights), pass.pulse);
     kept.report(work.options.vectors, work.train.words, pass);
-    found = summarise_vectors(kept, tags.size());
+    found = summarise_vectors(kept, tags.size(), work.lstm_width() > 0);
   });
-  for (std::vector<Lexicon::Entry>* entries : {&found.clusters, &found.guesses}) {
-    const std::vector<Lexicon::Entry> own = std::move(*entries);
-    pass.ranks.all_gather<Lexicon::Entry>(own, *entries);
-  }
-  model.stages.find(Vectors::kName)->second = Vectors::settings_for(found.clusters, found.guesses);
+  const auto share = [&]<class Entry>(std::vector<Entry>& entries) {
+    const std::vector<Entry> own = std::move(entries);
+    pass.ranks.all_gather<Entry>(own, entries);
+  };
+  share(found.clusters);
+  share(found.guesses);
+  share(found.codes);
+  model.stages.find(Vectors::kName)->second =
+      Vectors::settings_for(found.clusters, found.guesses, found.codes);
 }
 
 CountingBytes vector_bytes(const Workload& work, uint64_t max_weights) {
-  constexpr uint64_t kLexicons = 2;
+  // A code takes as much as two entries, once a lexicon's gaps are counted.
+  const uint64_t lexicons = work.lstm_width() > 0 ? 4 : 2;
   // With vectors of kMostDimensions: the means, the guessers, the words' order, and a longest line.
   constexpr uint64_t kLearning = (uint64_t{20} << 20) + 2 * kMaxLineBytes;
   const CountingBytes pass = lexicon_bytes(work, Vectors::kName, max_weights);
   if (work.earlier != nullptr) return {0, pass.kept};
   return {pass.counting + pass.kept + kLearning,
-          kLexicons * most_words(work, max_weights) * kBytesPerLexiconEntry};
+          lexicons * most_words(work, max_weights) * kBytesPerLexiconEntry};
 }
 
 void configure_vectors(const Workload& work, ModelSpec& model) {

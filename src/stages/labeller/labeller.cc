@@ -41,17 +41,19 @@ void Labeller::annotate(Batch& batch, Arena& arena) const {
   for (size_t i = 0; i < batch.words.size(); ++i) {
     batch.words[i].prefetch();
     label(batch.words[i], batch.sentences()[i].tokens, batch.doc.vocabulary().inventory(), arena,
-          batch.given_of(i), batch.margins_of(i));
+          batch.given_of(i), batch.margins_of(i), batch.encoding_of(i));
   }
 }
 
 void Labeller::label(const Words& words, std::span<Token> tokens, const Inventory& inventory,
-                     Arena& arena, std::span<const Token> given,
-                     std::span<ArcMargins> margins) const {
+                     Arena& arena, std::span<const Token> given, std::span<ArcMargins> margins,
+                     const Encoding& encoding) const {
   const Arena::Scope scope(arena);
   const std::span<uint16_t> labels = arena.allocate<uint16_t>(tokens.size());
   const std::span<int64_t> leads = arena.allocate<int64_t>(tokens.size());
+  ClassScores lstm = ClassScores::of_labels(encoding, tokens, classes(), unit(), arena);
   score_each(words, tokens, weights(), {}, arena, [&](size_t i, auto /*features*/, auto scores) {
+    lstm.add_to(i, scores, arena);
     const int32_t best = best_class(scores, choices_for(tokens[i]));
     const int32_t next = best_class(scores, choices_for(tokens[i]), best);
     labels[i] = static_cast<uint16_t>(best);
@@ -63,7 +65,7 @@ void Labeller::label(const Words& words, std::span<Token> tokens, const Inventor
   });
   for (size_t i = 0; i < tokens.size(); ++i) tokens[i].label = &inventory.relation(labels[i]);
   if (rules_.empty() || !breaks_a_rule(tokens, given, labels, arena)) return;
-  obey_rules(words, tokens, given, leads, labels, arena);
+  obey_rules(words, tokens, given, leads, labels, lstm, arena);
   for (size_t i = 0; i < tokens.size(); ++i) {
     const Relation* allowed = &inventory.relation(labels[i]);
     // A label that only the rules put first is ahead of nothing.
@@ -94,12 +96,14 @@ bool Labeller::breaks_a_rule(std::span<const Token> tokens, std::span<const Toke
 }
 
 std::span<Labeller::Option> Labeller::options_for(const Words& words, const Surroundings& around,
-                                                  const Token& token, Arena& arena) const {
+                                                  const Token& token, ClassScores& lstm,
+                                                  Arena& arena) const {
   // Only a word's few best labels are worth having; a rule that leaves none of them gives way.
   constexpr size_t kOptions = 8;
   const std::span<Weight> scores = arena.filled<Weight>(row_size(), 0);
   weights().add_rows(weights().find_rows(keys_.of(words, around, arena), row_size(), arena),
                      scores);
+  lstm.add_to(around[Role::kDependent] - 1, scores, arena);
   BoundedList<Option> all(arena, labels_.size());
   for (const int32_t id : choices_for(token)) {
     if (id != kNoClass) all.push_back({-int64_t{scores[id]} * unit(), static_cast<uint16_t>(id)});
@@ -113,7 +117,7 @@ std::span<Labeller::Option> Labeller::options_for(const Words& words, const Surr
 /// One takes the tagger's second choice instead, if giving up its tags costs less than its label.
 void Labeller::obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
                           std::span<const int64_t> leads, std::span<uint16_t> labels,
-                          Arena& arena) const {
+                          ClassScores& lstm, Arena& arena) const {
   const std::span<uint32_t> order = arena.allocate<uint32_t>(tokens.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](uint32_t i) { return std::pair(-leads[i], i); });
@@ -127,7 +131,7 @@ void Labeller::obey_rules(const Words& words, std::span<Token> tokens, std::span
     if ((in_tree | banned_by_tags(*token.tags))[rules_.rank_of_label(labels[i])]) {
       const Arena::Scope scope(arena);
       const std::span<const Option> options =
-          options_for(words, families.around(words, i + 1), token, arena);
+          options_for(words, families.around(words, i + 1), token, lstm, arena);
       const auto best_with = [&](const Tags& tags, int64_t extra) {
         const LabelRules::Ranks banned = in_tree | banned_by_tags(tags);
         for (const auto [loss, label] : options) {

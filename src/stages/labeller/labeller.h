@@ -23,7 +23,8 @@ class Labeller final : public ClassStage {
   /// Labels that `given` has are above the rules: the others must go with them, and the caller puts
   /// them back. `margins` are set for the others. Either may be empty.
   void label(const Words& words, std::span<Token> tokens, const Inventory& inventory, Arena& arena,
-             std::span<const Token> given = {}, std::span<ArcMargins> margins = {}) const;
+             std::span<const Token> given = {}, std::span<ArcMargins> margins = {},
+             const Encoding& encoding = {}) const;
 
   /// Calls `decide(index, features, scores)` for each word.
   template <class Weights, class Decide>
@@ -49,10 +50,11 @@ class Labeller final : public ClassStage {
   bool breaks_a_rule(std::span<const Token> tokens, std::span<const Token> given,
                      std::span<const uint16_t> labels, Arena& arena) const;
   void obey_rules(const Words& words, std::span<Token> tokens, std::span<const Token> given,
-                  std::span<const int64_t> leads, std::span<uint16_t> labels, Arena& arena) const;
+                  std::span<const int64_t> leads, std::span<uint16_t> labels, ClassScores& lstm,
+                  Arena& arena) const;
   /// Scores one word again, and gives its best labels in order.
   std::span<Option> options_for(const Words& words, const Surroundings& around, const Token& token,
-                                Arena& arena) const;
+                                ClassScores& lstm, Arena& arena) const;
   const LabelRules::Ranks& banned_by_tags(const Tags& tags) const {
     return rules_.banned_by(LabelRules::kOwnTag, rules_.rank_of_tag(tags[Attribute::kCoarse]));
   }

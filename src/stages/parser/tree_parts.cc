@@ -182,6 +182,10 @@ std::span<Score> score_arcs(const PartScorer& scorer, const ParserInput& input,
       pending.add(input.arc(head, word), scores[arc++]);
   }
   pending.score();
+  for (size_t arc = 0; arc < candidates.costs.size(); ++arc) {
+    const Score cost = input.scale.of(candidates.costs[arc] * kSlackUnit);
+    scores[arc] = std::max(scores[arc] - cost, -input.scale.limit());
+  }
   return scores;
 }
 

@@ -9,16 +9,6 @@
 namespace arcmix {
 namespace {
 
-/// How many of `tokens` the next piece takes: up to a sentence's end, if one is in its later half.
-size_t next_piece(std::span<const Token> tokens, size_t longest) {
-  if (tokens.size() <= longest) return tokens.size();
-  for (size_t length = longest; length > longest / 2; --length) {
-    const std::string_view form = tokens[length - 1].lexeme->normal;
-    if (form == "." || form == "!" || form == "?" || form == "。") return length;
-  }
-  return longest;
-}
-
 void favour_likely_heads(const ArcMatrix& arcs, const ArcMatrix& best_with, Score penalty) {
   const Score best_tree = std::ranges::max(best_with.heads_of(1));
   for (size_t word = 1; word <= arcs.words(); ++word) {
@@ -36,6 +26,16 @@ void set_slacks(const ArcMatrix& best_with, Score best, ScoreScale scale, std::s
     room[arc] = static_cast<uint16_t>(std::min<int64_t>(slack, UINT16_MAX));
   });
   candidates.slacks = room.first(candidates.heads.size());
+}
+
+void set_costs(const ArcMatrix& arcs, const ParserInput& input, std::span<uint16_t> room,
+               Candidates& candidates) {
+  candidates.for_each_arc([&](size_t head, size_t word, size_t arc) {
+    const int64_t behind = input.scale.in_weights(-arcs.at(head, word));
+    const int64_t cost = behind * input.encoding.shares.arcs / kOne / kSlackUnit;
+    room[arc] = static_cast<uint16_t>(std::min<int64_t>(cost, UINT16_MAX));
+  });
+  candidates.costs = room.first(candidates.heads.size());
 }
 
 }  // namespace
@@ -71,20 +71,17 @@ Pruner::Pruner(const ModelSpec& model)
 
 void Pruner::annotate(Batch& batch, Arena& arena) const {
   if (!batch.task.parse) return;
-  size_t most_pieces = 0;
-  for (const Doc::Entry& sentence : batch.sentences()) {
-    most_pieces += 1 + sentence.tokens.size() / ((model_.piece_length + 1) / 2);
-  }
   BoundedList<Words> words(arena, batch.sentences().size());
-  BoundedList<Piece> pieces(arena, most_pieces);
+  BoundedList<Piece> pieces(arena, most_pieces(batch, model_.piece_length));
   for (size_t i = 0; i < batch.sentences().size(); ++i) {
     const std::span<Token> tokens = batch.sentences()[i].tokens;
     words.push_back(reader_.words(tokens, arena));
     for (size_t first = 0, length = 0; first < tokens.size(); first += length) {
       length = next_piece(tokens.subspan(first), model_.piece_length);
-      const ParserInput input = length == tokens.size()
-                                    ? reader_.input(words.items().back(), arena)
-                                    : reader_.input(tokens.subspan(first, length), arena);
+      const ParserInput input = reader_.input(
+          length == tokens.size() ? words.items().back()
+                                  : reader_.words(tokens.subspan(first, length), arena),
+          arena, batch.encoding_of(i).part(first, length));
       const GivenArcs given =
           batch.task.keep_arcs ? GivenArcs(given_heads(tokens, first, length, model_, arena), arena)
                                : GivenArcs();
@@ -118,6 +115,8 @@ Candidates Pruner::select(const ParserInput& input, const WeightView& weights, B
   const size_t words = input.words.size();
   const CandidateRoom room(words, beam, arena);
   const std::span<uint16_t> slacks = arena.allocate<uint16_t>(room.heads.size());
+  const std::span<uint16_t> costs =
+      arena.allocate<uint16_t>(input.encoding.empty() ? 0 : room.heads.size());
   const Arena::Scope scope(arena);
   const ArcMatrix arcs = score_arcs({layout_, input, weights, {}, arena}, input, given, arena);
   restrict_to(given, arcs);
@@ -140,11 +139,13 @@ Candidates Pruner::select(const ParserInput& input, const WeightView& weights, B
     candidates = select_candidates(best_with, beam, always, room);
   }
   set_slacks(best_with, best_with.at(best_tree[1], 1), input.scale, slacks, candidates);
+  if (!costs.empty()) set_costs(arcs, input, costs, candidates);
   return candidates;
 }
 
 ArcMatrix Pruner::score_arcs(const PartScorer& scorer, const ParserInput& input, ConstTree gold,
                              Arena& arena) const {
+  if (!input.encoding.empty()) return input.encoding.score_arcs(input.scale, arena);
   const auto words = static_cast<ptrdiff_t>(input.words.size());
   const ArcMatrix arcs(words, -2 * input.scale.limit(), arena);
   const Arena::Scope scope(arena);

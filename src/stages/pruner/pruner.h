@@ -5,6 +5,7 @@
 namespace arcmix {
 
 /// The cheap first pass: a softmax over each word's heads, whose scores are logarithms to base 2.
+/// In a model with an LSTM those are the LSTM's, and it has no weights of its own.
 class Pruner final : public PartStage {
  public:
   static constexpr std::string_view kName = "pruner";

@@ -42,13 +42,14 @@ void Tagger::annotate(Batch& batch, Arena& arena) const {
     return (tag_columns & ~token.tags->filled).any();
   };
   const auto lacks_feats = [](const Token& token) { return !token.tags->filled[kFeatsColumn]; };
-  for (auto& [tokens, changed, text] : batch.sentences()) {
+  for (size_t i = 0; i < batch.sentences().size(); ++i) {
+    auto& [tokens, changed, text] = batch.sentences()[i];
     if (tokens.empty()) continue;
     changed.tags = batch.task.retag || std::ranges::any_of(tokens, lacks_tag);
     for (Token& token : tokens) token.hints.lemma_tag = token.coarse_tag();
     // Input with tags but no features gets them for the parser's sake; its columns stay untouched.
     if (changed.tags || (columns_[kFeatsColumn] && std::ranges::all_of(tokens, lacks_feats))) {
-      tag(tokens, !batch.task.retag, batch.doc.vocabulary(), arena);
+      tag(tokens, !batch.task.retag, batch.doc.vocabulary(), arena, batch.encoding_of(i));
     }
   }
 }
@@ -68,11 +69,11 @@ void Tagger::revise(Batch& batch, Arena& /*arena*/) const {
   }
 }
 
-void Tagger::tag(std::span<Token> tokens, bool keep_given, Vocabulary& vocabulary,
-                 Arena& arena) const {
+void Tagger::tag(std::span<Token> tokens, bool keep_given, Vocabulary& vocabulary, Arena& arena,
+                 const Encoding& encoding) const {
   const Arena::Scope scope(arena);
   const std::span<const Choice> choices =
-      choose(tokens, keep_given, lexicon_.whole(), vocabulary, arena);
+      choose(tokens, keep_given, lexicon_.whole(), vocabulary, arena, encoding);
   for (size_t i = 0; i < tokens.size(); ++i) {
     Token& token = tokens[i];
     const Tags& given = *token.tags;
@@ -88,7 +89,7 @@ void Tagger::tag(std::span<Token> tokens, bool keep_given, Vocabulary& vocabular
 
 std::span<Tagger::Choice> Tagger::choose(std::span<const Token> tokens, bool keep_given,
                                          const Lexicon::View& known, Vocabulary& vocabulary,
-                                         Arena& arena) const {
+                                         Arena& arena, const Encoding& encoding) const {
   const std::span<Choice> chosen = arena.allocate<Choice>(tokens.size());
   const Arena::Scope scope(arena);
   const auto decide = [&](size_t i, auto /*spelling*/, auto /*history*/,
@@ -100,13 +101,12 @@ std::span<Tagger::Choice> Tagger::choose(std::span<const Token> tokens, bool kee
   // What a lexeme remembers holds for the whole lexicon, and takes too much scratch memory where a
   // sentence has more words than a vocabulary has room for.
   constexpr size_t kMostWords = 3000;
-  if (!known.is_whole() || tokens.size() > kMostWords) {
-    score_each(tokens, known, weights(), {}, arena, decide);
-    return chosen;
-  }
+  const bool remembers = known.is_whole() && tokens.size() <= kMostWords;
   Words words = words_of(tokens, known, {}, arena);
-  score_from(score_types(tokens, words, vocabulary, arena), context_keys_, words, weights(), {},
-             arena, decide);
+  const std::span<const TypeScores> sums =
+      remembers ? score_types(tokens, words, vocabulary, arena) : std::span<const TypeScores>();
+  score_from(sums, ClassScores::of_tags(encoding, classes(), unit(), arena),
+             remembers ? context_keys_ : spelling_keys_, words, weights(), {}, arena, decide);
   return chosen;
 }
 

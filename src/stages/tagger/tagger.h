@@ -47,12 +47,14 @@ class Tagger final : public ClassStage {
   void revise(Batch& batch, Arena& arena) const override;
 
   /// With `keep_given`, fills only the tags that are missing, in agreement with the others.
-  void tag(std::span<Token> tokens, bool keep_given, Vocabulary& vocabulary, Arena& arena) const;
+  void tag(std::span<Token> tokens, bool keep_given, Vocabulary& vocabulary, Arena& arena,
+           const Encoding& encoding = {}) const;
 
   /// With `keep_given`, each agrees with the UPOS and XPOS that its token already has, if any
   /// analysis does.
   std::span<Choice> choose(std::span<const Token> tokens, bool keep_given,
-                           const Lexicon::View& known, Vocabulary& vocabulary, Arena& arena) const;
+                           const Lexicon::View& known, Vocabulary& vocabulary, Arena& arena,
+                           const Encoding& encoding = {}) const;
 
   /// Gives the token the choice's tags and hints.
   void assign(const Choice& choice, const Inventory& inventory, Token& token) const;
@@ -63,7 +65,7 @@ class Tagger final : public ClassStage {
   void score_each(std::span<const Token> tokens, const Lexicon::View& known, const Weights& weights,
                   const Regularisation& regularisation, Arena& arena, Decide decide) const {
     Words words = words_of(tokens, known, regularisation, arena);
-    score_from({}, spelling_keys_, words, weights, regularisation, arena, decide);
+    score_from({}, {}, spelling_keys_, words, weights, regularisation, arena, decide);
   }
 
   const Lexicon& lexicon() const { return lexicon_; }
@@ -78,11 +80,12 @@ class Tagger final : public ClassStage {
   /// For each word, the sum of the rows of `type_keys_`, which its lexeme remembers.
   std::span<const TypeScores> score_types(std::span<const Token> tokens, const Words& words,
                                           Vocabulary& vocabulary, Arena& arena) const;
-  /// As `score_each`, with `keys` for the spelling. Scores start from `sums`, unless that is empty.
+  /// As `score_each`, with `keys` for the spelling. Scores start from `sums`, unless that is empty,
+  /// and from the LSTM's.
   template <class Weights, class Decide>
-  void score_from(std::span<const TypeScores> sums, const WordKeys& keys, Words& words,
-                  const Weights& weights, const Regularisation& regularisation, Arena& arena,
-                  Decide decide) const;
+  void score_from(std::span<const TypeScores> sums, ClassScores lstm, const WordKeys& keys,
+                  Words& words, const Weights& weights, const Regularisation& regularisation,
+                  Arena& arena, Decide decide) const;
 
   std::optional<uint16_t> best_agreeing(const TagSet::Scores& scores, const Tags& given) const;
   Choice with_second_choices(uint16_t best, const TagSet::Scores& scores) const;
@@ -98,9 +101,9 @@ class Tagger final : public ClassStage {
 };
 
 template <class Weights, class Decide>
-void Tagger::score_from(std::span<const TypeScores> sums, const WordKeys& keys, Words& words,
-                        const Weights& weights, const Regularisation& regularisation, Arena& arena,
-                        Decide decide) const {
+void Tagger::score_from(std::span<const TypeScores> sums, ClassScores lstm, const WordKeys& keys,
+                        Words& words, const Weights& weights, const Regularisation& regularisation,
+                        Arena& arena, Decide decide) const {
   const TagSet::Scores scores{arena.filled<Weight>(row_size() + 1, 0),
                               arena.allocate<Weight>(tags_.categories().width())};
   const std::span<Weight> row = scores.components.first(row_size());
@@ -115,6 +118,7 @@ void Tagger::score_from(std::span<const TypeScores> sums, const WordKeys& keys, 
     } else {
       std::ranges::copy(sums[i], row.begin());
     }
+    lstm.add_to(i, row, arena);
     weights.add_rows(ahead.rows(), row);
     const auto history_rows = weights.find_rows(history, row_size(), arena);
     const std::span<const Key> spelling = ahead.features();

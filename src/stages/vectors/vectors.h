@@ -6,14 +6,21 @@
 namespace arcmix {
 
 /// Tells later stages what a word's vector says of it. A model holds no vectors, only each word's
-/// cluster and the tags that its vector suggests, and this stage has no weights.
+/// cluster, the tags that its vector suggests and, for an LSTM, its code. This stage has no
+/// weights.
 class Vectors final : public Stage {
  public:
   static constexpr std::string_view kName = "vectors";
 
-  /// Both lexicons are by the hash of a word as it is written; Lexeme says what their values mean.
+  struct CodeEntry {
+    uint32_t key;
+    Lexeme::VectorCode code;
+  };
+
+  /// All are in order of the hash of a word as it is written; Lexeme says what their values mean.
   static Record settings_for(std::span<const Lexicon::Entry> clusters,
-                             std::span<const Lexicon::Entry> guesses);
+                             std::span<const Lexicon::Entry> guesses,
+                             std::span<const CodeEntry> codes = {});
 
   explicit Vectors(const ModelSpec& model);
 
@@ -27,6 +34,7 @@ class Vectors final : public Stage {
 
   Lexicon clusters_;
   Lexicon guesses_;
+  std::vector<CodeEntry> codes_;
 };
 
 }  // namespace arcmix

@@ -1,5 +1,6 @@
 #include "train/plan/checkpoint.h"
 
+#include "learn/recipe.h"
 #include "model/model_file.h"
 #include "train/plan/version_1_checkpoint.h"
 
@@ -108,7 +109,8 @@ bool is_sound(const Schedule& schedule) {
 bool is_sound(const RunPlan& plan, const ModelSpec& spec) {
   const MixingSettings& mixing = plan.mixing;
   const auto is_sound_run = [&](const StageRun& run) {
-    return spec.has(run.stage) && run.saved_weights <= kMostWeights &&
+    return spec.has(run.stage) && run.saved_weights <= kMostWeights && run.feature_dropout < 100 &&
+           (run.batch() > 0) == (recipe_of(run).network_bytes != nullptr) &&
            (run.held_out ? run.held_out->block > 0 : !run.is_for_calibration);
   };
   return is_sound(plan.schedule) && mixing.max_weights >= kFewestWeights &&
@@ -156,7 +158,7 @@ uint64_t read_live_weights(ArchiveReader& in, const VisitLiveWeight& visit) {
 }  // namespace
 
 void save_checkpoint(Output target, const RunDefinition& run, const TrainingState& state,
-                     uint64_t steps,
+                     uint64_t steps, std::span<const float> network,
                      const std::function<void(const VisitLiveWeight&)>& for_each_weight) {
   SectionWriter sections(target.file(), FileKind::kCheckpoint);
   write_record(sections.begin("identity"), run.identity);
@@ -178,6 +180,7 @@ void save_checkpoint(Output target, const RunDefinition& run, const TrainingStat
     if (block.size() == kBlockWeights) write_block();
   });
   write_block();
+  if (!network.empty()) sections.begin("live network").block(std::as_bytes(network));
   if (state.is_finished) sections.begin("finished").number(1);
   sections.finish();
   target.commit();
@@ -199,7 +202,7 @@ RunDefinition CheckpointReader::read_definition(const CorpusSummary& train) {
                           : version_1::read_run_definition(archive_, train);
   if (sections_ && sections_->has("draws")) read_draws(sections_->open("draws"), run.plan);
   if (sections_ && sections_->has("learning")) read_learning(sections_->open("learning"), run.plan);
-  if (sections_) sections_->finish({"progress", "live weights", "finished"});
+  if (sections_) sections_->finish({"progress", "live weights", "live network", "finished"});
   archive_.require(is_sound(run.plan, run.spec));
   return run;
 }
@@ -222,6 +225,11 @@ uint64_t CheckpointReader::read_state(const RunPlan& plan, TrainingState& state,
                              : version_1::read_live_weights(archive_, check_and_visit);
   archive_.require(steps <= kMostSteps);
   return steps;
+}
+
+void CheckpointReader::read_network(std::span<float> state) {
+  archive_.require(sections_ != nullptr);
+  sections_->open("live network").block_into(std::as_writable_bytes(state));
 }
 
 }  // namespace arcmix

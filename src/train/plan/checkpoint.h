@@ -14,6 +14,10 @@ namespace arcmix {
 /// change what an old checkpoint means.
 struct RunPlan {
   Schedule schedule_of(const StageRun& run) const {
+    if (run.batch() > 0) {
+      return Schedule::of(run.draws ? run.draws->places() : schedule.sentences,
+                          schedule.dealt_shards, run.batch());
+    }
     if (!run.draws) return schedule;
     return Schedule::of(run.draws->places(), schedule.dealt_shards, run.draws->round_length);
   }
@@ -59,9 +63,10 @@ struct TrainingState {
 
 using VisitLiveWeight = std::function<void(const LiveWeight&)>;
 
-/// Atomically. `for_each_weight` gives the live weights in order of key.
+/// Atomically. `for_each_weight` gives the live weights in order of key. `network` is the
+/// state of DenseWeights, if the current run has those.
 void save_checkpoint(Output target, const RunDefinition& run, const TrainingState& state,
-                     uint64_t steps,
+                     uint64_t steps, std::span<const float> network,
                      const std::function<void(const VisitLiveWeight&)>& for_each_weight);
 
 class SectionReader;
@@ -84,6 +89,8 @@ class CheckpointReader {
 
   /// Call once, after `read_definition`. Returns the steps in the averages.
   uint64_t read_state(const RunPlan& plan, TrainingState& state, const VisitLiveWeight& visit);
+  /// Call after that, if the current run is of a network.
+  void read_network(std::span<float> state);
 
  private:
   File file_;

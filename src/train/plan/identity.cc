@@ -39,6 +39,7 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
   const Record::Value round = options.mix_every == kMixEveryEpoch
                                   ? Record::Value("epoch")
                                   : plan_schedule(options, work.train.sentences).round_length();
+  const uint64_t width = Pooled(work).work().lstm_width();
   return {
       {"train.sentences", work.train.sentences},
       {"train.words", work.train.words},
@@ -55,6 +56,7 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
       {"init-model.fingerprint", value_if(work.earlier, [&] { return work.earlier->checksum; })},
       {"tagger", options.tagger},
       {"tagger-only", options.tagger_only},
+      {"lstm", value_if(width > 0, [&] { return width; })},
       {"raw-text", options.raw_text},
       {"lemmas", options.lemmas || options.raw_text},
       {"train.spacing.fingerprint",
@@ -82,7 +84,8 @@ void require_same_run(const RunDefinition& saved, const Record& identity,
   };
   for (const auto& [field, now] : identity.fields()) {
     // Where the user left a choice to the defaults, the checkpoint's plan stands.
-    if (field == "mix-every" && !options.mix_every) continue;
+    if ((field == "mix-every" && !options.mix_every) || (field == "lstm" && !options.lstm))
+      continue;
     // An option that is newer than the checkpoint was off.
     const Record::Value off =
         std::holds_alternative<bool>(now) ? Record::Value(false) : Record::Value();

@@ -76,7 +76,14 @@ MemoryPlan plan_memory(const Workload& work, const ModelSpec& model, const RunPl
                        Parallelism parallelism, uint64_t program_bytes) {
   uint64_t orders = 0;
   uint64_t exchange = 0;
+  NetworkBytes network;
   for (const StageRun& run : plan.runs) {
+    if (run.batch() > 0) {
+      const NetworkBytes own =
+          recipe_of(run).network_bytes(Pooled(work).work(), model, run, parallelism.threads);
+      // Each run keeps its result, and the pipeline and a new snapshot have one more each.
+      network = {own.training + 2 * own.finished, network.finished + own.finished, own.arena};
+    }
     const Schedule schedule = plan.schedule_of(run);
     const size_t own_shards = (schedule.shards + parallelism.ranks - 1) / parallelism.ranks;
     orders = std::max<uint64_t>(orders, own_shards * ShardOrder::bytes_for(schedule));
@@ -92,13 +99,16 @@ MemoryPlan plan_memory(const Workload& work, const ModelSpec& model, const RunPl
         Pooled(work, recipe.counted_also_words(work)).work(), plan.mixing.max_weights);
     passes = {std::max(passes.counting, own.counting), passes.kept + own.kept};
   }
-  return {program_bytes,
-          orders + kTagCopies * tag_list_bytes(model.analyses),
-          std::max(weight_bytes(work, plan, parallelism.ranks), passes.counting) + passes.kept,
-          exchange,
-          std::max<uint64_t>(sentence_bytes(Pooled(work).work(), model),
-                             Mixer::arena_bytes(plan.mixing, parallelism.bins())),
-          parallelism.threads};
+  return {
+      program_bytes,
+      orders + kTagCopies * tag_list_bytes(model.analyses),
+      std::max(weight_bytes(work, plan, parallelism.ranks) + network.training + network.finished,
+               passes.counting) +
+          passes.kept,
+      exchange,
+      std::max<uint64_t>({sentence_bytes(Pooled(work).work(), model), network.arena,
+                          Mixer::arena_bytes(plan.mixing, parallelism.bins())}),
+      parallelism.threads};
 }
 
 uint64_t program_allowance(const Workload& work, const ModelSpec& model) {
@@ -116,7 +126,7 @@ uint64_t program_allowance(const Workload& work, const ModelSpec& model) {
 ByStage<uint64_t> table_sizes(const RunPlan& plan, bool has_dev) {
   ByStage<uint64_t> sizes;
   for (const StageRun& run : plan.runs) {
-    if (!has_dev && !run.feeds_later_runs && !run.is_for_calibration) continue;
+    if (run.batch() > 0 || (!has_dev && !run.feeds_later_runs && !run.is_for_calibration)) continue;
     sizes[run.stage] =
         std::max(sizes[run.stage], SharedWeights::largest_snapshot(run.saved_weights));
   }

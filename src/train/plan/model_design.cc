@@ -3,6 +3,7 @@
 #include <set>
 
 #include "model/column_usage.h"
+#include "stages/lstm/lstm.h"
 #include "train/plan/inventories.h"
 
 namespace arcmix {
@@ -75,11 +76,13 @@ void drop_unserved_templates(TemplateSet& templates, const TagSchema& schema,
                   from_preset, list_names(names_of(~schema.columns))));
 }
 
-TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& corpus,
-                             const TagSchema& schema, const std::optional<TemplateSet>& own,
-                             Progress& progress) {
+TemplateSet choose_templates(const Workload& work, const TagSchema& schema,
+                             const std::optional<TemplateSet>& own, Progress& progress) {
+  const TrainOptions& options = work.options;
+  const CorpusSummary& corpus = work.train;
+  const bool has_lstm = work.lstm_width() > 0;
   TemplateSet templates = own.value_or(TemplateSet());
-  TemplateSet preset = preset_templates(options.chosen_preset(), corpus.arcs());
+  TemplateSet preset = preset_templates(options.chosen_preset(), corpus.arcs(), has_lstm);
   drop_unfed_templates(preset, options);
   templates.complete_from(preset);
   if (templates[Section::kArc].empty()) {
@@ -89,6 +92,13 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
       std::ranges::any_of(corpus.labels, [](const Label& label) { return !label.name.empty(); });
   if (!labelled) templates.clear(Section::kLabel);
   if (!options.tagger) templates.clear(Section::kTagger);
+  if (has_lstm) {
+    if (own && !(*own)[Section::kPruner].empty()) {
+      progress.say(fmt::format("{}: [pruner] is left out, as the LSTM scores the arcs in its place",
+                               options.features));
+    }
+    templates.clear(Section::kPruner);
+  }
   for (size_t i = index_of(Section::kLabel); options.tagger_only && i < kSectionNames.size(); ++i) {
     templates.clear(static_cast<Section>(i));
   }
@@ -101,12 +111,12 @@ TemplateSet choose_templates(const TrainOptions& options, const CorpusSummary& c
   };
   require(Section::kTagger, options.tagger);
   require(Section::kLabel, labelled && !options.tagger_only);
-  require(Section::kPruner, !options.tagger_only);
+  require(Section::kPruner, !options.tagger_only && !has_lstm);
   require(Section::kArc, !options.tagger_only);
   if (own && !own->shares_a_section_with(templates)) {
     fail(
-        "{}: none of its sections is used: [tagger] needs ⟦--tagger⟧, [label] needs labels, and "
-        "⟦--tagger-only⟧ uses no other",
+        "{}: none of its sections is used: [tagger] needs ⟦--tagger⟧, [label] needs labels, "
+        "[pruner] needs ⟦--lstm⟧ 0, and ⟦--tagger-only⟧ uses no other",
         options.features);
   }
   return templates;
@@ -159,6 +169,15 @@ void inherit_options(const StoredModel& earlier, TrainOptions& options) {
   options.tagger = has_tagger;
   options.tagger_only = tagger_only;
 
+  const uint32_t width = earlier.spec.has(Lstm::kName)
+                             ? Lstm::Settings::from(earlier.spec.settings_of(Lstm::kName)).width
+                             : 0;
+  if (whole_blocks(options.lstm.value_or(width)) != width) {
+    fail<UsageError>("{}: ⟦--init-model⟧ keeps the stages of that model; leave out ⟦--lstm⟧",
+                     options.init_model);
+  }
+  options.lstm = width;
+
   const auto& name = earlier.provenance.training.get<std::string>("preset");
   const Preset preset = find_name<Preset>(kPresetNames, name).value_or(options.chosen_preset());
   if (options.preset.value_or(preset) != preset) {
@@ -189,8 +208,7 @@ ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& o
     }
     // A parser that follows a tagger must not learn from what will be missing when it runs.
     if (options.tagger || options.lemmas) model.schema.columns.reset(kLemmaColumn);
-    model.templates =
-        choose_templates(options, all.work().train, model.schema, own_templates, progress);
+    model.templates = choose_templates(all.work(), model.schema, own_templates, progress);
   }
   model.analyses = merged(model.analyses, corpus.analyses, kMaxAnalyses, "different tags");
   model.labels = merged(model.labels, corpus.labels, kMaxLabels, "labels");

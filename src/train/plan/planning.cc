@@ -64,12 +64,6 @@ Weight mixing_threshold(const Workload& work) {
 /// Eviction may leave as little as seven tenths of the cap.
 uint64_t room_for_inherited(const Workload& work) { return work.inherited_weights() * 10 / 7; }
 
-const StageRecipe& recipe_of(const StageRun& run) {
-  const auto recipes = stage_recipes();
-  return std::ranges::find(recipes, run.stage, [](const auto& named) { return named.first; })
-      ->second;
-}
-
 std::vector<StageRun>::iterator first_run_on_arcs(std::vector<StageRun>& runs) {
   return std::ranges::find_if(runs,
                               [](const StageRun& run) { return recipe_of(run).learns_from_arcs; });
@@ -89,7 +83,7 @@ std::vector<StageRun> plan_stage(const Workload& work, const StageRecipe& recipe
   const uint64_t also_words = recipe.also_words(work);
   Pooled pooled(work, also_words);
   const Weight threshold = mixing_threshold(pooled.work());
-  if (recipe.learns_from_arcs) pooled.count_only_arcs();
+  if (recipe.counts_arcs(work)) pooled.count_only_arcs();
   std::vector<StageRun> runs = recipe.plan(pooled.work(), model, max_weights);
   for (StageRun& run : runs) {
     if (also_words == 0) break;
@@ -156,6 +150,7 @@ RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weig
   const Pooled all(work);
   uint32_t round_shards = 0;
   for (const StageRun& run : plan.runs) {
+    if (run.batch() > 0) continue;
     const Schedule schedule = plan.schedule_of(run);
     round_shards = std::max(round_shards, schedule.round_shards);
     plan.mixing.shard_quota =
@@ -165,6 +160,11 @@ RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weig
   if (has_partial_trees(work)) {
     std::stable_partition(first_run_on_arcs(plan.runs), plan.runs.end(),
                           [](const StageRun& run) { return recipe_of(run).completes_trees; });
+  }
+  if (!model.parses()) {
+    // The last run is the one that `--epochs` and `--save-every` are for.
+    std::ranges::stable_partition(
+        plan.runs, [](const StageRun& run) { return run.stage != "tagger" || run.held_out; });
   }
   plan.calibrates = model.parses();
   if (plan.calibrates && work.dev == nullptr) add_calibration_runs(plan.runs, work);

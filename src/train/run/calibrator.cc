@@ -31,7 +31,8 @@ void Calibrator::measure(std::span<const Token> gold, bool retag, TagSource tags
   const Arena::Scope scope(of_gold.arena());
   Doc doc(of_gold.vocabulary(), of_gold.arena());
   const std::span<const Token> tokens = doc.add(gold);
-  const Batch batch = pipeline_.run_stages({.retag = retag, .confidence = true}, doc);
+  const Batch batch = pipeline_.run_stages(
+      {.retag = retag, .confidence = true, .has_own_tags = tags == TagSource::kTagger}, doc);
   for (ArcMargins& word : batch.margins[0]) {
     word = {word.tree * margin_percent / 100, word.label * margin_percent / 100};
   }

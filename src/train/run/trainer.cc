@@ -39,6 +39,10 @@ Trainer::Trainer(const TrainOptions& options, TrainingInputs& inputs, const Exam
   }
   if (inputs.checkpoint) resume();
   lay_out_rounds();
+  if (inputs.checkpoint && network_) {
+    inputs.checkpoint->read_network(network_->state());
+    network_->round_to_bytes();
+  }
   if (ranks.is_first() && !options.log.empty()) log_ = EpochLog(options);
 }
 
@@ -100,8 +104,12 @@ uint64_t Trainer::epoch_key() const {
 
 void Trainer::lay_out_rounds() {
   const StageRun& run = current();
-  if (rounds_ && !run.draws && !draw_order_) return;
+  const NetworkTrainer* trainer = stages_.at(run.stage)->network();
+  if (rounds_ && !run.draws && !draw_order_ && trainer == nullptr && !network_) return;
   rounds_.reset();  // First, as the memory plan has room for one.
+  network_.reset();
+  if (trainer != nullptr)
+    network_ = std::make_unique<DenseWeights>(ranks_, pool_, trainer->shape());
   draw_order_.reset();
   schedule_ = plan_.schedule_of(run);
   if (run.draws) draw_order_.emplace(*run.draws, run.epochs, examples_.sources(), options_.shards);
@@ -125,6 +133,10 @@ void Trainer::start_run() {
   fewest_errors_ = 100;
   weights_.clear();
   const StoredModel* earlier = inputs_.earlier_model.get();
+  if (network_) {
+    stages_.at(current().stage)->network()->initialise(*network_, earlier, options_.seed);
+    return network_->round_to_bytes();
+  }
   std::vector<const PackedWeights*> starts;
   if (earlier != nullptr) {
     starts.push_back(&earlier->weights.at(current().stage));
@@ -147,12 +159,16 @@ void Trainer::start_run() {
                              options_.init_model));
 }
 
-bool Trainer::run_epoch(const StopToken& stop) {
-  const Stopwatch watch;
+uint32_t Trainer::draw_for(uint64_t place) const {
+  constexpr uint64_t kDropoutStream = 2;  // Those before it shuffle.
+  return Random({options_.seed, epoch_key(), place, kDropoutStream}).next();
+}
+
+Rounds::Outcome Trainer::run_sparse_round(const std::function<Rounds::Requests()>& own_requests,
+                                          RoundCosts& costs) {
   const StageRun& run = current();
   const StageTrainer& stage = *stages_.at(run.stage);
   const std::vector<const StageTrainer*> earlier = stages_before(state_.run());
-  const uint64_t key = epoch_key();
   const Rounds::Learn learn = [&](uint64_t place, const ShardView& weights, Worker& worker) {
     progress_.pulse();
     const std::optional<uint64_t> position = sentence_at(place);
@@ -160,11 +176,47 @@ bool Trainer::run_epoch(const StopToken& stop) {
     Doc doc = readers_.doc_for(worker);
     const std::optional<Example> example = examples_.read(*position, earlier, doc);
     if (!example) return Update();
-    constexpr uint64_t kDropoutStream = 2;  // Those before it shuffle.
-    const uint32_t draw = Random({options_.seed, key, place, kDropoutStream}).next();
-    return stage.learn(*example, {run, options_.learner, state_.epoch, draw, weights},
+    return stage.learn(*example, {run, options_.learner, state_.epoch, draw_for(place), weights},
                        worker.arena);
   };
+  // The rows worth copying are mostly known after a few rounds.
+  const uint64_t rounds = schedule_.rounds();
+  const bool is_early = state_.round == rounds / 16 || state_.round == rounds / 4;
+  if (costs.rounds == 0 || (state_.epoch == 0 && is_early)) {
+    weights_.table().speed_up_rows(find_stage_kind(run.stage)->classes(definition_.spec));
+  }
+  return rounds_->run(state_.round, run.averaging_weight(state_.epoch), learn, own_requests,
+                      weights_, costs);
+}
+
+Rounds::Outcome Trainer::run_network_round(const std::function<Rounds::Requests()>& own_requests,
+                                           RoundCosts& costs) {
+  const NetworkTrainer& stage = *stages_.at(current().stage)->network();
+  const Rounds::AddGradient add_gradient = [&](std::span<const uint64_t> places, Worker& worker) {
+    progress_.pulse();
+    Doc doc = readers_.doc_for(worker);
+    std::vector<Example> examples;
+    std::vector<uint32_t> draws;
+    for (const uint64_t place : places) {
+      const std::optional<uint64_t> position = sentence_at(place);
+      const auto example = position ? examples_.read(*position, {}, doc) : std::nullopt;
+      if (!example) continue;
+      examples.push_back(*example);
+      draws.push_back(draw_for(place));
+    }
+    if (examples.empty()) return EpochCounts();
+    return stage.add_gradient(examples, draws, current(), network_->network(),
+                              network_->gradient_of(worker), worker.arena);
+  };
+  const uint64_t rounds = schedule_.rounds();
+  const DescentStep step =
+      stage.step_at(current(), state_.epoch * rounds + state_.round, epochs() * rounds);
+  return rounds_->run(state_.round, step, add_gradient, own_requests, *network_, costs);
+}
+
+bool Trainer::run_epoch(const StopToken& stop) {
+  const Stopwatch watch;
+  const StageRun& run = current();
   const bool can_save = !options_.checkpoint.empty();
   const std::function<Rounds::Requests()> own_requests = [&] {
     return Rounds::Requests{stop, since_checkpoint_.seconds() >= options_.checkpoint_every.value_or(
@@ -174,15 +226,11 @@ bool Trainer::run_epoch(const StopToken& stop) {
   const uint64_t rounds = schedule_.rounds();
   RoundCosts costs;
   if (draw_order_) draw_order_->start_epoch(state_.epoch);
-  rounds_->start_epoch(key);
+  rounds_->start_epoch(epoch_key());
   while (state_.round < rounds) {
-    // The rows worth copying are mostly known after a few rounds.
-    const bool is_early = state_.round == rounds / 16 || state_.round == rounds / 4;
-    if (costs.rounds == 0 || (state_.epoch == 0 && is_early)) {
-      weights_.table().speed_up_rows(find_stage_kind(run.stage)->classes(definition_.spec));
-    }
-    const auto [counts, requests] = rounds_->run(state_.round++, run.averaging_weight(state_.epoch),
-                                                 learn, own_requests, weights_, costs);
+    const auto [counts, requests] =
+        network_ ? run_network_round(own_requests, costs) : run_sparse_round(own_requests, costs);
+    ++state_.round;
     state_.counts.add(counts);
     const bool is_due = requests.stop || (requests.checkpoint && state_.round < rounds);
     if (can_save && is_due) write_checkpoint();
@@ -225,9 +273,10 @@ void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
 
   std::array<uint64_t, 2> memory{resident_bytes(), peak_resident_bytes()};
   ranks_.max(memory);
-  const EpochReport report{current(),        state_.epoch, epochs(), schedule_.shards, pool_.size(),
-                           state_.counts,    costs,        seconds,  watch.seconds(),  dev.scores,
-                           weights_.count(), memory[0],    memory[1]};
+  const uint64_t weights = network_ ? network_->shape().weights() : weights_.count();
+  const EpochReport report{current(),     state_.epoch, epochs(), schedule_.shards, pool_.size(),
+                           state_.counts, costs,        seconds,  watch.seconds(),  dev.scores,
+                           weights,       memory[0],    memory[1]};
   progress_.report(report);
   if (!current().is_for_calibration) log_.write(report, progress_);
   watch_for_divergence();
@@ -252,6 +301,7 @@ void Trainer::watch_for_divergence() {
 }
 
 BestEpoch Trainer::snapshot() {
+  if (network_) return {PackedWeights(network_->network().to_bytes()), state_.epoch, 0, {}};
   const bool has_rows = find_stage_kind(current().stage)->chooses_classes();
   return {weights_.snapshot(options_.learner != Learner::kPerceptron, current().saved_weights,
                             has_rows ? FrozenRows::kLargestValue : INT16_MAX),
@@ -295,6 +345,7 @@ void Trainer::write_checkpoint() {
   if (ranks_.is_first()) {
     save_checkpoint({options_.checkpoint, OutputKind::kCheckpoint, checkpoint_audience_},
                     definition_, state_, weights_.steps(),
+                    network_ ? network_->state() : std::span<float>(),
                     [&](const VisitLiveWeight& visit) { weights_.for_each_weight(visit); });
   } else {
     weights_.for_each_weight([](const LiveWeight& /*live*/) {});

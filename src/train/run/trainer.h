@@ -42,7 +42,7 @@ class Trainer {
   }
 
   void resume();
-  /// Makes the rounds for the current run, unless those of the last one will do.
+  /// Makes the rounds for the current run, unless those of the last one will do, and its network.
   void lay_out_rounds();
   /// The sentence at a place of the current epoch.
   std::optional<uint64_t> drawn_at(uint64_t place) const {
@@ -51,6 +51,12 @@ class Trainer {
   /// The same, if the run learns from it.
   std::optional<uint64_t> sentence_at(uint64_t place) const;
   void start_run();
+  /// Seeds the dropout for a place of the current epoch.
+  uint32_t draw_for(uint64_t place) const;
+  Rounds::Outcome run_sparse_round(const std::function<Rounds::Requests()>& own_requests,
+                                   RoundCosts& costs);
+  Rounds::Outcome run_network_round(const std::function<Rounds::Requests()>& own_requests,
+                                    RoundCosts& costs);
   bool run_epoch(const StopToken& stop);
   void finish_epoch(const RoundCosts& costs, double seconds);
   void watch_for_divergence();
@@ -75,6 +81,7 @@ class Trainer {
   Readers readers_;
   ByStage<std::unique_ptr<StageTrainer>> stages_;
   SharedWeights weights_;
+  std::unique_ptr<DenseWeights> network_;  // Null unless the current run is of one.
   KeyBins bins_;
   Schedule schedule_{};
   std::optional<DrawOrder> draw_order_;

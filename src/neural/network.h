@@ -1,0 +1,124 @@
+// The weights of a network in bytes: a table of embeddings, and linear layers. What joins them is
+// the business of a stage.
+#pragma once
+
+#include <vector>
+
+#include "neural/pointwise.h"
+
+namespace arcmix {
+
+/// Numbers whose first is on a cache line's start, so that no vector that loads them spans two.
+template <class T>
+class AlignedArray {
+ public:
+  AlignedArray() = default;
+  /// Of zeros.
+  explicit AlignedArray(size_t size) : lines_((size + kPerLine - 1) / kPerLine), size_(size) {}
+
+  T* data() { return reinterpret_cast<T*>(lines_.data()); }
+  const T* data() const { return reinterpret_cast<const T*>(lines_.data()); }
+  std::span<T> items() { return {data(), size_}; }
+  std::span<const T> items() const { return {data(), size_}; }
+
+ private:
+  static constexpr size_t kPerLine = 64 / sizeof(T);
+  struct alignas(64) Line {
+    T items[kPerLine];
+  };
+
+  std::vector<Line> lines_;
+  size_t size_ = 0;
+};
+
+/// Both are whole blocks. A layer that a network does without has no outputs.
+struct LayerShape {
+  /// With the biases.
+  size_t weights() const { return (inputs + 1) * outputs; }
+
+  size_t inputs = 0;
+  size_t outputs = 0;
+};
+
+struct NetworkShape {
+  size_t layer_weights() const;
+  size_t weights() const { return layer_weights() + rows * row_width; }
+  /// Of a Network in a file. In memory it takes up to a quarter more.
+  size_t bytes() const;
+
+  size_t rows = 0;
+  size_t row_width = 0;
+  std::vector<LayerShape> layers;
+};
+
+/// Weights of seven bits, with a scale and a bias for each output.
+class Linear {
+ public:
+  explicit Linear(LayerShape shape);
+
+  size_t inputs() const { return shape_.inputs; }
+  size_t outputs() const { return shape_.outputs; }
+
+  /// From a row for each input, and then one of biases.
+  void assign(Matrix<const float> weights);
+  /// The other way round.
+  float weight(size_t input, size_t output) const;
+
+  void multiply(Matrix<const int8_t> from, Matrix<int32_t> sums) const {
+    multiply_bytes(from, packed(), offsets_.data(), sums);
+  }
+  /// For inputs that stand for `gain` times their usual values.
+  Scaling scaling(float gain) const { return {scales_.data(), biases_.data(), gain}; }
+  /// Both steps.
+  Matrix<float> apply(Matrix<const int8_t> from, float gain, Arena& arena) const;
+
+ private:
+  friend class Network;
+
+  Matrix<Packed> packed() {
+    return {packed_.data(), inputs() / 4, outputs(), odd_stride(outputs())};
+  }
+  Matrix<const Packed> packed() const {
+    return {packed_.data(), inputs() / 4, outputs(), odd_stride(outputs())};
+  }
+  bool find_offsets();
+
+  LayerShape shape_;
+  AlignedArray<Packed> packed_;
+  AlignedArray<int32_t> offsets_;
+  AlignedArray<float> scales_;
+  AlignedArray<float> biases_;
+};
+
+class Network {
+ public:
+  /// The byte of the table that stands for 1. `sum_rows` halves it to kActivationUnit.
+  static constexpr float kRowUnit = 2 * kActivationUnit;
+
+  /// With no layers.
+  Network() = default;
+  /// With all weights 0.
+  explicit Network(const NetworkShape& shape);
+  /// From `to_bytes`. Throws if they do not fit the shape.
+  Network(const NetworkShape& shape, std::span<const uint8_t> bytes);
+
+  std::vector<uint8_t> to_bytes() const;
+
+  bool empty() const { return layers_.empty(); }
+  Linear& layer(size_t index) { return layers_[index]; }
+  const Linear& layer(size_t index) const { return layers_[index]; }
+  Matrix<int8_t> table() { return {table_.data(), rows_, row_width_}; }
+  Matrix<const int8_t> table() const { return {table_.data(), rows_, row_width_}; }
+
+ private:
+  /// Calls `visit` with each span that a file holds, in order.
+  template <class Self, class Visit>
+  static void for_each_part(Self& network, Visit visit);
+
+  size_t rows_ = 0;
+  size_t row_width_ = 0;
+  AlignedArray<int8_t> table_;
+  std::vector<Linear> layers_;
+};
+
+}  // namespace arcmix
