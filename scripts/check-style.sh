@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/lib/common.sh"
 
 (($# == 0)) || usage
-install_build_packages libgtest-dev libgmock-dev libbenchmark-dev clang-format clang-tidy shellcheck
+install_build_packages libgtest-dev libgmock-dev libbenchmark-dev libdnnl-dev clang-format clang-tidy shellcheck
 cd "$root"
 
 scripts/check-includes.sh

@@ -1,5 +1,6 @@
 find_package(benchmark REQUIRED)
-add_executable(kernel_benchmarks kernels.cc)
+find_library(DNNL_LIBRARY dnnl REQUIRED)
+add_executable(kernel_benchmarks kernels.cc products.cc)
 target_include_directories(kernel_benchmarks PRIVATE ..)
 target_compile_definitions(kernel_benchmarks PRIVATE ARCMIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(kernel_benchmarks PRIVATE arcmix_training benchmark::benchmark)
+target_link_libraries(kernel_benchmarks PRIVATE arcmix_training benchmark::benchmark ${DNNL_LIBRARY})
