@@ -271,7 +271,7 @@ TEST_F(LstmTest, HasTheGradientsThatFiniteDifferencesGive) {
   for (size_t layer = 0; layer < gradient.size(); ++layer) {
     double error = 0, size = 0;
     // Rows of the table that no word has, for one, have a gradient of 0 and would prove little.
-    for (size_t tried = 0, draws = 0; tried < 8 && draws < 100'000; ++draws) {
+    for (size_t tried = 0, draws = 0; tried < 16 && draws < 100'000; ++draws) {
       const size_t i = random.below(gradient[layer].size());
       if (gradient[layer][i] == 0) continue;
       ++tried;
