@@ -6,6 +6,20 @@
 #include "model/column_usage.h"
 
 namespace arcmix {
+namespace {
+
+uint32_t between_sizes(uint64_t words, uint32_t for_small_corpus, uint32_t for_large_corpus) {
+  // IEEE square roots are correctly rounded, so this is the same on every machine.
+  const auto root = [](uint64_t count) {
+    return static_cast<int64_t>(std::sqrt(static_cast<double>(count)));
+  };
+  const int64_t small = root(20'000);
+  const int64_t large = root(200'000);
+  const int64_t own = std::clamp(root(words), small, large);
+  return (for_small_corpus * (large - own) + for_large_corpus * (own - small)) / (large - small);
+}
+
+}  // namespace
 
 uint64_t Workload::inherited_weights() const {
   if (earlier == nullptr) return 0;
@@ -26,14 +40,11 @@ uint32_t Workload::lstm_width() const {
 }
 
 uint32_t Workload::by_words(uint32_t for_small_corpus, uint32_t for_large_corpus) const {
-  // IEEE square roots are correctly rounded, so this is the same on every machine.
-  const auto root = [](uint64_t words) {
-    return static_cast<int64_t>(std::sqrt(static_cast<double>(words)));
-  };
-  const int64_t small = root(20'000);
-  const int64_t large = root(200'000);
-  const int64_t own = std::clamp(root(words_learnt()), small, large);
-  return (for_small_corpus * (large - own) + for_large_corpus * (own - small)) / (large - small);
+  return between_sizes(words_learnt(), for_small_corpus, for_large_corpus);
+}
+
+uint32_t Workload::by_arcs(uint32_t for_small_corpus, uint32_t for_large_corpus) const {
+  return between_sizes(words_learnt() - train.missing_heads, for_small_corpus, for_large_corpus);
 }
 
 Pooled::Pooled(const Workload& work, uint64_t also_words)

@@ -25,6 +25,8 @@ struct Workload {
   /// An LSTM that has seen little is right less often, and yet surer. So a setting that goes with
   /// it moves from its value at 20,000 words to that at 200,000, with the square root of the words.
   uint32_t by_words(uint32_t for_small_corpus, uint32_t for_large_corpus) const;
+  /// The same, counting only the words that have a head.
+  uint32_t by_arcs(uint32_t for_small_corpus, uint32_t for_large_corpus) const;
 
   const TrainOptions& options;
   const CorpusSummary& train;
@@ -43,7 +45,7 @@ class Pooled {
   Pooled& operator=(const Pooled&) = delete;
 
   /// For the stages whose settings follow the number of arcs.
-  void count_only_arcs() { summary_.words = summary_.arcs(); }
+  void count_only_arcs() { summary_.words -= std::exchange(summary_.missing_heads, 0); }
   const Workload& work() const { return work_; }
 
  private:
@@ -213,6 +215,8 @@ struct StageRecipe {
                                 unsigned threads) = nullptr;
   /// Its settings follow the number of arcs, and it takes part in the runs for calibration.
   bool learns_from_arcs = false;
+  /// In a model with a tagger, words without heads teach it too.
+  bool learns_from_tags = false;
   /// It guesses what partial trees lack, so with those it trains before all that need whole ones.
   bool completes_trees = false;
   /// The most words that one of its runs draws from `--also`, past which it would gain too little.
@@ -221,7 +225,7 @@ struct StageRecipe {
   ColumnSet needs_from_also{};
 
   bool counts_arcs(const Workload& work) const {
-    return learns_from_arcs && !work.options.tagger_only;
+    return learns_from_arcs && !(learns_from_tags && work.options.tagger);
   }
   uint64_t also_words(const Workload& work) const;
   /// Those that its counting pass sees.

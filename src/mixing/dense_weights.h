@@ -46,7 +46,7 @@ class DenseWeights {
   size_t table_start() const { return 3 * starts_.back(); }
   void gather_gradient(size_t layer);
   void descend_layer(size_t layer, AdamStep step, Arena& arena);
-  /// Those whose number leaves `part` when it is divided by the number of threads.
+  /// The rows are dealt out to the threads in runs, and this takes those of thread `part`.
   void descend_rows(size_t part, AdamStep step, Arena& arena);
 
   Communicator& ranks_;

@@ -189,8 +189,8 @@ void configure_lstm(const Workload& work, ModelSpec& model) {
       .input_size = std::min(width, 64U),
       .arc_size = width > 64 ? 64U : std::min(width, 32U),
       .label_size = width > 64 ? 48U : std::min(width, 32U),
-      .shares = {percent(work.by_words(8, 18)), percent(work.by_words(10, 36)),
-                 percent(work.by_words(12, 25))},
+      .shares = {percent(work.by_words(8, 18)), percent(work.by_arcs(10, 36)),
+                 percent(work.by_arcs(12, 25))},
       .attributes = attributes,
       .slots = std::vector<uint8_t>(rows * kSlotsPerRow / 8)};
   model.stages.emplace(Lstm::kName, settings.record());
@@ -256,7 +256,7 @@ std::vector<StageRun> plan_lstm(const Workload& work, const ModelSpec& model,
   run.settings.set(kRate, shared(work.by_words(15, 25) * 0.001, 0.001) * narrowness);
   run.settings.set(kRateOfRows, shared(0.002, 0.001));
   run.settings.set(kDecay, 0.04);
-  set_training_beam({10, static_cast<Score>(work.by_words(16, 12)) * kOne}, run);
+  set_training_beam({10, static_cast<Score>(work.by_arcs(16, 12)) * kOne}, run);
   return {run};
 }
 
@@ -290,6 +290,7 @@ StageRecipe lstm_recipe() {
           .trains_before = "pruner",
           .network_bytes = lstm_bytes,
           .learns_from_arcs = true,
+          .learns_from_tags = true,
           .completes_trees = true,
           .most_from_also = kAllWords};
 }

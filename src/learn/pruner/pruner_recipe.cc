@@ -73,7 +73,7 @@ class PrunerTrainer final : public StageTrainer {
 /// parts of a small corpus with their cube. Where arcs may cross, a narrow beam costs accuracy.
 Beam beam_for(const Workload& work, bool crossing) {
   if (work.lstm_width() > 0) {
-    return {work.by_words(8, 4), static_cast<Score>(work.by_words(140, 50)) * kOne / 10};
+    return {work.by_arcs(8, 4), static_cast<Score>(work.by_arcs(140, 50)) * kOne / 10};
   }
   if (work.options.preset == Preset::kAccurate) return kWideBeam;
   Beam beam = work.options.preset == Preset::kFast ? Beam{10, 6 * kOne}

@@ -52,7 +52,7 @@ class Adviser {
            advise("max-length", &TrainOptions::max_length, shortest, given.max_length) +
            advise("mix-every", &TrainOptions::mix_every, given.mix_every ? 1 : schedule.shards,
                   schedule.round_length()) +
-           advise_on_dev();
+           advise_on_lstm() + advise_on_dev();
   }
 
  private:
@@ -60,12 +60,23 @@ class Adviser {
   uint64_t needed_with(const TrainOptions& options, const CorpusSummary* dev) const {
     constexpr uint64_t kToSpare = 3 * kMebibyte / 2;
     const Workload work{options, work_.train, dev, work_.earlier, work_.also};
-    const RunPlan plan = resumed_ ? run_.plan : plan_within_budget(work, run_.spec);
-    return kToSpare + std::max(plan_for(work, run_.spec, plan, machine_, 1).needed(),
-                               machine_.peak_resident_bytes);
+    ModelSpec spec = run_.spec;
+    if (options.lstm != work_.options.lstm) {
+      spec.stages.erase("lstm");
+      lstm_recipe().configure(Pooled(work).work(), spec);
+    }
+    const RunPlan plan = resumed_ ? run_.plan : plan_within_budget(work, spec);
+    return kToSpare +
+           std::max(plan_for(work, spec, plan, machine_, 1).needed(), machine_.peak_resident_bytes);
   }
   uint64_t needed_with(const TrainOptions& options) const {
     return needed_with(options, work_.dev);
+  }
+
+  /// That of an earlier model keeps its width.
+  std::string advise_on_lstm() const {
+    if (work_.earlier != nullptr || work_.lstm_width() == 0) return "";
+    return advise("lstm", &TrainOptions::lstm, kColumnBlock, work_.lstm_width());
   }
 
   template <class Member>
