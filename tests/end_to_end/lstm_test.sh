@@ -98,3 +98,16 @@ test_epochs_go_to_the_tagger_of_a_model_without_a_parser() {
   train_sample m --tagger-only --lemmas --epochs 2
   arcmix info --json m | holds '.training | .tagger_epoch == 2 and .lemmatiser_epoch > 2 and .lstm_epoch > 2'
 }
+
+test_it_learns_from_a_source_that_has_only_tags() {
+  awk -F'\t' -v OFS='\t' 'NF == 10 { $7 = $8 = "_" } 1' "$sample/test.conllu" >tagged.conllu
+  train_sample m --tagger --lstm 16 --epochs 1 --partial --also tagged.conllu 2>err
+  contains err '^the lstm draws 40 sentences of --train and [1-9]'
+}
+
+test_a_refusal_for_memory_names_a_width_that_fits() {
+  needs_plain_build
+  local train=(train_sample m --tagger --max-weights 3000 --memory 100M --dry-run)
+  refuses 1 'or give --lstm [0-9]+' "${train[@]}" --lstm 512
+  "${train[@]}" --lstm "$(grep -Eo 'give --lstm [0-9]+' refused.err | cut -d' ' -f3)"
+}

@@ -240,12 +240,15 @@ std::vector<StageRun> plan_lstm(const Workload& work, const ModelSpec& model,
                                 uint64_t /*max_weights*/) {
   const auto words = static_cast<double>(work.train.words);
   // Beside an earlier model, the new words have their share of the usual epochs and rates.
+  constexpr double kLeastRate = 0.0003;
   const double share = words / static_cast<double>(work.words_learnt());
   const auto shared = [&](double usual, double least) {
     return std::min(usual, std::max(usual * share, least));
   };
   // IEEE square roots are correctly rounded, so this is the same on every machine.
-  const double epochs = std::clamp(40 * std::sqrt(200'000 / words), 4.0, 80.0);
+  double epochs = std::clamp(40 * std::sqrt(200'000 / words), 4.0, 80.0);
+  // Each epoch then draws only a part of `--also`.
+  if (work.pooled_words > 200'000) epochs *= 2;
   const double narrowness = 64.0 / std::max(work.lstm_width(), 64U);
   StageRun run{.stage = std::string(Lstm::kName),
                .epochs = static_cast<uint32_t>(shared(epochs, 10)),
@@ -253,8 +256,8 @@ std::vector<StageRun> plan_lstm(const Workload& work, const ModelSpec& model,
                .feature_dropout = dropout_for(work),
                .word_dropout = 45};
   run.set_batch(work.is_small() ? 8 : 32);
-  run.settings.set(kRate, shared(work.by_words(15, 25) * 0.001, 0.001) * narrowness);
-  run.settings.set(kRateOfRows, shared(0.002, 0.001));
+  run.settings.set(kRate, shared(work.by_words(15, 25) * 0.001, kLeastRate) * narrowness);
+  run.settings.set(kRateOfRows, shared(0.002, kLeastRate));
   run.settings.set(kDecay, 0.04);
   set_training_beam({10, static_cast<Score>(work.by_arcs(16, 12)) * kOne}, run);
   return {run};

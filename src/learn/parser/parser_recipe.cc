@@ -125,7 +125,9 @@ std::vector<StageRun> plan_parser(const Workload& work, const ModelSpec& model,
   if (work.has_much_also()) epochs = epochs * 3 / 2;
   constexpr uint32_t kMostIfProjective = 13;
   if (!is_accurate && !model.crossing) epochs = std::min(epochs, kMostIfProjective);
-  return {defaults.run(Parser::kName, epochs, defaults.pick(saved_share))};
+  StageRun run = defaults.run(Parser::kName, epochs, defaults.pick(saved_share));
+  run.cost_percent = defaults.by_size(60, 100);
+  return {run};
 }
 
 }  // namespace
