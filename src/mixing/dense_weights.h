@@ -45,7 +45,7 @@ class DenseWeights {
  private:
   size_t table_start() const { return 3 * starts_.back(); }
   void gather_gradient(size_t layer);
-  void descend_layer(size_t layer, AdamStep step, Arena& arena);
+  void descend_layer(size_t index, AdamStep step, Arena& arena);
   /// The rows are dealt out to the threads in runs, and this takes those of thread `part`.
   void descend_rows(size_t part, AdamStep step, Arena& arena);
 

@@ -163,8 +163,9 @@ RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weig
   }
   if (!model.parses()) {
     // The last run is the one that `--epochs` and `--save-every` are for.
-    std::ranges::stable_partition(
-        plan.runs, [](const StageRun& run) { return run.stage != "tagger" || run.held_out; });
+    std::stable_partition(plan.runs.begin(), plan.runs.end(), [](const StageRun& run) {
+      return run.stage != "tagger" || run.held_out;
+    });
   }
   plan.calibrates = model.parses();
   if (plan.calibrates && work.dev == nullptr) add_calibration_runs(plan.runs, work);
