@@ -12,13 +12,12 @@ import json
 import re
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
 GITHUB = "https://raw.githubusercontent.com/UniversalDependencies"
-COLUMNS = "repository prefix code language default words parts has_text licence contributors"
 # This list has no tags and languages get renamed in it, so it is read as it was at release r2.16.
 LANGUAGES = "docs-automation/bc0cc9b94112253e3ea1e00b2dbe3a46c5f53fe3/codes_and_flags.yaml"
 # These are the customary choices. Other languages get their largest trainable treebank.
@@ -38,6 +37,7 @@ class Treebank:
     default: int
     words: int
     parts: str
+    train_words: int
     has_text: int
     licence: str
     contributors: str
@@ -71,13 +71,13 @@ def read_first(source: str, paths: list[str]) -> tuple[str, str]:
 
 def describe(
     source: str, tags: list[str], repository: str, languages: str, checks: str
-) -> tuple[Treebank, bool]:
-    """Returns the row, from the first tag that has the treebank, and whether it is trainable."""
+) -> Treebank:
+    """Returns the row, from the first tag that has the treebank."""
     place, stats = read_first(source, [f"{repository}/{tag}/stats.xml" for tag in tags])
     tag = place.split("/")[1]
     words = int(find(r"<total>.*<words>(\d+)", stats, place))
     parts = re.findall(r"<(train|dev|test)><sentences>[1-9]", stats)
-    has_train = "train" in parts
+    train_words = int(find(r"<train>.*<words>(\d+)", stats, place)) if "train" in parts else 0
     if tag != tags[0]:
         print(f"{repository} is described from {tag}", file=sys.stderr)
         parts = ["?"]
@@ -91,7 +91,7 @@ def describe(
     # The README has "Surname, Name; Surname, Name".
     people = [person.split(",") for person in find(r"^Contributors:(.+)", readme, place).split(";")]
     names = [" ".join(piece.strip() for piece in reversed(person)) for person in people]
-    treebank = Treebank(
+    return Treebank(
         repository=repository,
         prefix=f"{code}_{name.lower()}",
         code=code,
@@ -99,11 +99,11 @@ def describe(
         default=0,
         words=words,
         parts=" ".join(parts),
+        train_words=train_words,
         has_text=int(has_text),
         licence=find(r"^License:(.+)", readme, place),
         contributors=", ".join(filter(None, names)),
     )
-    return treebank, has_text and has_train
 
 
 def catalogue(source: str, release: str) -> list[Treebank]:
@@ -116,11 +116,11 @@ def catalogue(source: str, release: str) -> list[Treebank]:
     checks = read(source, f"tools/{release}/udlib.pm")
     names = sorted(releases[release[1:]]["treebanks"])
     described = [describe(source, tags, name, languages, checks) for name in names]
-    trainable = [bank for bank, can_train in described if can_train]
+    trainable = [bank for bank in described if bank.has_text and bank.train_words]
     for code in {bank.code for bank in trainable}:
         candidates = [bank for bank in trainable if bank.code == code]
         max(candidates, key=lambda bank: (bank.prefix in USUAL, bank.words)).default = 1
-    return [bank for bank, _ in described]
+    return described
 
 
 def main() -> None:
@@ -132,7 +132,7 @@ def main() -> None:
         treebanks = catalogue(arguments.source, arguments.release)
     except (OSError, ValueError) as error:
         sys.exit(f"{parser.prog}: {error}")
-    lines = [f"# release {arguments.release}", "# " + "\t".join(COLUMNS.split())]
+    lines = [f"# release {arguments.release}", "# " + "\t".join(f.name for f in fields(Treebank))]
     lines += ["\t".join(map(str, vars(bank).values())) for bank in treebanks]
     sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
 

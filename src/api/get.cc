@@ -126,16 +126,14 @@ bool is_present(const std::string& path) {
 
 const CatalogueEntry& require_trainable(const std::string& name) {
   const CatalogueEntry& treebank = require_treebank(name);
-  if (!treebank.has_text) {
-    fail(
-        "{}: this treebank comes without its words, which are licensed apart, so no model can be "
-        "trained on it",
-        treebank.name());
-  }
-  if (treebank.files_of("train").empty()) {
-    fail("{}: this treebank has no train part, so no model can be trained on it", treebank.name());
-  }
-  return treebank;
+  if (treebank.can_be_trained()) return treebank;
+  const CatalogueEntry& usual = require_treebank(treebank.code);
+  fail(
+      "{}: this treebank {}, so no model can be trained on it; {}", treebank.name(),
+      treebank.has_text ? "has no train part" : "comes without its words, which are licensed apart",
+      usual.can_be_trained()
+          ? fmt::format("try {}", usual.prefix)
+          : fmt::format("nor on any other of {} in this release", treebank.language));
 }
 
 std::string credit_for(const CatalogueEntry& treebank) {
@@ -264,14 +262,17 @@ std::string get_treebank(const GetRequest& request, const std::string& folder,
 }
 
 std::string list_treebanks() {
-  constexpr std::string_view kLine = "{:<20}{:<40}{:>9}  {}{}\n";
-  std::string text = fmt::format(kLine, "Name", "Treebank", "Words", "Licence", "");
+  constexpr std::string_view kLine = "{:<20}{:<40}{:>11}{:>11}  {}{}\n";
+  std::string text =
+      fmt::format(kLine, "Name", "Treebank", "Train words", "All words", "Licence", "");
   for (const CatalogueEntry& entry : catalogue()) {
     std::string notes = entry.is_non_commercial() ? "; non-commercial" : "";
     if (entry.is_default) notes += fmt::format("; the default for {}", entry.code);
     if (!entry.has_text) notes += "; comes without its words";
-    if (entry.files_of("train").empty()) notes += "; no train part";
-    text += fmt::format(kLine, entry.prefix, entry.name(), entry.words, entry.licence, notes);
+    if (entry.train_words == 0) notes += "; no train part";
+    if (entry.parts == "?") notes += "; the sizes are an earlier release's";
+    text += fmt::format(kLine, entry.prefix, entry.name(), entry.train_words, entry.words,
+                        entry.licence, notes);
   }
   return text;
 }

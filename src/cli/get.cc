@@ -39,7 +39,7 @@ Command get_command() {
           "keeps it in $XDG_CACHE_HOME/arcmix. After that, `--model` takes the same name. No other "
           "command uses the network.",
           "arcmix get en",
-          {{"list", "", "show all treebanks, with their sizes and licences"},
+          {{"list", "", "show all treebanks, with their training words and licences"},
            {"from", "FOLDER|URL",
             "a mirror, laid out as UD_English-EWT/RELEASE/en_ewt-ud-train.conllu"},
            {"data", "FOLDER", "only save the treebank there"},

@@ -72,17 +72,17 @@ def test_rows(source):
     release, columns, *rows = result.stdout.splitlines()
     assert release == "# release r9.1"
     assert columns.startswith("# repository\t")
-    assert columns.count("\t") == 9
+    assert columns.count("\t") == 10
     assert [row.split("\t") for row in rows] == [
         [*row.split("|"), "CC BY 4.0", "Zoë Ash, B. Elm"]
         for row in [
-            "UD_English-Big|en_big|en|English|0|800|train-a-1 train-b dev test|1",
-            "UD_English-EWT|en_ewt|en|English|1|400|train dev test|1",
-            "UD_Norwegian-Untagged|no_untagged|no|Norwegian|1|500|?|1",
-            "UD_Old_Elvish-Hidden|qoe_hidden|qoe|Old Elvish|0|900|train dev test|0",
-            "UD_Old_Elvish-Songs|qoe_songs|qoe|Old Elvish|1|100|train test|1",
-            "UD_Old_Elvish-Tales|qoe_tales|qoe|Old Elvish|0|40|train dev test|1",
-            "UD_Orcish-Tiny|qor_tiny|qor|Orcish|0|7|test|1",
+            "UD_English-Big|en_big|en|English|0|800|train-a-1 train-b dev test|600|1",
+            "UD_English-EWT|en_ewt|en|English|1|400|train dev test|200|1",
+            "UD_Norwegian-Untagged|no_untagged|no|Norwegian|1|500|?|300|1",
+            "UD_Old_Elvish-Hidden|qoe_hidden|qoe|Old Elvish|0|900|train dev test|700|0",
+            "UD_Old_Elvish-Songs|qoe_songs|qoe|Old Elvish|1|100|train test|60|1",
+            "UD_Old_Elvish-Tales|qoe_tales|qoe|Old Elvish|0|40|train dev test|20|1",
+            "UD_Orcish-Tiny|qor_tiny|qor|Orcish|0|7|test|0|1",
         ]
     ]
 

@@ -215,8 +215,12 @@ def test_data_joins_a_split_part_and_keeps_changed_files(mirror):
     ("name", "cause"),
     [
         ("Englsh", "did you mean english"),
-        ("en_pud", "no train part"),
-        ("ar_nyuad", "without its words"),
+        ("en_pudd", "'en_pudd'; `arcmix get --list`"),
+        ("Warlpirri", "'Warlpirri'; `arcmix get --list`"),
+        ("en_pud", "no train part.*try en_ewt"),
+        ("ar_nyuad", "without its words.*try ar_padt"),
+        ("Thai", "no train part.*nor on any other of Thai"),
+        ("ssp", "no train part"),
     ],
 )
 def test_what_cannot_be_trained_is_refused_with_the_reason(name, cause):
@@ -225,9 +229,12 @@ def test_what_cannot_be_trained_is_refused_with_the_reason(name, cause):
 
 
 def test_the_list_has_sizes_and_licences():
-    line = next(line for line in output_of("get", "--list").splitlines() if "English-EWT" in line)
-    assert line.split()[2].isdecimal()
-    assert line.endswith("CC BY-SA 4.0; the default for en")
+    lines = output_of("get", "--list").splitlines()
+    rows = {line.split()[0]: " ".join(line.split()[2:]) for line in lines}
+    assert rows["Name"] == "Train words All words Licence"
+    assert rows["en_ewt"] == "204577 254818 CC BY-SA 4.0; the default for en"
+    assert rows["en_pud"] == "0 21180 CC BY-SA 3.0; no train part"
+    assert rows["ur_udtb"].endswith("the sizes are an earlier release's")
 
 
 def test_a_stored_cache_of_version_1_opens(cache):

@@ -20,10 +20,17 @@ std::string plain_name(std::string_view name) {
 CatalogueEntry entry_of(std::string_view line) {
   std::vector<std::string_view> cells;
   for_each_piece(line, '\t', [&](std::string_view cell) { cells.push_back(cell); });
-  return {cells.at(0), cells.at(1),        cells.at(2),
-          cells.at(3), cells.at(4) == "1", parse_index(cells.at(5)).value_or(0),
-          cells.at(6), cells.at(7) == "1", cells.at(8),
-          cells.at(9)};
+  return {.repository = cells.at(0),
+          .prefix = cells.at(1),
+          .code = cells.at(2),
+          .language = cells.at(3),
+          .is_default = cells.at(4) == "1",
+          .words = parse_index(cells.at(5)).value_or(0),
+          .parts = cells.at(6),
+          .train_words = parse_index(cells.at(7)).value_or(0),
+          .has_text = cells.at(8) == "1",
+          .licence = cells.at(9),
+          .contributors = cells.at(10)};
 }
 
 }  // namespace
@@ -69,6 +76,7 @@ const CatalogueEntry& require_treebank(std::string_view name) {
   if (const CatalogueEntry* found = find_treebank(name)) return *found;
   std::vector<std::string> names;
   for (const CatalogueEntry& entry : catalogue()) {
+    if (!entry.can_be_trained()) continue;
     names.insert(names.end(), {plain_name(entry.language), std::string(entry.prefix),
                                plain_name(entry.repository)});
   }

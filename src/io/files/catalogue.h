@@ -14,12 +14,14 @@ struct CatalogueEntry {
   std::string_view name() const { return repository.substr(std::string_view("UD_").size()); }
   /// Those whose names start so: for `train`, perhaps `train-a` and `train-b`.
   std::vector<std::string> files_of(std::string_view part) const;
+  bool can_be_trained() const { return has_text && train_words > 0; }
   bool is_non_commercial() const { return licence.find("-NC") != licence.npos; }
 
   std::string_view repository, prefix, code, language;
   bool is_default;
   uint64_t words;
-  std::string_view parts;  // `?` if they are not known.
+  std::string_view parts;  // `?` if they are not known. The sizes are then an earlier release's.
+  uint64_t train_words;
   bool has_text;
   std::string_view licence, contributors;
 };
@@ -32,7 +34,7 @@ std::span<const CatalogueEntry> catalogue();
 /// for its default, or if it has none for its largest. Null if there is none.
 const CatalogueEntry* find_treebank(std::string_view name);
 
-/// The same, but it throws and suggests a near name.
+/// The same, but it throws and suggests a near name of something that can be trained.
 const CatalogueEntry& require_treebank(std::string_view name);
 
 }  // namespace arcmix
