@@ -2,9 +2,10 @@
 
 Example: python3 scripts/build-catalogue.py r2.16 >data/treebanks.tsv
 
-The sources are the lists of releases and of languages, each treebank's stats.xml and README, and
-udlib.pm, which names the files of the train parts that are split. A treebank without a stats.xml
-at the tag is described from the latest earlier release that has one, with "?" for its parts.
+The sources are the lists of releases, of languages and of ISO 639 codes, each treebank's stats.xml
+and README, and udlib.pm, which names the files of the train parts that are split. A treebank
+without a stats.xml at the tag is described from the latest earlier release that has one, with "?"
+for its parts.
 """
 
 import argparse
@@ -20,6 +21,17 @@ from urllib.request import urlopen
 GITHUB = "https://raw.githubusercontent.com/UniversalDependencies"
 # This list has no tags and languages get renamed in it, so it is read as it was at release r2.16.
 LANGUAGES = "docs-automation/bc0cc9b94112253e3ea1e00b2dbe3a46c5f53fe3/codes_and_flags.yaml"
+ISO_639 = "docs-automation/04353bd41fa4c933a8636b0a54dcdfd59d4990e7/iso639.txt"
+# ISO 639 has one code for a group of languages and another for its usual member. UD names only one.
+RELATED_CODES = {"ar": "arb", "et": "ekk", "fa": "pes", "kmr": "kur", "lv": "lvs"}
+# Codes and language tags that mean one treebank, whichever is the language's default.
+LANGUAGE_TAGS = {
+    "no_bokmaal": "nb nob",
+    "no_nynorsk": "nn nno",
+    "sr_set": "sr-latn",
+    "zh_gsd": "zh-hant zh-tw zh-hk zh-mo",
+    "zh_gsdsimp": "zh-hans zh-cn zh-sg",
+}
 # These are the customary choices. Other languages get their largest trainable treebank.
 USUAL = {
     "de_gsd", "en_ewt", "es_ancora", "fi_tdt", "fr_gsd", "he_htb", "hu_szeged", "it_isdt",
@@ -39,6 +51,8 @@ class Treebank:
     parts: str
     train_words: int
     has_text: int
+    other_codes: str
+    language_tags: str
     licence: str
     contributors: str
 
@@ -69,8 +83,15 @@ def read_first(source: str, paths: list[str]) -> tuple[str, str]:
     raise FileNotFoundError(f"{paths[0]} does not exist")
 
 
+def other_codes(code: str, iso3: str, table: str) -> str:
+    """Returns the language's codes in all parts of ISO 639, but for UD's own."""
+    known = {code, iso3, RELATED_CODES.get(code, code)}
+    rows = [set(line.split("\t")[:4]) for line in table.splitlines()]
+    return " ".join(sorted(known.union(*(row for row in rows if row & known)) - {code, ""}))
+
+
 def describe(
-    source: str, tags: list[str], repository: str, languages: str, checks: str
+    source: str, tags: list[str], repository: str, languages: str, iso: str, checks: str
 ) -> Treebank:
     """Returns the row, from the first tag that has the treebank."""
     place, stats = read_first(source, [f"{repository}/{tag}/stats.xml" for tag in tags])
@@ -86,6 +107,8 @@ def describe(
         parts = [files if part == "train" else part for part in parts]
     language, name = repository.removeprefix("UD_").replace("_", " ").split("-")
     code = find(rf"^{language}:\n(?: .*\n)*? +lcode: '?(\w+)", languages, LANGUAGES)
+    iso3 = find(rf"^{language}:\n(?: .*\n)*? +iso3: '?(\w+)", languages, LANGUAGES)
+    prefix = f"{code}_{name.lower()}"
     place, readme = read_first(source, [f"{repository}/{tag}/README.{x}" for x in ("md", "txt")])
     has_text = find(r"^Includes text: *(yes|no)\b", readme, place) == "yes"
     # The README has "Surname, Name; Surname, Name".
@@ -93,7 +116,7 @@ def describe(
     names = [" ".join(piece.strip() for piece in reversed(person)) for person in people]
     return Treebank(
         repository=repository,
-        prefix=f"{code}_{name.lower()}",
+        prefix=prefix,
         code=code,
         language=language,
         default=0,
@@ -101,6 +124,8 @@ def describe(
         parts=" ".join(parts),
         train_words=train_words,
         has_text=int(has_text),
+        other_codes=other_codes(code, iso3, iso),
+        language_tags=LANGUAGE_TAGS.get(prefix, ""),
         licence=find(r"^License:(.+)", readme, place),
         contributors=", ".join(filter(None, names)),
     )
@@ -113,9 +138,10 @@ def catalogue(source: str, release: str) -> list[Treebank]:
         raise ValueError(f"there is no release {release}")
     tags = tags[tags.index(release) :]
     languages = read(source, LANGUAGES)
+    iso = read(source, ISO_639)
     checks = read(source, f"tools/{release}/udlib.pm")
     names = sorted(releases[release[1:]]["treebanks"])
-    described = [describe(source, tags, name, languages, checks) for name in names]
+    described = [describe(source, tags, name, languages, iso, checks) for name in names]
     trainable = [bank for bank in described if bank.has_text and bank.train_words]
     for code in {bank.code for bank in trainable}:
         candidates = [bank for bank in trainable if bank.code == code]

@@ -14,13 +14,18 @@ LANGUAGES = """\
 Old Elvish:
   flag: NZ
   lcode: qoe
+  iso3: qoe
 English:
   lcode: en
+  iso3: eng
 Norwegian:
   lcode: 'no'
+  iso3: nor
 Orcish:
   lcode: qor
+  iso3: qog
 """
+ISO_639 = "eng\teng\teng\ten\tI\nnob\tnob\tnob\tnb\tI\nqor\tqob\tqor\t\tM\n"
 # Repository, the tag that has its files, and the sizes of train, dev and test.
 TREEBANKS = [
     ("UD_Old_Elvish-Songs", "r9.1", (60, 0, 40)),
@@ -28,7 +33,7 @@ TREEBANKS = [
     ("UD_Old_Elvish-Tales", "r9.1", (20, 10, 10)),
     ("UD_English-EWT", "r9.1", (200, 100, 100)),
     ("UD_English-Big", "r9.1", (600, 100, 100)),
-    ("UD_Norwegian-Untagged", "r9.0", (300, 100, 100)),
+    ("UD_Norwegian-Nynorsk", "r9.0", (300, 100, 100)),
     ("UD_Orcish-Tiny", "r9.1", (0, 0, 7)),
 ]
 
@@ -40,6 +45,7 @@ def source(tmp_path):
     files = {
         "docs-automation/master/valdan/releases.json": json.dumps(releases),
         runpy.run_path(str(SCRIPT))["LANGUAGES"]: LANGUAGES,
+        runpy.run_path(str(SCRIPT))["ISO_639"]: ISO_639,
         "tools/r9.1/udlib.pm": CHECKS,
         "UD_English-EWT/r9.0/stats.xml": "<total><words>1</words></total>",
     }
@@ -68,21 +74,21 @@ def build(source, release="r9.1"):
 def test_rows(source):
     result = build(source)
     assert result.returncode == 0, result.stderr
-    assert result.stderr == "UD_Norwegian-Untagged is described from r9.0\n"
+    assert result.stderr == "UD_Norwegian-Nynorsk is described from r9.0\n"
     release, columns, *rows = result.stdout.splitlines()
     assert release == "# release r9.1"
     assert columns.startswith("# repository\t")
-    assert columns.count("\t") == 10
+    assert columns.count("\t") == 12
     assert [row.split("\t") for row in rows] == [
         [*row.split("|"), "CC BY 4.0", "Zoë Ash, B. Elm"]
         for row in [
-            "UD_English-Big|en_big|en|English|0|800|train-a-1 train-b dev test|600|1",
-            "UD_English-EWT|en_ewt|en|English|1|400|train dev test|200|1",
-            "UD_Norwegian-Untagged|no_untagged|no|Norwegian|1|500|?|300|1",
-            "UD_Old_Elvish-Hidden|qoe_hidden|qoe|Old Elvish|0|900|train dev test|700|0",
-            "UD_Old_Elvish-Songs|qoe_songs|qoe|Old Elvish|1|100|train test|60|1",
-            "UD_Old_Elvish-Tales|qoe_tales|qoe|Old Elvish|0|40|train dev test|20|1",
-            "UD_Orcish-Tiny|qor_tiny|qor|Orcish|0|7|test|0|1",
+            "UD_English-Big|en_big|en|English|0|800|train-a-1 train-b dev test|600|1|eng|",
+            "UD_English-EWT|en_ewt|en|English|1|400|train dev test|200|1|eng|",
+            "UD_Norwegian-Nynorsk|no_nynorsk|no|Norwegian|1|500|?|300|1|nor|nn nno",
+            "UD_Old_Elvish-Hidden|qoe_hidden|qoe|Old Elvish|0|900|train dev test|700|0||",
+            "UD_Old_Elvish-Songs|qoe_songs|qoe|Old Elvish|1|100|train test|60|1||",
+            "UD_Old_Elvish-Tales|qoe_tales|qoe|Old Elvish|0|40|train dev test|20|1||",
+            "UD_Orcish-Tiny|qor_tiny|qor|Orcish|0|7|test|0|1|qob qog|",
         ]
     ]
 

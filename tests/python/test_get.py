@@ -217,6 +217,8 @@ def test_data_joins_a_split_part_and_keeps_changed_files(mirror):
         ("Englsh", "did you mean english"),
         ("en_pudd", "'en_pudd'; `arcmix get --list`"),
         ("Warlpirri", "'Warlpirri'; `arcmix get --list`"),
+        ("de_hd", "did you mean de_hdt"),
+        ("sr-Cyrl", "no language or treebank"),
         ("en_pud", "no train part.*try en_ewt"),
         ("ar_nyuad", "without its words.*try ar_padt"),
         ("Thai", "no train part.*nor on any other of Thai"),
@@ -226,6 +228,38 @@ def test_data_joins_a_split_part_and_keeps_changed_files(mirror):
 def test_what_cannot_be_trained_is_refused_with_the_reason(name, cause):
     with pytest.raises(arcmix.Error, match=cause):
         arcmix.get(name, source="nowhere")
+
+
+@pytest.mark.parametrize(
+    ("names", "treebank"),
+    [
+        ("de deu ger de-CH DE_AT", "German-GSD"),
+        ("pt-BR pt-br pt_BR por", "Portuguese-Bosque"),
+        ("es-419", "Spanish-AnCora"),
+        ("se sme", "North_Sami-Giella"),
+        ("fas pes per", "Persian-PerDT"),
+        ("no nor nb nob nb-NO", "Norwegian-Bokmaal"),
+        ("nn nno nn_NO", "Norwegian-Nynorsk"),
+        ("zh-hans zh-Hans-TW zh_CN", "Chinese-GSDSimp"),
+        ("zh-Hant zh-Hant-CN zh-TW zh-HK", "Chinese-GSD"),
+        ("zh_hk Chinese-HK", "Chinese-HK"),
+        ("is_gc IS-GC", "Icelandic-GC"),
+    ],
+)
+def test_a_name_stands_for_a_treebank(names, treebank):
+    for name in names.split():
+        with pytest.raises(arcmix.Error, match=f"no model of {treebank} in the cache"):
+            arcmix.load(name)
+
+
+def test_no_code_or_tag_has_two_meanings():
+    meanings = {}
+    for line in (SAMPLE.parent / "treebanks.tsv").read_text().splitlines()[2:]:
+        row = line.split("\t")
+        for code in [row[2], row[3].lower(), *row[9].split()]:
+            assert meanings.setdefault(code, row[3]) == row[3]
+        for tag in row[10].split():
+            assert meanings.setdefault(tag, row[1]) == row[1]
 
 
 def test_the_list_has_sizes_and_licences():

@@ -29,8 +29,54 @@ CatalogueEntry entry_of(std::string_view line) {
           .parts = cells.at(6),
           .train_words = parse_index(cells.at(7)).value_or(0),
           .has_text = cells.at(8) == "1",
-          .licence = cells.at(9),
-          .contributors = cells.at(10)};
+          .other_codes = cells.at(9),
+          .language_tags = cells.at(10),
+          .licence = cells.at(11),
+          .contributors = cells.at(12)};
+}
+
+/// `pt` for `pt-BR`, `pt-br` and `pt_BR`, and `es` for `es-419`. `de_hd` stays whole, as it is more
+/// likely a treebank's name that is misspelt.
+std::string_view without_region(std::string_view tag) {
+  const size_t cut = tag.find_last_of("-_");
+  if (cut == tag.npos) return tag;
+  const std::string_view region = tag.substr(cut + 1);
+  const auto is_made_of = [&](size_t size, char first, char last) {
+    return region.size() == size &&
+           std::ranges::all_of(region, [&](char c) { return c >= first && c <= last; });
+  };
+  const bool is_region = is_made_of(2, 'A', 'Z') || is_made_of(3, '0', '9') ||
+                         (tag[cut] == '-' && is_made_of(2, 'a', 'z'));
+  return is_region ? tag.substr(0, cut) : tag;
+}
+
+/// By the treebank's own name, or a tag that means it.
+const CatalogueEntry* find_particular(std::string_view name) {
+  const std::string wanted = plain_name(name);
+  std::string tag = wanted;
+  std::ranges::replace(tag, '_', '-');
+  const CatalogueEntry* found = nullptr;
+  for (const CatalogueEntry& entry : catalogue()) {
+    // `zh_hk` is a treebank, but `zh-HK` is a tag.
+    if (name == entry.prefix) return &entry;
+    const bool is_named = wanted == entry.prefix || wanted == plain_name(entry.repository);
+    if (has_word(entry.language_tags, tag) || (is_named && found == nullptr)) found = &entry;
+  }
+  return found;
+}
+
+const CatalogueEntry* find_language(std::string_view name) {
+  const std::string wanted = plain_name(without_region(name));
+  const CatalogueEntry* best = nullptr;
+  for (const CatalogueEntry& entry : catalogue()) {
+    if (wanted != entry.code && !has_word(entry.other_codes, wanted) &&
+        wanted != plain_name(entry.language))
+      continue;
+    if (best == nullptr ||
+        std::tie(entry.is_default, entry.words) > std::tie(best->is_default, best->words))
+      best = &entry;
+  }
+  return best;
 }
 
 }  // namespace
@@ -60,16 +106,10 @@ std::span<const CatalogueEntry> catalogue() {
 }
 
 const CatalogueEntry* find_treebank(std::string_view name) {
-  const std::string wanted = plain_name(name);
-  const CatalogueEntry* best = nullptr;
-  for (const CatalogueEntry& entry : catalogue()) {
-    if (wanted == entry.prefix || wanted == plain_name(entry.repository)) return &entry;
-    if (wanted != entry.code && wanted != plain_name(entry.language)) continue;
-    if (best == nullptr ||
-        std::tie(entry.is_default, entry.words) > std::tie(best->is_default, best->words))
-      best = &entry;
+  for (const std::string_view form : {name, without_region(name)}) {
+    if (const CatalogueEntry* entry = find_particular(form)) return entry;
   }
-  return best;
+  return find_language(name);
 }
 
 const CatalogueEntry& require_treebank(std::string_view name) {

@@ -23,6 +23,8 @@ struct CatalogueEntry {
   std::string_view parts;  // `?` if they are not known. The sizes are then an earlier release's.
   uint64_t train_words;
   bool has_text;
+  std::string_view other_codes;    // The language's in ISO 639, like `deu ger`.
+  std::string_view language_tags;  // Those that mean this very treebank, like `zh-hant zh-tw`.
   std::string_view licence, contributors;
 };
 
@@ -30,8 +32,8 @@ struct CatalogueEntry {
 std::string_view catalogue_release();
 std::span<const CatalogueEntry> catalogue();
 
-/// By a treebank's name, or by a language's code or name, in any letter case. A language stands
-/// for its default, or if it has none for its largest. Null if there is none.
+/// By a treebank's name, or by a language's code, tag or name, in any letter case. A language
+/// stands for its default, or if it has none for its largest. Null if there is none.
 const CatalogueEntry* find_treebank(std::string_view name);
 
 /// The same, but it throws and suggests a near name of something that can be trained.
