@@ -32,11 +32,13 @@ LANGUAGE_TAGS = {
     "zh_gsd": "zh-hant zh-tw zh-hk zh-mo",
     "zh_gsdsimp": "zh-hans zh-cn zh-sg",
 }
-# These are the customary choices. Other languages get their largest trainable treebank.
+# These follow Stanza and UDPipe. Where those differ, the one nearer to ordinary text is taken:
+# grc_proiel has no punctuation, is_icepahc and oc_corag are historical, and gl_ctg is
+# technical and has no features. Other languages get their largest trainable treebank.
 USUAL = {
-    "de_gsd", "en_ewt", "es_ancora", "fi_tdt", "fr_gsd", "he_htb", "hu_szeged", "it_isdt",
-    "ja_gsd", "ko_kaist", "la_ittb", "nl_alpino", "pl_pdb", "pt_bosque", "ro_rrt", "ru_syntagrus",
-    "sv_talbanken", "tr_imst", "zh_gsd",
+    "de_gsd", "en_ewt", "es_ancora", "fi_tdt", "fr_gsd", "gl_treegal", "grc_perseus", "he_htb",
+    "hu_szeged", "is_modern", "it_isdt", "ja_gsd", "ko_kaist", "la_ittb", "nl_alpino", "oc_ttb",
+    "pl_pdb", "pt_bosque", "ro_rrt", "ru_syntagrus", "sv_talbanken", "tr_imst", "zh_gsdsimp",
 }  # fmt: skip
 
 

@@ -209,21 +209,49 @@ std::string checksum_line(const std::string& model) {
   }
 }
 
-std::string description_at(const std::string& place) {
+/// Empty if there is none.
+std::string stored_description(const std::string& place) {
   constexpr size_t kLongestDescription = size_t{1} << 16;
+  return is_present(place + ".txt") ? read_small_file(place + ".txt", kLongestDescription) : "";
+}
+
+std::string description_at(const std::string& place) {
   const std::string checksum = checksum_line(place + ".model");
-  std::string text;
-  if (is_present(place + ".txt")) text = read_small_file(place + ".txt", kLongestDescription);
+  std::string text = stored_description(place);
   // Release 1.2.0 wrote no checksum.
   if (text.ends_with(checksum) || (!text.empty() && text.find(kChecksumLine) == text.npos))
     return text;
   return "This model was copied into the cache, so its scores and licence are not known.\n";
 }
 
+/// The treebank that the language `name` stood for in release 1.2.0, if the cache has a model of it
+/// and none of today's default. A model whose description has a checksum does not count: it is of a
+/// later release, and so was asked for by another name.
+const CatalogueEntry* find_former_default(const std::string& name) {
+  const CatalogueEntry* usual = find_language(name);
+  if (usual == nullptr || is_present(place_in_cache(*usual) + ".model")) return nullptr;
+  for (const char* prefix : {"gl_ctg", "grc_proiel", "is_icepahc", "oc_corag", "zh_gsd"}) {
+    const CatalogueEntry& former = require_treebank(prefix);
+    const std::string place = place_in_cache(former);
+    if (former.code == usual->code && is_present(place + ".model") &&
+        stored_description(place).find(kChecksumLine) == std::string::npos)
+      return &former;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 CachedModel get_model(const GetRequest& request, const TrainingListener& listener) {
   const CatalogueEntry& treebank = require_trainable(request.name);
+  if (const CatalogueEntry* former = request.force ? nullptr : find_former_default(request.name)) {
+    listener.on_warning(
+        fmt::format("the cache's model for {} is of {}, but the default is now {}; `⟦arcmix get "
+                    "{}⟧` makes that one",
+                    request.name, former->name(), treebank.name(), treebank.prefix));
+    const std::string place = place_in_cache(*former);
+    return {place + ".model", description_at(place)};
+  }
   const std::string place = place_in_cache(treebank);
   const auto is_cached = [&] { return !request.force && would_be_replaced(place + ".model"); };
   if (!is_cached()) {
@@ -282,6 +310,7 @@ std::string find_model(const std::string& name) {
   const bool is_file = fs::exists(name, absent) && !fs::is_directory(name, absent);
   const CatalogueEntry* treebank = is_file ? nullptr : find_treebank(name);
   if (treebank == nullptr) return name;
+  if (const CatalogueEntry* former = find_former_default(name)) treebank = former;
   std::string path = place_in_cache(*treebank) + ".model";
   if (is_present(path)) return path;
   fail("{0}: there is no such file, and no model of {1} in the cache; `⟦arcmix get {0}⟧` makes one",

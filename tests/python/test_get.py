@@ -1,5 +1,6 @@
 import functools
 import http.server
+import re
 import shutil
 import ssl
 import subprocess
@@ -235,12 +236,16 @@ def test_what_cannot_be_trained_is_refused_with_the_reason(name, cause):
     [
         ("de deu ger de-CH DE_AT", "German-GSD"),
         ("pt-BR pt-br pt_BR por", "Portuguese-Bosque"),
+        ("grc", "Ancient_Greek-Perseus"),
+        ("oc oci", "Occitan-TTB"),
+        ("is", "Icelandic-Modern"),
+        ("gl", "Galician-TreeGal"),
         ("es-419", "Spanish-AnCora"),
         ("se sme", "North_Sami-Giella"),
         ("fas pes per", "Persian-PerDT"),
         ("no nor nb nob nb-NO", "Norwegian-Bokmaal"),
         ("nn nno nn_NO", "Norwegian-Nynorsk"),
-        ("zh-hans zh-Hans-TW zh_CN", "Chinese-GSDSimp"),
+        ("zh zho cmn Chinese zh-hans zh-Hans-TW zh_CN", "Chinese-GSDSimp"),
         ("zh-Hant zh-Hant-CN zh-TW zh-HK", "Chinese-GSD"),
         ("zh_hk Chinese-HK", "Chinese-HK"),
         ("is_gc IS-GC", "Icelandic-GC"),
@@ -275,3 +280,38 @@ def test_a_stored_cache_of_version_1_opens(cache):
     shutil.copytree(STORED_CACHE, cache)
     assert "Licence" in output_of("get", "en", "--from", "nowhere")
     assert arcmix.load("en").can_tokenise
+
+
+def put_in_cache(cache, prefix):
+    """Leaves what `get` of release 1.2.0 would."""
+    cache.mkdir(parents=True, exist_ok=True)
+    for file in STORED_CACHE.glob("en_ewt.*"):
+        shutil.copy(file, cache / f"{prefix}{file.suffix}")
+
+
+@pytest.mark.parametrize("prefix", ["gl_ctg", "grc_proiel", "is_icepahc", "oc_corag", "zh_gsd"])
+def test_a_model_of_a_former_default_works_until_there_is_one_of_the_new(cache, prefix):
+    code = prefix.split("_")[0]
+    put_in_cache(cache, prefix)
+    assert "\troot\t" in output_of("parse", "--model", code, text="The ferry left.")
+    assert arcmix.load(code).can_tokenise
+    result = run("get", code, "--from", "nowhere")
+    assert result.stdout.decode().startswith(f"Model: {cache / prefix}.model\n")
+    new = re.search(r"`arcmix get (\w+)` makes that one", result.stderr.decode())[1]
+    assert f"/{new}-ud-train" in run("get", code, "--force", "--from", "nowhere").stderr.decode()
+    put_in_cache(cache, new)
+    assert f"{new}.model" in output_of("get", code, "--from", "nowhere")
+    assert f"{prefix}.model" in output_of("get", prefix, "--from", "nowhere")
+
+
+def test_a_former_default_stands_in_for_nothing_else(cache):
+    put_in_cache(cache, "zh_gsd")
+    for name in ["zh-hans", "zh-CN", "zh_gsdsimp", "grc"]:
+        with pytest.raises(arcmix.Error, match="no model of"):
+            arcmix.load(name)
+    with pytest.warns(match=r'arcmix.get\("zh_gsdsimp"\)'):
+        assert arcmix.get("zh", source="nowhere").can_tokenise
+    # As after `get zh-hant` of this release.
+    (cache / "zh_gsd.txt").write_text("Licence: CC BY-SA 4.0\nChecksum: 0123456789abcdef\n")
+    with pytest.raises(arcmix.Error, match="no model of Chinese-GSDSimp"):
+        arcmix.load("zh")

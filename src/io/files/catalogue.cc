@@ -62,21 +62,8 @@ const CatalogueEntry* find_particular(std::string_view name) {
     const bool is_named = wanted == entry.prefix || wanted == plain_name(entry.repository);
     if (has_word(entry.language_tags, tag) || (is_named && found == nullptr)) found = &entry;
   }
-  return found;
-}
-
-const CatalogueEntry* find_language(std::string_view name) {
-  const std::string wanted = plain_name(without_region(name));
-  const CatalogueEntry* best = nullptr;
-  for (const CatalogueEntry& entry : catalogue()) {
-    if (wanted != entry.code && !has_word(entry.other_codes, wanted) &&
-        wanted != plain_name(entry.language))
-      continue;
-    if (best == nullptr ||
-        std::tie(entry.is_default, entry.words) > std::tie(best->is_default, best->words))
-      best = &entry;
-  }
-  return best;
+  const std::string_view shorter = without_region(name);
+  return found != nullptr || shorter == name ? found : find_particular(shorter);
 }
 
 }  // namespace
@@ -105,11 +92,24 @@ std::span<const CatalogueEntry> catalogue() {
   return entries;
 }
 
-const CatalogueEntry* find_treebank(std::string_view name) {
-  for (const std::string_view form : {name, without_region(name)}) {
-    if (const CatalogueEntry* entry = find_particular(form)) return entry;
+const CatalogueEntry* find_language(std::string_view name) {
+  if (find_particular(name) != nullptr) return nullptr;
+  const std::string wanted = plain_name(without_region(name));
+  const CatalogueEntry* best = nullptr;
+  for (const CatalogueEntry& entry : catalogue()) {
+    if (wanted != entry.code && !has_word(entry.other_codes, wanted) &&
+        wanted != plain_name(entry.language))
+      continue;
+    if (best == nullptr ||
+        std::tie(entry.is_default, entry.words) > std::tie(best->is_default, best->words))
+      best = &entry;
   }
-  return find_language(name);
+  return best;
+}
+
+const CatalogueEntry* find_treebank(std::string_view name) {
+  const CatalogueEntry* particular = find_particular(name);
+  return particular != nullptr ? particular : find_language(name);
 }
 
 const CatalogueEntry& require_treebank(std::string_view name) {

@@ -39,4 +39,7 @@ const CatalogueEntry* find_treebank(std::string_view name);
 /// The same, but it throws and suggests a near name of something that can be trained.
 const CatalogueEntry& require_treebank(std::string_view name);
 
+/// Null unless `name` is a language's, and so leaves the choice of a treebank open.
+const CatalogueEntry* find_language(std::string_view name);
+
 }  // namespace arcmix
