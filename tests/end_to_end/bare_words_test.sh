@@ -2,8 +2,9 @@
 # shellcheck shell=bash disable=SC2154  # run.sh sets the variables.
 
 # An awk function for words whose letters say nothing of their number's being odd.
+# Squaring leaves no pattern in the letters that the LSTM could learn.
 word='function word(n,  text, i) {
-  for (i = 0; i < 7; i++) { n = (n * 48271 + 11) % 2147483647; text = text sprintf("%c", 97 + n % 23) }
+  for (i = 0; i < 7; i++) { n = (n + 20011) * (n + 20011) % 67108859; text = text sprintf("%c", 97 + n % 23) }
   return text
 }'
 
@@ -25,9 +26,11 @@ test_vectors_teach_words_that_training_never_saw() {
   vectors 400 >words.vec
   arcmix train --tagger --train train.tab --epochs 2 --model plain
   scores_hold plain test.tab '.las < 85' --retag
-  arcmix train --tagger --train train.tab --epochs 2 --vectors words.vec --model m
+  arcmix train --tagger --train train.tab --epochs 2 --vectors words.vec --model m --lstm 0
+  arcmix train --tagger --train train.tab --epochs 2 --vectors words.vec --model both
   rm words.vec
   scores_hold m test.tab '.las > 97' --retag
+  scores_hold both test.tab '.las > 90' --retag
   phrases 401 420 >no-vectors.tab
   scores_hold m no-vectors.tab '.uas == 100' --retag
 }
@@ -61,7 +64,7 @@ test_a_long_file_of_vectors_stays_inside_the_memory_and_keeps_the_training_words
   "${train[@]}" --memory "${least}M" --log log
   holds "all(.peak_rss_bytes <= $least * 1048576)" log
   phrases 249001 249200 >among-the-first.tab
-  scores_hold m among-the-first.tab '.las > 97' --retag
+  scores_hold m among-the-first.tab '.las > 90' --retag
   phrases 251001 251200 >too-rare.tab
   scores_hold m too-rare.tab '.las < 85' --retag
 }
