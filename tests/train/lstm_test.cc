@@ -223,12 +223,14 @@ class LstmTest : public testing::Test {
     auto weights = std::make_unique<DenseWeights>(alone, pool, model->stage<Lstm>().shape());
     lstm_recipe().make_trainer(*model)->network()->initialise(*weights, nullptr, 1);
     // Small weights would leave the inputs of a layer few bits, and its gradient mostly rounding.
-    for (const Matrix<float> some :
-         {weights->table(), weights->layer(kDependentLayer), weights->layer(kHeadLayer)}) {
+    const auto scale = [](Matrix<float> some, float factor) {
       for (size_t row = 0; row < some.rows; ++row) {
-        for (float& weight : some.row(row)) weight *= 8;
+        for (float& weight : some.row(row)) weight *= factor;
       }
-    }
+    };
+    scale(weights->table(), 4);  // More would clip the inputs, which the gradient ignores.
+    scale(weights->layer(kDependentLayer), 8);
+    scale(weights->layer(kHeadLayer), 8);
     weights->round_to_bytes();
     return weights;
   }
@@ -270,10 +272,12 @@ TEST_F(LstmTest, HasTheGradientsThatFiniteDifferencesGive) {
   Random random({1});
   for (size_t layer = 0; layer < gradient.size(); ++layer) {
     double error = 0, size = 0;
-    // Rows of the table that no word has, for one, have a gradient of 0 and would prove little.
+    // A gradient below the mean is mostly rounding, and would prove little.
+    double mean = 0;
+    for (const double one : gradient[layer]) mean += std::abs(one) / gradient[layer].size();
     for (size_t tried = 0, draws = 0; tried < 16 && draws < 100'000; ++draws) {
       const size_t i = random.below(gradient[layer].size());
-      if (gradient[layer][i] == 0) continue;
+      if (std::abs(gradient[layer][i]) <= mean) continue;
       ++tried;
       constexpr double kStep = 1e-5;
       plain.weights[layer][i] += kStep;
