@@ -10,6 +10,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
+pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc icu-i18n)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
@@ -69,7 +70,7 @@ target_include_directories(arcmix_core SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} ${CSV
 sources_of(training_sources cluster mixing learn learn/* train/*)
 list(FILTER training_sources EXCLUDE REGEX "(launch|mpi_job)\\.cc$")
 add_library(arcmix_training STATIC ${training_sources})
-target_link_libraries(arcmix_training PUBLIC arcmix_core)
+target_link_libraries(arcmix_training PUBLIC arcmix_core PRIVATE PkgConfig::ICU)
 
 # All that knows of MPI. The library and the Python package do without it.
 add_library(arcmix_launch STATIC cluster/launch.cc)

@@ -188,7 +188,7 @@ Option force_option() {
 
 Option exceptions_option() {
   return {"exceptions", "FILE",
-          "tokens to keep whole, one on each line, with a tab and a lemma if wanted"};
+          "tokens to keep whole, one on each line, with a lemma and a UPOS after tabs if wanted"};
 }
 
 }  // namespace arcmix

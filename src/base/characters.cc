@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "base/unicode.h"
 
@@ -14,6 +15,34 @@ Decoded decode_beyond_ascii(std::string_view text) {
   const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                        std::ssize(text), &character);
   return length < 0 ? Decoded{kMalformed, 1} : Decoded{character, static_cast<uint32_t>(length)};
+}
+
+Decoded decode_entity(std::string_view text) {
+  constexpr size_t kLongest = 10;
+  constexpr std::array<std::pair<std::string_view, int32_t>, 9> kNamed{{{"amp", '&'},
+                                                                        {"lt", '<'},
+                                                                        {"gt", '>'},
+                                                                        {"quot", '"'},
+                                                                        {"apos", '\''},
+                                                                        {"lsquo", U'‘'},
+                                                                        {"rsquo", U'’'},
+                                                                        {"ldquo", U'“'},
+                                                                        {"rdquo", U'”'}}};
+  const size_t end = text.starts_with('&') ? text.substr(0, kLongest).find(';') : text.npos;
+  if (end == text.npos) return {kMalformed, 0};
+  const std::string_view name = text.substr(1, end - 1);
+  int32_t character = kMalformed;
+  for (const auto& [known, meant] : kNamed) character = name == known ? meant : character;
+  if (name.starts_with('#')) {
+    const bool is_hex = name.starts_with("#x");
+    const char* last = name.data() + name.size();
+    if (std::from_chars(name.data() + (is_hex ? 2 : 1), last, character, is_hex ? 16 : 10).ptr !=
+        last)
+      character = kMalformed;
+  }
+  const bool is_sound = character > 0 && utf8proc_codepoint_valid(character) &&
+                        visibility_of(character) == Visibility::kVisible;
+  return is_sound ? Decoded{character, static_cast<uint32_t>(end + 1)} : Decoded{kMalformed, 0};
 }
 
 void append_utf8(int32_t character, std::string& out) {

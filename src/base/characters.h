@@ -24,6 +24,10 @@ inline Decoded decode(std::string_view text) {
   return static_cast<uint8_t>(text[0]) < 0x80 ? Decoded{text[0], 1} : decode_beyond_ascii(text);
 }
 
+/// The same for an entity that is numeric, or is one of XML's five or a typographer's quote, as in
+/// `&#39;` and `&amp;`. It has no bytes if the text starts with none.
+Decoded decode_entity(std::string_view text);
+
 void append_utf8(int32_t character, std::string& out);
 std::string to_utf8(std::span<const int32_t> characters);
 

@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 
 namespace arcmix {
 namespace {
@@ -120,6 +121,12 @@ int32_t shape_of(int32_t character) {
     default:
       return character;
   }
+}
+
+int32_t base_letter(int32_t character) {
+  std::array<int32_t, 4> parts{character};
+  utf8proc_decompose_char(character, parts.data(), parts.size(), UTF8PROC_DECOMPOSE, nullptr);
+  return parts[0];
 }
 
 int32_t to_lower(int32_t character) { return utf8proc_tolower(character); }

@@ -34,6 +34,9 @@ bool same_text(std::string_view a, std::string_view b);
 /// '0' (a digit); any other character is its own shape.
 int32_t shape_of(int32_t character);
 
+/// The letter without its accents, by its canonical decomposition.
+int32_t base_letter(int32_t character);
+
 int32_t to_lower(int32_t character);
 std::string ascii_lower(std::string_view text);
 

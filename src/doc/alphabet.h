@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tsl/robin_map.h>
+#include <map>
 #include <memory>
 #include "base/record.h"
 #include "doc/character_table.h"
@@ -26,24 +27,43 @@ class Alphabet {
     uint64_t smileys = 0;
   };
 
+  /// What a language's writers type in place of the letters that its treebank has.
+  struct LetterRules {
+    using Pairs = std::map<char32_t, char32_t>;
+
+    Pairs look_alikes;
+    Pairs unaccented;  // A lemma that is new keeps these accents.
+    /// Letters of other scripts. They count only in a word whose other letters are `own_letters`.
+    Pairs homoglyphs;
+    std::u32string own_letters;  // Sorted.
+    CharacterTable::Adjust adjust;
+  };
+
+  /// What `fold` makes plain.
+  enum class Folding : uint8_t { kAll, kAllButAccents, kLetters, kLettersButNotAccents };
+
   /// For a model that has none stored. It folds only apostrophes, and with `is_literal` nothing.
   explicit Alphabet(bool is_literal = true);
   /// Throws if the record is damaged.
   explicit Alphabet(Record stored);
   /// It folds typography, and takes every symbol as it is.
   static Alphabet before_counting();
-  static Alphabet from_counts(const Counts& counts);
+  static Alphabet from_counts(const Counts& counts, const LetterRules& letters);
 
   /// Empty for a model of a release that stored none. Stages keep such a model's behaviour.
   const Record& record() const { return record_; }
   bool is_stored() const { return !record_.fields().empty(); }
+  /// 0 unless it is stored, and 2 if it has LetterRules. A model splits text by the rules of its
+  /// alphabet's version.
+  uint64_t version() const { return version_; }
+  static constexpr uint64_t kNewestVersion = 2;
   const CharacterTable& characters() const { return characters_; }
 
   /// What the character is a typographic variant of; empty if it is none.
   std::u32string_view plain(int32_t character) const {
     if (character < 0x80) return {};
     const auto found = folds_.find(character);
-    return found == folds_.end() ? std::u32string_view() : found->second;
+    return found == folds_.end() ? std::u32string_view() : found->second.plain;
   }
 
   /// The token that stands in for a symbol which training did not see; otherwise empty.
@@ -52,15 +72,28 @@ class Alphabet {
   /// A token's normal form.
   void normalise(std::string_view typed, std::string& normal) const;
   /// What its lemma is made from. Letters, apostrophes and hyphens are plain, and no more.
-  void spell(std::string_view typed, std::string& spelling) const { fold(typed, true, spelling); }
-  /// With all typography folded, but no stand-in.
-  void fold(std::string_view typed, bool only_letters, std::string& out) const;
+  void spell(std::string_view typed, std::string& spelling) const {
+    fold(typed, Folding::kLetters, spelling);
+  }
+  /// With no stand-in.
+  void fold(std::string_view typed, Folding folding, std::string& out) const;
 
  private:
+  struct Fold {
+    std::u32string plain;
+    bool drops_accent = false;
+  };
+
+  std::u32string read_characters(std::string_view typed, bool all_entities) const;
+  void mend_mixed_scripts(std::u32string& word) const;
+
   Record record_;
+  uint64_t version_ = 0;
   bool is_literal_ = false;
   CharacterTable characters_;
-  tsl::robin_map<int32_t, std::u32string> folds_;
+  tsl::robin_map<int32_t, Fold> folds_;
+  tsl::robin_map<char32_t, char32_t> homoglyphs_;
+  std::u32string own_letters_;
   std::u32string known_symbols_;        // Sorted.
   std::vector<std::string> stand_ins_;  // By SymbolClass.
 };

@@ -71,7 +71,9 @@ CharacterTraits traits_in_library(int32_t character) {
   const Visibility visibility = visibility_of(character);
   return {shape,
           visibility,
-          static_cast<uint8_t>(property.boundclass & 0x7FU),
+          static_cast<uint8_t>(property.boundclass & 0x1FU),
+          false,
+          false,
           category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_PO,
           visibility == Visibility::kVisible ? symbol_class_of(character, shape, property)
                                              : SymbolClass::kNone,
@@ -132,13 +134,12 @@ void CharacterTable::fill_common() {
   }
 }
 
-std::vector<uint8_t> CharacterTable::pack(std::span<const int32_t> word_starts) {
+std::vector<uint8_t> CharacterTable::pack(const Adjust& adjust) {
   static_assert(sizeof(Run) == 16, "padding would make equal models differ");
   std::vector<Run> runs;
   for (int32_t character = 0; character <= kLastCharacter; ++character) {
     CharacterTraits traits = traits_in_library(character);
-    if (std::ranges::binary_search(word_starts, character))
-      traits.boundary = UTF8PROC_BOUNDCLASS_OTHER;
+    adjust(character, traits);
     if (runs.empty() || runs.back().traits != traits) runs.push_back({character, traits});
   }
   const auto* bytes = reinterpret_cast<const uint8_t*>(runs.data());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <vector>
 #include "base/characters.h"
@@ -33,7 +34,9 @@ struct CharacterTraits {
   /// digit), '"' (a quote), '(', ')', '-', '.' (other punctuation) or '$' (anything else).
   char shape;
   Visibility visibility;
-  uint8_t boundary : 7;  // Its Grapheme_Cluster_Break, as utf8proc numbers them.
+  uint8_t boundary : 5;  // Its Grapheme_Cluster_Break, as utf8proc numbers them.
+  bool is_optional : 1;  // A mark that writers may add or leave out, like a vowel point.
+  bool is_unspaced : 1;  // A letter of a script that puts no spaces between words.
   bool is_punctuation : 1;
   SymbolClass symbol_class;
   int32_t to_lower;  // What to add to the character, like the next.
@@ -48,14 +51,17 @@ class CharacterTable {
   CharacterTable();
   /// From `pack`. Throws if the bytes are damaged.
   explicit CharacterTable(std::span<const uint8_t> packed);
-  /// The library's table, except that a grapheme may end before each of the sorted `word_starts`.
-  static std::vector<uint8_t> pack(std::span<const int32_t> word_starts);
+  /// Changes what the library says of a character to what holds in one language.
+  using Adjust = std::function<void(int32_t character, CharacterTraits& traits)>;
+  static std::vector<uint8_t> pack(const Adjust& adjust);
 
   CharacterTraits operator[](int32_t character) const {
     return static_cast<uint32_t>(character) < common_.size() ? common_[character]
                                                              : look_up(character);
   }
   int32_t lower(int32_t character) const { return character + (*this)[character].to_lower; }
+  /// For the last of several letters, by Unicode's rule Final_Sigma.
+  int32_t lower_at_end(int32_t letter) const { return letter == U'Σ' ? U'ς' : lower(letter); }
   int32_t upper(int32_t character) const { return character + (*this)[character].to_upper; }
 
   /// The length of the grapheme cluster that starts `text`, if that is not above `most_bytes`, by

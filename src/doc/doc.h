@@ -14,6 +14,7 @@ struct Hints {
   /// How far that was behind, as a Weight of at most UINT16_MAX.
   uint16_t lead = 0;
   bool lemma_is_predicted = false;
+  bool lemma_depends_on_tree = false;
   /// The value of the attribute `rival`.
   uint32_t rival = 0;
   /// The attribute `coarse` of the tags that the word's lemma goes with; 0 if that is not known.

@@ -1,5 +1,7 @@
 #include "doc/lexeme.h"
 
+#include <utility>
+
 #include "base/hash.h"
 #include "base/unicode.h"
 
@@ -12,12 +14,15 @@ constexpr size_t kStemCharacters = 5;
 uint32_t fold(std::span<int32_t> characters, const CharacterTable& table) {
   std::array<int32_t, 8> shape{};
   size_t length = 0;
+  const int32_t last = characters.empty() ? 0 : characters.back();
   for (int32_t& character : characters) {
     const CharacterTraits traits = table[character];
     const int32_t kind = traits.is_alphanumeric() ? traits.shape : character;
     if (length == 0 || (kind != shape[length - 1] && length < shape.size())) shape[length++] = kind;
     character = kind == '0' ? kind : character + traits.to_lower;
   }
+  if (characters.size() > 1 && table[last].shape == 'A')
+    characters.back() = table.lower_at_end(last);
   return hash32(std::span(shape).first(length));
 }
 
@@ -46,6 +51,21 @@ Lexeme::Lexeme(std::string_view typed, std::string_view normal_form, const Alpha
   for (size_t at = index_of(kSuffix1), length = 1; at <= index_of(kSuffix5); ++at, ++length) {
     hashes[at] = hash32(form.last(std::min(length, form.size())));
   }
+}
+
+std::string_view Lexeme::given_lemma(std::string_view upos) const {
+  std::string_view for_any;
+  std::string_view for_tag;
+  for (std::string_view rest = given_lemmas; !rest.empty();) {
+    const auto take = [&] {
+      const size_t tab = rest.find('\t');
+      return std::exchange(rest, rest.substr(tab + 1)).substr(0, tab);
+    };
+    const std::string_view tag = take();
+    const std::string_view lemma = take();
+    if (tag.empty() || tag == upos) (tag.empty() ? for_any : for_tag) = lemma;
+  }
+  return for_tag.empty() ? for_any : for_tag;
 }
 
 void Lexeme::set_vector(uint16_t cluster, uint16_t guesses) {

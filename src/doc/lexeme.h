@@ -37,12 +37,17 @@ struct Lexeme {
   /// `guesses` is how sure the guess is, from 1 to 3, then the likeliest tag, and then the next.
   void set_vector(uint16_t cluster, uint16_t guesses);
 
+  /// The last that is given for this UPOS, or else for any. Empty if there is none.
+  std::string_view given_lemma(std::string_view upos) const;
+
   uint32_t operator[](Attribute attribute) const { return hashes[index_of(attribute)]; }
 
-  std::string_view text;         // As it was typed, which only a writer and the tokeniser look at.
-  std::string_view normal;       // What every other stage sees.
-  std::string_view spelling;     // What its lemma is made from.
-  std::string_view given_lemma;  // From the user's exceptions.
+  std::string_view text;      // As it was typed, which only a writer and the tokeniser look at.
+  std::string_view normal;    // What every other stage sees.
+  std::string_view spelling;  // What its lemma is made from.
+  /// From the user's exceptions: pairs of a UPOS, or none, and a lemma. Each of those ends in a
+  /// tab.
+  std::string_view given_lemmas;
   const Alphabet* alphabet;
   /// By Attribute. Those of the lemma and of the tagger's lexicon are 0.
   std::array<uint32_t, index_of(Attribute::kTag)> hashes{};

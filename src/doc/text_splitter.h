@@ -13,12 +13,14 @@ struct TokenSpan {
   uint32_t begin;
   uint32_t end;
   bool ends_sentence = false;
+  bool is_broken = false;  // It has a line break inside, which is no part of its form.
   std::span<const std::string_view> words{};  // Empty unless it is a multiword token.
 };
 
 /// A token of a sentence, as ranges of the raw text.
 struct TextToken {
   std::string_view form;
+  std::string_view broken;  // Empty unless a line break falls inside it; then as it was typed.
   std::string_view before;  // White space that comes after no token.
   std::string_view after;
   uint64_t start;  // In characters from the start of the text, like the next.
@@ -39,8 +41,9 @@ struct SplitSentence {
 class TextSplitter {
  public:
   /// The tokens of a paragraph, or of a part of one, which must be UTF-8. They hold every visible
-  /// character, and each holds at least one. The last always ends a sentence, and without
-  /// `find_sentences` no other does. The result lives in `arena` and in `text`.
+  /// character but the marks of quoted mail, and each holds at least one. The last always ends a
+  /// sentence, and without `find_sentences` no other does. The result lives in `arena` and in
+  /// `text`.
   virtual std::span<TokenSpan> split(std::string_view text, bool find_sentences,
                                      Arena& arena) const = 0;
 

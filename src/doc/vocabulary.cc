@@ -43,9 +43,11 @@ const Lexeme& Vocabulary::lexeme(std::string_view text) {
   text = keep(text);
   const Alphabet& alphabet = inventory_.alphabet();
   alphabet.normalise(text, normal_);
+  model_.respell(normal_);
   Lexeme& made = keep_entry(Lexeme(text, normal_ == text ? text : keep(normal_), alphabet));
   if (made.normal != text) {
     alphabet.spell(text, normal_);
+    model_.respell(normal_);
     made.spelling = keep(normal_);
   }
   model_.describe(made);

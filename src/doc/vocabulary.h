@@ -11,6 +11,8 @@ class Lexicographer {
  public:
   virtual ~Lexicographer() = default;
 
+  /// May change a word's normal form or its spelling, before its Lexeme is made.
+  virtual void respell(std::string& /*word*/) const {}
   /// Fills in what the model's lexicons know of the word.
   virtual void describe(Lexeme& /*lexeme*/) const {}
 };

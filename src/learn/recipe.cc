@@ -36,7 +36,8 @@ uint64_t Workload::words_learnt() const {
 uint32_t Workload::lstm_width() const {
   if (options.lstm || !options.tagger) return whole_blocks(options.lstm.value_or(0));
   if (options.preset == Preset::kAccurate) return 128;
-  return options.preset == Preset::kFast ? 32 : 64;
+  if (options.preset == Preset::kFast) return 32;
+  return has_large_source ? 96 : 64;
 }
 
 uint32_t Workload::by_words(uint32_t for_small_corpus, uint32_t for_large_corpus) const {
@@ -49,6 +50,7 @@ uint32_t Workload::by_arcs(uint32_t for_small_corpus, uint32_t for_large_corpus)
 
 Pooled::Pooled(const Workload& work, uint64_t also_words)
     : summary_(work.train), work_{work.options, summary_, work.dev, work.earlier} {
+  work_.has_large_source = work.has_large_source;
   if (work.also == nullptr || also_words == 0) return;
   const CorpusSummary& also = *work.also;
   const auto share = [&](uint64_t count) {
@@ -67,11 +69,11 @@ Pooled::Pooled(const Workload& work, uint64_t also_words)
   summary_.largest_record = std::max(summary_.largest_record, also.largest_record);
 }
 
-void CountingPass::walk(const std::function<void(std::span<const Token>)>& visit) const {
+void CountingPass::walk(const std::function<void(const Example&)>& visit) const {
   std::mutex one_at_a_time;
   walk_at_once([&](const Example& sentence, Worker& /*worker*/) {
     const std::lock_guard lock(one_at_a_time);
-    visit(sentence.tokens);
+    visit(sentence);
   });
 }
 

@@ -34,6 +34,8 @@ struct Workload {
   const StoredModel* earlier;  // From --init-model.
   const CorpusSummary* also = nullptr;
   uint64_t pooled_words = 0;  // Of `--also`, that `train` counts too; see Pooled.
+  /// Whether `--also` has over 200,000 words, whatever the share that `train` counts.
+  bool has_large_source = also != nullptr && also->words > 200'000;
 };
 
 /// A workload whose `train` has the columns, tags and labels of `--train`, and the sizes of that
@@ -170,7 +172,7 @@ struct CountingPass {
   /// A collective. Calls `visit` with each of this rank's sentences, on all threads at once.
   void walk_at_once(const Visit& visit) const { walk_sample(also_words, visit); }
   /// The same, one at a time and in any order, for a count that costs less than reading the words.
-  void walk(const std::function<void(std::span<const Token>)>& visit) const;
+  void walk(const std::function<void(const Example&)>& visit) const;
   /// For counting what sets a convention.
   CountingPass without_also() const;
 

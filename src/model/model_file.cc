@@ -25,7 +25,9 @@ void write_spec(SectionWriter& out, const ModelSpec& spec) {
   for (const auto& [stage, settings] : spec.stages) {
     write_record(out.begin(settings_section(stage), find_stage_kind(stage)->version), settings);
   }
-  if (spec.alphabet->is_stored()) write_record(out.begin("alphabet"), spec.alphabet->record());
+  if (spec.alphabet->is_stored()) {
+    write_record(out.begin("alphabet", spec.alphabet->version()), spec.alphabet->record());
+  }
   if (spec.is_calibrated()) write_record(out.begin("calibration"), spec.calibration);
 }
 
@@ -50,9 +52,10 @@ ModelSpec read_spec(SectionReader& in) {
       spec.stages.emplace(kind.name, read_record(in.open(section, kind.version)));
   }
   try {
-    spec.alphabet = in.has("alphabet")
-                        ? std::make_shared<Alphabet>(read_record(in.open("alphabet")))
-                        : std::make_shared<Alphabet>(!spec.has("tokeniser"));
+    spec.alphabet =
+        in.has("alphabet")
+            ? std::make_shared<Alphabet>(read_record(in.open("alphabet", Alphabet::kNewestVersion)))
+            : std::make_shared<Alphabet>(!spec.has("tokeniser"));
   } catch (const Error& error) {
     fail("{}: {}", features.name(), error.marked());
   }

@@ -69,6 +69,12 @@ const TextSplitter* Pipeline::splitter() const {
   return nullptr;
 }
 
+void Pipeline::respell(std::string& word) const {
+  for (const auto& stage : stages_) {
+    if (stage) stage->respell(word);
+  }
+}
+
 void Pipeline::describe(Lexeme& lexeme) const {
   for (const auto& stage : stages_) {
     if (stage) stage->describe(lexeme);

@@ -25,6 +25,7 @@ class Pipeline : public Lexicographer {
   Vocabulary make_vocabulary(size_t most_bytes = Vocabulary::kUsualBytes) const {
     return {inventory_, *this, most_bytes};
   }
+  void respell(std::string& word) const override;
   void describe(Lexeme& lexeme) const override;
 
   /// Does as much of the task as the model has stages for. Its scratch memory stays in the Doc's

@@ -30,7 +30,9 @@ std::string random_text(Random& random, size_t pieces) {
       "\uFE0F", "\u0301", "\u0600", "\x01",     "\x1F",   "\\",         "\\s",    "|",
       "_",      "#",      "=",      "\"",       ".",      "!",          "'s",     "’s",
       "du",     "Du",     "New",    "New York", "boat",   "The",        "3.50",   "大海",
-      "。",     "👩",      "🇵",      "a@b.c",    "www.",   "http://a.b", "ß",      "İ"};
+      "。",     "👩",      "🇵",      "a@b.c",    "www.",   "http://a.b", "ß",      "İ",
+      "\n> ",   "\n>\n",  ">",      "&#39;",    "&quot;", "`",          "\u0640", "\u064E",
+      "²",      "大\n海"};
   std::string text;
   while (pieces-- > 0) {
     const auto character = static_cast<int32_t>(1 + random.below(1 << (7 + random.below(14))));

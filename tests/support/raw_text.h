@@ -143,7 +143,9 @@ inline std::string broken_rule(std::string_view text, const Pipeline& model, Raw
       const std::optional<CharacterRange> range = token_range(token.misc);
       if (!range || range->end >= starts.size()) return "a token has no offsets in the text";
       const size_t begin = starts[range->start];
-      if (text.substr(begin, starts[range->end] - begin) != token.form) {
+      const std::string_view selected = text.substr(begin, starts[range->end] - begin);
+      const std::optional<std::string_view> broken = find_in_misc(token.misc, "SpacesInToken");
+      if (selected != (broken ? unescape_spaces(*broken) : std::string(token.form))) {
         return "the offsets select another form";
       }
     }

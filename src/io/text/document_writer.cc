@@ -134,6 +134,7 @@ void append_misc(const TextToken* token, bool offsets, WordProbabilities probabi
       append_escaped(token->after, item("SpacesAfter="));
     }
     if (!token->before.empty()) append_escaped(token->before, item("SpacesBefore="));
+    if (!token->broken.empty()) append_escaped(token->broken, item("SpacesInToken="));
     if (offsets) item("TokenRange=") += fmt::format("{}:{}", token->start, token->end);
   }
   if (probabilities.head != kNoProbability)

@@ -26,6 +26,17 @@ size_t settled_tokens(std::span<TokenSpan> tokens, size_t window_bytes) {
   return count;
 }
 
+/// Without the white space in it, or the marks that quote the next line of a mail.
+std::string_view unwrapped(std::string_view token, Arena& arena) {
+  std::string kept;
+  for (bool in_gap = false; !token.empty(); token.remove_prefix(decode(token).bytes)) {
+    const auto [character, bytes] = decode(token);
+    in_gap = parts_words(visibility_of(character)) || (in_gap && character == '>');
+    if (!in_gap) kept += token.substr(0, bytes);
+  }
+  return copy_text(kept, arena);
+}
+
 }  // namespace
 
 std::optional<TextWindows::Window> TextWindows::next() {
@@ -129,15 +140,16 @@ std::span<const SplitSentence> Paragraph::sentences(const TextSplitter& splitter
   for (size_t i = 0, first_token = 0, first_word = 0; i < spans.size(); ++i) {
     const TokenSpan& span = spans[i];
     const bool is_last = i + 1 == spans.size();
-    const std::string_view form = text.substr(span.begin, span.end - span.begin);
+    const std::string_view typed = text.substr(span.begin, span.end - span.begin);
+    const std::string_view form = span.is_broken ? unwrapped(typed, arena) : typed;
     const std::string_view before = text.substr(0, i == 0 ? span.begin : 0);
     const std::string_view after =
         text.substr(span.end, is_last ? text.npos : spans[i + 1].begin - span.end);
     const uint64_t start = characters + count_characters(before);
-    const uint64_t end = start + count_characters(form);
+    const uint64_t end = start + count_characters(typed);
     characters = end + count_characters(after);
-    placed.push_back({form, before, after, start, end, std::max<uint32_t>(span.words.size(), 1),
-                      is_last && ends_document});
+    placed.push_back({form, span.is_broken ? typed : "", before, after, start, end,
+                      std::max<uint32_t>(span.words.size(), 1), is_last && ends_document});
     if (span.words.empty()) words.push_back(form);
     for (const std::string_view word : span.words) words.push_back(word);
     if (!span.ends_sentence) continue;

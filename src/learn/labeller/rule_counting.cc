@@ -85,7 +85,8 @@ void count_pairs(std::span<const Token> tokens, std::span<const uint8_t> labels,
 PairCounts count_pairs(const CountingPass& pass, const LabelRules& ranks) {
   PairCounts counts;
   std::vector<uint8_t> labels;
-  pass.walk([&](std::span<const Token> tokens) {
+  pass.walk([&](const Example& sentence) {
+    const std::span<const Token> tokens = sentence.tokens;
     labels.clear();
     for (const Token& token : tokens) labels.push_back(ranks.rank_of_label(token.label->id));
     count_pairs(tokens, labels, ranks, counts);

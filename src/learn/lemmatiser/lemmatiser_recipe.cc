@@ -24,7 +24,9 @@ class LemmatiserTrainer final : public StageTrainer {
     Random random({step.draw});
     for (size_t i = 0; i < example.tokens.size(); ++i) {
       Token token = example.tokens[i];
-      if (!example.as_written.empty()) token.lexeme = example.as_written[i];
+      const WordPlace place = lemmatiser_.place_of(example.tokens, i);
+      if (!example.as_written.empty() && place != WordPlace::kAmongCapitals)
+        token.lexeme = example.as_written[i];
       const std::span<Key> keys = arena.allocate<Key>(2 * FeatureList::kMost);
       const Arena::Scope scope(arena);
       const TaggedWord word(token, lemmatiser_.columns(), arena);
@@ -34,7 +36,7 @@ class LemmatiserTrainer final : public StageTrainer {
                        random.below(2) != 0))
         continue;
       const auto [right, wrong] =
-          best_of_each(lemmatiser_.candidates(word, i == 0, lexicon, arena, is_known),
+          best_of_each(lemmatiser_.candidates(word, place, lexicon, arena, is_known),
                        letters_of(token.lemma->text, arena), step);
       wrong_words += wrong.score >= right.score ? 1 : 0;
       if (right.features.empty() || wrong.score + step.regularisation().cost < right.score)
@@ -107,13 +109,15 @@ void for_each_lemma(const Example& sentence, ColumnSet columns, Arena& arena, Vi
 
 /// Tries each new edit on the words that the rest of the corpus lacks, as it would be tried on new
 /// text. One that fits many and is next to never right is irregular: it stays with the forms that
-/// had it.
+/// had it. So does one that adds several letters and is never right.
 void confine_irregular_edits(const Workload& work, const CountingPass& pass, size_t first_new,
                              ModelSpec& model) {
   constexpr uint64_t kFitsForAVerdict = 30;
   constexpr uint64_t kMostFitsPerSuccess = 300;
+  constexpr size_t kMostInventedLetters = 1;
   Record& settings = model.stages.find(Lemmatiser::kName)->second;
-  const size_t edits = settings.get<std::vector<std::string>>(Lemmatiser::kEdits).size();
+  const auto& texts = settings.get<std::vector<std::string>>(Lemmatiser::kEdits);
+  const size_t edits = texts.size();
   std::vector<uint64_t> fits(edits);
   std::vector<uint64_t> right(edits);
   const Lemmatiser lemmatiser(model);
@@ -137,7 +141,10 @@ void confine_irregular_edits(const Workload& work, const CountingPass& pass, siz
   for (size_t edit = first_new; edit < edits; ++edit) {
     // One success may be chance.
     const bool is_productive = right[edit] > 1 && fits[edit] <= right[edit] * kMostFitsPerSuccess;
-    if (fits[edit] < kFitsForAVerdict || is_productive) continue;
+    const bool invents_letters =
+        lemmatiser.is_version_3() && right[edit] == 0 &&
+        count_characters(Edit::added_in(texts[edit])) > kMostInventedLetters + 1;  // And a tab.
+    if (is_productive || (fits[edit] < kFitsForAVerdict && !invents_letters)) continue;
     irregular.insert(static_cast<uint32_t>(Lemmatiser::edit_key(edit)));
   }
   std::vector<Lexicon::Entry> entries =
@@ -145,6 +152,53 @@ void confine_irregular_edits(const Workload& work, const CountingPass& pass, siz
   std::erase_if(entries,
                 [&](const Lexicon::Entry& entry) { return irregular.contains(entry.key); });
   settings.set("lexicon", Lexicon::pack(entries));
+}
+
+/// Finds the short forms that have had another lemma than their usual one with the same tags, and
+/// then the usual rule of those in each place in the tree. Both must hold in more than one block.
+void count_contexts(const Workload& work, const CountingPass& pass,
+                    const std::map<std::string_view, size_t>& indices, ModelSpec& model) {
+  constexpr size_t kLongestForm = 4;
+  constexpr size_t kMostEntries = 4096;
+  Record& settings = model.stages.find(Lemmatiser::kName)->second;
+  const Lemmatiser lemmatiser(model);
+  Record contexts{{"lexicon", settings.get<std::vector<uint8_t>>(Lemmatiser::kContexts)}};
+  const auto count = [&](auto note_word) {
+    const auto noter = [&](const Example& sentence, Arena& arena, const auto& note) {
+      for (const Token& token : sentence.tokens) {
+        if (token.lemma == nullptr || token.head == kNoHead) continue;
+        if (count_characters(token.lexeme->spelling) > kLongestForm) continue;
+        const Arena::Scope scope(arena);
+        const TaggedWord word(token, model.schema.columns, arena);
+        const Letters lemma = letters_of(token.lemma->text, arena);
+        if (word.form.size() == 0 || word.is_typo || lemma.size() > Spelling::kLongest) continue;
+        note_word(word, lemma, word.context_key(token, sentence.tokens), arena, note);
+      }
+    };
+    count_lexicon(work, pass, noter, Values::kCommonest, contexts);
+    std::vector<Lexicon::Entry> entries =
+        Lexicon::unpack(contexts.get<std::vector<uint8_t>>("lexicon"));
+    std::erase_if(entries, [](Lexicon::Entry entry) { return entry.only_in != Lexicon::kNoBlock; });
+    entries.resize(std::min(entries.size(), kMostEntries));
+    contexts.set("lexicon", Lexicon::pack(entries));
+  };
+  count([&](const TaggedWord& word, Letters lemma, uint64_t /*context*/, Arena& arena,
+            const auto& note) {
+    const std::optional<Letters> usual =
+        lemmatiser.look_up(word, lemmatiser.lexicon().whole(), arena);
+    const auto lower = [&](int32_t letter) { return word.table.lower(letter); };
+    if (usual && !std::ranges::equal(*usual, lemma, {}, lower, lower))
+      note(word.ambiguity_key(), 0);
+  });
+  const Lexicon ambiguous(contexts.get<std::vector<uint8_t>>("lexicon"), UINT16_MAX);
+  count([&](const TaggedWord& word, Letters lemma, uint64_t context, Arena& /*arena*/,
+            const auto& note) {
+    if (!ambiguous.whole().has(word.ambiguity_key())) return;
+    const CasedEdit rule = edit_between(word.form, lemma);
+    const auto index = indices.find(rule.edit.text());
+    if (index != indices.end()) note(context, Lemmatiser::rule_of(index->second, rule.casing));
+  });
+  settings.set(Lemmatiser::kContexts, contexts.get<std::vector<uint8_t>>("lexicon"));
 }
 
 void count_lemmas(const Workload& work, const CountingPass& pass, ModelSpec& model) {
@@ -183,6 +237,7 @@ void count_lemmas(const Workload& work, const CountingPass& pass, ModelSpec& mod
   };
   count_lexicon(work, pass, note_words, Values::kCommonest, settings);
   confine_irregular_edits(work, pass, earlier_edits, model);
+  if (settings.find(Lemmatiser::kContexts) != nullptr) count_contexts(work, pass, indices, model);
 }
 
 /// --raw-text asks for it only where there are lemmas to learn.
@@ -197,7 +252,9 @@ void configure_lemmatiser(const Workload& work, ModelSpec& model) {
   model.stages.emplace(Lemmatiser::kName,
                        Record{{std::string(Lemmatiser::kEdits), std::vector<std::string>()},
                               {"lexicon", std::vector<uint8_t>()},
-                              {std::string(Lemmatiser::kLeastLead), uint64_t{kOne / 8}}});
+                              {std::string(Lemmatiser::kLeastLead), uint64_t{kOne / 8}},
+                              {std::string(Lemmatiser::kWorthOfAWord), uint64_t{kOne}},
+                              {std::string(Lemmatiser::kContexts), std::vector<uint8_t>()}});
 }
 
 std::vector<StageRun> plan_lemmatiser(const Workload& work, const ModelSpec& /*model*/,

@@ -230,10 +230,11 @@ void count_features(const Workload& /*work*/, const CountingPass& pass, ModelSpe
   model.stages.find(Lstm::kName)->second = settings.record();
 }
 
-/// In percent. A wider network overfits sooner.
+/// In percent. A wider network overfits sooner, unless it has much more data.
 uint32_t dropout_for(const Workload& work) {
   const uint32_t usual = work.by_words(28, 15);
-  return work.lstm_width() > 64 ? usual + 8 : work.lstm_width() < 64 ? usual - 7 : usual;
+  if (work.lstm_width() < 64) return usual - 7;
+  return work.lstm_width() > 64 && !work.has_large_source ? usual + 8 : usual;
 }
 
 std::vector<StageRun> plan_lstm(const Workload& work, const ModelSpec& model,

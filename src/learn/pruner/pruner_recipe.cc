@@ -103,7 +103,7 @@ void configure_pruner(const Workload& work, ModelSpec& model) {
 void count_arc_lengths(const Workload& work, const CountingPass& pass, ModelSpec& model) {
   if (model.has(Lstm::kName)) return;
   ArcLengths::Histogram histogram;
-  pass.walk([&](std::span<const Token> tokens) { histogram.add(tokens); });
+  pass.walk([&](const Example& sentence) { histogram.add(sentence.tokens); });
   pass.ranks.sum(histogram.counts());
   Pruner::Settings settings = Pruner::Settings::from(model.settings_of(Pruner::kName));
   std::ranges::transform(settings.longest_arcs, histogram.limits(work.train.arcs()),

@@ -64,7 +64,8 @@ void discount_partial_tags(const CountingPass& pass, ModelSpec& model) {
   std::vector<uint64_t> without(model.analyses.size());
   uint64_t words = 0;  // The analyses' own counts have those of --init-model in them.
   if (model.schema.columns[kFeatsColumn]) {
-    pass.walk([&](std::span<const Token> tokens) {
+    pass.walk([&](const Example& sentence) {
+      const std::span<const Token> tokens = sentence.tokens;
       words += tokens.size();
       if (has_any_feats(tokens)) return;
       for (const Token& token : tokens) ++without[token.tags->id];

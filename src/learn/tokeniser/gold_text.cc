@@ -1,5 +1,9 @@
 #include "learn/tokeniser/gold_text.h"
 
+#include "base/unicode.h"
+#include "learn/varied_case.h"
+#include "stages/tokeniser/questions.h"
+
 namespace arcmix {
 namespace {
 
@@ -55,6 +59,17 @@ Range GoldText::own_graphemes() const {
   return {tokens_[own_.begin].begin, text_[end].is_space() ? end : end + 1};
 }
 
+std::string expansion_of(std::span<const Token> words) {
+  std::string expansion;
+  std::vector<int32_t> buffer;
+  for (const Token& word : words) {
+    if (!expansion.empty()) expansion += '\t';
+    for (const int32_t character : to_characters(word.lexeme->text, buffer))
+      append_utf8(to_lower(character), expansion);
+  }
+  return expansion;
+}
+
 WordPlaces::WordPlaces(const Graphemes& text, Range token, std::span<const Token> words,
                        Arena& arena) {
   if (words.size() < 2) return;
@@ -74,8 +89,41 @@ WordPlaces::WordPlaces(const Graphemes& text, Range token, std::span<const Token
   while (!words.empty() && take(words.front(), true)) words = words.subspan(1);
   while (!words.empty() && take(words.back(), false)) words = words.first(words.size() - 1);
   is_contraction = !words.empty() || rest.size() > 0;
+  ends_in_word = !is_contraction || rest.end < token.end;
   cuts = places.items();
   std::ranges::sort(cuts);
+  if (is_contraction && text.alphabet().version() >= 2)
+    find_ending(text, token, rest, words, arena);
+}
+
+/// `rest` and `words` are what is left of both when the pieces that agree are taken off.
+void WordPlaces::find_ending(const Graphemes& text, Range token, Range rest,
+                             std::span<const Token> words, Arena& arena) {
+  if (words.empty()) {
+    // A mark between two words, like a hyphen before a clitic, goes with the first and is dropped.
+    if (rest.begin == token.begin || rest.end == token.end) return;
+    cuts = {cuts.begin(), std::remove(cuts.begin(), cuts.end(), rest.begin)};
+    ending = rest;
+  } else if (rest.size() == 0) {
+    // A word that is not written follows the piece before it.
+    if (rest.begin == token.begin || rest.end == token.end) return;
+    ending = {rest.begin - 1, rest.begin};
+    respelling = in_case(text.text(ending), LetterCase::kLower, text.alphabet().characters()) +
+                 '\t' + expansion_of(words);
+  } else {
+    const std::string all = expansion_of(words);
+    const Graphemes spelling(all, text.alphabet(), arena, false);
+    int shared = 0;
+    while (shared + 1 < rest.size() && shared < spelling.size() &&
+           text[rest.begin + shared].symbol == spelling[shared].symbol) {
+      ++shared;
+    }
+    // An end that shares less with its words is a contraction, and teaches nothing of others.
+    if (rest.end == token.end && shared < 2) return;
+    ending = {rest.begin + shared, rest.end};
+    respelling = all.substr(spelling[shared - 1].end);
+  }
+  if (ending.size() > kLongestRespelt) ending = {};
 }
 
 }  // namespace arcmix

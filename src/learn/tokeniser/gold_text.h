@@ -36,12 +36,23 @@ class GoldText {
   Range own_{};
 };
 
+/// In lower case, with tabs between them.
+std::string expansion_of(std::span<const Token> words);
+
 /// Where the words of a multiword token lie in it, as far as they are spelt as it is.
 struct WordPlaces {
   WordPlaces(const Graphemes& text, Range token, std::span<const Token> words, Arena& arena);
 
   std::span<int> cuts;
   bool is_contraction = false;  // The words together are not the token.
+  bool ends_in_word = true;     // The last piece is spelt as the last word is.
+  /// Unless it is empty, the words come of the pieces if this ending of one becomes `respelling`.
+  Range ending{};
+  std::string respelling;
+
+ private:
+  void find_ending(const Graphemes& text, Range token, Range rest, std::span<const Token> words,
+                   Arena& arena);
 };
 
 }  // namespace arcmix

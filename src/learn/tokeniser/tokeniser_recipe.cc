@@ -4,6 +4,7 @@
 #include "learn/counting.h"
 #include "learn/run_defaults.h"
 #include "learn/tokeniser/gold_text.h"
+#include "stages/tokeniser/accents.h"
 #include "stages/tokeniser/tokeniser.h"
 
 namespace arcmix {
@@ -144,6 +145,16 @@ class TokeniserTrainer final : public StageTrainer {
                      classifier.ask(features, is_cut);
                      return is_cut;
                    });
+    if (places.is_contraction && places.ending.size() == 0) return;
+    for (size_t i = 0; i <= places.cuts.size(); ++i) {
+      const Range piece{i == 0 ? range.begin : places.cuts[i - 1],
+                        i < places.cuts.size() ? places.cuts[i] : range.end};
+      find_respelling(known, gold.tokens(), token, piece, [&](int place, std::span<Key> features) {
+        const bool is_right = Range{place, piece.end} == places.ending;
+        classifier.ask(features, is_right);
+        return is_right;
+      });
+    }
   }
 
   static uint64_t words_in_common(std::span<const std::string_view> found,
@@ -157,29 +168,46 @@ class TokeniserTrainer final : public StageTrainer {
   const Tokeniser& tokeniser_;
 };
 
-std::string expansion_of(std::span<const Token> words) {
-  std::string expansion;
-  std::vector<int32_t> buffer;
-  for (const Token& word : words) {
-    if (!expansion.empty()) expansion += '\t';
-    for (const int32_t character : to_characters(word.lexeme->text, buffer))
-      append_utf8(to_lower(character), expansion);
-  }
-  return expansion;
-}
-
-void note_expansions(const Example& sentence, Arena& arena,
-                     const std::function<void(std::string_view)>& note) {
+/// Calls `visit(places, words)` for each token whose words are not just its letters.
+template <class Visit>
+void for_each_contraction(const Example& sentence, Arena& arena, Visit visit) {
   const GoldText gold(sentence.spacing, sentence.tokens, arena);
   for (int token = gold.own().begin; token < gold.own().end; ++token) {
-    const std::span<const Token> words = gold.words_of(token);
-    if (WordPlaces(gold.text(), gold.tokens()[token], words, arena).is_contraction)
-      note(expansion_of(words));
+    const WordPlaces places(gold.text(), gold.tokens()[token], gold.words_of(token), arena);
+    if (places.is_contraction) visit(places, gold.words_of(token));
   }
 }
 
-/// From 1.
-using ExpansionNumbers = std::map<std::string_view, uint16_t>;
+/// The places of the texts in the settings' two lists.
+struct TextNumbers {
+  std::map<std::string_view, uint16_t> expansions;  // From 1.
+  std::map<std::string_view, uint16_t> respellings;
+};
+
+TextNumbers count_expansions(const CountingPass& pass, bool has_respellings, Record& settings) {
+  const auto note_expansions = [](const Example& sentence, Arena& arena, const auto& note) {
+    for_each_contraction(sentence, arena, [&](const WordPlaces&, std::span<const Token> words) {
+      note(expansion_of(words));
+    });
+  };
+  const auto note_respellings = [](const Example& sentence, Arena& arena, const auto& note) {
+    for_each_contraction(sentence, arena, [&](const WordPlaces& places, std::span<const Token>) {
+      if (places.ending.size() > 0) note(places.respelling);
+    });
+  };
+  count_texts(pass, note_expansions, std::identity(), Tokeniser::kExpansions, settings);
+  TextNumbers numbers;
+  const auto number = [&](std::string_view name, size_t first, auto& by_text) {
+    for (const std::string& text : settings.get<std::vector<std::string>>(name))
+      by_text.emplace(text, first++);
+  };
+  if (has_respellings) {
+    count_texts(pass, note_respellings, std::identity(), Tokeniser::kRespellings, settings);
+    number(Tokeniser::kRespellings, 0, numbers.respellings);
+  }
+  number(Tokeniser::kExpansions, 1, numbers.expansions);
+  return numbers;
+}
 
 /// What says whether letters may be cut apart, and whether they may be an abbreviation.
 void note_letters(const GoldText& gold, int token,
@@ -205,7 +233,7 @@ void note_letters(const GoldText& gold, int token,
   }
 }
 
-void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers, Arena& arena,
+void note_token(const GoldText& gold, int token, const TextNumbers& numbers, Arena& arena,
                 const std::function<void(uint64_t, uint16_t)>& note) {
   const Graphemes& text = gold.text();
   const Range whole = gold.tokens()[token];
@@ -224,36 +252,58 @@ void note_token(const GoldText& gold, int token, const ExpansionNumbers& numbers
   }
 
   const std::span<const Token> words = gold.words_of(token);
-  if (!words.empty() && words.back().tags->filled[kUposColumn]) {
-    note(lexicon_key(Seen::kTagged, cased_spelling(text, whole)),
-         static_cast<uint16_t>(hash32(words.back().tags->upos)));
-  }
+  const bool has_tag = !words.empty() && words.back().tags->filled[kUposColumn];
+  const auto tag = static_cast<uint16_t>(has_tag ? hash32(words.back().tags->upos) : 0);
+  if (has_tag) note(lexicon_key(Seen::kTagged, cased_spelling(text, whole)), tag);
   const WordPlaces places(text, whole, words, arena);
   int begin = whole.begin;
   for (const int end : places.cuts) {
     see(Seen::kAsLeadingWord, {begin, end});
     see(Seen::kAsWord, {std::exchange(begin, end), end});
   }
-  if (begin > whole.begin) see(Seen::kAsLastWord, {begin, whole.end});
-  if (begin > whole.begin || words.size() == 1) see(Seen::kAsWord, {begin, whole.end});
-  const auto number = places.is_contraction ? numbers.find(expansion_of(words)) : numbers.end();
-  if (number != numbers.end())
-    note(lexicon_key(Seen::kAsContraction, text.hash(whole)), number->second);
+  const bool has_last_word =
+      begin > whole.begin && (places.ends_in_word || text.alphabet().version() < 2);
+  if (has_last_word) see(Seen::kAsLastWord, {begin, whole.end});
+  if (has_last_word || words.size() == 1) see(Seen::kAsWord, {begin, whole.end});
+  if (!places.is_contraction) return;
+  if (const auto known = numbers.expansions.find(expansion_of(words));
+      known != numbers.expansions.end())
+    note(lexicon_key(Seen::kAsContraction, text.hash(whole)), known->second);
+  const auto known = numbers.respellings.find(places.respelling);
+  if (places.ending.size() == 0 || known == numbers.respellings.end()) return;
+  const Seen side = places.ending.end == whole.end ? Seen::kEndingOfToken : Seen::kEndingBeforeWord;
+  note(lexicon_key(side, text.hash(places.ending)), known->second);
+  if (places.ending.begin == whole.begin && places.respelling.find('\t') == std::string::npos) {
+    see(Seen::kFragment, places.ending);
+    note(fragment_key(text.hash(places.ending), tag), 0);
+  }
+}
+
+/// Whether a dash and a small letter start the sentence, after a stop and a space.
+bool opens_with_dash(const GoldText& gold) {
+  const int first = gold.own().begin;
+  if (first == 0 || gold.own().size() < 2) return false;
+  const Graphemes& text = gold.text();
+  const int dash = gold.tokens()[first].begin;
+  return (text[dash].symbol == '-' || text[dash].symbol == Alphabet::kDash) &&
+         text[dash - 1].is_space() && !text[dash - 2].is_alphanumeric() &&
+         text[gold.tokens()[first + 1].begin].shape == 'a';
 }
 
 void count_tokens(const Workload& work, const CountingPass& pass, ModelSpec& model) {
   Record& settings = model.stages.find(Tokeniser::kName)->second;
-  count_texts(pass, note_expansions, std::identity(), Tokeniser::kExpansions, settings);
-  ExpansionNumbers numbers;
-  for (const std::string& expansion :
-       settings.get<std::vector<std::string>>(Tokeniser::kExpansions)) {
-    numbers.emplace(expansion, numbers.size() + 1);
-  }
+  const bool is_version_2 = model.alphabet->version() >= 2;
+  const TextNumbers numbers = count_expansions(pass, is_version_2, settings);
   const auto note_tokens = [&](const Example& sentence, Arena& arena, const auto& note) {
     const GoldText gold(sentence.spacing, sentence.tokens, arena);
     for (int token = gold.own().begin; token < gold.own().end; ++token) {
       note_token(gold, token, numbers, arena, note);
       if (model.alphabet->is_stored()) note_letters(gold, token, note);
+    }
+    if (!is_version_2) return;
+    if (opens_with_dash(gold)) note(lexicon_key(Seen::kOpeningDash, 0), 0);
+    for (const Token& word : sentence.tokens) {
+      note_accents(word.lexeme->text, model.alphabet->characters(), note);
     }
   };
   count_lexicon(work, pass, note_tokens, Values::kCommonest, settings);
@@ -280,7 +330,7 @@ void configure_tokeniser(const Workload& work, ModelSpec& model) {
   model.stages.emplace(Tokeniser::kName,
                        Record{{std::string(Tokeniser::kExpansions), std::vector<std::string>()},
                               {"lexicon", std::vector<uint8_t>()},
-                              {std::string(Tokeniser::kTrustsCommonTokens), true}});
+                              {std::string(Tokeniser::kRespellings), std::vector<std::string>()}});
 }
 
 std::vector<StageRun> plan_tokeniser(const Workload& work, const ModelSpec& /*model*/,

@@ -17,10 +17,6 @@ bool is_outsized(const Excerpt& excerpt) {
   return bytes > kMostMeanBytes * excerpt.tokens.size();
 }
 
-bool is_stop(const GoldToken& token) {
-  return token.form == "." || token.form == "?" || token.form == "!";
-}
-
 bool has_tag(const GoldToken& token, std::string_view upos) {
   return token.words.size() == 1 && token.words[0].tags->upos == upos;
 }
@@ -42,6 +38,7 @@ class GoldTokens::Variation {
   void apply() {
     const LetterCase letter_case = draw_letter_case(random_);
     lay_out_lines();
+    if (alphabet_.version() >= 2) put_in_a_row();
     gold_.within_paragraph();
     if (letter_case == LetterCase::kAsWritten) {
       if (happens(12)) abbreviate();
@@ -69,6 +66,25 @@ class GoldTokens::Variation {
   size_t any_place() { return gold_.first_ + random_.below(length()); }
   bool has_next() const { return gold_.end_ < gold_.size_; }
   char shape(size_t place) const { return table_[decode(at(place).form).character].shape; }
+
+  bool is_stop(const GoldToken& token) const {
+    if (alphabet_.version() < 2) return token.form == "." || token.form == "?" || token.form == "!";
+    std::string plain;
+    alphabet_.fold(token.form, Alphabet::Folding::kAll, plain);
+    const auto [mark, bytes] = decode(plain);
+    return bytes == plain.size() && table_[mark].symbol_class == SymbolClass::kStop;
+  }
+
+  /// Whether most of the sentence is in a script without spaces.
+  bool is_unspaced() const {
+    const auto own = gold_.all().subspan(gold_.first_, length());
+    return 2 * std::ranges::count_if(
+                   own,
+                   [&](const GoldToken& token) {
+                     return bool{table_[decode(token.form).character].is_unspaced};
+                   }) >
+           std::ssize(own);
+  }
 
   static void break_line(GoldToken& token) {
     token.gap = Gap::kSpace;
@@ -101,6 +117,26 @@ class GoldTokens::Variation {
     }
     const size_t place = any_place();
     if (happens(8) && place + 1 < gold_.end_ && at(place).gap == Gap::kSpace) break_line(at(place));
+  }
+
+  /// A treebank may have every sentence in a paragraph of its own, or spaces between sentences
+  /// where the script has none, or next to no questions.
+  void put_in_a_row() {
+    const bool has_no_spaces = is_unspaced();
+    if (has_no_spaces && is_stop(last()) && happens(6)) last().form = pick({"?", "!"});
+    const auto join = [&](size_t place) {
+      GoldToken& end = at(place);
+      const bool is_closed = place > 0 && at(place - 1).gap == Gap::kNone &&
+                             (shape(place) == '"' || shape(place) == ')') && is_stop(at(place - 1));
+      if (end.ends_line || (!is_stop(end) && !is_closed)) return;
+      if (has_no_spaces) {
+        end.gap = happens(80) ? Gap::kNone : Gap::kSpace;
+      } else if (end.gap == Gap::kParagraph && happens(50)) {
+        end.gap = Gap::kSpace;
+      }
+    };
+    if (gold_.first_ > 0) join(gold_.first_ - 1);
+    if (has_next()) join(gold_.end_ - 1);
   }
 
   /// Cuts a word short. Before a capital only a title may be, or it would be a sentence's end.
@@ -158,9 +194,12 @@ class GoldTokens::Variation {
       at(0).form = at(0).form == "\"" ? "-" : at(0).form;
       gold_.first_ = 0;
       insert(0, {"\"", Gap::kNone});
-    } else if (is_stop(last()) && length() > 1 && happens(4)) {
-      append(gold_.end_ - 1, "\"");
-      insert(first, {"\"", Gap::kNone});
+    } else if (is_stop(last()) && length() > 1 && happens(is_unspaced() ? 12 : 4)) {
+      const bool has_corners = is_unspaced() && happens(50);
+      append(gold_.end_ - 1, has_corners ? "」" : "\"");
+      insert(first, {has_corners ? "「" : "\"", Gap::kNone});
+    } else if (const size_t closing = find_end_of_speech(); closing != 0 && happens(50)) {
+      append(closing - 1, last().form);
     } else if (const size_t comma = find_comma();
                comma != 0 && shape(comma + 1) == 'a' && happens(6)) {
       at(comma) = {pick({"?", "!"})};
@@ -168,9 +207,26 @@ class GoldTokens::Variation {
         append(comma, "\"");
         insert(first, {"\"", Gap::kNone});
       } else {
-        insert(comma + 1, {"—"});
+        // Where the treebank starts a sentence so, the dash must not look like that one.
+        const Gap gap = lexicon_.has(lexicon_key(Seen::kOpeningDash, 0)) ? Gap::kNone : Gap::kSpace;
+        at(comma).gap = gap;
+        insert(comma + 1, {"—", gap});
       }
     }
+  }
+
+  /// In a script without spaces, the bracket that closes several words, if a stop ends the
+  /// sentence further on. 0 if there is none.
+  size_t find_end_of_speech() const {
+    constexpr size_t kFewestWords = 5;
+    if (!is_unspaced() || !is_stop(last())) return 0;
+    for (size_t place = gold_.first_, opening = place; place + 2 < gold_.end_; ++place) {
+      if (table_[decode(at(place).form).character].symbol_class != SymbolClass::kQuote) continue;
+      if (shape(place) == ')' && place > opening + kFewestWords && shape(place - 1) == 'x')
+        return place;
+      opening = place;
+    }
+    return 0;
   }
 
   /// 0 if there is none inside the sentence.

@@ -181,7 +181,7 @@ def _place_words(sentence: Sentence, text: str) -> list[_Token]:
     token_of: dict[int | None, _Token] = {}
     for words in tokens_of(sentence):
         start, end = words[0].start or 0, words[0].end or 0
-        if len(words) == 1 or "".join(word.form for word in words) == text[start:end]:
+        if len(words) > 1 and "".join(word.form for word in words) == text[start:end]:
             for word in words:
                 tokens.append(_Token(start, start := start + len(word.form), word))
                 token_of[word.id] = tokens[-1]

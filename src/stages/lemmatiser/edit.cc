@@ -50,6 +50,8 @@ Spelling::Spelling(std::string_view form, const CharacterTable& table, Arena& ar
     letters_[length + i] = letter;
     letters_[i] = letters_[2 * length + i] = table.lower(letter);
   }
+  if (length > 1)
+    letters_[length - 1] = letters_.back() = table.lower_at_end(letters_[2 * length - 1]);
   letters_[2 * length] = table.upper(letters_[0]);
 }
 

@@ -65,6 +65,10 @@ struct Edit {
   bool fits(const Spelling& form) const;
   Letters apply(Letters form, Arena& arena) const;
 
+  bool only_cuts_back() const {
+    return cut_back.length > 0 && cut_front.length == 0 && add_front.empty() && add_back.empty();
+  }
+
   bool operator==(const Edit&) const = default;
 
   Cut cut_front, cut_back;

@@ -10,6 +10,9 @@
 
 namespace arcmix {
 
+/// What a word's place says of its capitals. Stored models depend on the numbers.
+enum class WordPlace : uint8_t { kInside, kFirst, kAmongCapitals };
+
 /// A word as the lemmatiser sees it, with the keys that its lexicon has for it.
 struct TaggedWord {
   TaggedWord(const Token& token, ColumnSet columns, Arena& arena);
@@ -21,6 +24,10 @@ struct TaggedWord {
   // These only say that a lemma was seen.
   static uint64_t lemma_key(uint32_t lemma) { return combine(3, lemma); }
   uint64_t lemma_in_category_key(uint32_t lemma) const { return combine(4, lemma, category); }
+
+  // These are for the lexicon of contexts. The first says that the lemma depends on the tree.
+  uint64_t ambiguity_key() const { return combine(6, lower, tags); }
+  uint64_t context_key(const Token& token, std::span<const Token> sentence) const;
 
   Spelling form;
   uint32_t lower;
@@ -42,6 +49,13 @@ class Lemmatiser final : public PartStage {
   /// model without it takes any lemma that wins, even for an address or after one typo.
   static constexpr std::string_view kLeastLead = "least lead";
 
+  // Version 3 has these two settings. It also knows words in capitals and doubled letters, and
+  // leaves the starts of numbers alone.
+  /// How much it counts for a new lemma that it is a word which the model knows.
+  static constexpr std::string_view kWorthOfAWord = "worth of a word";
+  /// A lexicon of the rules that short forms have by their place in the tree, as `'s` does.
+  static constexpr std::string_view kContexts = "contexts";
+
   /// An edit's index and a casing, as the lexicon holds them.
   static uint16_t rule_of(size_t edit, Casing casing) {
     return static_cast<uint16_t>(edit * kCasings.size() + index_of(casing));
@@ -61,7 +75,7 @@ class Lemmatiser final : public PartStage {
 
   /// Fills in the lemmas that are missing, or with `retag` all.
   void annotate(Batch& batch, Arena& arena) const override;
-  /// Gives another lemma to each word whose tag the labeller changed.
+  /// Gives another lemma to each word whose tag the labeller changed, or whose tree calls for one.
   void revise(Batch& batch, Arena& arena) const override;
 
   /// Nothing unless the lexicon has the form with these tags.
@@ -72,8 +86,8 @@ class Lemmatiser final : public PartStage {
                  word.form, arena);
   }
   /// The first is the form in lower case. With `as_new`, the lexicon tells nothing of the word.
-  std::span<Candidate> candidates(const TaggedWord& word, bool starts_sentence,
-                                  Lexicon::View lexicon, Arena& arena, bool as_new = false) const;
+  std::span<Candidate> candidates(const TaggedWord& word, WordPlace place, Lexicon::View lexicon,
+                                  Arena& arena, bool as_new = false) const;
 
   /// The first is no edit at all.
   std::span<const Edit*> edits_for(const TaggedWord& word, Lexicon::View lexicon,
@@ -84,13 +98,24 @@ class Lemmatiser final : public PartStage {
   const Lexicon& lexicon() const { return lexicon_; }
   /// Whether the model has `kLeastLead`.
   bool is_careful() const { return least_lead_.has_value(); }
+  bool is_version_3() const { return worth_of_a_word_.has_value(); }
+  WordPlace place_of(std::span<const Token> sentence, size_t word) const;
   ColumnSet columns() const { return columns_; }
 
  private:
+  struct Found {
+    const Tags* tags;
+    const Lexeme* lemma;
+    WordPlace place;
+    bool depends_on_tree;
+  };
+
   /// Remembers the answers of `find_lemma`.
-  const Lexeme& lemma_of(const Token& token, bool starts_sentence, Doc& doc) const;
-  const Lexeme& find_lemma(const Token& token, bool starts_sentence, Doc& doc) const;
-  Letters best_candidate(const TaggedWord& word, bool starts_sentence, Arena& arena) const;
+  void set_lemma(std::span<Token> sentence, size_t word, Doc& doc) const;
+  Found find_lemma(const Token& token, WordPlace place, Doc& doc) const;
+  static const Lexeme& lexeme_for(Letters lemma, const Lexeme& form, Doc& doc);
+  const Candidate& best_candidate(const TaggedWord& word, const Lexeme& form, WordPlace place,
+                                  Doc& doc) const;
   std::optional<Letters> apply(std::optional<uint16_t> rule, const Spelling& form,
                                Arena& arena) const;
 
@@ -100,7 +125,9 @@ class Lemmatiser final : public PartStage {
   tsl::robin_map<uint32_t, std::vector<uint16_t>>
       edits_by_ending_;  // By the hash of what they cut.
   Lexicon lexicon_;
+  Lexicon contexts_;
   std::optional<Weight> least_lead_;
+  std::optional<Weight> worth_of_a_word_;
 };
 
 }  // namespace arcmix

@@ -11,17 +11,32 @@ namespace {
 constexpr std::string_view kExceptions = "exceptions";
 constexpr size_t kMostExceptions = 1'000'000;
 
-std::pair<std::string_view, std::string_view> token_and_lemma(std::string_view line) {
-  const size_t tab = std::min(line.find('\t'), line.size());
-  return {trim(line.substr(0, tab)), trim(line.substr(tab))};
+/// The token, the lemma and the rest.
+std::array<std::string_view, 3> cells_of_exception(std::string_view line) {
+  std::array<std::string_view, 3> cells;
+  for (std::string_view& cell : std::span(cells).first(2)) {
+    const size_t tab = std::min(line.find('\t'), line.size());
+    cell = trim(line.substr(0, tab));
+    line = trim(line.substr(tab));
+  }
+  cells[2] = line;
+  return cells;
+}
+
+bool is_upos(std::string_view tag) {
+  return !tag.empty() &&
+         has_word("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X",
+                  tag);
 }
 
 /// Empty if there is none.
 std::string fault_in_exception(std::string_view line) {
   if (!is_utf8(line)) return "invalid UTF-8 text; save the file as UTF-8";
-  const auto [token, lemma] = token_and_lemma(line);
+  const auto [token, lemma, upos] = cells_of_exception(line);
   if (token.empty()) return "there is no token before the tab";
-  if (lemma.find('\t') != lemma.npos) return "a line has a token and, after a tab, at most a lemma";
+  if (!upos.empty() && !is_upos(upos)) {
+    return "a line has a token and, after tabs, at most a lemma and a UPOS such as VERB";
+  }
   if (std::max(token.size(), lemma.size()) > WholeTokens::kMostTokenBytes) {
     return fmt::format("a token or a lemma has at most {} bytes", WholeTokens::kMostTokenBytes);
   }
@@ -47,13 +62,14 @@ std::string without_cell_quotes(std::string_view cell) {
 }
 
 /// In a script without spaces, a word may start anywhere.
+bool joins(const Grapheme& letter) {
+  const uint32_t code = letter.symbol;
+  const bool is_unspaced = (code >= 0xE00 && code < 0x10A0) || (code >= 0x1780 && code < 0x1800) ||
+                           (code >= 0x2E80 && code < 0xA000);
+  return letter.is_alphanumeric() && !is_unspaced;
+}
+
 bool is_inside_word(const Graphemes& text, int place, bool is_plain_word) {
-  const auto joins = [](const Grapheme& letter) {
-    const uint32_t code = letter.symbol;
-    const bool is_unspaced = (code >= 0xE00 && code < 0x10A0) ||
-                             (code >= 0x1780 && code < 0x1800) || (code >= 0x2E80 && code < 0xA000);
-    return letter.is_alphanumeric() && !is_unspaced;
-  };
   const auto links = [&](int mark) {
     return (text[mark].symbol == '\'' || text[mark].symbol == '-') && joins(text[mark - 1]) &&
            joins(text[mark + 1]);
@@ -71,15 +87,15 @@ std::vector<std::string> WholeTokens::read(const std::string& path) {
   std::vector<std::string> lines;
   while (const std::optional<std::string_view> line = file.next()) {
     if (trim(*line).empty()) continue;
-    std::string fault = fault_in_exception(*line);
-    if (lines.size() == kMostExceptions)
+    const auto [token, lemma, upos] = cells_of_exception(*line);
+    lines.push_back(without_cell_quotes(token) + '\t' + without_cell_quotes(lemma));
+    if (!upos.empty()) (lines.back() += '\t') += without_cell_quotes(upos);
+    std::string fault = fault_in_exception(lines.back());
+    if (upos.empty() && is_upos(lemma) && line->find("\t\t") != line->npos)
+      fault = "there is no lemma before the UPOS";
+    if (lines.size() > kMostExceptions)
       fault = fmt::format("the limit is {} tokens", kMostExceptions);
     if (!fault.empty()) fail("{}:{}: {}", file.name(), file.line_number(), fault);
-    const auto [token, lemma] = token_and_lemma(*line);
-    lines.push_back(without_cell_quotes(token) + '\t' + without_cell_quotes(lemma));
-    if (fault = fault_in_exception(lines.back()); !fault.empty()) {
-      fail("{}:{}: {}", file.name(), file.line_number(), fault);
-    }
   }
   const auto has_other_separator = [](std::string_view line) {
     const size_t mark = line.find_first_of(",;");
@@ -113,57 +129,84 @@ WholeTokens::WholeTokens(const ModelSpec& model) : alphabet_(*model.alphabet) {
   const Record& settings = model.settings_of(Tokeniser::kName);
   if (settings.find(kExceptions) == nullptr) return;
   Arena arena(size_t{1} << 16);
-  std::string folded_token;
-  for (const std::string& line : settings.get<std::vector<std::string>>(kExceptions)) {
+  const auto& lines = settings.get<std::vector<std::string>>(kExceptions);
+  lemmas_.reserve(lines.size());
+  for (const std::string& line : lines) {
     Record::require(fault_in_exception(line).empty(), kExceptions);
+    const auto [token, lemma, upos] = cells_of_exception(line);
+    lemmas_[key_of(token)].append(upos).append("\t").append(lemma == "_" ? "" : lemma) += '\t';
+    if (!upos.empty()) continue;
     const Arena::Scope scope(arena);
-    const auto [token, lemma] = token_and_lemma(line);
     const Graphemes text(token, alphabet_, arena);
     if (text.size() == 0) continue;
-    alphabet_.fold(token, false, folded_token);
-    std::vector<int32_t> buffer;
-    lemmas_[to_utf8(to_characters(folded_token, buffer))] = lemma == "_" ? "" : lemma;
     hashes_.insert(text.hash({0, text.size()}));
+    if (std::all_of(&text[0], &text[text.size()], joins)) continue;
     if (std::ranges::count(lengths_, text.size()) == 0) lengths_.push_back(text.size());
   }
   std::ranges::sort(lengths_, std::greater());
+  // A name that is listed with its UPOS must not hide the word that starts a sentence.
+  for (auto entry = lemmas_.begin(); entry != lemmas_.end(); ++entry) {
+    const std::string* others =
+        entry->second[0] == '\t' ? nullptr : find_uncapitalised(entry->first);
+    if (others != nullptr) entry.value().insert(0, *others);
+  }
 }
 
-const std::string* WholeTokens::find(std::string_view typed) const {
-  std::string folded_token;
+std::string WholeTokens::key_of(std::string_view typed) const {
+  std::string folded;
+  alphabet_.fold(typed, Alphabet::Folding::kAllButAccents, folded);
+  if (is_ascii(folded)) return folded;
   std::vector<int32_t> buffer;
-  alphabet_.fold(typed, false, folded_token);
-  const std::span<int32_t> letters = to_characters(folded_token, buffer);
-  auto found = lemmas_.find(to_utf8(letters));
-  if (found == lemmas_.end() && !letters.empty()) {  // As at the start of a sentence.
-    letters[0] = alphabet_.characters().lower(letters[0]);
-    found = lemmas_.find(to_utf8(letters));
-  }
+  return to_utf8(to_characters(folded, buffer));
+}
+
+const std::string* WholeTokens::find_uncapitalised(std::string_view key) const {
+  if (key.empty()) return nullptr;
+  const auto [first, bytes] = decode(key);
+  const int32_t small = alphabet_.characters().lower(first);
+  if (small == first) return nullptr;
+  const auto found = lemmas_.find(to_utf8({&small, 1}).append(key.substr(bytes)));
   return found == lemmas_.end() ? nullptr : &found->second;
 }
 
+const std::string* WholeTokens::find(std::string_view typed) const {
+  const std::string key = key_of(typed);
+  const auto found = lemmas_.find(key);
+  return found == lemmas_.end() ? find_uncapitalised(key) : &found->second;
+}
+
+bool WholeTokens::try_to_keep(Graphemes& text, Range token) const {
+  if (token.size() == 0 || token.end > text.size() || !hashes_.contains(text.hash(token)))
+    return false;
+  const bool is_plain_word =
+      std::all_of(&text[token.begin], &text[token.end], std::mem_fn(&Grapheme::is_alphanumeric));
+  if (is_inside_word(text, token.begin, is_plain_word) ||
+      is_inside_word(text, token.end, is_plain_word) || find(text.text(token)) == nullptr) {
+    return false;
+  }
+  text.keep_whole(token);
+  return true;
+}
+
 void WholeTokens::find_in(Graphemes& text) const {
-  for (int begin = 0; begin < text.size() && !lengths_.empty(); ++begin) {
+  for (int begin = 0; begin < text.size() && !hashes_.empty(); ++begin) {
     if (text[begin].is_space() || is_inside_word(text, begin, false)) continue;
-    for (const int length : lengths_) {
-      const Range token{begin, begin + length};
-      if (token.end > text.size() || !hashes_.contains(text.hash(token))) continue;
-      const bool is_plain_word =
-          std::all_of(&text[begin], &text[token.end], std::mem_fn(&Grapheme::is_alphanumeric));
-      if (is_inside_word(text, begin, is_plain_word) ||
-          is_inside_word(text, token.end, is_plain_word) || find(text.text(token)) == nullptr) {
-        continue;
-      }
-      text.keep_whole(token);
-      begin = token.end - 1;
-      break;
+    const auto is_kept = [&](int length) { return try_to_keep(text, {begin, begin + length}); };
+    // A plain word can only be the whole run of letters, which any other token would outrun.
+    int run = 0;
+    while (joins(text[begin + run])) ++run;
+    const auto length = std::ranges::find_if(lengths_, is_kept);
+    if (length != lengths_.end()) {
+      begin += *length - 1;
+    } else if (is_kept(run)) {
+      begin += run - 1;
     }
   }
 }
 
-std::string_view WholeTokens::lemma_of(std::string_view typed) const {
-  const std::string* lemma = lemmas_.empty() ? nullptr : find(typed);
-  return lemma != nullptr ? std::string_view(*lemma) : std::string_view();
+std::string_view WholeTokens::lemmas_of(std::string_view typed) const {
+  const std::string* lemmas = lemmas_.empty() ? nullptr : find(typed);
+  return lemmas != nullptr ? std::string_view(*lemmas) : std::string_view();
 }
 
 }  // namespace arcmix

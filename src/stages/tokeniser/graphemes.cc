@@ -20,6 +20,18 @@ constexpr auto kHashPowers = [] {
 constexpr uint32_t kEllipsis = U'…';
 constexpr uint32_t kRule = U'―';  // A long run of dashes.
 
+/// The marks of quoted mail that the line starts with. One that a digit or another mark follows,
+/// as in `>= 5`, is text.
+size_t quoting_bytes(std::string_view line, const CharacterTable& table) {
+  if (!line.starts_with('>')) return 0;
+  const size_t bytes = line.find_first_not_of("> ");
+  if (bytes == line.npos) return line.size();
+  const CharacterTraits next = table[decode(line.substr(bytes)).character];
+  const bool is_text =
+      !parts_words(next.visibility) && (next.shape == '0' || !next.is_alphanumeric());
+  return is_text ? line.rfind(' ', bytes) + 1 : bytes;  // 0 if there is no space.
+}
+
 /// Puts graphemes one after another, in their normal form.
 class GraphemeMaker {
  public:
@@ -28,6 +40,7 @@ class GraphemeMaker {
   void add(std::string_view text, uint32_t begin, uint32_t end) {
     if (end == begin + 1) {
       int32_t character = static_cast<uint8_t>(text[begin]);
+      if (character == '`' && is_between_letters(text, end)) character = '\'';
       if (character < 0x80) add_one({&character, 1}, begin, end);
       return;
     }
@@ -36,8 +49,15 @@ class GraphemeMaker {
     if (all.empty()) return;
     if (parts_words(table()[all[0]].visibility)) return add_one(all.first(1), begin, end);
     const auto is_unseen = [&](int32_t c) { return table()[c].visibility != Visibility::kVisible; };
-    const std::span<int32_t> seen(all.begin(), std::remove_if(all.begin(), all.end(), is_unseen));
+    std::span<int32_t> seen(all.begin(), std::remove_if(all.begin(), all.end(), is_unseen));
     if (seen.empty()) return;
+    const auto is_optional = [&](int32_t c) { return table()[c].is_optional; };
+    if (is_optional(seen[0]) && next_[-1].is_letter() &&
+        end - next_[-1].begin <= Graphemes::kMostBytes) {
+      next_[-1].end = end;
+      return;
+    }
+    seen = {seen.begin(), std::remove_if(seen.begin() + 1, seen.end(), is_optional)};
     const std::u32string_view plain = alphabet_.plain(seen[0]);
     for (size_t i = 0; i + 1 < plain.size(); ++i) {
       auto part = static_cast<int32_t>(plain[i]);
@@ -47,10 +67,35 @@ class GraphemeMaker {
     add_one(seen, begin, end);
   }
 
+  /// Adds the entity at `begin` if it is an apostrophe. Returns its end, or else `begin`.
+  uint32_t add_entity(std::string_view text, uint32_t begin) {
+    auto [character, bytes] = decode_entity(text.substr(begin));
+    character = plain_apostrophe(character);
+    if (character != '\'') return begin;
+    add_one({&character, 1}, begin, begin + bytes);
+    return begin + bytes;
+  }
+
+  /// Passes over the marks that quote the line at `begin`, and returns their end.
+  uint32_t skip_quoting(std::string_view text, uint32_t begin) {
+    const std::string_view line = text.substr(begin);
+    const size_t bytes = quoting_bytes(line, table());
+    const auto depth = std::ranges::count(line.substr(0, bytes), '>');
+    const bool is_blank = bytes < line.size() && (line[bytes] == '\n' || line[bytes] == '\r');
+    if ((std::exchange(depth_, depth) != depth || is_blank) && next_[-1].symbol == ' ')
+      next_[-1].ends_block = true;
+    return begin + bytes;
+  }
+
   Grapheme* end() const { return next_; }
 
  private:
   const CharacterTable& table() const { return alphabet_.characters(); }
+
+  bool is_between_letters(std::string_view text, uint32_t end) const {
+    return alphabet_.version() >= 2 && next_[-1].is_letter() && end < text.size() &&
+           table()[decode(text.substr(end)).character].is_alphanumeric();
+  }
 
   void add_one(std::span<int32_t> characters, uint32_t begin, uint32_t end) {
     const int32_t base = characters[0];
@@ -60,6 +105,7 @@ class GraphemeMaker {
     const uint32_t symbol =
         characters.size() == 1 ? static_cast<uint32_t>(characters[0]) : hash32(characters);
     Grapheme& made = *next_++ = {begin, end, symbol, traits.shape};
+    made.is_unspaced = traits.is_unspaced;
     if (next_[-2].end == end) made.bond = Bond::kJoined;
     if (traits.symbol_class == SymbolClass::kNone || !alphabet_.is_stored()) return;
     if (join_run(base)) return;
@@ -78,6 +124,7 @@ class GraphemeMaker {
     const bool breaks = character == '\n' || character == '\r' || character == 0x2028;
     if (breaks && alphabet_.is_stored() && next_[-1].symbol == ' ') {
       next_[-1].line_break = LineBreak::kMeant;
+      next_[-1].has_line_feed = character != 0x2028;
     }
   }
 
@@ -106,36 +153,83 @@ class GraphemeMaker {
 
   const Alphabet& alphabet_;
   Grapheme* next_;
-  int dashes_ = 0;  // In the latest run of them.
+  int dashes_ = 0;       // In the latest run of them.
+  ptrdiff_t depth_ = 0;  // Of the latest line's quoting.
 };
+
+constexpr Grapheme kBeyond{0, 0, '\n', ' '};
+
+/// Whether two lines in a row start with the mark of quoted mail.
+bool has_quoted_lines(std::string_view text, const CharacterTable& table) {
+  const auto is_quoted = [&](size_t start) { return quoting_bytes(text.substr(start), table) > 0; };
+  for (size_t at = text.find("\n>"); at != text.npos; at = text.find("\n>", at + 1)) {
+    // With no line feed before it, the line starts at 0.
+    if (at > 0 && is_quoted(at + 1) && is_quoted(text.rfind('\n', at - 1) + 1)) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
 Graphemes::Graphemes(std::string_view text, const Alphabet& alphabet, Arena& arena, bool is_wrapped)
     : text_(text), alphabet_(alphabet) {
-  constexpr Grapheme kBeyond{0, 0, '\n', ' '};
   size_t most = 2 * size_t{kMargin} + 1;  // A run of white space takes one.
   for (size_t i = 0; i < text.size(); ++i) {
     most += i > 0 && text[i] == text[i - 1] && (text[i] == ' ' || text[i] == '\n') ? 0 : 1;
   }
   graphemes_ = arena.allocate<Grapheme>(most);
-  GraphemeMaker maker(alphabet, std::fill_n(graphemes_.data(), kMargin, kBeyond));
-  for (uint32_t begin = 0, end = 0; begin < text.size(); begin = end) {
-    end = begin + static_cast<uint32_t>(
-                      alphabet.characters().grapheme_bytes(text.substr(begin), kMostBytes));
-    maker.add(text, begin, end);
-  }
-  Grapheme* next = maker.end();
-  if (next[-1].symbol == ' ' && next[-1].is_space()) --next;
-  size_ = static_cast<int>(next - graphemes_.data()) - kMargin;
-  std::fill_n(next, kMargin, kBeyond);
+  const bool is_mail =
+      is_wrapped && alphabet.version() >= 2 && has_quoted_lines(text, alphabet.characters());
+  read(is_mail);
+  if (is_mail && size_ == 0) read(false);
   if (is_wrapped) judge_line_breaks(graphemes_.subspan(kMargin, size_), arena);
+  if (is_wrapped && alphabet.version() >= 2) undo_wrapping();
+  std::fill_n(&at(size_), kMargin, kBeyond);
 
   prefix_hashes_ = arena.allocate<uint64_t>(size_ + 2 * kMargin + 1);
   prefix_hashes_[0] = 0;
   for (size_t i = 1; i < prefix_hashes_.size(); ++i) {
     prefix_hashes_[i] = prefix_hashes_[i - 1] * kHashBase + graphemes_[i - 1].symbol + 1;
   }
+}
+
+void Graphemes::read(bool is_mail) {
+  const bool has_entities = alphabet_.version() >= 2;
+  GraphemeMaker maker(alphabet_, std::fill_n(graphemes_.data(), kMargin, kBeyond));
+  for (uint32_t begin = 0, end = 0; begin < text_.size(); begin = end) {
+    if (is_mail && (begin == 0 || text_[begin - 1] == '\n')) end = maker.skip_quoting(text_, begin);
+    if (has_entities && text_[begin] == '&') end = maker.add_entity(text_, begin);
+    if (end > begin) continue;
+    end += alphabet_.characters().grapheme_bytes(text_.substr(begin), kMostBytes);
+    maker.add(text_, begin, end);
+  }
+  const Grapheme* next = maker.end();
+  if (next[-1].symbol == ' ' && next[-1].is_space()) --next;
+  size_ = static_cast<int>(next - graphemes_.data()) - kMargin;
+}
+
+void Graphemes::undo_wrapping() {
+  const auto has_case = [](const Grapheme& one) { return one.shape == 'a' || one.shape == 'A'; };
+  int kept = 0;
+  for (int place = 0; place < size_; ++place) {
+    Grapheme& gap = at(place);
+    if (gap.ends_block) gap.line_break = LineBreak::kBeforeItem;
+    const Grapheme& before = at(kept - 1);
+    const Grapheme& after = at(place + 1);
+    if (gap.has_line_feed && gap.line_break == LineBreak::kNone &&
+        (before.is_unspaced || after.is_unspaced) && !has_case(before) && !has_case(after)) {
+      joins_lines_ = true;
+    } else if (kept++ != place) {
+      at(kept - 1) = gap;
+    }
+  }
+  size_ = kept;
+}
+
+bool Graphemes::is_note(int place) const {
+  if ((*this)[place].shape != '$' || (*this)[place - 1].is_space()) return false;
+  const CharacterTraits typed = alphabet_.characters()[decode(text({place, place + 1})).character];
+  return typed.shape == '$' && typed.symbol_class == SymbolClass::kNone;
 }
 
 void Graphemes::keep_whole(Range range) {

@@ -36,7 +36,10 @@ struct Grapheme {
   Bond bond = Bond::kOpen;
   LineBreak line_break = LineBreak::kNone;
   bool in_exception : 1 = false;
-  bool is_unseen : 1 = false;  // Its symbol stands in for one that training did not see.
+  bool is_unseen : 1 = false;      // Its symbol stands in for one that training did not see.
+  bool is_unspaced : 1 = false;    // As in CharacterTraits.
+  bool has_line_feed : 1 = false;  // Of white space, like the next.
+  bool ends_block : 1 = false;     // Of quoted mail, or of the reply to it.
 };
 
 /// Some graphemes, by their places.
@@ -49,7 +52,8 @@ struct Range {
 };
 
 /// A text as the tokeniser sees it. It starts and ends with a visible grapheme, and invisible ones
-/// are left out.
+/// are left out. From version 2 of the Alphabet, so are the marks before the lines of quoted mail,
+/// and the line breaks that wrapping put into a script without spaces.
 class Graphemes {
  public:
   /// So many spaces lie beyond either end.
@@ -71,6 +75,15 @@ class Graphemes {
     return text_.substr(begin, (*this)[range.end - 1].end - begin);
   }
 
+  /// Whether a line break inside the range was left out.
+  bool is_broken(Range range) const {
+    return joins_lines_ && text(range).find_first_of("\r\n") != std::string_view::npos;
+  }
+
+  /// Whether it is a superscript or the like that clings to what is before it, as the mark of a
+  /// footnote does.
+  bool is_note(int place) const;
+
   /// Of the symbols, in constant time. Only the end of a very long range counts.
   uint64_t hash(Range range) const;
   /// Of its first few marks, with repeats left out: `Aa-0` for `Mig-29`.
@@ -78,12 +91,15 @@ class Graphemes {
 
  private:
   Grapheme& at(int place) { return graphemes_[place + kMargin]; }
+  void read(bool is_mail);
+  void undo_wrapping();
 
   std::string_view text_;
   const Alphabet& alphabet_;
   std::span<Grapheme> graphemes_;
   std::span<uint64_t> prefix_hashes_;
   int size_ = 0;
+  bool joins_lines_ = false;
 };
 
 }  // namespace arcmix

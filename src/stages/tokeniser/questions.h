@@ -23,6 +23,7 @@ enum Question : uint8_t {
   kSentenceEnd,
   kWordCut,
   kExpansion,
+  kRespelling,
 };
 
 /// What the tokeniser's lexicon can know of a spelling. Stored models depend on their numbers.
@@ -42,13 +43,24 @@ enum class Seen : uint8_t {
   kGluedToNext,       // The same for a letter right after it.
   kCutUp,             // Letters that were several tokens.
   kDotted,            // Of no spelling: abbreviations keep their full stops.
+  kEndingBeforeWord,  // Of a piece of a multiword token. Its value is the number of its respelling.
+  kEndingOfToken,     // The same for the last piece, or for a token that is not cut.
+  kAccented,          // See accents.h.
+  kFragment,          // The start of a contraction that is no word; see `fragment_key`.
+  kOpeningDash,       // Of no spelling: a dash and a small letter start sentences after a stop.
 };
 
 constexpr int kLongestClitic = 4;
 constexpr int kLongestAbbreviation = 6;
+constexpr int kLongestRespelt = 6;
 
 inline uint64_t lexicon_key(Seen seen, uint64_t spelling) {
   return combine(static_cast<uint64_t>(seen), spelling);
+}
+
+/// The lexicon has this for each tag that has followed a fragment, like the `d` of `deste`.
+inline uint64_t fragment_key(uint64_t spelling, uint16_t tag) {
+  return lexicon_key(Seen::kFragment, combine(spelling, tag));
 }
 
 /// Tells `May` from `may`.
@@ -68,6 +80,10 @@ struct KnownText {
   /// A model without one splits text as its release did.
   bool is_current() const { return text.alphabet().is_stored(); }
 
+  /// Whether it has those of version 2 of the Alphabet too: respelt pieces of multiword tokens,
+  /// footnotes, entities and quoted mail.
+  bool is_version_2() const { return text.alphabet().version() >= 2; }
+
   /// 0 unless the token starts with a capital; then 1 more than a bit each for having been seen
   /// without one, and with one inside a sentence.
   int usual_case(Range token) const {
@@ -81,7 +97,6 @@ struct KnownText {
   const Graphemes& text;
   Lexicon::View lexicon;
   const SpellingMemo* memo = nullptr;  // It must always go with the same lexicon.
-  bool trusts_common_tokens = false;   // See `may_cut_words`.
 };
 
 /// What the question about a sentence's end needs of the token's SpellingTraits.
@@ -90,9 +105,9 @@ SpellingTraits look_up_token(const KnownText& known, Range token);
 /// Whether `find_tokens` could ask about a place among these letters, if they start a token.
 bool may_cut_letters(const KnownText& known, Range letters);
 
-/// Whether `find_word_cuts` or `is_contraction` has a question about the token that is worth
-/// asking. If training had cut it, the lexicon would know both its first word and its last. So with
-/// `trusts_common_tokens`, a common one that lacks either stays whole.
+/// Whether there is a question about the token's words that is worth asking. If training had cut
+/// it, the lexicon would know both its first word and its last. So in version 2, a common one that
+/// lacks either stays whole.
 bool may_cut_words(const KnownText& known, Range token);
 
 /// Cuts `part` of the text into tokens. The question at a place is whether a token ends before it.
@@ -108,6 +123,17 @@ void find_sentence_ends(const KnownText& known, std::span<const Range> tokens, R
 /// multiword tokens have had.
 void find_word_cuts(const KnownText& known, std::span<const Range> tokens, int token,
                     const Answer& answer);
+
+/// An ending of a piece of a token, and the number of the text that takes its place.
+struct Respelling {
+  int begin;
+  uint16_t number;
+};
+
+/// Asks whether a piece of one of the tokens is spelt otherwise as a word, or is several, for each
+/// of its endings that has been. The place is where that starts, and the longest comes first.
+std::optional<Respelling> find_respelling(const KnownText& known, std::span<const Range> tokens,
+                                          int token, Range piece, const Answer& answer);
 
 /// Asks whether a token that has been a contraction, like French `des`, is one here.
 bool is_contraction(const KnownText& known, std::span<const Range> tokens, int token,

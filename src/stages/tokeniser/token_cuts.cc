@@ -249,6 +249,8 @@ class TokenFinder {
       if (ends_address) return true;
     }
     if (at > address_.begin) return false;
+    if (at == address_.begin && known_.is_version_2() && text_.text({at, at + 1}) == "&")
+      return true;
     const Grapheme& before = text_[at - 1];
     const Grapheme& after = text_[at];
     if (after.bond == Bond::kApart) return true;
@@ -289,13 +291,14 @@ class TokenFinder {
   }
 
  private:
-  /// Beside a dash or an ellipsis, and beside a symbol that training did not see, unless that is
-  /// repeated or stands between digits.
+  /// Beside a dash or an ellipsis, between a comma and a note, and beside a symbol that training
+  /// did not see, unless that is repeated or stands between digits.
   bool is_plain_cut(int at) const {
     const Grapheme& before = text_[at - 1];
     const Grapheme& after = text_[at];
     if (before.is_pause() || after.is_pause())
       return before.is_alphanumeric() || after.is_alphanumeric();
+    if (known_.is_version_2() && before.symbol == ',' && text_.is_note(at)) return true;
     const auto is_apart = [&](int place) {
       return text_[place].is_unseen &&
              (text_[place - 1].shape != '0' || text_[place + 1].shape != '0');

@@ -3,6 +3,7 @@
 #include "base/characters.h"
 #include "base/unicode.h"
 #include "stages/stage_list.h"
+#include "stages/tokeniser/accents.h"
 
 namespace arcmix {
 namespace {
@@ -15,23 +16,71 @@ bool is_expansion(std::string_view words) {
   return sound;
 }
 
-/// The words take over the token's capitals: the first, or all.
-std::span<const std::string_view> expand(std::string_view expansion, const Graphemes& text,
-                                         Range token, Arena& arena) {
-  const bool starts_big = text[token.begin].shape == 'A';
-  const bool all_big = starts_big && token.size() > 1 && text[token.end - 1].shape == 'A';
+/// It takes over the capitals of the letters that it stands for: the first, or all.
+std::string cased_like(std::string_view small, const Graphemes& text, Range letters) {
+  const bool starts_big = text[letters.begin].shape == 'A';
+  const bool all_big = starts_big && text[letters.end - 1].shape == 'A' &&
+                       (letters.size() > 1 || text[letters.begin - 1].shape == 'A');
   std::string cased;
-  for (std::string_view rest = expansion; !rest.empty(); rest.remove_prefix(decode(rest).bytes)) {
-    const int32_t character = decode(rest).character;
+  for (; !small.empty(); small.remove_prefix(decode(small).bytes)) {
+    const int32_t character = decode(small).character;
     append_utf8(all_big || (starts_big && cased.empty())
                     ? text.alphabet().characters().upper(character)
                     : character,
                 cased);
   }
-  BoundedList<std::string_view> words(arena, std::ranges::count(cased, '\t') + 1);
-  for_each_piece(copy_text(cased, arena), '\t',
-                 [&](std::string_view word) { words.push_back(word); });
-  return words.items();
+  return cased;
+}
+
+/// None unless tabs part it into several.
+std::span<const std::string_view> words_in(std::string_view text, Arena& arena) {
+  BoundedList<std::string_view> words(arena, std::ranges::count(text, '\t') + 1);
+  for_each_piece(copy_text(text, arena), '\t', [&](std::string_view word) {
+    if (!word.empty()) words.push_back(word);
+  });
+  return words.items().first(words.size() > 1 ? words.size() : 0);
+}
+
+SymbolClass class_at(const Graphemes& text, int place) {
+  return text.alphabet().characters()[decode(text.text({place, place + 1})).character].symbol_class;
+}
+
+/// In a script without spaces, only a quote's own form tells which sentence it belongs to.
+std::optional<bool> quote_opens_after_stop(const Graphemes& text, int place) {
+  if (!text[place - 2].is_unspaced || text[place - 1].is_space() ||
+      class_at(text, place - 1) != SymbolClass::kStop) {
+    return std::nullopt;
+  }
+  const auto quote = static_cast<char32_t>(decode(text.text({place, place + 1})).character);
+  const size_t found = std::u32string_view(U"“”‘’「」『』").find(quote);
+  return found == std::u32string_view::npos ? std::nullopt : std::optional(found % 2 == 0);
+}
+
+/// If the token `last` is the mark of a footnote, whether it ends the sentence. It does if it
+/// follows the stop, as may a list of them with commas.
+std::optional<bool> end_after_note(const Graphemes& text, std::span<const Range> tokens, int first,
+                                   int last) {
+  int before = last;
+  while (before > first && text.is_note(tokens[before].begin)) {
+    const bool is_list = before - 2 > first && text[tokens[before - 1].begin].symbol == ',';
+    before -= is_list ? 2 : 1;
+  }
+  if (before == last) return std::nullopt;
+  if (before > first && text[tokens[before].end - 1].symbol == '"') --before;
+  return class_at(text, tokens[before].end - 1) == SymbolClass::kStop &&
+         text[tokens[last + 1].begin].shape != 'a';
+}
+
+/// Whether an uncommon word and its full stop are an abbreviation, in a sentence that has capitals.
+/// A small letter or a number must follow, and the word have two letters or start a known one.
+bool is_new_abbreviation(const KnownText& known, Range word, Range stop, Range next) {
+  const Graphemes& text = known.text;
+  if (word.end != stop.begin || stop.size() > 1 || text[stop.begin].symbol != '.') return false;
+  const char after = text[next.begin].shape;
+  if (text[word.end - 1].shape != 'a' || (after != 'a' && after != '0')) return false;
+  const bool is_cut_short = known.was(Seen::kAsStart, word) && (after == 'a' || word.size() <= 3);
+  return (word.size() <= 2 || is_cut_short) &&
+         !known.lexicon.find_common(lexicon_key(Seen::kAsToken, text.hash(word)));
 }
 
 /// Whether a sentence that starts with the token `first` ends after `last`, if a rule says so.
@@ -68,7 +117,18 @@ std::optional<bool> settled_end(const KnownText& known, std::span<const Range> t
   if (is_initial(tokens[last].end - 2) && is_initial(next.begin)) return false;
   const bool is_number =
       text[tokens[first].begin].shape == '0' && tokens[last].end - tokens[first].begin <= 3;
-  return is_number ? std::optional(false) : std::nullopt;
+  if (is_number) return false;
+  if (!known.is_version_2()) return std::nullopt;
+  // A bracket, an apostrophe or a footnote's mark stays with what it clings to.
+  if (!gap.is_space() && (text[next.begin].shape == ')' || text.is_note(next.begin))) return false;
+  const bool is_apostrophe = end.symbol == '\'' && text[tokens[last].end - 2].is_letter();
+  if (!gap.is_space() && (end.shape == '(' || is_apostrophe)) return false;
+  if (const std::optional<bool> opens = quote_opens_after_stop(text, next.begin)) return opens;
+  if (last > first && text[tokens[first].begin].shape == 'A' &&
+      is_new_abbreviation(known, tokens[last - 1], tokens[last], next)) {
+    return false;
+  }
+  return end_after_note(text, tokens, first, last);
 }
 
 }  // namespace
@@ -78,11 +138,19 @@ Tokeniser::Tokeniser(const ModelSpec& model)
       exceptions_(model),
       expansions_(model.settings_of(kName).get<std::vector<std::string>>(kExpansions)),
       lexicon_(model.settings_of(kName).get<std::vector<uint8_t>>("lexicon"), UINT16_MAX),
-      trusts_common_tokens_(model.settings_of(kName).find(kTrustsCommonTokens) != nullptr),
       answer_([this](int /*place*/, std::span<Key> features) {
         return score_of(features, weights()) > 0;
       }) {
   Record::require(std::ranges::all_of(expansions_, is_expansion), kExpansions);
+  if (alphabet_.version() < 2) return;
+  respellings_ = model.settings_of(kName).get<std::vector<std::string>>(kRespellings);
+  for (const std::string& text : respellings_) {
+    Record::require(is_expansion(fmt::format("x\tx{}", text)), kRespellings);
+  }
+}
+
+void Tokeniser::respell(std::string& word) const {
+  if (alphabet_.version() >= 2) restore_accents(word, alphabet_, lexicon_.whole());
 }
 
 std::span<TokenSpan> Tokeniser::split(std::string_view text, bool find_sentences,
@@ -96,7 +164,8 @@ std::span<TokenSpan> Tokeniser::split(std::string_view text, bool find_sentences
   const std::span<TokenSpan> spans = arena.allocate<TokenSpan>(tokens.size());
   for (int i = 0; i < count; ++i) {
     spans[i] = {graphemes[tokens[i].begin].begin, graphemes[tokens[i].end - 1].end, i + 1 == count,
-                words_of(known, tokens, i, arena)};
+                graphemes.is_broken(tokens[i])};
+    if (!spans[i].is_broken) spans[i].words = words_of(known, tokens, i, arena);
   }
   int first = 0;
   const auto ends_sentence = [&](int token, std::span<Key> features) {
@@ -120,7 +189,7 @@ std::span<const std::string_view> Tokeniser::words_of(const KnownText& known,
   const uint16_t number =
       known.lexicon.find(lexicon_key(Seen::kAsContraction, known.text.hash(whole))).value_or(0);
   if (number > 0 && number <= expansions_.size() && is_contraction(known, tokens, token, answer_)) {
-    return expand(expansions_[number - 1], known.text, whole, arena);
+    return words_in(cased_like(expansions_[number - 1], known.text, whole), arena);
   }
   std::vector<int> cuts;
   find_word_cuts(known, tokens, token, [this, &cuts](int place, std::span<Key> features) {
@@ -128,18 +197,25 @@ std::span<const std::string_view> Tokeniser::words_of(const KnownText& known,
     if (is_cut) cuts.push_back(place);
     return is_cut;
   });
-  if (cuts.empty()) return {};
   cuts.push_back(whole.end);
-  BoundedList<std::string_view> words(arena, cuts.size());
-  int begin = whole.begin;
-  for (const int end : cuts) words.push_back(known.text.text({std::exchange(begin, end), end}));
-  return words.items();
+  std::string words;
+  for (int begin = whole.begin; const int end : cuts) {
+    const Range piece{std::exchange(begin, end), end};
+    const std::optional<Respelling> other = find_respelling(known, tokens, token, piece, answer_);
+    const bool is_respelt = other && other->number < respellings_.size();
+    if (!is_respelt && piece == whole) return {};
+    const Range kept{piece.begin, is_respelt ? other->begin : end};
+    if (kept.size() > 0) words += known.text.text(kept);
+    if (is_respelt) words += cased_like(respellings_[other->number], known.text, {kept.end, end});
+    words += '\t';
+  }
+  return words_in(words, arena);
 }
 
-void Tokeniser::annotate(Batch& batch, Arena& /*arena*/) const {
+void Tokeniser::revise(Batch& batch, Arena& /*arena*/) const {
   for (Doc::Entry& sentence : batch.sentences()) {
     for (Token& token : sentence.tokens) {
-      const std::string_view lemma = token.lexeme->given_lemma;
+      const std::string_view lemma = token.lexeme->given_lemma(token.tags->upos);
       if (lemma.empty() || (token.lemma != nullptr && !batch.task.retag)) continue;
       token.lemma = &batch.doc.vocabulary().lexeme(lemma);
       token.hints.lemma_is_predicted = sentence.changed.lemmas = true;

@@ -13,8 +13,9 @@ class Tokeniser final : public PartStage, public TextSplitter {
   static constexpr std::string_view kName = "tokeniser";
   /// The setting that lists the words of contractions, in lower case and with tabs between them.
   static constexpr std::string_view kExpansions = "expansions";
-  /// A setting that counts by being there; see KnownText.
-  static constexpr std::string_view kTrustsCommonTokens = "trusts common tokens";
+  /// The setting that lists what takes the place of an ending in a multiword token, in lower case.
+  /// A tab starts another word. Only a model with version 2 of the Alphabet has it.
+  static constexpr std::string_view kRespellings = "respellings";
   /// A sentence that shows no sign of ending is ended after so many tokens.
   static constexpr int kLongestSentence = 1000;
 
@@ -32,18 +33,20 @@ class Tokeniser final : public PartStage, public TextSplitter {
 
   const CharacterTable& characters() const override { return alphabet_.characters(); }
 
+  void respell(std::string& word) const override;
+
   // The sentences are split already, so these only give the exceptions their lemmas.
   void describe(Lexeme& lexeme) const override {
-    lexeme.given_lemma = exceptions_.lemma_of(lexeme.text);
+    lexeme.given_lemmas = exceptions_.lemmas_of(lexeme.text);
   }
-  void annotate(Batch& batch, Arena& arena) const override;
+  void revise(Batch& batch, Arena& arena) const override;
 
   /// The words of one of the tokens, or none if it is a word itself.
   std::span<const std::string_view> words_of(const KnownText& known, std::span<const Range> tokens,
                                              int token, Arena& arena) const;
 
   KnownText know(const Graphemes& text, const SpellingMemo* memo = nullptr) const {
-    return {text, lexicon_.whole(), memo, trusts_common_tokens_};
+    return {text, lexicon_.whole(), memo};
   }
   /// The model's own answers.
   const Answer& answer() const { return answer_; }
@@ -53,9 +56,9 @@ class Tokeniser final : public PartStage, public TextSplitter {
   const Alphabet& alphabet_;
   WholeTokens exceptions_;
   const std::vector<std::string>& expansions_;
+  std::span<const std::string> respellings_;
   Lexicon lexicon_;
   SpellingMemo memo_;
-  bool trusts_common_tokens_;
   Answer answer_;
 };
 
