@@ -31,7 +31,7 @@ if (($# > 0)); then
   if setarch -R true 2>/dev/null; then launcher=(setarch -R); fi
 fi
 
-install_build_packages libgtest-dev libgmock-dev libbenchmark-dev libdnnl-dev git jq iproute2 procps openssl
+install_build_packages libgtest-dev libgmock-dev libbenchmark-dev libdnnl-dev git jq iproute2 procps openssl time
 build "$folder" "${options[@]}"
 "${launcher[@]}" ctest --test-dir "$folder" --output-on-failure --no-tests=error \
   --parallel "$(nproc)" "${selection[@]}" "${@:2}"

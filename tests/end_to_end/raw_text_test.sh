@@ -222,3 +222,10 @@ test_several_inputs_repeat_no_sentence_id() {
   arcmix parse --model m a.conllu a.txt a.conllu | grep sent_id >ids
   [[ $(sort -u ids | wc -l) == 6 ]] || fail "$(<ids)"
 }
+
+test_the_benchmark_runs_on_a_given_text() {
+  needs_plain_build
+  arcmix convert --to text --output text.txt "$sample/test.conllu"
+  "$root/scripts/benchmark" --text text.txt --runs 1 --only raw "$sample" >out
+  contains out '^\| parse raw text \| [0-9.]+ \| [0-9]+ \|'
+}
