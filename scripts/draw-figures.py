@@ -88,10 +88,8 @@ def main() -> None:
     curve.save("teacher-curve.svg")
 
     peers = Plot(
-        Axis(
-            "Words a second on one core", [300, 1000, 3000, 10_000, 30_000, 100_000, 300_000], True
-        ),
-        Axis("LAS on English-EWT, from raw text", list(range(76, 93, 4))),
+        Axis("Words a second on one core", [3000, 10_000, 30_000, 100_000, 300_000], True),
+        Axis("LAS on English-EWT, from raw text", list(range(76, 89, 2))),
     )
     for name, speed, _, score in table_under("From raw text"):
         peers.point(number(speed), number(score) if score else None, name)
