@@ -31,7 +31,7 @@ shuffled() {
 learn() {
   awk -F'\t' -v OFS='\t' 'NR == FNR { known[$1]; next }
     $1 ~ /^[0-9]+$/ && !(++word in known) { $7 = $8 = "_" } 1' "$1" "$work/gold.conllu" >"$1.conllu"
-  arcmix train --partial --train "$1.conllu" --model "$1.model" 2>"$work/err" || die "$(tail -1 "$work/err")"
+  quietly arcmix train --partial --train "$1.conllu" --model "$1.model"
   "$root/scripts/evaluate.sh" "$1.model" "$test" --json | jq .las
 }
 

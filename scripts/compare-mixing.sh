@@ -14,7 +14,7 @@ make_work_folder
 
 # uas DATA OPTION...
 uas() {
-  arcmix train --train "$@" "${options[@]}" --model "$work/model" 2>"$work/err" || die "$(tail -1 "$work/err")"
+  quietly arcmix train --train "$@" "${options[@]}" --model "$work/model"
   "$root/scripts/evaluate.sh" "$work/model" "$test" | awk '$1 == "UAS" { print $2 }'
 }
 

@@ -31,8 +31,7 @@ trains_with() { [[ " ${options[*]} " == *" $1 "* ]]; }
 
 # scores MODEL TEST KEYS [EVALUATE OPTION]: the F1 of each of the keys, one to a line.
 scores() {
-  "$root/scripts/evaluate.sh" "$1" "$2" "${@:4}" --json 2>"$work/err" |
-    jq ".conll18 | ($3).f1" || die "$(tail -1 "$work/err")"
+  quietly "$root/scripts/evaluate.sh" "$1" "$2" "${@:4}" --json | jq ".conll18 | ($3).f1"
 }
 
 # Each kind of model has its columns, and the scores that fill them.
@@ -57,8 +56,8 @@ for treebank in "${treebanks[@]}"; do
   dev=$(part_of "$treebank" dev)
   for ((seed = 1; seed <= seeds; seed++)); do
     model=$models/$name.$seed.model
-    arcmix train --train "$(part_of "$treebank" train)" ${dev:+--dev "$dev"} --seed "$seed" --model "$model" \
-      "${options[@]}" 2>"$work/err" || die "$(tail -1 "$work/err")"
+    quietly arcmix train --train "$(part_of "$treebank" train)" ${dev:+--dev "$dev"} --seed "$seed" \
+      --model "$model" "${options[@]}"
     score "$model" "$(part_of "$treebank" test)" | paste -s
   done >"$work/scores"
   awk -v name="$name" '{ for (i = 1; i <= NF; i++) sum[i] += $i }

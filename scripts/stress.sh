@@ -30,7 +30,7 @@ at_most() {
 # timed COMMAND...: sets $seconds and $peak, in MiB.
 timed() {
   local start=$EPOCHREALTIME
-  command time -f %M -o "$work/peak" "$@" 2>"$work/err" || die "$(tail -1 "$work/err")"
+  quietly command time -f %M -o "$work/peak" "$@"
   seconds=$(awk "BEGIN { print $EPOCHREALTIME - $start }")
   peak="$(<"$work/peak") / 1024"
 }

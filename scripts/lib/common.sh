@@ -24,6 +24,11 @@ make_work_folder() {
   trap 'rm -rf "$work"' EXIT
 }
 
+# quietly COMMAND...: hides its messages in $work/err, and dies with the last of them if it fails.
+quietly() {
+  "$@" 2>"$work/err" || die "$(tail -1 "$work/err")"
+}
+
 # part_of TREEBANK PART: the file or folder that holds train, dev or test; nothing if there is none.
 part_of() {
   local path
