@@ -46,7 +46,7 @@ struct TrainingOptions {
   std::optional<std::uint32_t> epochs{};
   std::uint64_t seed = 1;
   Learner learner = Learner::kPassiveAggressive;
-  std::uint32_t shards = 64;
+  std::optional<std::uint32_t> shards{};
   std::optional<std::uint64_t> mix_every{};
   Mixing mixing = Mixing::kPerFeature;
 

@@ -71,11 +71,10 @@ void add_learning_options(OptionTable& table, TrainOptions& o) {
             Option::choice("learner", kLearnerNames,
                            "how a mistake changes the weights (default: passive-aggressive)"));
   table.add(o.shards, {"shards", "N",
-                       fmt::format("parts of the data that learn side by side (default: {})",
-                                   TrainingOptions().shards),
+                       "parts of the data that learn side by side (default: 64 to 1024, by corpus)",
                        1, 65536});
   table.add(o.mix_every, {"mix-every", "N",
-                          "sentences in a round, over all shards (default: 8 to 2048, by corpus)",
+                          "sentences in a round, over all shards (default: 8 to 1024, by corpus)",
                           1, UINT32_MAX, "epoch"});
   table.add(o.mixing,
             Option::choice("mixing", kMixingNames,
@@ -138,6 +137,8 @@ void settle_train_options(TrainOptions& options) {
   refuse(!options.dev.empty() && options.dev_sentences, "give ⟦--dev⟧ or sentences, not both");
   refuse(!options.columns.empty() && (options.train_sentences || options.dev_sentences),
          "⟦--columns⟧ is for files, and not for sentences");
+  // Rounds that the user has chosen may be long, and those lose accuracy as shards are added.
+  if (options.mix_every && !options.shards) options.shards = kFewestDefaultShards;
   const bool continues = !options.init_model.empty() || options.init_model_file != nullptr;
   refuse(continues && !options.features.empty(),
          "⟦--init-model⟧ keeps the templates of that model; leave out ⟦--features⟧");

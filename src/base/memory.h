@@ -32,6 +32,8 @@ class Pages {
  public:
   Pages() = default;
   explicit Pages(size_t bytes);
+  /// For a caller that will at once write all of it.
+  static Pages untouched(size_t bytes);
 
   /// The memory that a block really takes, as a large one is made of whole huge pages.
   static size_t resident_for(size_t bytes);

@@ -9,7 +9,7 @@ namespace arcmix {
 
 ThreadPool::ThreadPool(unsigned threads, size_t arena_bytes) {
   do {
-    workers_.push_back({size(), Arena(arena_bytes)});
+    workers_.push_back({size(), Arena(0)});
   } while (size() < threads);
   threads_.reserve(size());
   try {
@@ -19,9 +19,18 @@ ThreadPool::ThreadPool(unsigned threads, size_t arena_bytes) {
   } catch (const std::system_error&) {
     while (size() > threads_.size() + 1) workers_.pop_back();
   }
+  try {
+    const auto arenas = make_for_each_thread([&] { return Arena(arena_bytes); });
+    for (Worker& worker : workers_) worker.arena = std::move(*arenas[worker.number]);
+  } catch (...) {
+    close();
+    throw;
+  }
 }
 
-ThreadPool::~ThreadPool() {
+ThreadPool::~ThreadPool() { close(); }
+
+void ThreadPool::close() {
   unclaimed_ = kClosing;
   wake(tasks_came_);
   for (std::thread& thread : threads_) thread.join();

@@ -5,6 +5,7 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -42,11 +43,25 @@ class ThreadPool {
   /// are done. If one throws, those not yet begun are left out and its exception is thrown here.
   void run(size_t tasks, const Work& work);
 
+  /// Enough even parts of some work that a thread which is held up leaves its share to the others.
+  size_t slices() const { return size_t{4} * size(); }
+
+  /// Gives an object from `make()` for each thread. The threads make them, as fresh memory takes
+  /// time to touch.
+  template <class Make>
+  auto make_for_each_thread(Make make) {
+    using Object = decltype(make());
+    std::vector<std::unique_ptr<Object>> objects(size());
+    run(size(), [&](size_t task, Worker& /*worker*/) { objects[task].reset(new Object(make())); });
+    return objects;
+  }
+
   void reset_arenas();
 
  private:
   static constexpr int64_t kClosing = -1;
 
+  void close();
   void serve(Worker& worker);
   void take_tasks(Worker& worker);
   template <class Ready>

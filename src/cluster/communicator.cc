@@ -19,6 +19,7 @@ std::string rank_name(uint64_t rank, std::string_view host) {
 }
 
 std::span<const std::byte> Cargo::part_for(uint32_t rank) const {
+  if (rank == left_out_) return {};
   if (starts_.empty()) return bytes_;
   return bytes_.first(starts_[rank + 1] * item_bytes_).subspan(starts_[rank] * item_bytes_);
 }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <exception>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -53,6 +54,12 @@ class Cargo {
           return reinterpret_cast<std::byte*>(received.data());
         }) {}
 
+  /// The same, but `rank` gets none of these items. A sender need not get its own back.
+  Cargo except_for(uint32_t rank) && {
+    left_out_ = rank;
+    return std::move(*this);
+  }
+
   std::span<const std::byte> part_for(uint32_t rank) const;
   /// Makes room for so many bytes from each rank, and returns its start.
   std::byte* make_room(std::span<const size_t> bytes) const;
@@ -63,6 +70,7 @@ class Cargo {
   std::span<const size_t> starts_;
   std::span<size_t> received_counts_;
   std::function<std::byte*(size_t count)> resize_;
+  std::optional<uint32_t> left_out_;
 };
 
 /// The ranks of a job, which may be just this process. Every method but the accessors and `abort`
@@ -119,6 +127,14 @@ class Communicator {
     exchange({{items, received}}, {}, {});
   }
 
+  /// Gives the first rank the items of all, in order of rank, and the others nothing.
+  template <class T>
+  void gather(std::span<const T> items, std::vector<T>& received, std::span<uint64_t> sums = {}) {
+    std::vector<size_t> starts(size() + 1, items.size());
+    starts[0] = 0;
+    exchange({{items, starts, received, {}}}, sums, {});
+  }
+
   enum class Receivers : uint8_t { kAll, kFirst };
 
   /// Streams what each rank in turn produces, in bounded chunks. `produce(emit)` calls `emit(item)`
@@ -172,12 +188,9 @@ class Communicator {
       broadcast(&count, sizeof count, source);
       chunk.resize(count);
       broadcast(chunk.data(), count * sizeof(T), source);
-      return count;
+    } else {
+      gather<T>(std::exchange(chunk, {}), chunk, {&count, 1});
     }
-    std::vector<size_t> starts(size() + 1, count);
-    starts[0] = 0;
-    const std::vector<T> own = std::exchange(chunk, {});
-    exchange({{std::span(own), starts, chunk, {}}}, {&count, 1}, {});
     return count;
   }
 

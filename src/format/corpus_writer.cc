@@ -10,6 +10,9 @@ namespace {
 
 constexpr size_t kFlushBytes = size_t{1} << 16;
 
+/// No corpus has such a number for an analysis or a label.
+constexpr uint64_t kFirstNewNumber = uint64_t{1} << 16;
+
 constexpr std::array kCountedInBatches{&CorpusSummary::sentences_with_trees,
                                        &CorpusSummary::missing_heads, &CorpusSummary::crossing_arcs,
                                        &CorpusSummary::untokenised_words};
@@ -24,16 +27,16 @@ bool looks_untokenised(std::string_view form) {
 
 }  // namespace
 
-size_t BatchEncoder::Numbering::number_of(uint64_t hash,
-                                          const std::array<std::string_view, 3>& names,
-                                          const SentenceToEncode& sentence, const Row& word) {
-  const auto [found, is_new] = by_hash.try_emplace(hash, counts.size());
-  if (is_new) {
-    for (const std::string_view name : names) put_text(entries, name);
-    put_text(entries, sentence.locate(word));
-    counts.emplace_back();
-  }
-  return found->second;
+BatchEncoder::Numbering::Use& BatchEncoder::Numbering::use_of(
+    uint64_t hash, const std::array<std::string_view, 3>& names, const SentenceToEncode& sentence,
+    const Row& word) {
+  const auto [found, is_first] = by_hash.try_emplace(hash, uses.size());
+  if (!is_first) return uses[found->second];
+  if (const auto number = known.find(hash); number != known.end())
+    return uses.emplace_back(Use{number->second});
+  for (const std::string_view name : names) put_text(new_names, name);
+  put_text(new_names, sentence.locate(word));
+  return uses.emplace_back(Use{kFirstNewNumber + uses.size()});
 }
 
 /// A record has, for each word: analysis, label, head + 1, the form's length and bytes, then the
@@ -49,25 +52,30 @@ void BatchEncoder::add(const SentenceToEncode& sentence, Arena& arena) {
     totals_.crossing_arcs +=
         count_crossing_arcs(heads_of(words, arena), arena) * words.size() / heads;
 
-  put_number(records_, words.size());
+  record_.clear();
+  bool has_new_numbers = false;
   for (const Row& word : words) {
     totals_.untokenised_words += looks_untokenised(word.form) ? 1 : 0;
-    const size_t analysis =
-        analyses_.number_of(Inventory::hash_of(word.upos, word.xpos, word.feats),
-                            {word.upos, word.xpos, word.feats}, sentence, word);
-    ++analyses_.counts[analysis][0];
-    analyses_.counts[analysis][1] += !word.lemma.empty() || word.form == "_" ? 1 : 0;
-    const size_t label = labels_.number_of(hash64(word.label), {word.label}, sentence, word);
-    ++labels_.counts[label][is_given_as_root(word) ? 0 : 1];
+    Numbering::Use& analysis =
+        analyses_.use_of(Inventory::hash_of(word.upos, word.xpos, word.feats),
+                         {word.upos, word.xpos, word.feats}, sentence, word);
+    ++analysis.counts[0];
+    analysis.counts[1] += !word.lemma.empty() || word.form == "_" ? 1 : 0;
+    Numbering::Use& label = labels_.use_of(hash64(word.label), {word.label}, sentence, word);
+    ++label.counts[is_given_as_root(word) ? 0 : 1];
+    has_new_numbers = has_new_numbers || std::max(analysis.number, label.number) >= kFirstNewNumber;
 
     const size_t shared = std::ranges::mismatch(word.form, word.lemma).in1 - word.form.begin();
-    put_number(records_, analysis);
-    put_number(records_, label);
-    put_number(records_, word.head + 1);
-    put_text(records_, word.form);
-    put_number(records_, shared);
-    put_text(records_, word.lemma.substr(shared));
+    put_number(record_, analysis.number);
+    put_number(record_, label.number);
+    put_number(record_, word.head + 1);
+    put_text(record_, word.form);
+    put_number(record_, shared);
+    put_text(record_, word.lemma.substr(shared));
   }
+  put_number(records_, words.size());
+  put_number(records_, has_new_numbers ? 1 : 0);
+  put_text(records_, record_);
   add_spacing(sentence);
 }
 
@@ -92,26 +100,29 @@ std::string BatchEncoder::bytes() const {
   put_number(out, index_of(totals_.format));
   for (const auto count : kCountedInBatches) put_number(out, totals_.*count);
   for (const Numbering* numbering : {&analyses_, &labels_}) {
-    put_number(out, numbering->counts.size());
-    out += numbering->entries;
-    for (const auto& counts : numbering->counts) {
-      for (const uint64_t count : counts) put_number(out, count);
+    put_text(out, numbering->new_names);
+    put_number(out, numbering->uses.size());
+    for (const auto& [number, counts] : numbering->uses) {
+      for (const uint64_t value : {number, counts[0], counts[1]}) put_number(out, value);
     }
   }
   out += records_;
   return out;
 }
 
-/// An analysis or a label of a batch. It gets its number in the corpus at its first use, as it
-/// would without batches.
+/// An analysis or a label of a batch. A new one gets its number in the corpus at its first use, as
+/// it would without batches.
 struct CorpusWriter::BatchEntry {
   static std::vector<BatchEntry> read_all(RecordCursor& batch) {
+    RecordCursor new_names(batch.text());
     std::vector<BatchEntry> entries(batch.number());
     for (BatchEntry& entry : entries) {
-      for (std::string_view& name : entry.names) name = batch.text();
-      entry.location = batch.text();
+      if (const uint64_t number = batch.number(); number < kFirstNewNumber) entry.id = number;
+      entry.counts = {batch.number(), batch.number()};
+      if (entry.id) continue;
+      for (std::string_view& name : entry.names) name = new_names.text();
+      entry.location = new_names.text();
     }
-    for (BatchEntry& entry : entries) entry.counts = {batch.number(), batch.number()};
     return entries;
   }
 
@@ -141,10 +152,11 @@ CorpusWriter::CorpusWriter(const File& file, Keep keep)
     : keep_(std::move(keep)), index_{index_file_, 0}, body_{file, kEnvelopeBytes} {}
 
 uint16_t CorpusWriter::analysis_id(BatchEntry& entry) {
+  if (entry.id) return *entry.id;
   std::vector<Analysis>& analyses = summary_.analyses;
   const auto [upos, xpos, feats] = entry.names;
   const uint64_t hash = Inventory::hash_of(upos, xpos, feats);
-  const auto [found, is_new] = analysis_ids_.try_emplace(hash, analyses.size());
+  const auto [found, is_new] = numbers_.analyses.try_emplace(hash, analyses.size());
   if (is_new) {
     entry.require_short_names();
     if (analyses.size() == kMaxAnalyses) {
@@ -156,15 +168,14 @@ uint16_t CorpusWriter::analysis_id(BatchEntry& entry) {
     analyses.push_back({std::string(upos), std::string(xpos), std::string(feats)});
     summary_.fingerprint = hash_number(hash, summary_.fingerprint);
   }
-  analyses[found->second].count += entry.counts[0];
-  analyses[found->second].with_lemma += entry.counts[1];
   return entry.id.emplace(found->second);
 }
 
 uint16_t CorpusWriter::label_id(BatchEntry& entry) {
+  if (entry.id) return *entry.id;
   std::vector<Label>& labels = summary_.labels;
   const uint64_t hash = hash64(entry.names[0]);
-  const auto [found, is_new] = label_ids_.try_emplace(hash, labels.size());
+  const auto [found, is_new] = numbers_.labels.try_emplace(hash, labels.size());
   if (is_new) {
     entry.require_short_names();
     if (labels.size() == kMaxLabels) {
@@ -174,9 +185,29 @@ uint16_t CorpusWriter::label_id(BatchEntry& entry) {
     labels.push_back({std::string(entry.names[0])});
     summary_.fingerprint = hash_number(hash, summary_.fingerprint);
   }
-  labels[found->second].on_root += entry.counts[0];
-  labels[found->second].on_others += entry.counts[1];
   return entry.id.emplace(found->second);
+}
+
+std::string_view CorpusWriter::renumber(std::string_view record, std::span<BatchEntry> analyses,
+                                        std::span<BatchEntry> labels) {
+  record_.clear();
+  for (RecordCursor in(record); !in.rest().empty();) {
+    const uint64_t analysis = in.number();
+    put_number(record_, analysis < kFirstNewNumber
+                            ? analysis
+                            : analysis_id(analyses[analysis - kFirstNewNumber]));
+    const uint64_t label = in.number();
+    put_number(record_,
+               label < kFirstNewNumber ? label : label_id(labels[label - kFirstNewNumber]));
+    // The head and the form, and then the two parts of the lemma, are copied as they are.
+    const std::string_view rest = in.rest();
+    for (int pair = 0; pair < 2; ++pair) {
+      in.number();
+      in.text();
+    }
+    record_ += rest.substr(0, rest.size() - in.rest().size());
+  }
+  return record_;
 }
 
 void CorpusWriter::add(std::string_view batch) {
@@ -188,33 +219,32 @@ void CorpusWriter::add(std::string_view batch) {
   std::vector<BatchEntry> labels = BatchEntry::read_all(in);
   while (!in.rest().empty()) {
     const auto words = static_cast<uint32_t>(in.number());
-    record_.clear();
-    for (uint32_t word = 0; word < words; ++word) {
-      BatchEntry& analysis = analyses[in.number()];
-      put_number(record_, analysis.id ? *analysis.id : analysis_id(analysis));
-      BatchEntry& label = labels[in.number()];
-      put_number(record_, label.id ? *label.id : label_id(label));
-      // The head and the form, and then the two parts of the lemma, are copied as they are.
-      const std::string_view rest = in.rest();
-      for (int pair = 0; pair < 2; ++pair) {
-        in.number();
-        in.text();
-      }
-      record_ += rest.substr(0, rest.size() - in.rest().size());
-    }
+    const bool has_new_numbers = in.number() != 0;
+    const std::string_view record =
+        has_new_numbers ? renumber(in.text(), analyses, labels) : in.text();
     // Checkpoints hold the fingerprint, so it takes the words alone, right after their new tags.
     summary_.fingerprint = hash_number(
-        EncodedCorpus::checksum_of(record_, summary_.sentences++, words), summary_.fingerprint);
+        EncodedCorpus::checksum_of(record, summary_.sentences++, words), summary_.fingerprint);
     summary_.words += words;
     summary_.longest = std::max<uint64_t>(summary_.longest, words);
     if (words <= kLongestParse) ++summary_.sentences_by_length[words];
-    add_spacing(in, words);
+    add_spacing(in, record, words);
+  }
+  for (BatchEntry& entry : analyses) {
+    Analysis& analysis = summary_.analyses[analysis_id(entry)];
+    analysis.count += entry.counts[0];
+    analysis.with_lemma += entry.counts[1];
+  }
+  for (BatchEntry& entry : labels) {
+    Label& label = summary_.labels[label_id(entry)];
+    label.on_root += entry.counts[0];
+    label.on_others += entry.counts[1];
   }
 }
 
-void CorpusWriter::add_spacing(RecordCursor& batch, uint32_t words) {
+void CorpusWriter::add_spacing(RecordCursor& batch, std::string_view record, uint32_t words) {
   tokens_.resize(batch.number());
-  if (tokens_.empty()) return store(record_, record_.size(), words);
+  if (tokens_.empty()) return store(record, record.size(), words);
   if (const uint64_t file = batch.number(); file != source_file_) {
     while (!held_.empty()) store_first_held();
     latest_tokens_.clear();
@@ -229,13 +259,13 @@ void CorpusWriter::add_spacing(RecordCursor& batch, uint32_t words) {
     token = {batch.text(), static_cast<uint32_t>(code / kGapKinds),
              static_cast<Gap>(code % kGapKinds)};
   }
-  if (!source_shows_spacing_) return store(record_, record_.size(), words);
+  if (!source_shows_spacing_) return store(record, record.size(), words);
   if (starts_paragraph && !latest_tokens_.empty()) latest_tokens_.back().gap = Gap::kParagraph;
-  hold_with_spacing(words);
+  hold_with_spacing(record, words);
   ++summary_.sentences_with_spacing;
 }
 
-void CorpusWriter::hold_with_spacing(uint32_t words) {
+void CorpusWriter::hold_with_spacing(std::string_view record, uint32_t words) {
   for (size_t i = 0; i < tokens_.size() && !held_.empty(); ++i) {
     for (HeldRecord& earlier : held_) {
       put_number(earlier.bytes, index_of(i == 0 ? latest_tokens_.back().gap : tokens_[i - 1].gap));
@@ -245,7 +275,8 @@ void CorpusWriter::hold_with_spacing(uint32_t words) {
     if (held_.front().tokens_after == kExcerptNeighbours) store_first_held();
   }
 
-  std::string& own = held_.emplace_back(HeldRecord{record_, record_.size(), words}).bytes;
+  std::string& own =
+      held_.emplace_back(HeldRecord{std::string(record), record.size(), words}).bytes;
   put_number(own, latest_tokens_.size());
   for (const Neighbour& before : latest_tokens_) {
     put_number(own, index_of(before.gap));

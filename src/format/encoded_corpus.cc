@@ -128,14 +128,20 @@ EncodedCorpus::EncodedCorpus(File file) : file_(std::move(file)) {
   index_offset_ = archive.archive_offset() - summary_.sentences * sizeof(Entry);
 }
 
+void EncodedCorpus::read_entries(uint64_t first, std::span<Entry> entries) const {
+  file_.read_at(index_offset_ + first * sizeof(Entry), entries.data(), entries.size_bytes());
+  for (const Entry& entry : entries) {
+    if (entry.offset > index_offset_ || entry.bytes > index_offset_ - entry.offset ||
+        entry.bytes > 2 * kMaxSentenceBytes || entry.words == 0 || entry.words > entry.bytes ||
+        entry.words > kMaxSentenceLines) {
+      fail_damaged(first + (&entry - entries.data()));
+    }
+  }
+}
+
 EncodedCorpus::Entry EncodedCorpus::entry(uint64_t position) const {
   Entry entry{};
-  file_.read_at(index_offset_ + position * sizeof entry, &entry, sizeof entry);
-  if (entry.offset > index_offset_ || entry.bytes > index_offset_ - entry.offset ||
-      entry.bytes > 2 * kMaxSentenceBytes || entry.words == 0 || entry.words > entry.bytes ||
-      entry.words > kMaxSentenceLines) {
-    fail_damaged(position);
-  }
+  read_entries(position, {&entry, 1});
   return entry;
 }
 

@@ -105,6 +105,8 @@ class EncodedCorpus {
   const std::string& name() const { return file_.name(); }
 
   Entry entry(uint64_t position) const;
+  /// The same for as many sentences from `first` on as there is room for, in one read.
+  void read_entries(uint64_t first, std::span<Entry> entries) const;
 
   /// Throws if the record is damaged. The tokens live in `arena` and in the summary.
   EncodedSentence read(uint64_t position, Arena& arena) const;
@@ -134,22 +136,41 @@ struct SentenceToEncode {
   bool shows_spacing = false;
 };
 
+/// The numbers that a corpus has given its analyses and labels so far, by their hashes.
+struct CorpusNumbers {
+  using ByHash = tsl::robin_map<uint64_t, uint16_t>;
+
+  ByHash analyses;
+  ByHash labels;
+};
+
 class BatchEncoder {
  public:
+  /// The writer takes a sentence as it is if all its analyses and labels are `known`, which must
+  /// outlive this.
+  explicit BatchEncoder(const CorpusNumbers& known)
+      : analyses_{known.analyses}, labels_{known.labels} {}
+
   void add(const SentenceToEncode& sentence, Arena& arena);
   /// For `CorpusWriter::add`, which is all that reads them. They are never stored.
   std::string bytes() const;
 
  private:
-  /// The batch's own numbers for its analyses, or for its labels, in order of first use.
+  /// The analyses that the batch uses, or its labels, in order of first use.
   struct Numbering {
-    /// A label has only the first of the three names.
-    size_t number_of(uint64_t hash, const std::array<std::string_view, 3>& names,
-                     const SentenceToEncode& sentence, const Row& word);
+    struct Use {
+      uint64_t number;  // The corpus's, or kFirstNewNumber and its place in this list.
+      std::array<uint64_t, 2> counts{};  // Those that an Analysis or a Label has.
+    };
 
-    tsl::robin_map<uint64_t, size_t> by_hash;
-    std::string entries;                          // The names, and where they were first used.
-    std::vector<std::array<uint64_t, 2>> counts;  // Those that an Analysis or a Label has.
+    /// A label has only the first of the three names.
+    Use& use_of(uint64_t hash, const std::array<std::string_view, 3>& names,
+                const SentenceToEncode& sentence, const Row& word);
+
+    const CorpusNumbers::ByHash& known;
+    tsl::robin_map<uint64_t, size_t> by_hash{};
+    std::vector<Use> uses{};
+    std::string new_names{};  // With where they were first used.
   };
 
   void add_spacing(const SentenceToEncode& sentence);
@@ -157,6 +178,7 @@ class BatchEncoder {
   CorpusSummary totals_;  // Only what the records do not show at a glance.
   Numbering analyses_;
   Numbering labels_;
+  std::string record_;
   std::string records_;
 };
 
@@ -176,6 +198,7 @@ class CorpusWriter {
   void finish();
 
   const CorpusSummary& summary() const { return summary_; }
+  const CorpusNumbers& numbers() const { return numbers_; }
 
  private:
   struct BufferedFile {
@@ -202,9 +225,12 @@ class CorpusWriter {
 
   uint16_t analysis_id(BatchEntry& entry);
   uint16_t label_id(BatchEntry& entry);
-  /// Reads the spacing that follows a sentence in a batch, and stores or holds `record_`.
-  void add_spacing(RecordCursor& batch, uint32_t words);
-  void hold_with_spacing(uint32_t words);
+  /// Puts the corpus's numbers in place of a batch's own. The result lasts until the next call.
+  std::string_view renumber(std::string_view record, std::span<BatchEntry> analyses,
+                            std::span<BatchEntry> labels);
+  /// Reads the spacing that follows a sentence in a batch, and stores or holds its record.
+  void add_spacing(RecordCursor& batch, std::string_view record, uint32_t words);
+  void hold_with_spacing(std::string_view record, uint32_t words);
   void store_first_held();
   void store(std::string_view record, size_t bytes_of_words, uint32_t words);
 
@@ -213,8 +239,7 @@ class CorpusWriter {
   BufferedFile index_;
   BufferedFile body_;
   CorpusSummary summary_;
-  tsl::robin_map<uint64_t, uint16_t> analysis_ids_;
-  tsl::robin_map<uint64_t, uint16_t> label_ids_;
+  CorpusNumbers numbers_;
   std::string record_;
   uint64_t stored_ = 0;
 

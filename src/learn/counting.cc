@@ -50,106 +50,152 @@ struct Counted {
 
 constexpr size_t kCountersPerItem = 2;
 
-/// Calls `add`, on one thread at a time, with the items that `collect(sentence, arena, items)`
-/// finds on any. Each thread first sums those that it has seen lately, which are most.
+/// Calls `add`, on any thread, with the items that `collect(sentence, arena, items)` finds. Each
+/// thread first sums those that it has seen lately, which are most.
 template <class Item, class Collect, class Add>
 void walk_items(const CountingPass& pass, Collect collect, Add add) {
   constexpr size_t kRecentItems = (size_t{1} << 20) / sizeof(Item);
-  constexpr size_t kItemsPerTurn = 256;
   struct alignas(kThreadSpacing) Own {
-    std::vector<Item> recent;
-    std::vector<Item> found;
-    std::vector<Item> displaced;
+    std::vector<Item> recent = std::vector<Item>(kRecentItems);
+    std::vector<Item> found{};
   };
-  std::vector<Own> by_thread(pass.threads);
-  for (Own& own : by_thread) own.recent.resize(kRecentItems);
-  std::mutex adding;
-  const auto hand_on = [&](std::vector<Item>& items) {
-    const std::lock_guard lock(adding);
-    for (const Item& item : items) {
-      if (item.count.in_all > 0) add(item);
-    }
-    items.clear();
-  };
+  auto by_thread = pass.pool.make_for_each_thread([] { return Own(); });
   pass.walk_at_once([&](const Example& sentence, Worker& worker) {
-    auto& [recent, found, displaced] = by_thread[worker.number];
+    auto& [recent, found] = *by_thread[worker.number];
     found.clear();
     collect(sentence, worker.arena, found);
     for (const Item& item : found) {
       Item& slot = recent[combine(1, item.id) % kRecentItems];
       if (slot.count.in_all > 0 && slot.id == item.id) {
         slot.add(item);
-      } else {
-        displaced.push_back(std::exchange(slot, item));
+        continue;
       }
+      if (slot.count.in_all > 0) add(slot);
+      slot = item;
     }
-    if (displaced.size() >= kItemsPerTurn) hand_on(displaced);
   });
-  for (Own& own : by_thread) {
-    hand_on(own.displaced);
-    hand_on(own.recent);
-  }
+  pass.pool.run(by_thread.size(), [&](size_t thread, Worker& /*worker*/) {
+    const std::unique_ptr<Own> own = std::move(by_thread[thread]);
+    for (const Item& item : own->recent) {
+      if (item.count.in_all > 0) add(item);
+    }
+  });
 }
 
 /// Keeps the items with the highest estimates. An estimate depends on nothing but the item, so one
-/// that belongs in the result is never dropped on the way, and its count is exact.
+/// that belongs in the result is never dropped on the way, and its count is exact. Threads may add
+/// at once, as many items are kept in several parts.
 template <class Item>
 class Commonest {
  public:
-  explicit Commonest(size_t capacity) : capacity_(capacity) { items_.reserve(2 * capacity); }
-
-  void add(const Item& item) {
-    if (items_.size() == 2 * capacity_) compact();
-    items_.push_back(item);
+  explicit Commonest(size_t capacity)
+      : capacity_(capacity),
+        parts_(std::clamp<size_t>(capacity / kFewestInAPart, 1, kMostParts)),
+        in_a_part_(parts_.size() == 1 ? capacity : with_room_for_noise(capacity / parts_.size())) {
+    for (Part& part : parts_) part.items.reserve(2 * in_a_part_);
   }
 
-  std::vector<Item> take() {
-    compact();
-    items_.shrink_to_fit();
-    return std::move(items_);
+  void add(const Item& item) {
+    Part& part = parts_[(item.id >> 16 & UINT32_MAX) * parts_.size() >> 32];
+    const std::lock_guard lock(part.mutex);
+    if (part.items.size() == 2 * in_a_part_) compact(part.items);
+    part.items.push_back(item);
+  }
+
+  /// Gives each item once. They are in order of id, if no id has more than 48 bits.
+  std::vector<Item> take(ThreadPool& pool) {
+    pool.run(parts_.size(), [&](size_t part, Worker& /*worker*/) { compact(parts_[part].items); });
+    std::vector<Item> all;
+    all.reserve(parts_.size() * in_a_part_);
+    for (Part& part : parts_)
+      std::ranges::copy(std::exchange(part.items, {}), std::back_inserter(all));
+    keep_first(capacity_, all);
+    return all;
   }
 
  private:
-  void compact() {
-    std::ranges::sort(items_, [](const Item& a, const Item& b) {
-      return std::tie(b.estimate, a.id) < std::tie(a.estimate, b.id);
-    });
+  static constexpr size_t kFewestInAPart = 8192;
+  static constexpr size_t kMostParts = 64;
+
+  struct alignas(kThreadSpacing) Part {
+    std::mutex mutex;
+    std::vector<Item> items;
+  };
+
+  /// Keeps so many items of the highest estimates, in their order. No two may have the same id.
+  static void keep_first(size_t count, std::vector<Item>& items) {
+    if (items.size() <= count) return;
+    const auto rank_of = [](const Item& item) { return std::pair(~item.estimate, item.id); };
+    std::vector<std::pair<uint32_t, uint64_t>> ranks(items.size());
+    std::ranges::transform(items, ranks.begin(), rank_of);
+    std::ranges::nth_element(ranks, ranks.begin() + static_cast<ptrdiff_t>(count));
+    std::erase_if(items, [&](const Item& item) { return rank_of(item) >= ranks[count]; });
+  }
+
+  void compact(std::vector<Item>& items) const {
+    std::ranges::sort(items, {}, &Item::id);
     size_t kept = 0;
-    for (const Item& item : items_) {
-      if (kept > 0 && items_[kept - 1].id == item.id) {
-        items_[kept - 1].add(item);
-      } else if (kept < capacity_) {
-        items_[kept++] = item;
+    for (const Item& item : items) {
+      if (kept > 0 && items[kept - 1].id == item.id) {
+        items[kept - 1].add(item);
+      } else {
+        items[kept++] = item;
       }
     }
-    items_.resize(kept);
+    items.resize(kept);
+    keep_first(in_a_part_, items);
   }
 
   size_t capacity_;
-  std::vector<Item> items_;
+  std::vector<Part> parts_;
+  size_t in_a_part_;
 };
+
+/// A collective. Merges the commonest items of each rank.
+template <class Item>
+std::vector<Item> merge_over_ranks(std::vector<Item> own, size_t capacity,
+                                   const CountingPass& pass) {
+  if (pass.ranks.size() == 1) return own;
+  Commonest<Item> all(capacity);
+  std::vector<Item> came;
+  came.reserve(capacity);
+  const auto add_those_that_came = [&] {
+    const size_t slices = pass.pool.slices();
+    pass.pool.run(slices, [&](size_t slice, Worker& /*worker*/) {
+      for (size_t i = came.size() * slice / slices; i < came.size() * (slice + 1) / slices; ++i)
+        all.add(came[i]);
+    });
+    came.clear();
+  };
+  pass.ranks.relay<Item>([&](auto emit) { std::ranges::for_each(std::exchange(own, {}), emit); },
+                         [&](const Item& item) {
+                           came.push_back(item);
+                           if (came.size() == capacity) add_those_that_came();
+                         });
+  add_those_that_came();
+  came.shrink_to_fit();
+  return all.take(pass.pool);
+}
 
 /// `collect` is as for `walk_items`. There are two walks: to fill a table of counters that items
 /// share by their hashes, and then to count those with the highest counters.
 template <class Item, class Collect>
 std::vector<Item> count_commonest(size_t capacity, const CountingPass& pass, Collect collect) {
-  Communicator& ranks = pass.ranks;
   std::vector<uint64_t> counters(kCountersPerItem * capacity);
   const auto counter_of = [&](const Item& item) -> uint64_t& {
     return counters[combine(0, item.id) % counters.size()];
   };
-  walk_items<Item>(pass, collect, [&](const Item& item) { counter_of(item) += item.count.in_all; });
-  ranks.sum(counters);
+  walk_items<Item>(pass, collect, [&](const Item& item) {
+    std::atomic_ref(counter_of(item)).fetch_add(item.count.in_all, std::memory_order_relaxed);
+  });
+  pass.ranks.sum(counters);
   Commonest<Item> own(capacity);
   walk_items<Item>(pass, collect, [&](Item item) {
     item.estimate = static_cast<uint32_t>(std::min<uint64_t>(counter_of(item), UINT32_MAX));
     own.add(item);
   });
-  const std::vector<Item> own_items = own.take();
-  Commonest<Item> all(capacity);
-  ranks.relay<Item>([&](auto emit) { std::ranges::for_each(own_items, emit); },
-                    [&](const Item& item) { all.add(item); });
-  return all.take();
+  counters = std::vector<uint64_t>();
+  return merge_over_ranks(own.take(pass.pool), capacity, pass);
 }
 
 /// The pieces of `texts` that are part of a form or a lemma in at least two sentences.
@@ -220,9 +266,8 @@ void drop_stray_values(std::vector<Counted<NoText>>& items) {
   items.erase(kept, items.end());
 }
 
-/// An item's id is its key and then its value.
+/// An item's id is its key and then its value, and they are in order of that.
 std::vector<Lexicon::Entry> entries_of(std::vector<Counted<NoText>> items, Values values) {
-  std::ranges::sort(items, {}, &Counted<NoText>::id);
   drop_stray_values(items);
   std::vector<Lexicon::Entry> entries;
   Occurrences best_count{};
@@ -324,8 +369,8 @@ void count_lexicon(const Tuning& tuning, const CountingPass& pass,
 
 CountingBytes lexicon_bytes(const Tuning& tuning, std::string_view stage, uint64_t max_weights) {
   constexpr uint64_t kKeptPerText = 512;
-  // A rank's own items, and twice as many while those of all ranks come in and are cut down.
-  constexpr uint64_t kCopies = 4;
+  // A rank's own items, another's, and over twice as many while those of all are cut down.
+  constexpr uint64_t kCopies = 5;
   constexpr uint64_t kCounters = kCountersPerItem * sizeof(uint64_t);
   uint64_t entries = most_lexicon_entries(tuning, max_weights);
   uint64_t texts = std::min<uint64_t>(most_texts(max_weights), tuning.size.words);

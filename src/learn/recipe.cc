@@ -53,8 +53,11 @@ void StageCounts::add(StageCounts& more) {
 }
 
 void StageCounts::sum_over(Communicator& ranks) {
-  ranks.sum(tally.counts());
-  ranks.sum(own);
+  std::vector<uint64_t> all(own.begin(), own.end());
+  std::ranges::copy(tally.counts(), std::back_inserter(all));
+  ranks.sum(all);
+  std::ranges::copy(std::span(all).first(own.size()), own.begin());
+  std::ranges::copy(std::span(all).subspan(own.size()), tally.counts().begin());
 }
 
 DevResult dev_result_of(const Tally& tally, std::initializer_list<Metric> metrics) {

@@ -13,6 +13,8 @@
 
 namespace arcmix {
 
+class SpillFile;
+
 /// A training sentence, with the predictions of earlier runs in place of what they predict.
 struct Example {
   uint64_t position;
@@ -121,7 +123,10 @@ class StageTrainer {
                                 StageCounts& /*counts*/, Arena& /*arena*/) {}
   /// What the user should know, from the counts of all stored predictions.
   virtual std::optional<std::string> warning(const StageCounts& /*counts*/) const { return {}; }
+  /// Throws if what is stored does not fit the sentence, as it may have come from a checkpoint.
   virtual void recall_prediction(Example& /*example*/, Arena& /*arena*/) const {}
+  /// Where they are kept, by the sentences' positions.
+  virtual SpillFile* predictions() { return nullptr; }
 };
 
 /// A pass over the training data before any run, for what a stage learns by counting.
@@ -138,7 +143,7 @@ struct CountingPass {
 
   std::function<void(uint64_t also_words, const Visit& visit)> walk_sample;
   uint64_t also_words;  // The size of the sample of `--also` that its walks see.
-  unsigned threads;
+  ThreadPool& pool;
   Communicator& ranks;
   uint64_t max_weights;  // The run's cap, which bounds what a counting pass keeps too.
   Reporter& reporter;

@@ -103,6 +103,10 @@ uint32_t Workload::lstm_width() const {
   return has_large_second_source(*this) ? 96 : 64;
 }
 
+uint32_t Workload::shards() const {
+  return options.shards.value_or(default_shards(train.sentences + (also ? also->sentences : 0)));
+}
+
 DataSize::DataSize(const Workload& work, uint64_t most_also_words) {
   const auto add = [&](const CorpusSummary& source, uint64_t taken) {
     if (taken == 0) return;
@@ -311,12 +315,11 @@ StageRun Tuning::lstm_run(const ModelSpec& model) const {
   };
   // IEEE square roots are correctly rounded, so this is the same on every machine.
   double epochs = std::clamp(40 * std::sqrt(kUsualCorpus / words), 4.0, 80.0);
-  // The batch grows with the corpus, which then takes about as many steps as a usual one and has
-  // work for more cores in each. The limit keeps a gradient's sums within 32 bits.
-  const uint64_t growth =
-      std::clamp<uint64_t>(std::bit_floor(square_root(size.words / kUsualCorpus)), 1, 8);
   // Each epoch draws only a part of `--also`.
-  if (size.also_words > kUsualCorpus) epochs *= static_cast<double>(std::max<uint64_t>(growth, 2));
+  if (size.also_words > kUsualCorpus) {
+    epochs *= static_cast<double>(
+        std::clamp<uint64_t>(std::bit_floor(square_root(size.words / kUsualCorpus)), 2, 8));
+  }
   // A wider network overfits sooner, unless it has much more data, and needs a smaller rate.
   const uint32_t width = work.lstm_width();
   uint32_t dropout = between_sizes(words_learnt(), 28, 15);
@@ -329,13 +332,26 @@ StageRun Tuning::lstm_run(const ModelSpec& model) const {
                .feeds_later_runs = model.parses(),
                .feature_dropout = dropout,
                .word_dropout = 45};
-  run.settings.set(StageRun::kBatch, is_small() ? 8 : 32 * growth);
+  run.settings.set(StageRun::kBatch, lstm_batch(run));
   run.settings.set(StageRun::kRate,
                    shared(between_sizes(words_learnt(), 15, 25) * 0.001, kLeastRate) * narrowness);
-  run.settings.set(StageRun::kRateOfRows, shared(0.002, kLeastRate));
+  // A rare row moves as far in a large batch as in a small one, while the layers take fewer steps.
+  // So the rows slow down there, or they would learn a treebank by heart.
+  const double of_rows = is_small() ? 0.002 : has_large_second_source(work) ? 0.001 : 0.0005;
+  run.settings.set(StageRun::kRateOfRows, shared(of_rows, kLeastRate));
   run.settings.set(StageRun::kWeightDecay, 0.04);
   set_training_beam({10, static_cast<Score>(between_sizes(arcs_learnt(), 16, 12)) * kOne}, run);
   return run;
+}
+
+/// The largest that leaves enough steps, since more sentences in a step give work to more cores and
+/// take fewer trips across the network.
+uint64_t Tuning::lstm_batch(const StageRun& run) const {
+  constexpr uint64_t kEnoughSteps = 3500;
+  if (is_small()) return 8;
+  const uint64_t in_epoch =
+      size.also_words > 0 ? draws_of(run, size.also_words).slots() : size.sentences;
+  return std::clamp<uint64_t>(std::bit_floor(run.epochs * in_epoch / kEnoughSteps), 32, 1024);
 }
 
 /// It learns from half of the data, or of a sample of it, for a quarter of the epochs.
@@ -392,16 +408,21 @@ uint64_t most_words_from_also(std::string_view stage) {
 }
 
 /// A round stays a small part of the data, since shards learn nothing from each other during one.
-/// Once each shard has a sentence in it, it grows more slowly, so that a large job exchanges less
-/// often.
+/// Past a usual treebank's length it grows more slowly. Powers of two divide the shards evenly.
 uint64_t default_round_length(uint64_t sentences) {
   constexpr uint64_t kShortest = 8;
-  constexpr uint64_t kLongest = 2048;
+  constexpr uint64_t kUsual = 128;
   constexpr uint64_t kShortRoundsPerEpoch = 90;
   constexpr uint64_t kLongRoundsPerEpoch = 256;
-  return std::max(std::clamp<uint64_t>(std::bit_floor(sentences / kShortRoundsPerEpoch), kShortest,
-                                       kDefaultShards),
-                  std::min(sentences / kLongRoundsPerEpoch, kLongest));
+  return std::bit_floor(std::clamp<uint64_t>(
+      sentences / kLongRoundsPerEpoch,
+      std::clamp(sentences / kShortRoundsPerEpoch, kShortest, kUsual), kMostDefaultShards));
+}
+
+/// Each sentence of a round gets a shard of its own. That gives work to the most threads, and
+/// spares a shard the table for its own updates, which makes a step half as long again.
+uint32_t default_shards(uint64_t sentences) {
+  return std::max(static_cast<uint32_t>(default_round_length(sentences)), kFewestDefaultShards);
 }
 
 /// The table's times are for an LSTM of width 64, and for a parser without one. With one, the

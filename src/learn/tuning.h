@@ -110,6 +110,7 @@ struct Workload {
   uint64_t inherited_weights() const;
   /// The width of the LSTM that the model is to have; 0 for none.
   uint32_t lstm_width() const;
+  uint32_t shards() const;
 
   const TrainOptions& options;
   const CorpusSummary& train;
@@ -189,6 +190,7 @@ class Tuning {
   void tune_pruner(StageRun& run, uint32_t base_epochs) const;
   uint32_t parser_epochs(uint32_t scaled_epochs, bool crossing) const;
   StageRun lstm_run(const ModelSpec& model) const;
+  uint64_t lstm_batch(const StageRun& run) const;
 };
 
 /// The widest beam that a pruner without an LSTM gets.
@@ -204,6 +206,8 @@ constexpr uint64_t kMostCountedFromAlso = 5'000'000;
 
 /// The default for `--mix-every`.
 uint64_t default_round_length(uint64_t sentences);
+/// The default for `--shards`, by the sentences of both sources. It never falls as they grow.
+uint32_t default_shards(uint64_t sentences);
 
 /// About how long one thread takes to learn from a word, for estimates of the time that is left.
 double microseconds_per_word(std::string_view stage, const Workload& work);

@@ -22,12 +22,13 @@ constexpr size_t kWalkArenaBytes = size_t{1} << 16;
 class DocPool {
  public:
   /// All three must outlive it.
-  DocPool(ThreadPool& pool, const Inventory& inventory, const Lexicographer& model) : pool_(pool) {
-    while (own_.size() < pool.size()) own_.push_back({{inventory, model, Vocabulary::kSmallBytes}});
-  }
+  DocPool(ThreadPool& pool, const Inventory& inventory, const Lexicographer& model)
+      : pool_(pool), own_(pool.make_for_each_thread([&] {
+          return Own{{inventory, model, Vocabulary::kSmallBytes}};
+        })) {}
 
   ThreadPool& pool() const { return pool_; }
-  Doc doc_for(Worker& worker) { return {own_[worker.number].vocabulary, worker.arena}; }
+  Doc doc_for(Worker& worker) { return {own_[worker.number]->vocabulary, worker.arena}; }
 
  private:
   struct alignas(kThreadSpacing) Own {
@@ -35,7 +36,7 @@ class DocPool {
   };
 
   ThreadPool& pool_;
-  std::deque<Own> own_;
+  std::vector<std::unique_ptr<Own>> own_;
 };
 
 /// Calls `visit(position, worker)` for each sentence on the pool's threads, rewinding the arena
@@ -83,18 +84,23 @@ StageCounts count_over_sentences(uint64_t sentences, std::string_view done, Repo
 /// sentence costs no resident memory. Threads may put different lists at once.
 class SpillFile {
  public:
+  bool empty() const { return end_ == 0; }
+
   template <class Item>
   void put(uint64_t number, std::span<Item> items) {
-    const Extent extent{end_.fetch_add(items.size_bytes()), items.size()};
-    data_.write_at(extent.offset, items.data(), items.size_bytes());
+    static_assert(std::has_unique_object_representations_v<Item>, "padding would reach the file");
+    const Extent extent{end_.fetch_add(items.size_bytes()), items.size_bytes()};
+    data_.write_at(extent.offset, items.data(), extent.bytes);
     index_.write_at(number * sizeof extent, &extent, sizeof extent);
+    for (uint64_t lists = lists_; lists <= number;) lists_.compare_exchange_weak(lists, number + 1);
   }
 
+  /// A list that was never put is empty.
   template <class Item>
   std::span<Item> get(uint64_t number, Arena& arena) const {
     Extent extent{};
-    index_.read_at(number * sizeof extent, &extent, sizeof extent);
-    const std::span<Item> items = arena.allocate<Item>(extent.count);
+    if (number < lists_) index_.read_at(number * sizeof extent, &extent, sizeof extent);
+    const std::span<Item> items = arena.allocate<Item>(extent.bytes / sizeof(Item));
     data_.read_at(extent.offset, items.data(), items.size_bytes());
     return items;
   }
@@ -102,12 +108,13 @@ class SpillFile {
  private:
   struct Extent {
     uint64_t offset;
-    uint64_t count;
+    uint64_t bytes;
   };
 
   File data_ = File::scratch();
   File index_ = File::scratch();
   std::atomic<uint64_t> end_ = 0;
+  std::atomic<uint64_t> lists_ = 0;  // That the index has room for.
 };
 
 /// Goes through a sentence, and calls `note` with whatever is to be counted. Threads call it at

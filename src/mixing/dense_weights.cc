@@ -1,5 +1,7 @@
 #include "mixing/dense_weights.h"
 
+#include <map>
+
 #include "base/memory.h"
 #include "base/resources.h"
 
@@ -16,18 +18,29 @@ size_t state_size(const NetworkShape& shape) {
   return 3 * shape.layer_weights() + shape.rows * (shape.row_width + 1);
 }
 
-/// Adds the start of `more` to `total`, and clears it. Sums wrap round, so their order is free.
-void move_into(std::span<int32_t> total, std::span<int32_t> more) {
-  for (size_t i = 0; i < total.size(); ++i) {
-    total[i] = static_cast<int32_t>(static_cast<uint32_t>(total[i]) + std::exchange(more[i], 0));
-  }
+/// Where one of several even parts of `size` numbers starts. They are whole blocks.
+size_t start_of_part(size_t size, size_t part, size_t parts) {
+  return size / kColumnBlock * part / parts * kColumnBlock;
 }
 
-/// One word's use of a row of the table.
-struct RowUse {
-  const int16_t* gradient;
-  uint32_t earlier;  // The row's use before this one, from 1; 0 for none.
-};
+template <class T>
+std::span<T> part_of(std::span<T> all, size_t part, size_t parts) {
+  return all.first(start_of_part(all.size(), part + 1, parts))
+      .subspan(start_of_part(all.size(), part, parts));
+}
+
+/// Adds `more` to `total`, which is for the weights from `first` on, and clears it.
+void move_into(std::span<int32_t> total, size_t first, std::span<int32_t> more,
+               std::vector<LargeSum>& large) {
+  for (size_t i = 0; i < total.size(); ++i) total[i] += std::exchange(more[i], 0);
+  set_aside_large(total, first, large);
+}
+
+template <class T>
+void move_to_end(std::vector<T>& all, std::vector<T>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+  more.clear();
+}
 
 }  // namespace
 
@@ -38,17 +51,27 @@ DenseWeights::DenseWeights(Communicator& ranks, ThreadPool& pool, NetworkShape s
       starts_(layer_starts(shape_)),
       state_(state_size(shape_)),
       network_(shape_),
-      last_use_(shape_.rows) {
+      rows_({table(), table()[shape_.rows], network_.table()}, ranks, pool.size()) {
+  for (size_t rank = 0; rank <= ranks.size(); ++rank)
+    slices_.push_back(start_of_part(starts_.back(), rank, ranks.size()));
+  constexpr size_t kColumnsInATask = 4 * kColumnBlock;
+  for (size_t index = 0; index < shape_.layers.size(); ++index) {
+    const size_t outputs = shape_.layers[index].outputs;
+    for (size_t first = 0; first < outputs; first += kColumnsInATask)
+      columns_.push_back({index, first, std::min(kColumnsInATask, outputs - first)});
+  }
   while (gradients_.size() < pool.size()) gradients_.emplace_back(shape_);
 }
 
-size_t DenseWeights::bytes_for(const NetworkShape& shape, unsigned threads, size_t row_numbers) {
-  // The threads' lists, this rank's and that of all ranks, each with room to grow.
+size_t DenseWeights::bytes_for(const NetworkShape& shape, unsigned threads, size_t words,
+                               size_t rows_of_a_word) {
+  // The threads' lists, and this rank's with those of the others, each with room to grow.
   constexpr size_t kListsOfRows = 4;
-  // A rank receives up to two whole gradients.
-  return sizeof(float) * (state_size(shape) + shape.rows) + shape.bytes() +
+  // A rank receives up to a whole gradient, and all the weights.
+  return sizeof(float) * state_size(shape) + shape.bytes() +
          shape.layer_weights() * (sizeof(int16_t) + (threads + 2) * sizeof(int32_t)) +
-         kListsOfRows * row_numbers * sizeof(int16_t);
+         kListsOfRows * words * (1 + rows_of_a_word + shape.row_width) * sizeof(int16_t) +
+         RowDescent::bytes_for(shape, threads, words, rows_of_a_word);
 }
 
 Matrix<float> DenseWeights::layer(size_t index) {
@@ -58,122 +81,131 @@ Matrix<float> DenseWeights::layer(size_t index) {
 
 void DenseWeights::round_to_bytes() {
   pointwise().to_bytes(table(), Network::kRowUnit, network_.table());
-  pool_.run(shape_.layers.size(), [&](size_t index, Worker& worker) {
-    network_.assign(index, layer(index), worker.arena);
+  round_layers();
+}
+
+void DenseWeights::round_layers() {
+  pool_.run(columns_.size(), [&](size_t task, Worker& worker) {
+    const auto [index, first, count] = columns_[task];
+    network_.assign(index, layer(index).some_columns(first, count), first, worker.arena);
   });
+}
+
+bool DenseWeights::owns(size_t place) const {
+  if (place < table_start()) {
+    const size_t weight = place % starts_.back();
+    return slices_[ranks_.rank()] <= weight && weight < slices_[ranks_.rank() + 1];
+  }
+  const size_t in_table = place - table_start();
+  const size_t weights = shape_.rows * shape_.row_width;
+  return rows_.owns(in_table < weights ? in_table / shape_.row_width : in_table - weights);
+}
+
+void DenseWeights::gather_state() {
+  struct Block {
+    size_t place;
+    std::array<float, kColumnBlock> numbers;
+  };
+  // The array has room for the whole of its last block.
+  ranks_.relay<Block>(
+      [&](auto emit) {
+        for (size_t place = 0; !ranks_.is_first() && place < state().size();
+             place += kColumnBlock) {
+          if (!owns(place)) continue;
+          Block block{place, {}};
+          std::copy_n(state_.data() + place, kColumnBlock, block.numbers.begin());
+          emit(block);
+        }
+      },
+      [&](const Block& block) { std::ranges::copy(block.numbers, state_.data() + block.place); },
+      Communicator::Receivers::kFirst);
 }
 
 double DenseWeights::descend(const DescentStep& step, std::span<uint64_t> sums) {
+  const uint32_t own = ranks_.rank();
   gather_gradients();
-  double seconds = 0;
-  const auto repeat = [&](size_t tasks, const ThreadPool::Work& work) {
-    const Stopwatch watch;
-    pool_.run(tasks, work);
-    seconds += watch.seconds();
-  };
-  exchange_gradients(sums, [&] {
-    repeat(pool_.size(),
-           [&](size_t part, Worker& worker) { descend_rows(part, step.rows, worker.arena); });
+  const std::span<int32_t> of_layers = gradients_[0].of_layers();
+  const std::span<const int16_t> of_rows = gradients_[0].of_rows();
+  ranks_.exchange({Cargo(of_rows, gradients_of_rows_).except_for(own),
+                   Cargo(std::span<const LargeSum>(gradients_[0].large_sums()), large_sums_),
+                   Cargo(std::span<const int32_t>(of_layers), slices_, gradients_of_slice_, {})
+                       .except_for(own)},
+                  sums, {});
+  pool_.run(pool_.size(), [&](size_t part, Worker& /*worker*/) {
+    descend_layers(part, step.layers);
+    rows_.descend(part, of_rows, gradients_of_rows_, step.rows);
   });
-  gradients_[0].of_rows().clear();
-  repeat(shape_.layers.size(),
-         [&](size_t index, Worker& worker) { descend_layer(index, step.layers, worker.arena); });
-  return seconds;
-}
 
-/// Each rank sums a slice of the gradient, and then all gather the slices. Two ranks would send as
-/// much that way as by sending each other everything, which takes one trip.
-void DenseWeights::exchange_gradients(std::span<uint64_t> sums,
-                                      const std::function<void()>& step_rows) {
-  const Cargo rows(std::span<const int16_t>(gradients_[0].of_rows()), of_rows_);
-  const uint32_t ranks = ranks_.size();
-  if (ranks == 1) {
-    ranks_.exchange({rows}, sums, {});
-    return step_rows();
-  }
-  const std::span<int32_t> gradient = gradients_[0].of_layers();
-  std::vector<size_t> starts;
-  for (size_t rank = 0; ranks > 2 && rank <= ranks; ++rank)
-    starts.push_back(gradient.size() * rank / ranks);
-  ranks_.exchange({rows, {std::span<const int32_t>(gradient), starts, of_layers_, {}}}, sums, {});
-  const std::span<int32_t> total = gradient.first(of_layers_.size() / ranks);
-  std::ranges::copy(std::span(of_layers_).first(total.size()), total.begin());
-  for (size_t rank = 1; rank < ranks; ++rank)
-    move_into(total, std::span(of_layers_).subspan(rank * total.size()));
-  if (starts.empty()) return step_rows();
-  ranks_.exchange({{std::span<const int32_t>(total), of_layers_}}, {}, step_rows);
-  std::ranges::copy(of_layers_, gradient.begin());
+  const auto clear_gradient = [&] {
+    gradients_[0].of_rows().clear();
+    gradients_[0].large_sums().clear();
+    pool_.run(pool_.size(), [&](size_t part, Worker& /*worker*/) {
+      std::ranges::fill(part_of(of_layers, part, pool_.size()), 0);
+    });
+  };
+  const std::span<const float> weights = state().first(starts_.back());
+  ranks_.exchange({Cargo(rows_.changed_rows(), new_rows_).except_for(own),
+                   Cargo(own_slice_of(weights), new_weights_).except_for(own)},
+                  {}, clear_gradient);
+
+  const Stopwatch watch;
+  pool_.run(ranks_.size() > 1 ? pool_.size() : 0, [&](size_t part, Worker& /*worker*/) {
+    take_weights_of_others(part);
+    rows_.take_rows_of_others(part, new_rows_);
+  });
+  round_layers();
+  return watch.seconds();
 }
 
 /// Moves the other threads' gradients into the first's. A thread without rows has had no work.
 void DenseWeights::gather_gradients() {
-  const std::span<int32_t> total = gradients_[0].of_layers();
+  Gradient& all = gradients_[0];
   pool_.run(pool_.size(), [&](size_t part, Worker& /*worker*/) {
-    const size_t start = total.size() * part / pool_.size();
-    const size_t end = total.size() * (part + 1) / pool_.size();
+    const std::span<int32_t> total = part_of(all.of_layers(), part, pool_.size());
     for (size_t thread = 1; thread < gradients_.size(); ++thread) {
       Gradient& more = gradients_[thread];
       if (more.of_rows().empty()) continue;
-      move_into(total.subspan(start, end - start), more.of_layers().subspan(start));
+      move_into(total, total.data() - all.of_layers().data(),
+                part_of(more.of_layers(), part, pool_.size()), gradients_[part].large_sums());
     }
   });
-  std::vector<int16_t>& rows = gradients_[0].of_rows();
   for (size_t thread = 1; thread < gradients_.size(); ++thread) {
-    std::vector<int16_t>& more = gradients_[thread].of_rows();
-    rows.insert(rows.end(), more.begin(), more.end());
-    more.clear();
+    move_to_end(all.of_rows(), gradients_[thread].of_rows());
+    move_to_end(all.large_sums(), gradients_[thread].large_sums());
   }
 }
 
-void DenseWeights::descend_layer(size_t index, AdamStep step, Arena& arena) {
-  const std::span<int32_t> gradient =
-      gradients_[0].of_layers().subspan(starts_[index], shape_.layers[index].weights());
-  float* weights = layer(index).data;
-  pointwise().adam(gradient, step, weights, weights + starts_.back(), weights + 2 * starts_.back());
-  std::ranges::fill(gradient, 0);
-  network_.assign(index, layer(index), arena);
+void DenseWeights::descend_layers(size_t part, AdamStep step) {
+  const std::span<int32_t> all = gradients_[0].of_layers();
+  const std::span<int32_t> slice = own_slice_of(all);
+  const std::span<int32_t> total = part_of(slice, part, pool_.size());
+  const size_t first = total.data() - all.data();
+  std::vector<LargeSum> large;
+  std::ranges::copy_if(large_sums_, std::back_inserter(large),
+                       [&](LargeSum sum) { return sum.weight - first < total.size(); });
+  for (std::span<int32_t> rest = gradients_of_slice_; !rest.empty();
+       rest = rest.subspan(slice.size())) {
+    move_into(total, first, part_of(rest.first(slice.size()), part, pool_.size()), large);
+  }
+  std::map<uint32_t, int64_t> set_aside;
+  for (const auto [weight, value] : large) set_aside[weight] += value;
+  for (const auto& [weight, value] : set_aside)
+    all[weight] =
+        static_cast<int32_t>(std::clamp<int64_t>(all[weight] + value, INT32_MIN, INT32_MAX));
+
+  float* weights = state_.data() + first;
+  pointwise().adam(total, step, weights, weights + starts_.back(), weights + 2 * starts_.back());
 }
 
-void DenseWeights::descend_rows(size_t part, AdamStep step, Arena& arena) {
-  const auto for_each_use = [&](auto visit) {
-    for (size_t at = 0; at < of_rows_.size();) {
-      const std::span<const int16_t> rows(&of_rows_[at + 1], of_rows_[at]);
-      at += 1 + rows.size() + shape_.row_width;
-      for (const int16_t number : rows) {
-        const auto row = static_cast<uint16_t>(number);
-        // Threads take rows in runs, so that no two write to one cache line.
-        if (row / kColumnBlock % pool_.size() == part) visit(row, rows.data() + rows.size());
-      }
-    }
+/// They came in order of rank, so this rank's slice belongs between two runs of them.
+void DenseWeights::take_weights_of_others(size_t part) {
+  const std::span<const float> came = new_weights_;
+  const auto take = [&](std::span<const float> run, size_t place) {
+    std::ranges::copy(part_of(run, part, pool_.size()),
+                      state_.data() + place + start_of_part(run.size(), part, pool_.size()));
   };
-  size_t count = 0;
-  for_each_use([&](uint16_t /*row*/, const int16_t* /*gradient*/) { ++count; });
-  BoundedList<RowUse> uses(arena, count);
-  BoundedList<uint16_t> used(arena, count);
-  for_each_use([&](uint16_t row, const int16_t* gradient) {
-    if (last_use_[row] == 0) used.push_back(row);
-    uses.push_back({gradient, last_use_[row]});
-    last_use_[row] = static_cast<uint32_t>(uses.size());
-  });
-
-  const Pointwise& functions = pointwise();
-  const Matrix<float> weights = table();
-  float* squares = weights[shape_.rows];
-  BoundedList<const int16_t*> terms(arena, count);
-  for (size_t i = 0; i < used.size(); ++i) {
-    constexpr size_t kRowsAhead = 4;
-    const float* later = weights[used.items()[std::min(i + kRowsAhead, used.size() - 1)]];
-    for (size_t at = 0; at < weights.columns; at += kColumnBlock) prefetch_line(later + at);
-    const uint16_t row = used.items()[i];
-    terms.clear();
-    for (uint32_t use = std::exchange(last_use_[row], 0); use != 0;) {
-      terms.push_back(uses.items()[use - 1].gradient);
-      use = uses.items()[use - 1].earlier;
-    }
-    functions.rmsprop(terms.items(), step, weights.row(row), squares[row]);
-    functions.to_bytes(weights.some_rows(row, 1), Network::kRowUnit,
-                       network_.table().some_rows(row, 1));
-  }
+  take(came.first(slices_[ranks_.rank()]), 0);
+  take(came.subspan(slices_[ranks_.rank()]), slices_[ranks_.rank() + 1]);
 }
 
 }  // namespace arcmix

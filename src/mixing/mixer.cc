@@ -1,5 +1,7 @@
 #include "mixing/mixer.h"
 
+#include <numeric>
+
 #include "base/resources.h"
 #include "weights/key_numbers.h"
 
@@ -39,20 +41,21 @@ Mixer::Mixer(Communicator& ranks, ThreadPool& pool, const MixingSettings& settin
       settings_(settings),
       bins_(bins),
       work_(bins.count()),
+      bin_starts_(bins.count() + 1),
       sent_starts_(bins.ranks + 1),
       received_counts_(bins.ranks) {
   const PassSizes sizes(settings, bins);
   outgoing_.resize(sizes.travelling);
   received_.resize(sizes.travelling);
   own_results_.resize(sizes.own);
-  all_results_.resize(sizes.all);
+  other_results_.resize(sizes.all - sizes.own);
   for (size_t i = 0; i < bins.per_rank; ++i) work_[first_own_bin() + i].results.resize(sizes.bin);
 }
 
 size_t Mixer::buffer_bytes(const MixingSettings& settings, KeyBins bins) {
   const PassSizes sizes(settings, bins);
-  return 2 * sizes.travelling * sizeof(Change) + bins.count() * sizeof(BinWork) +
-         (sizes.own + sizes.all + bins.per_rank * sizes.bin) * sizeof(KeyWeight);
+  return 2 * sizes.travelling * sizeof(Change) + bins.count() * (sizeof(BinWork) + sizeof(size_t)) +
+         (sizes.all + bins.per_rank * sizes.bin) * sizeof(KeyWeight);
 }
 
 size_t Mixer::arena_bytes(const MixingSettings& settings, KeyBins bins) {
@@ -79,14 +82,13 @@ Mixer::Result Mixer::mix(const Outbox& outbox, RoundSize round, SharedWeights& w
   for (Pass pass{0, passes}; pass.number < passes; ++pass.number) {
     if (passes > 1 || !have_all_come) exchange(outbox, pass, {});
     mix_own_bins(outbox, pass, round, weights);
-    const uint64_t keys = gather_results(weights.owned().size());
-    apply_other_bins(weights.table());
+    const uint64_t keys = share_results(weights);
     for (BinWork& work : work_) {
       for (const auto [key, delta] : work.not_applied) weights.table().add(key, delta);
       work.not_applied.clear();
       result.repeated_seconds += std::exchange(work.apply_seconds, 0);
     }
-    result.applied += all_results_.size();
+    result.applied += own_results_.size() + other_results_.size();
     result.evicted += weights.enforce_cap(keys, &result.repeated_seconds);
   }
   return result;
@@ -94,15 +96,26 @@ Mixer::Result Mixer::mix(const Outbox& outbox, RoundSize round, SharedWeights& w
 
 /// A rank's changes to its own keys stay in the outbox.
 void Mixer::exchange(const Outbox& outbox, std::optional<Pass> pass, std::span<uint64_t> sums) {
-  outgoing_.clear();
-  for (size_t bin = 0; bin < bins_.count(); ++bin) {
-    const size_t owner = bin / bins_.per_rank;
-    for (size_t shard = 0; pass && owner != ranks_.rank() && shard < outbox.shards(); ++shard) {
-      std::ranges::copy_if(outbox.in_bin(shard, bin), std::back_inserter(outgoing_),
-                           [&](const Change& change) { return pass->has(change.key); });
-    }
-    sent_starts_[owner + 1] = outgoing_.size();
-  }
+  std::ranges::fill(bin_starts_, 0);
+  const size_t tasks = pass ? other_bins() : 0;
+  pool_.run(tasks, [&](size_t task, Worker& /*worker*/) {
+    const size_t bin = other_bin(task);
+    size_t count = 0;
+    for (size_t shard = 0; shard < outbox.shards(); ++shard)
+      count += pass->count_in(outbox.in_bin(shard, bin));
+    bin_starts_[bin + 1] = count;
+  });
+  std::partial_sum(bin_starts_.begin(), bin_starts_.end(), bin_starts_.begin());
+  outgoing_.resize(std::max(outgoing_.size(), bin_starts_.back()));
+  pool_.run(tasks, [&](size_t task, Worker& /*worker*/) {
+    const size_t bin = other_bin(task);
+    Change* next = outgoing_.data() + bin_starts_[bin];
+    const auto in_pass = [own = *pass](const Change& change) { return own.has(change.key); };
+    for (size_t shard = 0; shard < outbox.shards(); ++shard)
+      next = std::ranges::copy_if(outbox.in_bin(shard, bin), next, in_pass).out;
+  });
+  for (size_t rank = 0; rank <= bins_.ranks; ++rank)
+    sent_starts_[rank] = bin_starts_[rank * bins_.per_rank];
   ranks_.exchange({{std::span<const Change>(outgoing_), sent_starts_, received_, received_counts_}},
                   sums, {});
 }
@@ -118,17 +131,14 @@ std::span<const Change> Mixer::merge(size_t bin, const Outbox& outbox, Pass pass
     sources.push_back(items_in_bin(unread.first(count), bins_, bin));
     unread = unread.subspan(count);
   }
-  const auto in_pass = [pass](const Change& change) { return pass.has(change.key); };
   size_t count = 0;
-  for (const auto source : sources.items()) {
-    count += pass.count == 1 ? source.size() : std::ranges::count_if(source, in_pass);
-  }
+  for (const auto source : sources.items()) count += pass.count_in(source);
 
   KeyNumbers numbers(count, arena);
   const std::span<Total> totals = arena.filled<Total>(count, {});
   for (const auto source : sources.items()) {
     for (const Change& change : source) {
-      if (!in_pass(change)) continue;
+      if (!pass.has(change.key)) continue;
       Total& total = totals[numbers.number_of(change.key)];
       total.shards += change.delta != 0 ? 1 : 0;
       total.delta += change.delta;
@@ -170,16 +180,13 @@ void Mixer::mix_own_bins(const Outbox& outbox, Pass pass, RoundSize round, Share
     };
     weights.owned().edit_range(bins_.range_of(bin), mixed, enter_one, work_[bin].not_entered);
     work_[bin].results.assign(results.begin(), results.begin() + static_cast<ptrdiff_t>(count));
-    apply(bin, results.first(count), weights.table());
   });
 
   for (BinWork& work : std::span(work_).subspan(first_own_bin(), bins_.per_rank)) {
     for (const Change& change : work.not_entered) {
       weights.owned().edit(change.key, [&](OwnedWeight& entry) {
         const KeyWeight result = enter(change, entry);
-        if (result.weight == 0) return true;
-        work.results.push_back(result);
-        work.not_applied.push_back(result);
+        if (result.weight != 0) work.results.push_back(result);
         return true;
       });
     }
@@ -187,21 +194,26 @@ void Mixer::mix_own_bins(const Outbox& outbox, Pass pass, RoundSize round, Share
   }
 }
 
-uint64_t Mixer::gather_results(uint64_t own_keys) {
+uint64_t Mixer::share_results(SharedWeights& weights) {
   own_results_.clear();
   for (const BinWork& work : std::span(work_).subspan(first_own_bin(), bins_.per_rank)) {
     own_results_.insert(own_results_.end(), work.results.begin(), work.results.end());
   }
-  uint64_t keys = own_keys;
-  ranks_.exchange({{std::span<const KeyWeight>(own_results_), all_results_}}, {&keys, 1}, {});
-  return keys;
-}
-
-void Mixer::apply_other_bins(WeightTable& table) {
-  pool_.run(bins_.count() - bins_.per_rank, [&](size_t task, Worker& /*worker*/) {
-    const size_t bin = task < first_own_bin() ? task : task + bins_.per_rank;
-    apply(bin, items_in_bin<KeyWeight>(all_results_, bins_, bin), table);
+  const auto apply_own_bins = [&] {
+    pool_.run(bins_.per_rank, [&](size_t task, Worker& /*worker*/) {
+      const size_t bin = first_own_bin() + task;
+      apply(bin, work_[bin].results, weights.table());
+    });
+  };
+  uint64_t keys = weights.owned().size();
+  ranks_.exchange(
+      {Cargo(std::span<const KeyWeight>(own_results_), other_results_).except_for(ranks_.rank())},
+      {&keys, 1}, apply_own_bins);
+  pool_.run(other_bins(), [&](size_t task, Worker& /*worker*/) {
+    const size_t bin = other_bin(task);
+    apply(bin, items_in_bin<KeyWeight>(other_results_, bins_, bin), weights.table());
   });
+  return keys;
 }
 
 void Mixer::apply(size_t bin, std::span<const KeyWeight> results, WeightTable& table) {

@@ -45,6 +45,10 @@ class Mixer {
   /// One of the parts of the keys that a round is mixed in.
   struct Pass {
     bool has(Key key) const { return (scramble(key) * count) >> 32 == number; }
+    size_t count_in(std::span<const Change> changes) const {
+      if (count == 1) return changes.size();
+      return std::ranges::count_if(changes, [&](const Change& change) { return has(change.key); });
+    }
 
     uint64_t number;
     uint64_t count;
@@ -59,6 +63,10 @@ class Mixer {
   };
 
   size_t first_own_bin() const { return size_t{ranks_.rank()} * bins_.per_rank; }
+  size_t other_bins() const { return bins_.count() - bins_.per_rank; }
+  size_t other_bin(size_t number) const {
+    return number < first_own_bin() ? number : number + bins_.per_rank;
+  }
 
   /// Without a pass, it sends no changes.
   void exchange(const Outbox& outbox, std::optional<Pass> pass, std::span<uint64_t> sums);
@@ -66,9 +74,9 @@ class Mixer {
   std::span<const Change> merge(size_t bin, const Outbox& outbox, Pass pass, uint32_t shards,
                                 Arena& arena) const;
   void mix_own_bins(const Outbox& outbox, Pass pass, RoundSize round, SharedWeights& weights);
-  /// Returns the keys that all ranks own.
-  uint64_t gather_results(uint64_t own_keys);
-  void apply_other_bins(WeightTable& table);
+  /// Applies the results of all ranks, this one's while the others' travel. Returns the keys that
+  /// all ranks own.
+  uint64_t share_results(SharedWeights& weights);
   void apply(size_t bin, std::span<const KeyWeight> results, WeightTable& table);
 
   Communicator& ranks_;
@@ -76,13 +84,15 @@ class Mixer {
   MixingSettings settings_;
   KeyBins bins_;
   std::vector<BinWork> work_;
+  // These two are places in `outgoing_`.
+  std::vector<size_t> bin_starts_;
   std::vector<size_t> sent_starts_;
   std::vector<size_t> received_counts_;
   // These four are in order of bin; `received_` is so for each sender.
   std::vector<Change> outgoing_;
   std::vector<Change> received_;
   std::vector<KeyWeight> own_results_;
-  std::vector<KeyWeight> all_results_;
+  std::vector<KeyWeight> other_results_;
 };
 
 }  // namespace arcmix

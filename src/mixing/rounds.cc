@@ -65,14 +65,17 @@ Rounds::Outcome Rounds::run(uint64_t number, const DescentStep& step,
                             RoundCosts& costs) {
   const Schedule::Round round = schedule_.round(number);
   const Stopwatch watch;
-  std::vector<std::pair<uint32_t, uint64_t>> by_length;
-  uint64_t words = 0;
-  for (Shard& shard : own_shards_of(round)) {
+  const std::span<Shard> shards = own_shards_of(round);
+  std::vector<std::pair<uint32_t, uint64_t>> by_length(shards.size() * round.steps);
+  pool_.run(shards.size(), [&](size_t task, Worker& /*worker*/) {
     for (uint64_t i = 0; i < round.steps; ++i) {
-      const std::optional<uint64_t> position = shard.order.position_at(round.first_step + i);
-      if (position) words += by_length.emplace_back(length_of_(*position), *position).first;
+      const std::optional<uint64_t> position = shards[task].order.position_at(round.first_step + i);
+      if (position) by_length[task * round.steps + i] = {length_of_(*position), *position};
     }
-  }
+  });
+  std::erase_if(by_length, [](const auto& sentence) { return sentence.first == 0; });
+  uint64_t words = 0;
+  for (const auto& [length, position] : by_length) words += length;
   std::ranges::sort(by_length, std::greater());
 
   // Each thread is to have as many groups as the others, and of like size.

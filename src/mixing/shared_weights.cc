@@ -29,22 +29,25 @@ struct Sizes {
 
 /// A collective. The sizes of `value_of(key, entry)` over all ranks' owners' tables.
 template <class ValueOf>
-Sizes measure(const OrderedTable<OwnedWeight>& owned, size_t slices, ThreadPool& pool,
-              Communicator& ranks, ValueOf value_of) {
+Sizes measure(const OrderedTable<OwnedWeight>& owned, ThreadPool& pool, Communicator& ranks,
+              ValueOf value_of) {
   Sizes all;
-  std::mutex mutex;
-  pool.run(slices, [&](size_t slice, Worker& worker) {
-    const auto histogram = worker.arena.filled<uint64_t>(all.histogram.size(), 0);
+  std::vector<Selection::Histogram> by_thread(pool.size());
+  std::vector<Weight> largest_in(pool.slices());
+  pool.run(pool.slices(), [&](size_t slice, Worker& worker) {
+    Selection::Histogram& histogram = by_thread[worker.number];
+    histogram.resize(all.histogram.size());
     Weight largest = 0;
-    owned.for_each_in_slice(slice, slices, [&](Key key, OwnedWeight entry) {
+    owned.for_each_in_slice(slice, pool.slices(), [&](Key key, OwnedWeight entry) {
       const Weight value = value_of(key, entry);
       ++histogram[Selection::size_of(value)];
       largest = std::max(largest, std::abs(value));
     });
-    const std::lock_guard lock(mutex);
-    std::ranges::transform(all.histogram, histogram, all.histogram.begin(), std::plus());
-    all.largest = std::max<uint64_t>(all.largest, largest);
+    largest_in[slice] = largest;
   });
+  for (const Selection::Histogram& own : by_thread)
+    std::ranges::transform(own, all.histogram, all.histogram.begin(), std::plus());
+  all.largest = std::ranges::max(largest_in);
   ranks.sum(all.histogram);
   ranks.max({&all.largest, 1});
   return all;
@@ -56,8 +59,8 @@ SharedWeights::SharedWeights(Communicator& ranks, ThreadPool& pool, const Mixing
     : ranks_(ranks),
       pool_(pool),
       settings_(settings),
-      table_(most_keys(settings)),
-      owned_(owned_slots(settings, ranks.size()), ranks.size()) {}
+      table_(most_keys(settings), &pool),
+      owned_(owned_slots(settings, ranks.size()), ranks.size(), &pool) {}
 
 size_t SharedWeights::bytes_for(const MixingSettings& settings, uint32_t ranks) {
   return Pages::resident_for(WeightTable::bytes_for(most_keys(settings))) +
@@ -66,8 +69,8 @@ size_t SharedWeights::bytes_for(const MixingSettings& settings, uint32_t ranks) 
 
 void SharedWeights::clear() {
   if (steps_ == 0 && table_.size() == 0) return;
-  pool_.run(2,
-            [&](size_t task, Worker& /*worker*/) { task == 0 ? owned_.clear() : table_.clear(); });
+  owned_.clear(&pool_);
+  table_.clear(&pool_);
   steps_ = 0;
 }
 
@@ -113,14 +116,14 @@ uint64_t SharedWeights::enforce_cap(uint64_t counted, double* repeated_seconds) 
   const uint64_t room = cap - cap / 5;
   const bool weights_go = table_.size() > room;
   const auto claim = [&](Key key, OwnedWeight entry) { return merit(table_.find(key), entry); };
-  const Selection selection(measure(owned_, slices(), pool_, ranks_, claim).histogram,
+  const Selection selection(measure(owned_, pool_, ranks_, claim).histogram,
                             weights_go ? cap * 7 / 10 : room, hash_number(counted, steps_));
   owned_.erase_if(
-      [&](Key key, OwnedWeight entry) { return !selection.keeps(key, claim(key, entry)); });
+      pool_, [&](Key key, OwnedWeight entry) { return !selection.keeps(key, claim(key, entry)); });
   if (weights_go) {
     const Stopwatch watch;
     table_.erase_if(
-        [&](Key key, Weight weight) { return !selection.keeps(key, merit(weight, {})); });
+        pool_, [&](Key key, Weight weight) { return !selection.keeps(key, merit(weight, {})); });
     if (repeated_seconds != nullptr) *repeated_seconds += watch.seconds();
   }
   return counted - count();
@@ -133,13 +136,13 @@ PackedWeights SharedWeights::snapshot(bool averaged, uint64_t most, int16_t larg
         table_.find(key) + (averaged ? divide_rounded(entry.correction(), steps) : 0);
     return static_cast<Weight>(std::clamp<int64_t>(weight, -kMaxWeight, kMaxWeight));
   };
-  const Sizes sizes = measure(owned_, slices(), pool_, ranks_, weight_of);
+  const Sizes sizes = measure(owned_, pool_, ranks_, weight_of);
   const Selection selection(sizes.histogram, most, hash_number(most, steps_));
   const auto with_room_for = [&](uint64_t count) {
     return PackedWeights(static_cast<Weight>(sizes.largest), largest_value, count);
   };
 
-  std::vector<PackedWeights> own(slices());
+  std::vector<PackedWeights> own(pool_.slices());
   pool_.run(own.size(), [&](size_t slice, Worker& /*worker*/) {
     PackedWeights kept = with_room_for(with_room_for_noise(most / ranks_.size() / own.size()));
     owned_.for_each_in_slice(slice, own.size(), [&](Key key, OwnedWeight entry) {
@@ -148,13 +151,13 @@ PackedWeights SharedWeights::snapshot(bool averaged, uint64_t most, int16_t larg
     });
     own[slice] = std::move(kept);
   });
-  PackedWeights all = with_room_for(largest_snapshot(most));
-  ranks_.relay<KeyWeight>(
-      [&](auto emit) {
-        for (PackedWeights& kept : own) std::exchange(kept, {}).for_each(emit);
-      },
-      [&](KeyWeight weight) { all.append(weight); });
-  return all;
+  size_t count = 0;
+  for (const PackedWeights& kept : own) count += kept.size();
+  PackedWeights joined = with_room_for(count);
+  for (PackedWeights& kept : own) joined.append(std::exchange(kept, {}));
+  return joined.gathered([&](auto... lists) {
+    ranks_.exchange({Cargo(std::span(get<0>(lists)), get<1>(lists))...}, {}, {});
+  });
 }
 
 void SharedWeights::for_each_weight(const std::function<void(const LiveWeight&)>& visit) {

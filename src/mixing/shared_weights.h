@@ -59,9 +59,6 @@ class SharedWeights {
   void for_each_weight(const std::function<void(const LiveWeight&)>& visit);
 
  private:
-  /// Threads share a walk over the owner's table in this many parts.
-  size_t slices() const { return size_t{4} * pool_.size(); }
-
   Communicator& ranks_;
   ThreadPool& pool_;
   MixingSettings settings_;

@@ -27,16 +27,19 @@ Linear::Linear(LayerShape shape)
       scales_(shape.outputs),
       biases_(shape.outputs) {}
 
-void Linear::assign(Matrix<const float> weights) {
-  pointwise().pack_weights(weights.some_rows(0, inputs()), packed(), scales_.data());
-  find_offsets();
-  for (float& scale : scales_.items()) scale /= kActivationUnit;
-  std::ranges::copy(weights.row(inputs()), biases_.data());
+void Linear::assign(Matrix<const float> weights, size_t first_output) {
+  const std::span<float> scales = scales_.items().subspan(first_output, weights.columns);
+  pointwise().pack_weights(weights.some_rows(0, inputs()),
+                           packed().some_columns(first_output, weights.columns), scales.data());
+  find_offsets(first_output, weights.columns);
+  for (float& scale : scales) scale /= kActivationUnit;
+  std::ranges::copy(weights.row(inputs()), biases_.data() + first_output);
 }
 
-bool Linear::find_offsets() {
-  return pointwise().find_offsets(packed(),
-                                  {offsets_.data(), runs_in(inputs() / 4) + 1, outputs()});
+bool Linear::find_offsets(size_t first_output, size_t count) {
+  const Matrix<int32_t> offsets(offsets_.data(), runs_in(inputs() / 4) + 1, outputs());
+  return pointwise().find_offsets(packed().some_columns(first_output, count),
+                                  offsets.some_columns(first_output, count));
 }
 
 float Linear::weight(size_t input, size_t output) const {
@@ -84,7 +87,8 @@ Network::Network(const NetworkShape& shape, std::span<const uint8_t> bytes) {
   // Within this limit no output is infinite or undefined.
   const auto is_sound = [](float number) { return std::abs(number) < 1e4F; };
   for (Linear& layer : layers_) {
-    Record::require(layer.find_offsets() && std::ranges::all_of(layer.scales_.items(), is_sound) &&
+    Record::require(layer.find_offsets(0, layer.outputs()) &&
+                        std::ranges::all_of(layer.scales_.items(), is_sound) &&
                         std::ranges::all_of(layer.biases_.items(), is_sound),
                     "network");
   }
@@ -108,13 +112,14 @@ TrainedNetwork::TrainedNetwork(const NetworkShape& shape) : Network(shape) {
   }
 }
 
-void TrainedNetwork::assign(size_t index, Matrix<const float> weights, Arena& arena) {
-  layer(index).assign(weights);
+void TrainedNetwork::assign(size_t index, Matrix<const float> weights, size_t first_output,
+                            Arena& arena) {
+  layer(index).assign(weights, first_output);
   const size_t inputs = layer(index).inputs();
   const Arena::Scope scope(arena);
   const Matrix<int16_t> rounded(kColumnBlock, weights.columns, arena);
-  const Matrix<Packed> transpose(transposes_[index].data(), weights.columns / 2, inputs,
-                                 odd_stride(inputs));
+  const Matrix<Packed> transpose(transposes_[index].data() + first_output / 2 * odd_stride(inputs),
+                                 weights.columns / 2, inputs, odd_stride(inputs));
   for (size_t first = 0; first < inputs; first += kColumnBlock) {
     pointwise().to_shorts(weights.some_rows(first, kColumnBlock), kTransposeUnit, rounded);
     for (size_t pair = 0; pair < transpose.rows; ++pair) {
@@ -132,6 +137,25 @@ Matrix<int32_t> TrainedNetwork::backpropagate(size_t index, Matrix<const int16_t
   add_product({reinterpret_cast<const Packed*>(gradients.data), gradients.stride / 2, 1},
               {transposes_[index].data(), gradients.columns / 2, inputs, odd_stride(inputs)}, sums);
   return sums;
+}
+
+namespace {
+
+constexpr uint32_t kLargeSum = 1 << 29;
+constexpr size_t kPairsThatFit = (INT32_MAX - kLargeSum) / (2 * kActivationUnit * -INT16_MIN);
+
+}  // namespace
+
+void set_aside_large(std::span<int32_t> sums, size_t first, std::vector<LargeSum>& large) {
+  const auto excess = [](int32_t sum) {
+    return (static_cast<uint32_t>(sum) + kLargeSum) / (2 * kLargeSum);
+  };
+  uint32_t any = 0;
+  for (const int32_t sum : sums) any |= excess(sum);
+  for (size_t i = 0; any != 0 && i < sums.size(); ++i) {
+    if (excess(sums[i]) != 0)
+      large.push_back({static_cast<uint32_t>(first + i), std::exchange(sums[i], 0)});
+  }
 }
 
 Gradient::Gradient(const NetworkShape& shape) : of_layers_(shape.layer_weights()) {
@@ -154,8 +178,13 @@ void Gradient::add_to_layer(size_t index, Matrix<const int8_t> inputs,
   for (size_t pair = 0; pair < pairs; ++pair) {
     left[pair][inputs.columns] = kActivationUnit << 16 | kActivationUnit;
   }
-  add_product({left.data, 1, left.stride}, right,
-              {of_layers_.data() + starts_[index], inputs.columns + 1, gradients.columns});
+  const Matrix<int32_t> sums(of_layers_.data() + starts_[index], inputs.columns + 1,
+                             gradients.columns);
+  for (size_t first = 0; first < pairs; first += kPairsThatFit) {
+    add_product({left[first], 1, left.stride},
+                right.some_rows(first, std::min(kPairsThatFit, pairs - first)), sums);
+    set_aside_large({sums.data, sums.rows * sums.columns}, starts_[index], large_sums_);
+  }
 }
 
 void Gradient::add_to_rows(std::span<const uint16_t> rows, std::span<const int16_t> gradient) {

@@ -60,8 +60,9 @@ class Linear {
   size_t inputs() const { return shape_.inputs; }
   size_t outputs() const { return shape_.outputs; }
 
-  /// Takes a row of weights for each input, and then a row of biases.
-  void assign(Matrix<const float> weights);
+  /// Takes a row of weights for each input, and then a row of biases. Their columns are for the
+  /// outputs from `first_output` on, and threads may assign different blocks of those at once.
+  void assign(Matrix<const float> weights, size_t first_output = 0);
   /// One of the weights that `assign` took, after its rounding.
   float weight(size_t input, size_t output) const;
 
@@ -82,7 +83,7 @@ class Linear {
   Matrix<const Packed> packed() const {
     return {packed_.data(), inputs() / 4, outputs(), odd_stride(outputs())};
   }
-  bool find_offsets();
+  bool find_offsets(size_t first_output, size_t count);
 
   LayerShape shape_;
   AlignedArray<Packed> packed_;
@@ -134,9 +135,8 @@ class TrainedNetwork : public Network {
 
   explicit TrainedNetwork(const NetworkShape& shape);
 
-  /// Sets a layer, as `Linear::assign` does, and its transpose. Threads may assign different layers
-  /// at once.
-  void assign(size_t index, Matrix<const float> weights, Arena& arena);
+  /// Sets a part of a layer, as `Linear::assign` does, and of its transpose.
+  void assign(size_t index, Matrix<const float> weights, size_t first_output, Arena& arena);
 
   /// The gradients of a layer's inputs from those of its outputs, times kTransposeUnit.
   Matrix<int32_t> backpropagate(size_t index, Matrix<const int16_t> gradients, Arena& arena) const;
@@ -144,6 +144,16 @@ class TrainedNetwork : public Network {
  private:
   std::vector<AlignedArray<Packed>> transposes_;
 };
+
+/// A part of one weight's gradient. Few sums grow large, and most of those in the first steps.
+struct LargeSum {
+  uint32_t weight;
+  int32_t value;
+};
+
+/// Moves the large ones of `sums`, which are for the weights from `first` on, to a list. That
+/// leaves room in 32 bits to add another such sum, or the terms of some hundreds of words.
+void set_aside_large(std::span<int32_t> sums, size_t first, std::vector<LargeSum>& large);
 
 /// The gradient of the loss on some sentences. It is in integers, so the sum of several does not
 /// depend on how the sentences were shared out.
@@ -160,12 +170,15 @@ class alignas(kThreadSpacing) Gradient {
   /// The layers one after another, each as `Linear::assign` takes it. They are kActivationUnit
   /// times kGradientUnit times the gradient, and lack the gain of the layer's inputs.
   std::span<int32_t> of_layers() { return of_layers_.items(); }
+  /// What has been set aside from those.
+  std::vector<LargeSum>& large_sums() { return large_sums_; }
   /// For each call of `add_to_rows`: the number of rows, the rows, and the gradient.
   std::vector<int16_t>& of_rows() { return of_rows_; }
 
  private:
   std::vector<size_t> starts_;
   AlignedArray<int32_t> of_layers_;
+  std::vector<LargeSum> large_sums_;
   std::vector<int16_t> of_rows_;
 };
 

@@ -2,7 +2,7 @@
 
 namespace arcmix {
 
-DenseRows::DenseRows(const OrderedTable<Weight>& table, size_t classes)
+DenseRows::DenseRows(const OrderedTable<Weight>& table, size_t classes, ThreadPool& pool)
     : row_size_(std::bit_ceil(classes)), width_(row_width(classes)) {
   constexpr uint32_t kShortestRow = 4;
   constexpr size_t kSlotsPerRow = 3;
@@ -10,13 +10,20 @@ DenseRows::DenseRows(const OrderedTable<Weight>& table, size_t classes)
       bytes_for(table.size()) / (width_ * sizeof(int16_t) + kSlotsPerRow * sizeof(Slot));
   slots_.resize(kSlotsPerRow * most_rows + 1);
 
+  const auto in_parts = [&](auto visit_keys) {
+    pool.run(pool.slices(), [&](size_t part, Worker& /*worker*/) {
+      if (const std::optional<KeyRange> keys = keys_of(part, pool.slices())) visit_keys(*keys);
+    });
+  };
+
   // Until the rows are chosen, a slot's offset holds the length of its row.
-  const auto mask = static_cast<Key>(row_size_ - 1);
-  Slot row;
-  table.for_each([&](Key key, Weight /*weight*/) {
-    row = {key & ~mask, row.first == (key & ~mask) ? row.offset + 1 : 1};
-    Slot& slot = slots_[slot_of(row.first)];
-    if (row.offset > slot.offset) slot = row;
+  in_parts([&, mask = static_cast<Key>(row_size_ - 1)](KeyRange keys) {
+    Slot row;
+    table.for_each_in(keys, [&](Key key, Weight /*weight*/) {
+      row = {key & ~mask, row.first == (key & ~mask) ? row.offset + 1 : 1};
+      Slot& slot = slots_[slot_of(row.first)];
+      if (row.offset > slot.offset) slot = row;
+    });
   });
   std::vector<size_t> rows_by_length(row_size_ + 1);
   for (const Slot& slot : slots_) ++rows_by_length[slot.offset];
@@ -32,7 +39,19 @@ DenseRows::DenseRows(const OrderedTable<Weight>& table, size_t classes)
   for (Slot& slot : slots_) {
     slot = slot.offset < shortest ? Slot() : Slot{slot.first, std::exchange(next, next + width_)};
   }
-  table.for_each([&](Key key, Weight weight) { set(key, weight); });
+  in_parts([&](KeyRange keys) {
+    table.for_each_in(keys, [&](Key key, Weight weight) { set(key, weight); });
+  });
+}
+
+std::optional<KeyRange> DenseRows::keys_of(size_t part, size_t parts) const {
+  const auto start = [&](size_t number) {
+    const uint64_t slot = slots_.size() * number / parts;
+    const uint64_t key = ((slot << 32) + slots_.size() - 1) / slots_.size();
+    return (key + row_size_ - 1) / row_size_ * row_size_;
+  };
+  if (start(part) == start(part + 1)) return std::nullopt;
+  return KeyRange{static_cast<Key>(start(part)), static_cast<Key>(start(part + 1) - 1)};
 }
 
 }  // namespace arcmix

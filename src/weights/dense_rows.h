@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "weights/ordered_table.h"
@@ -11,7 +12,7 @@ namespace arcmix {
 /// Those are the rows of the commonest features, so a few megabytes serve most look-ups.
 class DenseRows {
  public:
-  DenseRows(const OrderedTable<Weight>& table, size_t classes);
+  DenseRows(const OrderedTable<Weight>& table, size_t classes, ThreadPool& pool);
 
   /// The most that it takes beside a table of `weights` weights.
   static size_t bytes_for(size_t weights) { return std::min(kMostBytes, 16 * weights); }
@@ -49,6 +50,9 @@ class DenseRows {
   };
 
   size_t slot_of(Key first) const { return (uint64_t{first} * slots_.size()) >> 32; }
+  /// The keys of the rows that belong in one of several even parts of the slots; nothing if no row
+  /// does.
+  std::optional<KeyRange> keys_of(size_t part, size_t parts) const;
 
   size_t row_size_;
   size_t width_;

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/thread_pool.h"
 #include "weights/key.h"
 
 namespace arcmix {
@@ -31,12 +32,13 @@ class OrderedTable {
 
   /// If the table will see only one of `key_ranges` equal ranges of keys, it spreads that range
   /// over all its slots. The table never grows: the caller keeps it well below `slots` entries.
-  explicit OrderedTable(size_t slots, uint32_t key_ranges = 1)
-      : pages_(bytes_for(slots)),
+  /// A large one is quicker to make on the threads of a `pool`.
+  explicit OrderedTable(size_t slots, uint32_t key_ranges = 1, ThreadPool* pool = nullptr)
+      : pages_(Pages::untouched(bytes_for(slots))),
         buckets_(reinterpret_cast<Bucket*>(pages_.data()), pages_.size() / sizeof(Bucket)),
         homes_(static_cast<uint32_t>(buckets_.size() - spare_buckets(slots))),
         key_ranges_(key_ranges) {
-    clear();
+    clear(pool);
   }
 
   /// Room for `capacity` entries, at a load where few searches leave their first bucket.
@@ -86,19 +88,17 @@ class OrderedTable {
     std::atomic_ref(size_) += growth;
   }
 
-  void clear() {
-    for (Bucket& bucket : buckets_) bucket = empty_bucket();
+  void clear(ThreadPool* pool = nullptr) {
     size_ = next_slot_ = 0;
+    if (pool == nullptr) return void(std::ranges::fill(buckets_, empty_bucket()));
+    pool->run(pool->slices(), [&](size_t slice, Worker& /*worker*/) {
+      std::ranges::fill(slice_of(slice, pool->slices()), empty_bucket());
+    });
   }
 
   /// Fills a cleared table with ascending keys, several times faster than `edit`.
   void append(Key key, Value value) {
-    next_slot_ = std::max(next_slot_, home(key) * kLanes);
-    check_room(next_slot_ / kLanes);
-    Bucket& bucket = buckets_[next_slot_ / kLanes];
-    bucket.keys[next_slot_ % kLanes] = key;
-    bucket.values[next_slot_ % kLanes] = value;
-    ++next_slot_;
+    put_from(next_slot_, key, value);
     ++size_;
   }
 
@@ -111,20 +111,43 @@ class OrderedTable {
   /// The same for one of `slices` successive parts of the table.
   template <class Visit>
   void for_each_in_slice(size_t slice, size_t slices, Visit visit) const {
-    const size_t end = buckets_.size() * (slice + 1) / slices;
-    for (size_t i = buckets_.size() * slice / slices; i < end; ++i)
-      visit_bucket(buckets_[i], visit);
+    for (const Bucket& bucket : slice_of(slice, slices)) visit_bucket(bucket, visit);
   }
 
-  template <class Test>
-  void erase_if(Test test) {
-    size_ = next_slot_ = 0;
-    // A kept entry can only move towards the front, into slots that were already emptied.
-    for (Bucket& bucket : buckets_) {
-      visit_bucket(std::exchange(bucket, empty_bucket()), [&](Key key, Value value) {
-        if (!test(key, value)) append(key, value);
+  /// The same for the keys in a range.
+  template <class Visit>
+  void for_each_in(KeyRange range, Visit visit) const {
+    const size_t last = bucket_of(range.last);
+    for (size_t index = home(range.first); index <= last; ++index) {
+      visit_bucket(buckets_[index], [&](Key key, Value value) {
+        if (range.first <= key && key <= range.last) visit(key, value);
       });
     }
+  }
+
+  /// Threads call `test` at once.
+  template <class Test>
+  void erase_if(ThreadPool& pool, Test test) {
+    // Nothing has spilled over from a bucket that is not full, so a part may start after one.
+    std::vector<size_t> starts(pool.slices() + 1, buckets_.size());
+    for (size_t part = 0; part < pool.slices(); ++part) {
+      size_t& start = starts[part] = buckets_.size() * part / pool.slices();
+      while (start > 0 && is_full(start - 1)) ++start;
+    }
+    size_ = 0;
+    pool.run(pool.slices(), [&](size_t part, Worker& /*worker*/) {
+      size_t slot = 0;
+      size_t kept = 0;
+      // A kept entry can only move towards the front, into slots that were already emptied.
+      for (size_t index = starts[part]; index < starts[part + 1]; ++index) {
+        visit_bucket(std::exchange(buckets_[index], empty_bucket()), [&](Key key, Value value) {
+          if (test(key, value)) return;
+          put_from(slot, key, value);
+          ++kept;
+        });
+      }
+      std::atomic_ref(size_) += kept;
+    });
   }
 
  protected:
@@ -146,6 +169,20 @@ class OrderedTable {
   /// bucket stays empty and ends any search.
   static size_t spare_buckets(size_t slots) {
     return std::clamp<size_t>(slots / kLanes, 512, 4096);
+  }
+
+  std::span<Bucket> slice_of(size_t slice, size_t slices) const {
+    return buckets_.first(buckets_.size() * (slice + 1) / slices)
+        .subspan(buckets_.size() * slice / slices);
+  }
+
+  /// Takes the key's first slot from `slot` on, which must all be empty, and moves `slot` past it.
+  void put_from(size_t& slot, Key key, Value value) {
+    slot = std::max(slot, home(key) * kLanes);
+    check_room(slot / kLanes);
+    Bucket& bucket = buckets_[slot / kLanes];
+    bucket.keys[slot % kLanes] = key;
+    bucket.values[slot++ % kLanes] = value;
   }
 
   bool is_full(size_t index) const { return buckets_[index].keys.back() != kNoKey; }

@@ -25,10 +25,20 @@ PackedWeights::PackedWeights(Weight largest, int16_t largest_value, size_t capac
 void PackedWeights::append(KeyWeight entry) {
   const int64_t value = divide_rounded(entry.weight, unit_);
   if (value == 0) return;
-  if (runs_.empty() || runs_.back().high != entry.key >> 16) runs_.push_back({entry.key >> 16, 0});
-  ++runs_.back().length;
+  add_run({entry.key >> 16, 1});
   lows_.push_back(static_cast<uint16_t>(entry.key));
   values_.push_back(static_cast<int16_t>(value));
+}
+
+void PackedWeights::append(const PackedWeights& later) {
+  for (const Run run : later.runs_) add_run(run);
+  lows_.insert(lows_.end(), later.lows_.begin(), later.lows_.end());
+  values_.insert(values_.end(), later.values_.begin(), later.values_.end());
+}
+
+void PackedWeights::add_run(Run run) {
+  if (runs_.empty() || runs_.back().high != run.high) runs_.push_back({run.high, 0});
+  runs_.back().length += run.length;
 }
 
 uint64_t PackedWeights::fingerprint() const {

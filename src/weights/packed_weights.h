@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "base/archive.h"
@@ -22,6 +23,21 @@ class PackedWeights {
 
   /// Keys must ascend. A weight that rounds to zero is left out.
   void append(KeyWeight entry);
+
+  /// Takes the weights of `later`, which has the same unit and only higher keys.
+  void append(const PackedWeights& later);
+  /// Joins these with others that have the same unit, such as those of other ranks. `gather` gets
+  /// each of three lists, with the list that is to have those of all in order of key.
+  template <class Gather>
+  PackedWeights gathered(Gather gather) const {
+    PackedWeights all;
+    all.unit_ = unit_;
+    std::vector<Run> runs;
+    gather(std::tie(runs_, runs), std::tie(lows_, all.lows_), std::tie(values_, all.values_));
+    all.runs_.reserve(std::min(runs.size(), kRuns));
+    for (const Run run : runs) all.add_run(run);
+    return all;
+  }
 
   /// Calls `visit(key, weight in units)` in ascending order of key.
   template <class Visit>
@@ -59,6 +75,8 @@ class PackedWeights {
     uint32_t high;
     uint32_t length;
   };
+
+  void add_run(Run run);
 
   Weight unit_ = 1;
   std::vector<Run> runs_;

@@ -20,7 +20,8 @@ class WeightTable final : public WeightView, private OrderedTable<Weight> {
   using OrderedTable::find, OrderedTable::for_each;
 
   /// Has room for `capacity` weights.
-  explicit WeightTable(size_t capacity = 0) : OrderedTable(slots_for(capacity)) {}
+  explicit WeightTable(size_t capacity = 0, ThreadPool* pool = nullptr)
+      : OrderedTable(slots_for(capacity), 1, pool) {}
 
   static size_t bytes_for(size_t capacity) { return OrderedTable::bytes_for(slots_for(capacity)); }
 
@@ -36,22 +37,22 @@ class WeightTable final : public WeightView, private OrderedTable<Weight> {
     edit_range(range, changes, add_one, deferred);
   }
 
-  void clear() {
+  void clear(ThreadPool* pool = nullptr) {
     dense_rows_.reset();
-    OrderedTable::clear();
+    OrderedTable::clear(pool);
   }
 
   template <class Test>
-  void erase_if(Test test) {
-    OrderedTable::erase_if(test);
-    if (dense_rows_) speed_up_rows(dense_rows_->width());
+  void erase_if(ThreadPool& pool, Test test) {
+    OrderedTable::erase_if(pool, test);
+    if (dense_rows_) speed_up_rows(dense_rows_->width(), pool);
   }
 
   /// Makes `add_rows` faster, with the same results, by copying the rows that are fullest now.
-  void speed_up_rows(size_t classes) {
+  void speed_up_rows(size_t classes, ThreadPool& pool) {
     dense_rows_.reset();
     if (row_width(classes) >= kRowBlock)
-      dense_rows_.emplace(static_cast<const OrderedTable&>(*this), classes);
+      dense_rows_.emplace(static_cast<const OrderedTable&>(*this), classes, pool);
   }
 
   void sum_groups(std::span<const Key> keys, std::span<const uint32_t> ends,

@@ -5,8 +5,15 @@ target_include_directories(kernel_benchmarks PRIVATE ..)
 target_compile_definitions(kernel_benchmarks PRIVATE ARCMIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(kernel_benchmarks PRIVATE arcmix_training benchmark::benchmark ${DNNL_LIBRARY})
 
-add_executable(simulate_training simulate.cc)
+set(simulation simulation/main.cc simulation/cores.cc simulation/copies.cc)
+add_executable(simulate_training ${simulation})
 target_link_libraries(simulate_training PRIVATE arcmix_api arcmix_launch)
-# The symbol is that of ThreadPool::run.
-target_link_options(simulate_training PRIVATE
-                    LINKER:--wrap=_ZN6arcmix10ThreadPool3runEmRKSt8functionIFvmRNS_6WorkerEEE)
+set_target_properties(simulate_training PROPERTIES UNITY_BUILD ON)
+# The linker sends the program's calls of some functions to the simulation's stand-ins.
+foreach(source IN LISTS simulation)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(READ ${source} text)
+  string(REGEX MATCHALL "ARCMIX_WRAP\\([^)]+" wraps "${text}")
+  list(TRANSFORM wraps REPLACE ".*[ (]" LINKER:--wrap=)
+  target_link_options(simulate_training PRIVATE ${wraps})
+endforeach()

@@ -57,10 +57,36 @@ test_held_back_changes_survive_ranks_eviction_and_resuming() {
   cmp whole m
 }
 
+# A rank learns only after 262,144 sentences which are its own, and a checkpoint has the predictions
+# for only 200,000.
+test_a_huge_corpus_gets_the_most_shards_and_resumes_to_the_same_bytes() {
+  needs_plain_build
+  awk 'BEGIN { for (i = 0; i < 270000; ++i) printf "w%d\tN\t%d\nv%d\tV\t%d\n\n", i % 7, i % 3 ? 2 : 0, i % 5, i % 3 ? 0 : 1 }' >train.tab
+  printf 'w9\tN\t2\nv9\tV\t0\n' >dev.tab
+  local options=(train --train train.tab --dev dev.tab --preset fast --max-weights 20000)
+  arcmix "${options[@]}" --epochs 2 --model whole --log log
+  holds 'all(.shards == 1024)' log
+  ranks 2 "${options[@]}" --epochs 1 --model m --checkpoint c
+  ranks 2 "${options[@]}" --epochs 2 --model m --checkpoint c --resume
+  cmp whole m
+}
+
+test_the_simulation_trains_the_same_model_and_charges_for_copies() {
+  needs_plain_build
+  copies 4 >more.conllu
+  local options=(--train "$sample/train.conllu" --also more.conllu --preset fast --threads 4)
+  arcmix train "${options[@]}" --model real
+  simulate_training 1 "${options[@]}" --model m >whole.json
+  cmp real m
+  simulate_training 2 "${options[@]}" --model m >sampled.json
+  if cmp -s real m; then fail "it carried out every round"; fi
+  holds '.[1].collectives / .[0].collectives | . > 0.8 and . < 1.25' whole.json sampled.json
+}
+
 test_sigusr1_saves_and_stops_and_resuming_gives_the_same_bytes() {
   needs_plain_build
   needs_mpi
-  copies 15 >train.conllu
+  copies 10 >train.conllu
   local options=(train --train train.conllu --dev "$sample/dev.conllu" --tagger --epochs 60
     --mix-every 300) status
   arcmix "${options[@]}" --model whole

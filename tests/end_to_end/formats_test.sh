@@ -95,6 +95,13 @@ test_a_stored_checkpoint_with_two_sources_carries_on() {
   same_model resumed "$stored/v2.also.model"
 }
 
+test_a_stored_checkpoint_with_predictions_carries_on() {
+  cp "$stored/v2.predictions.checkpoint" checkpoint
+  arcmix train --train "$stored/v1.corpus.conllu" --tagger --lstm 16 --preset fast --max-weights 3000 \
+    --epochs 3 --model resumed --checkpoint checkpoint --resume
+  same_model resumed "$stored/v2.predictions.model"
+}
+
 test_a_stored_checkpoint_carries_on_from_the_lstm() {
   cp "$stored/v2.lstm.checkpoint" checkpoint
   train_sample resumed --raw-text --vectors "$stored/v2.lstm.vec" --max-weights 3000 --epochs 3 \

@@ -39,11 +39,12 @@ test_any_threads_and_ranks_give_the_same_bytes() {
 
 test_a_run_that_is_stopped_inside_it_resumes_to_the_same_bytes() {
   needs_plain_build
-  copies 20 >train.conllu
+  copies 10 >train.conllu
   local options=(train --train train.conllu --dev "$sample/dev.conllu" --tagger --preset fast --epochs 1)
   arcmix "${options[@]}" --model whole
   options+=(--model m --checkpoint c --resume)
-  arcmix "${options[@]}" --threads 1 2>err &
+  needs_mpi
+  mpirun --bind-to none -n 2 arcmix "${options[@]}" --threads 1 2>err &
   wait_for err '^lstm epoch 2/.* left'
   kill -USR1 $!
   wait $! || (($? == 75))

@@ -16,17 +16,19 @@ std::string encode(const Folder& folder, const std::string& source, size_t batch
   TableReader reader({source}, {{}, Heads::kTree});
   CorpusWriter corpus(target.file());
   Arena arena;
-  BatchEncoder batch;
+  std::optional<BatchEncoder> batch(corpus.numbers());
   io::Sentence sentence;
   for (size_t count = 1; reader.next_with_words(sentence); ++count) {
     const std::vector<SurfaceToken> tokens = tokens_of(sentence);
-    batch.add(
+    batch->add(
         {sentence.words, [&](const Row& word) { return sentence.place(word.line); },
          sentence.format, tokens, 0, sentence.starts_paragraph, shows_spacing(sentence, tokens)},
         arena);
-    if (count % batch_size == 0) corpus.add(std::exchange(batch, {}).bytes());
+    if (count % batch_size != 0) continue;
+    corpus.add(batch->bytes());
+    batch.emplace(corpus.numbers());
   }
-  corpus.add(batch.bytes());
+  corpus.add(batch->bytes());
   corpus.finish();
   target.commit();
   return path;

@@ -154,6 +154,20 @@ TEST(RunPlan, StaysInRangeFromAHundredWordsToABillion) {
   }
 }
 
+TEST(RunPlan, GivesEachSentenceOfARoundAShardAndTheLstmALargerBatchOnMoreWords) {
+  const auto shards_and_batch = [](uint64_t words) {
+    Planned planned(words);
+    planned.options.lstm = 64;
+    const RunPlan plan = planned.define().plan;
+    EXPECT_EQ(plan.schedule.round_steps, 1U) << words;
+    return std::pair<int, int>(plan.schedule.shards, plan.runs[3].batch());
+  };
+  EXPECT_EQ(shards_and_batch(50'000), std::pair(64, 8));
+  EXPECT_EQ(shards_and_batch(240'000), std::pair(128, 64));
+  EXPECT_EQ(shards_and_batch(2'000'000), std::pair(256, 256));
+  EXPECT_EQ(shards_and_batch(100'000'000), std::pair(1024, 1024));
+}
+
 TEST(RunPlan, GivesEpochsToItsMainStageAndEachRunItsOwnName) {
   Planned planned(20'000);
   planned.options.tagger = planned.options.lemmas = true;

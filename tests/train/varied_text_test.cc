@@ -17,14 +17,14 @@ struct MiddleSentence : testing::Test {
                                            {"cats"}, {"purr", 1, Gap::kNone}, {"."}};
     std::vector<Row> rows(tokens.size());
     for (size_t i = 0; i < rows.size(); ++i) rows[i].form = tokens[i].form;
-    BatchEncoder batch;
+    CorpusWriter writer(file);
+    BatchEncoder batch(writer.numbers());
     for (const bool starts_paragraph : {false, false, true}) {
       batch.add({rows, [](const Row& /*word*/) { return ""; }, Format::kConllU, tokens, 0,
                  starts_paragraph, true},
                 arena);
     }
     File file = File::scratch();
-    CorpusWriter writer(file);
     writer.add(batch.bytes());
     writer.finish();
     spacing = EncodedCorpus(std::move(file)).read(1, arena).spacing;

@@ -50,9 +50,10 @@ TEST(WeightTable, AgreesWithAStandardMapAtAnySize) {
     const std::vector<Key> keys = crowded_keys(random);
     WeightTable table(capacity);
     Plain plain;
+    ThreadPool pool(3);
     for (Key round = 0; round < 4; ++round) {
       change_at_random(table, plain, keys, random);
-      table.erase_if([&](Key key, Weight) { return key % 5 == round; });
+      table.erase_if(pool, [&](Key key, Weight) { return key % 5 == round; });
       std::erase_if(plain, [&](const auto& entry) { return entry.first % 5 == round; });
       std::vector<KeyWeight> expected;
       for (const auto& [key, weight] : plain) expected.push_back({key, weight});
@@ -154,8 +155,9 @@ TEST(WeightTable, SumsRowsAlikeWithAndWithoutDenseCopies) {
   for (int i = 0; i < 200; ++i) features.push_back(keys[random.below(keys.size())]);
   WeightTable table(4000);
   Plain plain;
+  ThreadPool pool(3);
   for (int round = 0; round < 3; ++round) {
-    if (round == 1) table.speed_up_rows(64);
+    if (round == 1) table.speed_up_rows(64, pool);
     change_at_random(table, plain, keys, random);
     if (round == 2) table.add(5, 1 << 20);  // Too large for a dense copy.
     if (round == 2) plain[5] += 1 << 20;
@@ -178,7 +180,8 @@ TEST(WeightTable, KeepsWeightsPastTheLastClassOutOfDenseCopies) {
   constexpr size_t kRowSize = 128;
   WeightTable table(4000);
   for (Key column = 0; column < 70; ++column) table.add(kRowSize + column, 2);
-  table.speed_up_rows(70);
+  ThreadPool pool(1);
+  table.speed_up_rows(70, pool);
   const std::array<Key, 1> features{kRowSize};
   Arena arena;
   EXPECT_EQ(table.find_rows(features, kRowSize, arena).dense.size(), 1U);

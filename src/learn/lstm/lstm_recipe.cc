@@ -143,6 +143,8 @@ class LstmTrainer final : public StageTrainer, public NetworkTrainer {
     candidates_->recall(example, arena);
   }
 
+  SpillFile* predictions() override { return candidates_ ? &candidates_->file() : nullptr; }
+
  private:
   /// With a tagger, the input may have any of the tag columns, but most often has none.
   ColumnSet draw_shown_tags(uint32_t draw) const {
@@ -223,12 +225,27 @@ void count_features(const Tuning& /*tuning*/, const CountingPass& pass, ModelSpe
   model.stages.find(Lstm::kName)->second = settings.record();
 }
 
+/// The words of the longest sentences that an epoch has.
+uint64_t most_words_in_a_step(const Workload& work, const StageRun& run) {
+  const uint64_t repeats =
+      run.draws ? (run.draws->train + run.draws->ramp) / work.train.sentences + 1 : 1;
+  uint64_t words = 0;
+  for (uint64_t room = run.batch(), length = work.options.max_length; length > 0; --length) {
+    const uint64_t taken =
+        std::min(room, repeats * work.train.sentences_by_length[length] +
+                           (work.also ? work.also->sentences_by_length[length] : 0));
+    words += taken * length;
+    room -= taken;
+  }
+  return words;
+}
+
 NetworkBytes lstm_bytes(const Tuning& tuning, const ModelSpec& model, const StageRun& run,
                         unsigned threads) {
   const Lstm::Settings settings = Lstm::Settings::from(model.settings_of(Lstm::kName));
   const NetworkShape shape = settings.shape(model, most_rows(settings));
   const uint64_t longest = tuning.size.longest_usable;
-  const uint64_t step_words = std::min(run.batch() * longest, tuning.size.words + longest);
+  const uint64_t step_words = most_words_in_a_step(tuning.work, run);
   const size_t rows_of_a_word = settings.attributes.size() + InputRows::kMostForTags +
                                 (model.has("vectors") ? InputRows::kForVector : 0);
   // Each output of a layer is held as a sum, a float, a gradient and half of a packed pair.
@@ -237,10 +254,9 @@ NetworkBytes lstm_bytes(const Tuning& tuning, const ModelSpec& model, const Stag
   for (const LayerShape layer : shape.layers) outputs += layer.outputs + layer.inputs / 2;
   const uint64_t group = kBytesPerOutput * outputs * std::max(longest, Rounds::kGroupWords);
   // The counts, in the counting pass, take less than the table does later.
-  return {.training = DenseWeights::bytes_for(shape, threads,
-                                              step_words * (1 + rows_of_a_word + shape.row_width)),
+  return {.training = DenseWeights::bytes_for(shape, threads, step_words, rows_of_a_word),
           .finished = shape.bytes() * 5 / 4 + 4 * settings.slots.size(),
-          .arena = std::max(group + 8 * longest * longest, 26 * rows_of_a_word * step_words)};
+          .arena = group + 8 * longest * longest};
 }
 
 }  // namespace

@@ -62,6 +62,8 @@ class PrunerTrainer final : public StageTrainer {
     candidates_.recall(example, arena);
   }
 
+  SpillFile* predictions() override { return &candidates_.file(); }
+
  private:
   const Pipeline& pipeline_;
   const Pruner& pruner_;
@@ -104,6 +106,18 @@ int64_t drop_small_shares(std::span<Score> shares, int64_t total) {
     if (share * kSmallestShare < total) left -= std::exchange(share, 0);
   }
   return left;
+}
+
+/// Whether the lists that `CandidateStore::store` joins are whole, and point only into the
+/// sentence.
+bool fits_sentence(std::span<const uint16_t> stored, size_t positions) {
+  if (stored.size() <= 2 * positions) return false;
+  const size_t arcs = stored[2 * positions];
+  const auto is_position = [&](uint16_t head) { return head < positions; };
+  return stored.size() == 2 * (positions + arcs) + 1 &&
+         std::ranges::all_of(stored.first(positions), is_position) &&
+         std::ranges::is_sorted(stored.subspan(positions, positions + 1)) &&
+         std::ranges::all_of(stored.subspan(2 * positions + 1, arcs), is_position);
 }
 
 }  // namespace
@@ -183,6 +197,7 @@ void CandidateStore::recall(Example& example, Arena& arena) const {
   if (!has_any_arc(example.tokens)) return;
   const std::span<uint16_t> stored = candidates_.get<uint16_t>(example.position, arena);
   const size_t positions = example.tokens.size() + 1;
+  Record::require(fits_sentence(stored, positions), "predictions");
   example.target = stored.first(positions);
   const std::span<uint16_t> by_arc = stored.subspan(2 * positions + 1);
   const size_t arcs = stored[2 * positions];

@@ -32,6 +32,7 @@ class CandidateStore {
   /// The percentage of the stored sentences' gold heads that the model's own beam kept.
   static double gold_heads_kept(const StageCounts& counts);
   void recall(Example& example, Arena& arena) const;
+  SpillFile& file() { return candidates_; }
 
  private:
   enum Count : uint8_t { kWords, kGoldHeads, kGoldKept, kAllKept };

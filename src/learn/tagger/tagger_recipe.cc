@@ -137,10 +137,19 @@ class TaggerTrainer final : public StageTrainer {
   void recall_prediction(Example& example, Arena& arena) const override {
     example.as_written = vary_for_later_stages(example, arena);
     const auto choices = jackknifed_.get<Tagger::Choice>(example.position, arena);
+    const auto is_sound = [count = pipeline_.spec().analyses.size()](Tagger::Choice choice) {
+      const auto fits = [&](uint16_t id) { return id < count || id == Tagger::Choice::kNone; };
+      return choice.analysis < count && fits(choice.runner_up) && fits(choice.rival);
+    };
+    Record::require(
+        choices.size() <= example.tokens.size() && std::ranges::all_of(choices, is_sound),
+        "predictions");
     for (size_t i = 0; i < choices.size(); ++i) {
       tagger_.assign(choices[i], pipeline_.inventory(), example.tokens[i]);
     }
   }
+
+  SpillFile* predictions() override { return &jackknifed_; }
 
  private:
   /// A sentence's stored tags go with one case, so that depends on nothing but its position.

@@ -57,7 +57,7 @@ void report_sharing(const Workload& work, const Schedule& schedule, uint32_t ran
   if (ranks > schedule.shards) {
     reporter.warn(fmt::format("there are more ranks than shards, so {} will have no sentences{}",
                               ranks - schedule.shards,
-                              options.shards < work.train.sentences ? "; raise ⟦--shards⟧" : ""));
+                              work.shards() < work.train.sentences ? "; raise ⟦--shards⟧" : ""));
   }
   const uint64_t asked = options.mix_every.value_or(kMixEveryEpoch);
   if (asked == kMixEveryEpoch || asked == schedule.round_length()) return;
@@ -181,7 +181,8 @@ void check_dev_overlap(const TrainingInputs& inputs, const TrainOptions& options
   SentenceSet sample;
   std::vector<uint64_t> found;
   const auto look = [&](uint64_t position, Worker& worker) {
-    if (!owns_training_sentence(position, options.shards, ranks)) return;
+    if (!owns_training_sentence(position, options.shards.value_or(kMostDefaultShards), ranks))
+      return;
     const std::span<const Row> words = inputs.train->read(position, worker.arena).tokens;
     if (!options.tagger_only && count_heads(words) == 0) return;  // It gives no answer away.
     if (const std::optional<size_t> number = sample.find(words))

@@ -78,13 +78,17 @@ void load_sources(const TrainOptions& options, Communicator& ranks, Reporter& re
   const Heads whole = options.tagger_only ? Heads::kTreeIfAny : Heads::kTree;
   const SourcePolicy gold{options.partial ? Heads::kPartial : whole, options.skip_invalid,
                           !options.tagger_only};
-  const auto owns = [&](uint64_t position) {
-    return owns_training_sentence(position, options.shards, ranks);
+  // The default shards are known only at the end, or once there are sentences enough for the most.
+  const auto may_own = [&](uint64_t position) {
+    const uint32_t shards = options.shards.value_or(kMostDefaultShards);
+    const bool is_known = options.shards || default_shards(position) == shards;
+    return !is_known || owns_training_sentence(position, shards, ranks);
   };
 
   Source train{"train", {options.train, options.train_sentences}, options.given_format(), gold};
   train.policy.is_training_data = true;
-  if (options.also.empty()) train.keep = owns;  // Otherwise every rank takes the same sample of it.
+  // With a second source, every rank takes the same sample of it.
+  if (options.also.empty()) train.keep = may_own;
   inputs.train = loader.load(train);
 
   if (!options.dev.empty()) {
@@ -112,7 +116,7 @@ void load_sources(const TrainOptions& options, Communicator& ranks, Reporter& re
                              {options.also, options.also_sentences},
                              options.given_format(),
                              labelled_by_a_model,
-                             owns});
+                             may_own});
   ranks.fail_as_one(
       [&] { require_useful(inputs.also->summary(), inputs.train->summary(), options); });
 }
@@ -162,8 +166,10 @@ TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Reporter&
   }
   if (ranks.any(ranks.is_first() && options.resume && may_exist(options.checkpoint))) {
     File file = ranks.share_file(options.checkpoint);
-    ranks.fail_as_one(
-        [&] { inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file)); });
+    ranks.fail_as_one([&] {
+      inputs.checkpoint = std::make_unique<CheckpointReader>(std::move(file));
+      if (!options.shards) options.shards = inputs.checkpoint->shards();
+    });
   } else if (options.resume) {
     reporter.note(
         fmt::format("⟦--resume⟧ finds no checkpoint at {}, so training starts from the beginning",
@@ -187,6 +193,7 @@ Examples::Examples(const TrainingInputs& inputs, const ModelSpec& model,
     : inputs_(inputs),
       sources_{inputs.train->summary().sentences,
                inputs.also ? inputs.also->summary().sentences : 0},
+      shards_(inputs.workload(options).shards()),
       options_(options),
       ranks_(ranks) {
   const EncodedCorpus& corpus = *inputs.train;
@@ -204,7 +211,7 @@ Examples::Examples(const TrainingInputs& inputs, const ModelSpec& model,
 }
 
 bool Examples::owns(uint64_t position) const {
-  return owns_training_sentence(in_source(position), options_.shards, ranks_);
+  return owns_training_sentence(in_source(position), shards_, ranks_);
 }
 
 bool Examples::is_in_sample(uint64_t position, uint64_t words) const {

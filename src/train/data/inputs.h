@@ -37,7 +37,8 @@ inline bool owns_dev_sentence(uint64_t position, const Communicator& ranks) {
 /// folders give theirs.
 void choose_parts(TrainOptions& options, Reporter& reporter);
 
-/// A collective. `options` take on the stages and the preset of the model of `--init-model`.
+/// A collective. `options` take on the stages and the preset of the model of `--init-model`, and
+/// the shards of the checkpoint.
 TrainingInputs load_inputs(TrainOptions& options, Communicator& ranks, Reporter& reporter);
 
 /// Reads this rank's training sentences, for any number of threads at once. Those of `--also` have
@@ -73,6 +74,7 @@ class Examples {
 
   const TrainingInputs& inputs_;
   DrawOrder::Sources sources_;
+  uint32_t shards_;
   const TrainOptions& options_;
   const Communicator& ranks_;
 };

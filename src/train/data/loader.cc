@@ -117,7 +117,7 @@ class BatchReader {
         batch->sentences.push_back(std::exchange(lines_, {}));
         batch->file_numbers.push_back(file_number_);
       } else if (corpus_ && position_ < corpus_->summary().sentences) {
-        const EncodedCorpus::Entry entry = corpus_->entry(position_++);
+        const EncodedCorpus::Entry entry = next_entry();
         words += std::max<size_t>(entry.words, entry.bytes / kMostBytesPerWord);
         fingerprint_ = hash_number(entry.checksum, fingerprint_);
         if (batch == nullptr) continue;
@@ -138,6 +138,15 @@ class BatchReader {
   uint64_t fingerprint() const { return fingerprint_; }
 
  private:
+  EncodedCorpus::Entry next_entry() {
+    constexpr uint64_t kInOneRead = 1024;
+    if (position_ % kInOneRead == 0) {
+      entries_.resize(std::min(kInOneRead, corpus_->summary().sentences - position_));
+      corpus_->read_entries(position_, entries_);
+    }
+    return entries_[position_++ % kInOneRead];
+  }
+
   bool open_next_file() {
     table_.reset();
     corpus_.reset();
@@ -165,6 +174,7 @@ class BatchReader {
   size_t words_since_cut_ = 0;  // Since a file's end last ended a batch.
   std::shared_ptr<const EncodedCorpus> corpus_;
   uint64_t position_ = 0;  // In the corpus.
+  std::vector<EncodedCorpus::Entry> entries_;
   uint64_t fingerprint_ = 0;
 };
 
@@ -263,7 +273,8 @@ struct LoadReport {
 /// Checks and encodes one batch, by the policy of its source.
 class BatchChecker {
  public:
-  BatchChecker(const SourcePolicy& policy, Arena& arena) : policy_(policy), arena_(arena) {}
+  BatchChecker(const SourcePolicy& policy, const CorpusNumbers& known, Arena& arena)
+      : policy_(policy), arena_(arena), encoder_(known) {}
 
   /// Gives all that `BatchJoiner::add` needs, or nothing for an empty batch.
   std::string check(UnsplitBatch batch, const ReadOptions& reading) {
@@ -368,6 +379,8 @@ class BatchJoiner {
  public:
   BatchJoiner(const Source& source, const File& file, Reporter& reporter)
       : source_(source), reporter_(reporter), writer_(file, source.keep) {}
+
+  const CorpusNumbers& numbers() const { return writer_.numbers(); }
 
   void add(RecordCursor& in) {
     report_.add_written(in);
@@ -489,7 +502,7 @@ void Loader::encode_batches(const Source& source, const File& file) {
     ranks_.fail_as_one([&] {
       std::vector<std::string> checked(batches.size());
       pool_->run(batches.size(), [&](size_t i, Worker& worker) {
-        checked[i] = BatchChecker(source.policy, worker.arena)
+        checked[i] = BatchChecker(source.policy, joiner->numbers(), worker.arena)
                          .check(std::move(batches[i]), reader->options());
       });
       for (const std::string& batch : checked) own += batch;

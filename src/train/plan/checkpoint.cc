@@ -161,8 +161,8 @@ uint64_t read_live_weights(ArchiveReader& in, const VisitLiveWeight& visit) {
 }  // namespace
 
 void save_checkpoint(Output target, const RunDefinition& run, const TrainingState& state,
-                     uint64_t steps, std::span<const float> network,
-                     const std::function<void(const VisitLiveWeight&)>& for_each_weight) {
+                     const LiveState& live_state) {
+  const auto& [steps, for_each_weight, network, write_predictions] = live_state;
   SectionWriter sections(target.file(), FileKind::kCheckpoint);
   write_record(sections.begin("identity"), run.identity);
   write_spec(sections, run.spec);
@@ -170,6 +170,8 @@ void save_checkpoint(Output target, const RunDefinition& run, const TrainingStat
   if (std::ranges::any_of(run.plan.runs, has_draws)) write_draws(sections.begin("draws"), run.plan);
   write_learning(sections.begin("learning"), run.plan);
   write_progress(sections.begin("progress"), run.plan, state);
+  write_record(sections.begin("live calibration"), state.calibration);
+  write_predictions(sections.begin("predictions"));
 
   ArchiveWriter& out = sections.begin("live weights");
   out.number(steps);
@@ -191,21 +193,29 @@ void save_checkpoint(Output target, const RunDefinition& run, const TrainingStat
 
 CheckpointReader::CheckpointReader(File file)
     : file_(std::move(file)), archive_(file_, FileKind::kCheckpoint) {
-  if (archive_.version() > 1) sections_ = std::make_unique<SectionReader>(archive_);
+  if (archive_.version() == 1) return;
+  sections_ = std::make_unique<SectionReader>(archive_);
+  identity_ = read_record(sections_->open("identity"));
 }
 
 CheckpointReader::~CheckpointReader() = default;
 
 bool CheckpointReader::is_finished() const { return sections_ && sections_->has("finished"); }
 
+uint32_t CheckpointReader::shards() const {
+  constexpr uint32_t kDefaultOfVersion1 = 64;
+  return sections_ ? identity_.number("shards", 1, 65536) : kDefaultOfVersion1;
+}
+
 RunDefinition CheckpointReader::read_definition(const CorpusSummary& train) {
-  RunDefinition run = sections_
-                          ? RunDefinition{read_record(sections_->open("identity")),
-                                          read_spec(*sections_), read_plan(sections_->open("plan"))}
-                          : version_1::read_run_definition(archive_, train);
+  RunDefinition run = sections_ ? RunDefinition{identity_, read_spec(*sections_),
+                                                read_plan(sections_->open("plan"))}
+                                : version_1::read_run_definition(archive_, train);
   if (sections_ && sections_->has("draws")) read_draws(sections_->open("draws"), run.plan);
   if (sections_ && sections_->has("learning")) read_learning(sections_->open("learning"), run.plan);
-  if (sections_) sections_->finish({"progress", "live weights", "live network", "finished"});
+  if (sections_)
+    sections_->finish({"progress", "live calibration", "predictions", "live weights",
+                       "live network", "finished"});
   archive_.require(is_sound(run.plan, run.spec));
   run.plan.main_stage = run.plan.runs.back().stage;
   return run;
@@ -217,6 +227,8 @@ uint64_t CheckpointReader::read_state(const RunPlan& plan, TrainingState& state,
                     : version_1::read_progress(archive_, plan);
   archive_.require(!state.best.empty() &&
                    state.round <= plan.schedule_of(*plan.find(state.run)).rounds());
+  if (sections_ && sections_->has("live calibration"))
+    state.calibration = read_record(sections_->open("live calibration"));
   uint64_t count = 0;
   int64_t previous = -1;
   const auto check_and_visit = [&](const LiveWeight& live) {
@@ -234,6 +246,10 @@ uint64_t CheckpointReader::read_state(const RunPlan& plan, TrainingState& state,
 void CheckpointReader::read_network(std::span<float> state) {
   archive_.require(sections_ != nullptr);
   sections_->open("live network").block_into(std::as_writable_bytes(state));
+}
+
+ArchiveReader* CheckpointReader::open_predictions() {
+  return sections_ && sections_->has("predictions") ? &sections_->open("predictions") : nullptr;
 }
 
 }  // namespace arcmix

@@ -83,16 +83,23 @@ struct TrainingState {
   uint64_t epoch = 0;                     // Finished in the current run.
   uint64_t round = 0;                     // Finished in the current epoch.
   EpochCounts counts;
+  Record calibration;        // The last that was fitted, if any.
   bool is_finished = false;  // The model is written. A run that resumes is unfinished again.
 };
 
 using VisitLiveWeight = std::function<void(const LiveWeight&)>;
 
-/// Writes the file atomically. `for_each_weight` gives the live weights in order of key. `network`
-/// is the state of DenseWeights, if the current run has those.
+/// What a run holds beside its TrainingState.
+struct LiveState {
+  uint64_t steps;
+  std::function<void(const VisitLiveWeight&)> for_each_weight;  // In order of key.
+  std::span<const float> network;  // The state of DenseWeights, if the current run has those.
+  std::function<void(ArchiveWriter&)> write_predictions;
+};
+
+/// Writes the file atomically.
 void save_checkpoint(Output target, const RunDefinition& run, const TrainingState& state,
-                     uint64_t steps, std::span<const float> network,
-                     const std::function<void(const VisitLiveWeight&)>& for_each_weight);
+                     const LiveState& live_state);
 
 class SectionReader;
 
@@ -109,6 +116,9 @@ class CheckpointReader {
   /// Whether its run went on to write the model.
   bool is_finished() const;
 
+  /// The value of `--shards` for a run that gives none.
+  uint32_t shards() const;
+
   /// Version 1 holds no plan, which is then worked out from `train` as that release did.
   RunDefinition read_definition(const CorpusSummary& train);
 
@@ -116,11 +126,14 @@ class CheckpointReader {
   uint64_t read_state(const RunPlan& plan, TrainingState& state, const VisitLiveWeight& visit);
   /// Call after that, if the current run is of a network.
   void read_network(std::span<float> state);
+  /// Null if it is from a release that stored none.
+  ArchiveReader* open_predictions();
 
  private:
   File file_;
   ArchiveReader archive_;
   std::unique_ptr<SectionReader> sections_;  // Null for version 1.
+  Record identity_;
 };
 
 namespace version_1 {

@@ -38,7 +38,7 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
   };
   const Record::Value round = options.mix_every == kMixEveryEpoch
                                   ? Record::Value("epoch")
-                                  : plan_schedule(options, work.train.sentences).round_length();
+                                  : plan_schedule(work, work.train.sentences).round_length();
   const uint64_t width = work.lstm_width();
   return {
       {"train.sentences", work.train.sentences},
@@ -68,7 +68,7 @@ Record identify_run(const Workload& work, const std::optional<TemplateSet>& own_
       {"vectors", !options.vectors.empty() || (work.earlier && work.earlier->spec.has("vectors"))},
       {"learner", std::string(kLearnerNames[index_of(options.learner)])},
       {"seed", options.seed},
-      {"shards", uint64_t{options.shards}},
+      {"shards", uint64_t{work.shards()}},
       {"mix-every", round},
       {"mixing", std::string(kMixingNames[index_of(options.mixing)])},
       {"max-length", uint64_t{options.max_length}},
@@ -106,7 +106,7 @@ void require_same_run(const RunDefinition& saved, const Record& identity,
   }
   const Schedule& schedule = saved.plan.schedule;
   Record::require(schedule.sentences == identity.get<uint64_t>("train.sentences") &&
-                      schedule.dealt_shards == options.shards,
+                      schedule.dealt_shards == identity.get<uint64_t>("shards"),
                   "schedule");
 }
 
@@ -165,16 +165,16 @@ Record planned_settings(const RunDefinition& run, const TrainOptions& options) {
 }
 
 void require_agreement(const Record& own, Communicator& ranks) {
-  std::vector<std::string> first_ranks;
-  for (const auto& [field, value] : own.fields()) {
-    first_ranks.push_back(ranks.share_text(text_of(field, value)));
-  }
+  std::string texts;
+  for (const auto& [field, value] : own.fields()) put_text(texts, text_of(field, value));
+  texts = ranks.share_text(std::move(texts));
   ranks.fail_as_one([&] {
-    for (size_t i = 0; i < first_ranks.size(); ++i) {
-      const auto& [field, value] = own.fields()[i];
-      if (text_of(field, value) == first_ranks[i]) continue;
+    RecordCursor of_first_rank(texts);
+    for (const auto& [field, value] : own.fields()) {
+      const std::string_view there = of_first_rank.text();
+      if (text_of(field, value) == there) continue;
       fail("the ranks see different {}: {} on {}, but {}; for a run on each, set ARCMIX_ALONE=1",
-           title_of(field), first_ranks[i], ranks.name_of(0), text_of(field, value));
+           title_of(field), there, ranks.name_of(0), text_of(field, value));
     }
   });
 }

@@ -51,7 +51,7 @@ std::vector<StageRun> plan_stage(const Workload& work, const NamedRecipe& recipe
   if (also_words == 0) return runs;
   for (StageRun& run : runs) {
     Draws& draws = run.draws.emplace(own.draws_of(run, also_words));
-    draws.round_length = plan_schedule(work.options, draws.slots()).round_length();
+    draws.round_length = plan_schedule(work, draws.slots()).round_length();
     draws.threshold = of_words.mixing_threshold();
   }
   return runs;
@@ -66,9 +66,9 @@ void add_calibration_runs(std::vector<StageRun>& runs, const Tuning& tuning) {
 
 }  // namespace
 
-Schedule plan_schedule(const TrainOptions& options, uint64_t sentences) {
-  return Schedule::of(sentences, options.shards,
-                      options.mix_every.value_or(default_round_length(sentences)));
+Schedule plan_schedule(const Workload& work, uint64_t sentences) {
+  return Schedule::of(sentences, work.shards(),
+                      work.options.mix_every.value_or(default_round_length(sentences)));
 }
 
 uint64_t smallest_default_cap(const Workload& work) {
@@ -81,7 +81,7 @@ uint64_t largest_default_cap(const Workload& work) {
 
 RunPlan plan_run(const Workload& work, const ModelSpec& model, uint64_t max_weights) {
   RunPlan plan{{},
-               plan_schedule(work.options, work.train.sentences),
+               plan_schedule(work, work.train.sentences),
                {work.options.mixing, max_weights, 0, 0, Tuning(work, 0).mixing_threshold()}};
   for (const NamedRecipe& recipe : stage_recipes()) {
     if (!model.has(recipe.stage)) continue;

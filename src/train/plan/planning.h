@@ -18,7 +18,7 @@ void inherit_options(const StoredModel& earlier, TrainOptions& options);
 ModelSpec design_model(const Workload& work, const std::optional<TemplateSet>& own_templates,
                        Reporter& reporter);
 
-Schedule plan_schedule(const TrainOptions& options, uint64_t sentences);
+Schedule plan_schedule(const Workload& work, uint64_t sentences);
 
 /// The default for `--max-weights` lies between these, as `--memory` allows. Both leave room for
 /// all that the model of `--init-model` has.

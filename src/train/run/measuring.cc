@@ -59,14 +59,15 @@ Record record_of(const DevResult& result) {
   return record;
 }
 
-std::vector<PaceWatch::SlowRank> PaceWatch::judge(const RoundCosts& costs, Communicator& ranks,
-                                                  Reporter& reporter) {
+std::vector<PaceWatch::SlowRank> PaceWatch::judge(std::span<const Work> in_epoch,
+                                                  const Communicator& ranks, Reporter& reporter) {
   constexpr double kSecondsToJudgeBy = 2;
-  own_ = {own_.seconds + costs.own_seconds, own_.words + costs.own_words};
-  std::vector<Work> all;
-  ranks.all_gather<Work>({&own_, 1}, all);
-  if (std::ranges::max(all, {}, &Work::seconds).seconds < kSecondsToJudgeBy) return {};
-  own_ = {};
+  unjudged_.resize(in_epoch.size());
+  std::ranges::transform(unjudged_, in_epoch, unjudged_.begin(), [](Work before, Work more) {
+    return Work{before.seconds + more.seconds, before.words + more.words};
+  });
+  if (std::ranges::max(unjudged_, {}, &Work::seconds).seconds < kSecondsToJudgeBy) return {};
+  const std::vector<Work> all = std::exchange(unjudged_, {});
   std::vector<SlowRank> slow;
   for (uint32_t rank = 0; ranks.is_first() && rank < ranks.size(); ++rank) {
     const std::optional<double> factor = slowness_of(rank, all);

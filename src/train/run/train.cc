@@ -71,7 +71,7 @@ void count_corpus(const Workload& work, const Examples& examples, unsigned threa
   };
   CountingPass pass{walk,
                     0,
-                    pool.size(),
+                    pool,
                     ranks,
                     run.plan.mixing.max_weights,
                     reporter,

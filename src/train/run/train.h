@@ -19,6 +19,7 @@
 #include "model/pipeline.h"
 #include "train/data/inputs.h"
 #include "train/plan/planning.h"
+#include "train/run/predictions.h"
 
 namespace arcmix {
 
@@ -97,14 +98,15 @@ class PaceWatch {
     uint64_t words = 0;
   };
 
-  /// A collective, for each epoch. Short epochs are judged several at a time, and it warns of a
-  /// rank only once.
-  std::vector<SlowRank> judge(const RoundCosts& costs, Communicator& ranks, Reporter& reporter);
+  /// Takes each rank's work in an epoch. Short epochs are judged several at a time, and it warns of
+  /// a rank only once.
+  std::vector<SlowRank> judge(std::span<const Work> in_epoch, const Communicator& ranks,
+                              Reporter& reporter);
   /// How many times slower `rank` is for each word; nothing unless it holds the job up.
   static std::optional<double> slowness_of(uint32_t rank, std::span<const Work> all);
 
  private:
-  Work own_;
+  std::vector<Work> unjudged_;  // Of each rank.
   std::set<uint32_t> named_;
 };
 
@@ -125,10 +127,10 @@ struct EpochReport {
   double seconds;
   double dev_seconds;
   std::vector<DevScore> dev;
-  uint64_t weights;
+  uint64_t weights = 0;
   // Both are those of the largest rank.
-  uint64_t resident_bytes;
-  uint64_t peak_resident_bytes;
+  uint64_t resident_bytes = 0;
+  uint64_t peak_resident_bytes = 0;
   std::vector<PaceWatch::SlowRank> slow_ranks{};
 };
 
@@ -301,12 +303,13 @@ class Trainer {
                                     RoundCosts& costs);
   bool run_epoch(const StopToken& stop);
   void finish_epoch(const RoundCosts& costs, double seconds);
+  /// A collective. Adds the figures that only all ranks together have.
+  void complete(EpochReport& report);
   void watch_for_divergence();
   BestEpoch snapshot();
   /// Puts a finished run's weights in the pipeline, and works out what later runs and the model
   /// need of it.
   void install(const StageRun& run);
-  void store_predictions(const StageRun& run);
   void write_checkpoint();
   void write_model(const BestEpoch& last, const std::string& path);
 
@@ -322,7 +325,8 @@ class Trainer {
   ThreadPool pool_;
   Pipeline pipeline_;
   DocPool docs_;
-  ByStage<std::unique_ptr<StageTrainer>> stages_;
+  Predictions::Stages stages_;
+  Predictions predictions_{examples_, stages_, ranks_};
   SharedWeights weights_;
   std::unique_ptr<DenseWeights> network_;  // Null unless the current run is of one.
   KeyBins bins_;
@@ -331,7 +335,6 @@ class Trainer {
   std::unique_ptr<Rounds> rounds_;
   TrainingState state_;
   const StageRun* current_ = plan_.runs.data();
-  Record calibration_;
   EpochLog log_;
   PaceWatch pace_;
   Audience model_audience_ = audience_of(options_, ranks_.is_first() ? options_.model : "");

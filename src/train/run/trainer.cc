@@ -55,6 +55,8 @@ void Trainer::resume() {
     fail("{}: cannot resume with ⟦--epochs⟧ {}, as the checkpoint has reached epoch {}",
          checkpoint.name(), epochs(), begun);
   }
+  if (ArchiveReader* stored = checkpoint.open_predictions())
+    predictions_.read(*stored, plan_.before(current()));
   reporter_.note(fmt::format("resuming from {}: {}, after {} epochs and {} rounds",
                              checkpoint.name(), current().name(), state_.epoch, state_.round));
 }
@@ -120,7 +122,8 @@ void Trainer::lay_out_rounds() {
     network_ = std::make_unique<DenseWeights>(ranks_, pool_, trainer->shape());
   draw_order_.reset();
   schedule_ = plan_.schedule_of(run);
-  if (run.draws) draw_order_.emplace(*run.draws, run.epochs, examples_.sources(), options_.shards);
+  if (run.draws)
+    draw_order_.emplace(*run.draws, run.epochs, examples_.sources(), schedule_.dealt_shards);
   const auto length_of = [this](uint64_t slot) -> uint32_t {
     const std::optional<uint64_t> position = drawn_at(slot);
     return position ? examples_.length_of(*position) : 0;
@@ -193,7 +196,7 @@ Rounds::Outcome Trainer::run_sparse_round(const std::function<Rounds::Requests()
   const uint64_t rounds = schedule_.rounds();
   const bool is_early = state_.round == rounds / 16 || state_.round == rounds / 4;
   if (costs.rounds == 0 || (state_.epoch == 0 && is_early)) {
-    weights_.table().speed_up_rows(find_stage_kind(run.stage)->classes(definition_.spec));
+    weights_.table().speed_up_rows(find_stage_kind(run.stage)->classes(definition_.spec), pool_);
   }
   return rounds_->run(state_.round, run.averaging_weight(state_.epoch), learn, own_requests,
                       weights_, costs);
@@ -282,16 +285,9 @@ void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
     }
   }
 
-  std::array<uint64_t, 2> memory{resident_bytes(), peak_resident_bytes()};
-  ranks_.max(memory);
-  const uint64_t weights = network_ ? network_->shape().weights() : weights_.count();
-  const EpochReport report{current(),       state_.epoch,
-                           epochs(),        schedule_.shards,
-                           pool_.size(),    state_.counts,
-                           costs,           seconds,
-                           watch.seconds(), dev.scores,
-                           weights,         memory[0],
-                           memory[1],       pace_.judge(costs, ranks_, reporter_)};
+  EpochReport report{current(),     state_.epoch, epochs(), schedule_.shards, pool_.size(),
+                     state_.counts, costs,        seconds,  watch.seconds(),  dev.scores};
+  complete(report);
   reporter_.detail(report.text());
   if (!current().is_for_calibration) {
     reporter_.epoch(to_json(report));
@@ -299,6 +295,28 @@ void Trainer::finish_epoch(const RoundCosts& costs, double seconds) {
   }
   watch_for_divergence();
   state_.counts = {};
+}
+
+void Trainer::complete(EpochReport& report) {
+  struct OfRank {
+    PaceWatch::Work work;
+    uint64_t keys, resident_bytes, peak_resident_bytes;
+  };
+  const OfRank own{{report.costs.own_seconds, report.costs.own_words},
+                   weights_.owned().size(),
+                   resident_bytes(),
+                   peak_resident_bytes()};
+  std::vector<OfRank> all;
+  ranks_.all_gather<OfRank>({&own, 1}, all);
+  std::vector<PaceWatch::Work> work;
+  for (const OfRank& rank : all) {
+    work.push_back(rank.work);
+    report.weights += rank.keys;
+    report.resident_bytes = std::max(report.resident_bytes, rank.resident_bytes);
+    report.peak_resident_bytes = std::max(report.peak_resident_bytes, rank.peak_resident_bytes);
+  }
+  if (network_) report.weights = network_->shape().weights();
+  report.slow_ranks = pace_.judge(work, ranks_, reporter_);
 }
 
 void Trainer::watch_for_divergence() {
@@ -334,37 +352,25 @@ void Trainer::install(const StageRun& run) {
   const bool is_resuming = &run != current_;
   reporter_.begin_step(estimate_.of_predictions(run),
                        is_resuming ? time_left() : estimate_.of_runs(plan_.after(run)));
-  if (run.feeds_later_runs) store_predictions(run);
+  if (run.feeds_later_runs) {
+    predictions_.make(run, stages_before(run), docs_, reporter_);
+    if (!options_.checkpoint.empty()) predictions_.collect(run);
+  }
   const StageRun& next = plan_.after(run).front();
   if (!run.is_for_calibration || next.is_for_calibration || !run.held_out) return;
-  calibration_ = calibrator().on_held_out(examples_, inputs_.train->summary(), *run.held_out,
-                                          stages_before(next));
-}
-
-void Trainer::store_predictions(const StageRun& run) {
-  StageTrainer& stage = *stages_.at(run.stage);
-  const std::vector<const StageTrainer*> earlier = stages_before(run);
-  const auto predict = [&](uint64_t position, StageCounts& counts, Doc& doc) {
-    // A fold predicts what it did not learn from, and a run for calibration what the next one will.
-    const bool is_wanted = !run.held_out || run.held_out->has(position) != run.is_for_calibration;
-    if (!examples_.owns(position) || !is_wanted) return;
-    if (!examples_.is_in_sample(position, run.sample_words)) return;
-    const std::optional<Example> example = examples_.read(position, earlier, doc);
-    if (example) stage.store_prediction(*example, run, counts, doc.arena());
-  };
-  const StageCounts counts =
-      count_over_sentences(examples_.sources().train + examples_.sources().also,
-                           run.name() + " applied to", reporter_, docs_, ranks_, predict);
-  const std::optional<std::string> warning = stage.warning(counts);
-  if (warning && !run.is_for_calibration) reporter_.warn(*warning);
+  if (!state_.calibration.fields().empty()) return;  // It came from the checkpoint.
+  state_.calibration = calibrator().on_held_out(examples_, inputs_.train->summary(), *run.held_out,
+                                                stages_before(next));
 }
 
 void Trainer::write_checkpoint() {
+  if (network_) network_->gather_state();
   if (ranks_.is_first()) {
-    save_checkpoint({options_.checkpoint, OutputKind::kCheckpoint, checkpoint_audience_},
-                    definition_, state_, weights_.steps(),
-                    network_ ? network_->state() : std::span<float>(),
-                    [&](const VisitLiveWeight& visit) { weights_.for_each_weight(visit); });
+    save_checkpoint(
+        {options_.checkpoint, OutputKind::kCheckpoint, checkpoint_audience_}, definition_, state_,
+        {weights_.steps(), [&](const VisitLiveWeight& visit) { weights_.for_each_weight(visit); },
+         network_ ? network_->state() : std::span<float>(),
+         [&](ArchiveWriter& out) { predictions_.write(out); }});
   } else {
     weights_.for_each_weight([](const LiveWeight& /*live*/) {});
   }
@@ -375,7 +381,7 @@ void Trainer::write_model(const BestEpoch& last, const std::string& path) {
   if (plan_.calibrates && inputs_.dev) {
     pipeline_.stage(current().stage).set_weights(last.weights);
     reporter_.begin_step(0, time_left());
-    calibration_ = calibrator().on_dev(*inputs_.dev);
+    state_.calibration = calibrator().on_dev(*inputs_.dev);
   }
   ranks_.fail_as_one([&] {
     if (!ranks_.is_first()) return;
@@ -392,7 +398,7 @@ void Trainer::write_model(const BestEpoch& last, const std::string& path) {
         provenance.dev_scores.set(name, score);
     }
     ModelSpec spec = definition_.spec;
-    spec.calibration = calibration_;
+    spec.calibration = state_.calibration;
     if (std::optional<Card> card = Card::stored(spec.card, options_.checkpoint)) {
       card->scores = {{"dev", provenance.dev_scores}};
       spec.card = card->json();

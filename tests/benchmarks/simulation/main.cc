@@ -1,56 +1,20 @@
-// Usage: mpirun -n NODES simulate_training --threads CORES TRAIN-OPTION...
+// Usage: mpirun -n NODES simulate_training COPIES --threads CORES TRAIN-OPTION...
 // Runs the real training on simulated clocks, and prints as JSON how long it would take on each of
-// several networks, if every thread had a core. docs/results/methods.md gives the model.
+// several networks, if every thread had a core. COPIES is how often --also repeats one source,
+// or 1.
 #include <nlohmann/json.hpp>
 
 #include <cmath>
-#include <ctime>
-#include <deque>
-#include <valarray>
 
 #include "api/training.h"
+#include "base/strings.h"
 #include "cluster/launch.h"
+#include "simulation.h"
 
 namespace arcmix {
 namespace {
 
-struct Link {
-  std::string_view name;
-  double latency;  // In seconds, one way.
-  double gigabits;
-};
-constexpr std::array<Link, 4> kLinks{{{"one machine", 1e-6, 40},
-                                      {"100 Gbit", 2e-6, 100},
-                                      {"10 Gbit", 25e-6, 10},
-                                      {"10 Gbit, 1 ms", 1e-3, 10}}};
-constexpr double kSecondsToSend = 1e-6;           // A message.
-constexpr double kSecondsToGatherThreads = 2e-6;  // For each doubling of the threads at work.
-
-/// This rank's time on each of the links, and what it went on.
-struct Clocks {
-  /// The processor time since the last call.
-  double lap() {
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    const double now = static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-    return now - std::exchange(last_lap, now);
-  }
-  void count_serial_work() {
-    const double work = lap();
-    seconds += work;
-    outside_pools += work;
-  }
-
-  std::valarray<double> seconds = std::valarray<double>(kLinks.size());
-  double outside_pools = 0;
-  double in_pools = 0;
-  double last_lap = 0;
-};
-
-Clocks& clocks() {
-  static Clocks own;
-  return own;
-}
+constexpr double kSecondsToSend = 1e-6;  // A message.
 
 /// Passes each collective on to the real job, and moves the clocks on by what it would have taken.
 class SimulatedJob final : public Communicator {
@@ -106,8 +70,7 @@ class SimulatedJob final : public Communicator {
   std::valarray<double> last_arrival() {
     clocks().count_serial_work();
     std::array<uint64_t, kLinks.size()> nanoseconds{};
-    for (size_t i = 0; i < kLinks.size(); ++i)
-      nanoseconds[i] = std::llround(1e9 * clocks().seconds[i]);
+    for (size_t i = 0; i < kLinks.size(); ++i) nanoseconds[i] = std::llround(1e9 * clocks().now[i]);
     real_.max(nanoseconds);
     std::valarray<double> seconds(kLinks.size());
     for (size_t i = 0; i < kLinks.size(); ++i)
@@ -120,9 +83,10 @@ class SimulatedJob final : public Communicator {
     for (size_t i = 0; i < kLinks.size(); ++i) {
       const double end = start[i] + hops * kLinks[i].latency +
                          8e-9 * static_cast<double>(bytes) / kLinks[i].gigabits;
-      clocks().seconds[i] = std::max(clocks().seconds[i], end);
+      clocks().now[i] = std::max(clocks().now[i], end);
     }
     ++traffic_.collectives;
+    ++clocks().now[kCollectives];
     clocks().lap();
   }
 
@@ -131,42 +95,24 @@ class SimulatedJob final : public Communicator {
 };
 
 void simulate(const CommandLine& line, SimulatedJob& job) {
+  const auto copies = line.empty() ? std::nullopt : parse_index(line.front());
+  if (!copies || *copies == 0) fail("give the number of copies first");
+  simulate_copies(*copies);
   TrainOptions options;
-  train_option_table(options).read(line);
+  train_option_table(options).read({line.begin() + 1, line.end()});
   settle_train_options(options);
   clocks().lap();
   train_in_job(options, job, silent_reporter(), false);
   job.any(false);
-  nlohmann::ordered_json result{{"collectives", job.traffic().collectives},
-                                {"seconds_outside_pools", clocks().outside_pools},
-                                {"seconds_in_pools", clocks().in_pools}};
+  nlohmann::ordered_json result{{"collectives", std::llround(clocks().now[kCollectives])},
+                                {"serial_seconds", clocks().now[kSerial]},
+                                {"seconds_in_pools", clocks().now[kInPools]}};
   for (size_t i = 0; i < kLinks.size(); ++i)
-    result["seconds"][std::string(kLinks[i].name)] = clocks().seconds[i];
+    result["seconds"][std::string(kLinks[i].name)] = clocks().now[i];
   if (job.is_first()) fmt::print("{}\n", result.dump());
 }
 
 }  // namespace
-
-/// The linker puts this in place of ThreadPool::run. It runs the tasks one by one, each as the
-/// worker that would have come free first.
-void run_on_simulated_cores(ThreadPool& pool, size_t tasks, const ThreadPool::Work& work) asm(
-    "__wrap__ZN6arcmix10ThreadPool3runEmRKSt8functionIFvmRNS_6WorkerEEE");
-
-void run_on_simulated_cores(ThreadPool& pool, size_t tasks, const ThreadPool::Work& work) {
-  static Worker worker{0, Arena()};
-  if (tasks == 0) return;
-  clocks().count_serial_work();
-  std::vector<double> busy(std::min<size_t>(pool.size(), tasks));
-  for (size_t task = 0; task < tasks; ++task) {
-    worker.number = std::ranges::min_element(busy) - busy.begin();
-    const Arena::Scope scope(worker.arena);
-    work(task, worker);
-    const double seconds = clocks().lap();
-    busy[worker.number] += seconds;
-    clocks().in_pools += seconds;
-  }
-  clocks().seconds += std::ranges::max(busy) + kSecondsToGatherThreads * std::log2(busy.size());
-}
 
 }  // namespace arcmix
 

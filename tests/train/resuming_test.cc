@@ -1,0 +1,46 @@
+#include "support/files.h"
+#include "train/run/train.h"
+
+namespace arcmix {
+namespace {
+
+/// Counts the reports of work that follows from finished runs.
+struct HeardPasses : Reporter {
+  void progress(const Progress& now) override {
+    predictions += now.step.find("applied to") != std::string::npos ? 1 : 0;
+    calibrations += now.step.starts_with("calibrated on") ? 1 : 0;
+  }
+
+  size_t predictions = 0;
+  size_t calibrations = 0;
+};
+
+TEST(Resuming, NeitherPredictsNorCalibratesAgain) {
+  const Folder folder;
+  TrainOptions options;
+  options.train = {source_path("tests/data/formats/v1.corpus.conllu")};
+  options.tagger = true;
+  options.lstm = 0;
+  options.preset = Preset::kFast;
+  options.max_weights = 3000;
+  options.threads = 1;
+  const auto train_for = [&](uint32_t epochs, const std::string& name) {
+    options.epochs = epochs;
+    options.model = folder.path(name);
+    LoneProcess alone;
+    HeardPasses heard;
+    EXPECT_TRUE(train(options, alone, heard, StopToken()));
+    return std::pair(heard.predictions > 0, heard.calibrations > 0);
+  };
+  options.shards = 4;
+  train_for(2, "whole");
+  options.checkpoint = folder.path("checkpoint");
+  options.resume = true;
+  EXPECT_EQ(train_for(1, "resumed"), std::pair(true, true));
+  options.shards.reset();  // The checkpoint's stand.
+  EXPECT_EQ(train_for(2, "resumed"), std::pair(false, false));
+  EXPECT_TRUE(contents_of(folder.path("resumed")) == contents_of(folder.path("whole")));
+}
+
+}  // namespace
+}  // namespace arcmix
