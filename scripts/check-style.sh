@@ -35,10 +35,11 @@ grep -rLZ --include='*.cc' HWY_TARGET_INCLUDE src |
 # Files that Highway includes again, and programs with their own entry point, stand alone.
 rm -rf build-tidy/units && mkdir build-tidy/units
 while read -r file; do
-  if grep -qE 'HWY_TARGET_INCLUDE|LLVMFuzzer' "$file" || [[ $file == tests/benchmarks/* ]]; then
+  if grep -qE 'HWY_TARGET_INCLUDE|LLVMFuzzer' "$file" || [[ ${file%/*} == tests/benchmarks ]]; then
     unit=${file//\//_}
   else
     case $file in
+      tests/benchmarks/*) unit=simulation.cc ;;
       tests/api/*) unit=api_tests.cc ;;
       tests/*) unit=all_tests.cc ;;
       src/stages/* | src/learn/*) unit=stages.cc ;;

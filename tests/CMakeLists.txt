@@ -40,7 +40,10 @@ gtest_discover_tests(api_tests DISCOVERY_MODE PRE_TEST)
 file(GLOB training_tests CONFIGURE_DEPENDS train/*.cc)
 add_test_program(training_tests ${training_tests})
 target_link_libraries(training_tests PRIVATE arcmix_launch)
-add_test(NAME training.alone COMMAND training_tests)
+if(ARCMIX_SANITIZE STREQUAL thread)
+  set(without_plain_lstm --gtest_filter=-LstmTest.*) # Those are slow, and have one thread.
+endif()
+add_test(NAME training.alone COMMAND training_tests ${without_plain_lstm})
 set(mpi_tests training.alone)
 if(ARCMIX_MPI)
   add_test(NAME training.three_ranks COMMAND ${MPIEXEC_EXECUTABLE} --bind-to none -n 3

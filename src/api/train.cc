@@ -137,8 +137,6 @@ void settle_train_options(TrainOptions& options) {
   refuse(!options.dev.empty() && options.dev_sentences, "give ⟦--dev⟧ or sentences, not both");
   refuse(!options.columns.empty() && (options.train_sentences || options.dev_sentences),
          "⟦--columns⟧ is for files, and not for sentences");
-  // Rounds that the user has chosen may be long, and those lose accuracy as shards are added.
-  if (options.mix_every && !options.shards) options.shards = kFewestDefaultShards;
   const bool continues = !options.init_model.empty() || options.init_model_file != nullptr;
   refuse(continues && !options.features.empty(),
          "⟦--init-model⟧ keeps the templates of that model; leave out ⟦--features⟧");

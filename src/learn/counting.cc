@@ -82,9 +82,10 @@ void walk_items(const CountingPass& pass, Collect collect, Add add) {
   });
 }
 
-/// Keeps the items with the highest estimates. An estimate depends on nothing but the item, so one
-/// that belongs in the result is never dropped on the way, and its count is exact. Threads may add
-/// at once, as many items are kept in several parts.
+/// Keeps the items with the highest estimates. Many items are kept in several parts, so that
+/// threads may add at once, and each part has room for somewhat more than its share. An estimate
+/// depends on nothing but the item, so one that its part keeps is never dropped on the way, and its
+/// count is exact.
 template <class Item>
 class Commonest {
  public:

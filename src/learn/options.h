@@ -13,8 +13,6 @@
 namespace arcmix {
 
 constexpr uint32_t kDefaultMaxLength = 250;
-constexpr uint32_t kFewestDefaultShards = 64;
-constexpr uint32_t kMostDefaultShards = 1024;
 constexpr uint32_t kDefaultCheckpointSeconds = 300;
 
 /// The user's options, and what a program that embeds arcmix has in memory in place of files.

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/resources.h"
 #include "mixing/owned_weight.h"
 
 namespace arcmix {
@@ -104,7 +105,7 @@ uint32_t Workload::lstm_width() const {
 }
 
 uint32_t Workload::shards() const {
-  return options.shards.value_or(default_shards(train.sentences + (also ? also->sentences : 0)));
+  return shards_for(options, train.sentences + (also ? also->sentences : 0));
 }
 
 DataSize::DataSize(const Workload& work, uint64_t most_also_words) {
@@ -412,17 +413,28 @@ uint64_t most_words_from_also(std::string_view stage) {
 uint64_t default_round_length(uint64_t sentences) {
   constexpr uint64_t kShortest = 8;
   constexpr uint64_t kUsual = 128;
+  constexpr uint64_t kLongest = 1024;
   constexpr uint64_t kShortRoundsPerEpoch = 90;
   constexpr uint64_t kLongRoundsPerEpoch = 256;
   return std::bit_floor(std::clamp<uint64_t>(
       sentences / kLongRoundsPerEpoch,
-      std::clamp(sentences / kShortRoundsPerEpoch, kShortest, kUsual), kMostDefaultShards));
+      std::clamp(sentences / kShortRoundsPerEpoch, kShortest, kUsual), kLongest));
 }
 
-/// Each sentence of a round gets a shard of its own. That gives work to the most threads, and
-/// spares a shard the table for its own updates, which makes a step half as long again.
-uint32_t default_shards(uint64_t sentences) {
-  return std::max(static_cast<uint32_t>(default_round_length(sentences)), kFewestDefaultShards);
+/// Each sentence of a round gets a shard of its own, which gives work to the most threads. A shard
+/// that takes several steps in a round is also slower by half, as it looks up its own updates. But
+/// each shard needs room for its changes, so a user who limits memory gets fewer.
+uint32_t shards_for(const TrainOptions& options, uint64_t sentences) {
+  constexpr uint64_t kFewest = 64;
+  constexpr uint64_t kMemoryPerShard = 4 * kMebibyte;
+  constexpr uint64_t kWeightsPerShard = 65'536;
+  if (options.shards) return *options.shards;
+  // A round that the user has chosen may be long, and those lose accuracy as shards are added.
+  if (options.mix_every) return kFewest;
+  // With `--max-weights`, the model must not depend on `--memory`.
+  const uint64_t room = options.max_weights ? *options.max_weights / kWeightsPerShard
+                                            : options.memory.value_or(UINT64_MAX) / kMemoryPerShard;
+  return std::max(std::min(default_round_length(sentences), std::bit_floor(room)), kFewest);
 }
 
 /// The table's times are for an LSTM of width 64, and for a parser without one. With one, the

@@ -206,8 +206,9 @@ constexpr uint64_t kMostCountedFromAlso = 5'000'000;
 
 /// The default for `--mix-every`.
 uint64_t default_round_length(uint64_t sentences);
-/// The default for `--shards`, by the sentences of both sources. It never falls as they grow.
-uint32_t default_shards(uint64_t sentences);
+/// `--shards`, or its default for so many sentences in both sources, which never falls as they
+/// grow.
+uint32_t shards_for(const TrainOptions& options, uint64_t sentences = UINT64_MAX);
 
 /// About how long one thread takes to learn from a word, for estimates of the time that is left.
 double microseconds_per_word(std::string_view stage, const Workload& work);

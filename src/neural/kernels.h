@@ -152,7 +152,8 @@ struct Pointwise {
   bool (*find_offsets)(Matrix<const Packed> packed, Matrix<int32_t> offsets);
   void (*adam)(std::span<const int32_t> gradients, AdamStep step, float* weights, float* means,
                float* squares);
-  /// RMSprop with one mean square for a whole row, whose gradient is the sum of `gradients`.
+  /// RMSprop with one mean square for a whole row, whose gradient is the sum of `gradients`. That
+  /// has 32 bits, and so is exact for 65,536 terms of any size.
   void (*rmsprop)(std::span<const int16_t* const> gradients, AdamStep step,
                   std::span<float> weights, float& square);
 };

@@ -63,11 +63,11 @@ test_a_huge_corpus_gets_the_most_shards_and_resumes_to_the_same_bytes() {
   needs_plain_build
   awk 'BEGIN { for (i = 0; i < 270000; ++i) printf "w%d\tN\t%d\nv%d\tV\t%d\n\n", i % 7, i % 3 ? 2 : 0, i % 5, i % 3 ? 0 : 1 }' >train.tab
   printf 'w9\tN\t2\nv9\tV\t0\n' >dev.tab
-  local options=(train --train train.tab --dev dev.tab --preset fast --max-weights 20000)
+  local options=(train --train train.tab --dev dev.tab --preset fast)
   arcmix "${options[@]}" --epochs 2 --model whole --log log
   holds 'all(.shards == 1024)' log
   ranks 2 "${options[@]}" --epochs 1 --model m --checkpoint c
-  ranks 2 "${options[@]}" --epochs 2 --model m --checkpoint c --resume
+  ranks 2 "${options[@]}" --epochs 2 --model m --checkpoint c --resume --mix-every 1024
   cmp whole m
 }
 

@@ -152,11 +152,12 @@ test_encoded_corpus_gives_the_same_model() {
   refuses 1 '^corpus: the encoded corpus is damaged' arcmix train --train corpus --model m
 }
 
+# The long runs take one thread each, as other tests have the other cores.
 test_accuracy_floor_on_wsj_sample() {
   needs_plain_build
   local wsj=$root/../shared/treebanks/wsj_sample
   [[ -d $wsj ]] || skip "no treebank at $wsj"
-  arcmix train --train "$wsj/train" --dev "$wsj/dev" --model m
+  arcmix train --train "$wsj/train" --dev "$wsj/dev" --threads 1 --model m
   scores_hold m "$wsj/test" '.words == 11034 and .uas >= 91.5'
 }
 
@@ -164,7 +165,7 @@ test_accuracy_floor_on_wsj_sample() {
 test_accuracy_floor_with_the_settings_of_a_large_corpus() {
   needs_plain_build
   copies 400 >big.conllu
-  arcmix train --train big.conllu --model m --log log
+  arcmix train --train big.conllu --threads 1 --model m --log log
   holds 'last | .words >= 100000 and .changes_applied < .changes_sent' log
   arcmix info --templates m >templates
   if grep -F '[tri-sibling]' templates; then fail "it has third-order parts"; fi
@@ -176,7 +177,7 @@ test_accuracy_floor_on_en_ewt() {
   needs_plain_build
   local ewt=$root/../shared/treebanks/en_ewt
   [[ -d $ewt ]] || skip "no treebank at $ewt"
-  arcmix train --train "$ewt/train.conllu" --model m
+  arcmix train --train "$ewt/train.conllu" --threads 1 --model m
   scores_hold m "$ewt/test.conllu" '.uas >= 90.1 and .las >= 88.5'
 }
 
@@ -184,7 +185,7 @@ test_accuracy_floors_on_bare_words_and_raw_text() {
   needs_plain_build
   local hungarian=$root/../shared/treebanks/hu_szeged
   [[ -d $hungarian ]] || skip "no treebank at $hungarian"
-  arcmix train --raw-text --train "$hungarian/train.conllu" --dev "$hungarian/dev.conllu" --model m
+  arcmix train --raw-text --train "$hungarian/train.conllu" --dev "$hungarian/dev.conllu" --threads 1 --model m
   scores_hold m "$hungarian/test.conllu" '.upos_accuracy >= 94.2 and .las >= 75.5' --retag
   "$root/scripts/evaluate.sh" m "$hungarian/test.conllu" --raw-text --json |
     holds '.conll18 | .words.f1 >= 99.6 and .sentences.f1 >= 96 and .lemmas.f1 >= 93.4 and .las.f1 >= 75.2'

@@ -10,9 +10,9 @@ using testing::HasSubstr;
 
 /// Parses the files into one table, and gives each piece of that to `write`.
 void parse_together(const std::vector<std::string>& files, unsigned threads,
-                    const std::function<void(const Segment&)>& write) {
+                    const std::function<void(const Segment&)>& write, Task task = {.retag = true}) {
   static const LoadedModel model(File::open(source_path("tests/data/formats/v1.model")));
-  const RunOptions run{.model = &model, .task = {.retag = true}, .joins = true, .threads = threads};
+  const RunOptions run{.model = &model, .task = task, .joins = true, .threads = threads};
   FileSource source(files, {}, run);
   run_sentences(source, printing_sink(Target::kTable, write), run);
 }
@@ -37,7 +37,8 @@ TEST(Stream, GivesTheSameTextInOrderOnAnyNumberOfThreads) {
 TEST(Stream, StopsAllThreadsWhenWritingFails) {
   const std::vector<std::string> files(100, source_path("data/sample/train.conllu"));
   const auto full = [](const Segment& /*segment*/) { fail("disk full"); };
-  EXPECT_EQ(error_of([&] { parse_together(files, 4, full); }), "disk full");
+  EXPECT_EQ(error_of([&] { parse_together(files, 4, full, {.parse = false, .retag = true}); }),
+            "disk full");
 }
 
 TEST(Stream, EndsNoParagraphWithoutASpaceWhereverABatchEnds) {

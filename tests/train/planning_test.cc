@@ -168,6 +168,17 @@ TEST(RunPlan, GivesEachSentenceOfARoundAShardAndTheLstmALargerBatchOnMoreWords) 
   EXPECT_EQ(shards_and_batch(100'000'000), std::pair(1024, 1024));
 }
 
+TEST(RunPlan, HasFewerShardsInLittleMemoryOrWithARoundThatIsGiven) {
+  Planned planned(20'000'000);
+  planned.options.memory = 512 * kMebibyte;
+  EXPECT_EQ(planned.define().plan.schedule.shards, 128U);
+  EXPECT_EQ(planned.refusal(30 * kMebibyte), "no error");
+  planned.options.max_weights = 1 << 24;
+  EXPECT_EQ(planned.define().plan.schedule.shards, 256U);
+  planned.options.mix_every = kMixEveryEpoch;
+  EXPECT_EQ(planned.define().plan.schedule.shards, 64U);
+}
+
 TEST(RunPlan, GivesEpochsToItsMainStageAndEachRunItsOwnName) {
   Planned planned(20'000);
   planned.options.tagger = planned.options.lemmas = true;

@@ -17,6 +17,7 @@ struct MiddleSentence : testing::Test {
                                            {"cats"}, {"purr", 1, Gap::kNone}, {"."}};
     std::vector<Row> rows(tokens.size());
     for (size_t i = 0; i < rows.size(); ++i) rows[i].form = tokens[i].form;
+    File file = File::scratch();
     CorpusWriter writer(file);
     BatchEncoder batch(writer.numbers());
     for (const bool starts_paragraph : {false, false, true}) {
@@ -24,7 +25,6 @@ struct MiddleSentence : testing::Test {
                  starts_paragraph, true},
                 arena);
     }
-    File file = File::scratch();
     writer.add(batch.bytes());
     writer.finish();
     spacing = EncodedCorpus(std::move(file)).read(1, arena).spacing;

@@ -181,8 +181,7 @@ void check_dev_overlap(const TrainingInputs& inputs, const TrainOptions& options
   SentenceSet sample;
   std::vector<uint64_t> found;
   const auto look = [&](uint64_t position, Worker& worker) {
-    if (!owns_training_sentence(position, options.shards.value_or(kMostDefaultShards), ranks))
-      return;
+    if (!owns_training_sentence(position, shards_for(options), ranks)) return;
     const std::span<const Row> words = inputs.train->read(position, worker.arena).tokens;
     if (!options.tagger_only && count_heads(words) == 0) return;  // It gives no answer away.
     if (const std::optional<size_t> number = sample.find(words))

@@ -79,10 +79,8 @@ void load_sources(const TrainOptions& options, Communicator& ranks, Reporter& re
   const SourcePolicy gold{options.partial ? Heads::kPartial : whole, options.skip_invalid,
                           !options.tagger_only};
   // The default shards are known only at the end, or once there are sentences enough for the most.
-  const auto may_own = [&](uint64_t position) {
-    const uint32_t shards = options.shards.value_or(kMostDefaultShards);
-    const bool is_known = options.shards || default_shards(position) == shards;
-    return !is_known || owns_training_sentence(position, shards, ranks);
+  const auto may_own = [&, most = shards_for(options)](uint64_t position) {
+    return shards_for(options, position) < most || owns_training_sentence(position, most, ranks);
   };
 
   Source train{"train", {options.train, options.train_sentences}, options.given_format(), gold};
