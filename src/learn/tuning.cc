@@ -337,8 +337,8 @@ StageRun Tuning::lstm_run(const ModelSpec& model) const {
   run.settings.set(StageRun::kRate,
                    shared(between_sizes(words_learnt(), 15, 25) * 0.001, kLeastRate) * narrowness);
   // A rare row moves as far in a large batch as in a small one, while the layers take fewer steps.
-  // So the rows slow down there, or they would learn a treebank by heart.
-  const double of_rows = is_small() ? 0.002 : has_large_second_source(work) ? 0.001 : 0.0005;
+  // So the rows slow down there, or they would learn a treebank by heart, above all in many epochs.
+  const double of_rows = is_small() ? 0.002 : size.words < 2 * kUsualCorpus ? 0.0005 : 0.001;
   run.settings.set(StageRun::kRateOfRows, shared(of_rows, kLeastRate));
   run.settings.set(StageRun::kWeightDecay, 0.04);
   set_training_beam({10, static_cast<Score>(between_sizes(arcs_learnt(), 16, 12)) * kOne}, run);
