@@ -1,8 +1,39 @@
 #include "mixing/rounds.h"
 
+#include <queue>
+
 #include "base/resources.h"
 
 namespace arcmix {
+namespace {
+
+/// Takes sentences as their lengths and positions, and gives groups of positions, each with the
+/// longest first. Every thread is to have as many groups as the others, and of like size.
+std::vector<std::vector<uint64_t>> deal_into_groups(
+    std::vector<std::pair<uint32_t, uint64_t>> sentences, unsigned threads) {
+  std::ranges::sort(sentences, std::greater());
+  uint64_t words = 0;
+  for (const auto& [length, position] : sentences) words += length;
+  const uint64_t wanted = (words / (threads * Rounds::kGroupWords * 7 / 8) + 1) * threads;
+
+  using Size = std::pair<uint64_t, size_t>;  // A group's words, and its number.
+  std::priority_queue<Size, std::vector<Size>, std::greater<>> smallest;
+  std::vector<std::vector<uint64_t>> groups;
+  for (const auto& [length, position] : sentences) {
+    Size size{0, groups.size()};
+    if (groups.size() < wanted || smallest.top().first + length > Rounds::kGroupWords) {
+      groups.emplace_back();
+    } else {
+      size = smallest.top();
+      smallest.pop();
+    }
+    groups[size.second].push_back(position);
+    smallest.emplace(size.first + length, size.second);
+  }
+  return groups;
+}
+
+}  // namespace
 
 Rounds::Rounds(Communicator& ranks, ThreadPool& pool, const Schedule& schedule,
                const MixingSettings& settings, KeyBins bins, uint64_t seed,
@@ -66,37 +97,18 @@ Rounds::Outcome Rounds::run(uint64_t number, const DescentStep& step,
   const Schedule::Round round = schedule_.round(number);
   const Stopwatch watch;
   const std::span<Shard> shards = own_shards_of(round);
-  std::vector<std::pair<uint32_t, uint64_t>> by_length(shards.size() * round.steps);
+  std::vector<std::pair<uint32_t, uint64_t>> sentences(shards.size() * round.steps);
   pool_.run(shards.size(), [&](size_t task, Worker& /*worker*/) {
     for (uint64_t i = 0; i < round.steps; ++i) {
       const std::optional<uint64_t> position = shards[task].order.position_at(round.first_step + i);
-      if (position) by_length[task * round.steps + i] = {length_of_(*position), *position};
+      if (position) sentences[task * round.steps + i] = {length_of_(*position), *position};
     }
   });
-  std::erase_if(by_length, [](const auto& sentence) { return sentence.first == 0; });
-  uint64_t words = 0;
-  for (const auto& [length, position] : by_length) words += length;
-  std::ranges::sort(by_length, std::greater());
-
-  // Each thread is to have as many groups as the others, and of like size.
-  const uint64_t wanted = (words / (pool_.size() * kGroupWords * 7 / 8) + 1) * pool_.size();
-  std::vector<uint64_t> positions;
-  std::vector<size_t> starts;
-  for (uint64_t before = 0, in_group = 0; const auto& [length, position] : by_length) {
-    const bool is_due = (2 * before + length) * wanted >= 2 * starts.size() * words;
-    if (is_due || in_group + length > kGroupWords) {
-      starts.push_back(positions.size());
-      in_group = 0;
-    }
-    positions.push_back(position);
-    before += length;
-    in_group += length;
-  }
-  std::vector<EpochCounts> counts(starts.size());
-  starts.push_back(positions.size());
-  pool_.run(counts.size(), [&](size_t group, Worker& worker) {
-    counts[group] = add_gradient(
-        std::span(positions).subspan(starts[group], starts[group + 1] - starts[group]), worker);
+  std::erase_if(sentences, [](const auto& sentence) { return sentence.first == 0; });
+  const auto groups = deal_into_groups(std::move(sentences), pool_.size());
+  std::vector<EpochCounts> counts(groups.size());
+  pool_.run(groups.size(), [&](size_t group, Worker& worker) {
+    counts[group] = add_gradient(groups[group], worker);
   });
 
   EpochCounts own;
