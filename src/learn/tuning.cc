@@ -346,13 +346,15 @@ StageRun Tuning::lstm_run(const ModelSpec& model) const {
 }
 
 /// The largest that leaves enough steps, since more sentences in a step give work to more cores and
-/// take fewer trips across the network.
+/// take fewer trips across the network. A large second source has more to teach, and gets more
+/// steps.
 uint64_t Tuning::lstm_batch(const StageRun& run) const {
   constexpr uint64_t kEnoughSteps = 3500;
   if (is_small()) return 8;
-  const uint64_t in_epoch =
-      size.also_words > 0 ? draws_of(run, size.also_words).slots() : size.sentences;
-  return std::clamp<uint64_t>(std::bit_floor(run.epochs * in_epoch / kEnoughSteps), 32, 1024);
+  const uint64_t batch = has_large_second_source(work)
+                             ? run.epochs * draws_of(run, kAllWords).slots() / (2 * kEnoughSteps)
+                             : run.epochs * size.sentences / kEnoughSteps;
+  return std::clamp<uint64_t>(std::bit_floor(batch), 32, 1024);
 }
 
 /// It learns from half of the data, or of a sample of it, for a quarter of the epochs.

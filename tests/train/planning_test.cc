@@ -168,6 +168,19 @@ TEST(RunPlan, GivesEachSentenceOfARoundAShardAndTheLstmALargerBatchOnMoreWords) 
   EXPECT_EQ(shards_and_batch(100'000'000), std::pair(1024, 1024));
 }
 
+TEST(RunPlan, LeavesTheLstmTwiceTheStepsWithALargeSecondSource) {
+  Planned planned(200'000);
+  planned.options.lstm = 64;
+  for (const uint64_t words : {1'000'000, 5'000'000, 20'000'000}) {
+    const Planned also(words);
+    const Workload work{planned.options, planned.train, nullptr, nullptr, &also.train};
+    const RunPlan plan = plan_within_budget(work, design_model(work, {}, silent_reporter()));
+    const StageRun& lstm = *plan.find("lstm");
+    const uint64_t steps = lstm.epochs * plan.schedule_of(lstm).rounds();
+    EXPECT_TRUE(7000 <= steps && steps < 14'500) << words << " words, " << steps << " steps";
+  }
+}
+
 TEST(RunPlan, HasFewerShardsInLittleMemoryOrWithARoundThatIsGiven) {
   Planned planned(20'000'000);
   planned.options.memory = 512 * kMebibyte;
