@@ -1,4 +1,5 @@
 #include "support/files.h"
+#include "train/ranks_for_tests.h"
 #include "train/run/train.h"
 
 namespace arcmix {
@@ -17,6 +18,10 @@ struct HeardPasses : Reporter {
 
 TEST(Resuming, NeitherPredictsNorCalibratesAgain) {
   const Folder folder;
+  // Under a launcher, a process trains alone only into files that have its number.
+  const auto own = [&](std::string_view name) {
+    return folder.path(fmt::format("{}.{}", name, test_ranks().rank()));
+  };
   TrainOptions options;
   options.train = {source_path("tests/data/formats/v1.corpus.conllu")};
   options.tagger = true;
@@ -24,9 +29,9 @@ TEST(Resuming, NeitherPredictsNorCalibratesAgain) {
   options.preset = Preset::kFast;
   options.max_weights = 3000;
   options.threads = 1;
-  const auto train_for = [&](uint32_t epochs, const std::string& name) {
+  const auto train_for = [&](uint32_t epochs, std::string_view name) {
     options.epochs = epochs;
-    options.model = folder.path(name);
+    options.model = own(name);
     LoneProcess alone;
     HeardPasses heard;
     EXPECT_TRUE(train(options, alone, heard, StopToken()));
@@ -34,12 +39,12 @@ TEST(Resuming, NeitherPredictsNorCalibratesAgain) {
   };
   options.shards = 4;
   train_for(2, "whole");
-  options.checkpoint = folder.path("checkpoint");
+  options.checkpoint = own("checkpoint");
   options.resume = true;
   EXPECT_EQ(train_for(1, "resumed"), std::pair(true, true));
   options.shards.reset();  // The checkpoint's stand.
   EXPECT_EQ(train_for(2, "resumed"), std::pair(false, false));
-  EXPECT_TRUE(contents_of(folder.path("resumed")) == contents_of(folder.path("whole")));
+  EXPECT_TRUE(contents_of(own("resumed")) == contents_of(own("whole")));
 }
 
 }  // namespace
