@@ -1,7 +1,5 @@
 #include "train/run/predictions.h"
 
-#include "learn/walk.h"
-
 namespace arcmix {
 
 /// So many take about the room of the live weights. Writing those of a huge corpus after each epoch

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "learn/walk.h"
 #include "train/data/inputs.h"
 
 namespace arcmix {
