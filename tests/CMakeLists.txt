@@ -86,6 +86,8 @@ if(ARCMIX_PYTHON)
                       OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
       string(APPEND preloaded ${path}:)
     endforeach()
+    # These are long, and do only what shorter ones and the unit tests do too.
+    list(APPEND without_slow -k "not offsets_give_the_token and not an_adapted_model")
     set(python_environment LD_PRELOAD=${preloaded} PYTHONMALLOC=malloc)
   endif()
   # Capturing only Python's own streams lets a sanitizer's report through.
