@@ -58,7 +58,7 @@ inline Clocks& clocks() {
 }
 
 /// Says that `--also` is so many copies of one source. The simulation then does the work of one.
-void simulate_copies(uint64_t copies);
+void simulate_copies(uint64_t count);
 
 /// Thrown in a task that would only repeat the work of earlier ones.
 struct RepeatedTask {};
