@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <cstdlib>
 #include <cstring>
@@ -103,10 +104,14 @@ bool report_stall(const Patience& patience, const StallWatch::Stall& stall, std:
   return true;
 }
 
-/// Times a call in which MPI starts or ends, when no rank can ask another how it is.
-Ticker watch_call(const Patience& patience, std::string_view whom) {
-  return {patience, [&patience, whom, watch = StallWatch(0, 1, patience.seconds)]() mutable {
-            const std::optional<StallWatch::Stall> stall = watch.tick(0, true);
+/// Ends the rank if `progress` stands still for too long. It makes no call of MPI, so it can time
+/// those calls, in which no rank can ask another how it is.
+Ticker watch_mpi(
+    const Patience& patience, std::string_view whom,
+    std::function<uint64_t()> progress = [] { return 0; }) {
+  return {patience, [&patience, whom, progress = std::move(progress),
+                     watch = StallWatch(0, 1, patience.seconds)]() mutable {
+            const std::optional<StallWatch::Stall> stall = watch.tick(progress(), true);
             const std::string waiter = rank_name(launched_copies().own, host_name());
             if (stall && report_stall(patience, *stall, waiter, whom)) std::_Exit(kTryAgainStatus);
           }};
@@ -119,22 +124,31 @@ double seconds_on(clockid_t clock) {
 }
 
 /// No call of MPI blocks, so that a rank can sleep while it waits, and a second thread can exchange
-/// signs of life with the others. The two threads take turns in MPI.
+/// signs of life with the others. The two threads take turns in MPI. A library may still keep one
+/// of them on a broken link, which silences both, so a third thread sees to it that the second
+/// ticks.
 class MpiJob final : public Communicator {
  public:
   MpiJob(Membership membership, Patience patience)
       : Communicator(std::move(membership)),
         patience_(std::move(patience)),
         watch_(rank(), size(), patience_.seconds),
-        signs_(size()),
-        ticker_(std::in_place, patience_, [this] { exchange_signs(); }) {}
+        sent_signs_(size()),
+        due_signs_(size()),
+        sign_receives_(size()) {
+    for (uint32_t peer = 0; peer < size(); ++peer) await_sign(peer);
+    ticker_.emplace(patience_, [this] { exchange_signs(); });
+    ticker_watch_ =
+        watch_mpi(patience_, "a call of the MPI library", [this] { return ticks_.load(); });
+  }
 
   void finish() override {
     any(false);  // The watch goes on until all ranks are here.
     ticker_.reset();
-    const Ticker watch = watch_call(patience_, "the other ranks to end");
+    ticker_watch_ = watch_mpi(patience_, "the other ranks to end");
     receive_last_signs();
     MPI_Finalize();
+    ticker_watch_.reset();
   }
   [[noreturn]] void abort(int status) override {
     const std::lock_guard lock(turn_);
@@ -286,31 +300,27 @@ class MpiJob final : public Communicator {
       progress_ += is_in_collective_ ? 0 : 1;
     }
     std::vector<bool> asks(size());
-    // Each probe lets MPI move only a little, so a sign may show only after several.
-    constexpr int kProbes = 16;
-    for (int misses = 0; misses < kProbes;) {
-      int has_come = 0;
-      MPI_Iprobe(MPI_ANY_SOURCE, kSignTag, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
-      if (has_come == 0) {
-        ++misses;
-        continue;
+    // Each test lets MPI move only a little, so a sign may show only after several.
+    constexpr int kTests = 16;
+    for (int test = 0; test < kTests; ++test) {
+      for (const auto& [peer, sign] : receive_signs()) {
+        watch_.hear(peer, sign);
+        asks[peer] = sign.is_waiting != 0;
       }
-      const auto [peer, sign] = receive_sign();
-      watch_.hear(peer, sign);
-      asks[peer] = sign.is_waiting != 0;
     }
     const std::optional<StallWatch::Stall> stall = watch_.tick(progress_, is_in_collective_);
     for (uint32_t peer = 0; peer < size(); ++peer) {
       if (peer != rank() && (asks[peer] || watch_.sign().is_waiting != 0)) send_sign(peer);
     }
     lock.unlock();
+    ++ticks_;
     if (stall && report_stall(patience_, *stall, name_of(rank()), describe(stall->ranks))) {
       abort(kTryAgainStatus);
     }
   }
 
   void send_sign(uint32_t peer) {
-    SentSign& last = signs_[peer];
+    SentSign& last = sent_signs_[peer];
     int has_left = 0;
     MPI_Test(&last.request, &has_left, MPI_STATUS_IGNORE);
     if (has_left == 0) return;
@@ -319,23 +329,36 @@ class MpiJob final : public Communicator {
     MPI_Isend(&last.sign, sizeof last.sign, MPI_BYTE, static_cast<int>(peer), kSignTag,
               MPI_COMM_WORLD, &last.request);
   }
-  std::pair<uint32_t, StallWatch::Sign> receive_sign() {
-    StallWatch::Sign sign;
-    MPI_Status status;
-    MPI_Recv(&sign, sizeof sign, MPI_BYTE, MPI_ANY_SOURCE, kSignTag, MPI_COMM_WORLD, &status);
-    ++signs_received_;
-    return {status.MPI_SOURCE, sign};
+  /// Each rank has a receive of its own, so that a sign on a broken link holds up no other.
+  void await_sign(uint32_t peer) {
+    MPI_Irecv(&due_signs_[peer], sizeof(StallWatch::Sign), MPI_BYTE, static_cast<int>(peer),
+              kSignTag, MPI_COMM_WORLD, &sign_receives_[peer]);
+  }
+  std::vector<std::pair<uint32_t, StallWatch::Sign>> receive_signs() {
+    std::vector<int> peers(size());
+    int count = 0;
+    MPI_Testsome(static_cast<int>(size()), sign_receives_.data(), &count, peers.data(),
+                 MPI_STATUSES_IGNORE);
+    std::vector<std::pair<uint32_t, StallWatch::Sign>> signs;
+    for (const int peer : std::span(peers).first(count)) {
+      signs.emplace_back(peer, due_signs_[peer]);
+      await_sign(peer);
+    }
+    signs_received_ += count;
+    return signs;
   }
   /// MPI must not end with messages on their way.
   void receive_last_signs() {
     std::vector<uint64_t> counts;
     Requests sends;
-    for (const SentSign& sent : signs_) {
+    for (const SentSign& sent : sent_signs_) {
       counts.push_back(sent.count);
       sends.push_back(sent.request);
     }
     sum(counts);
-    while (signs_received_ < counts[rank()]) receive_sign();
+    while (signs_received_ < counts[rank()]) receive_signs();
+    for (MPI_Request& receive : sign_receives_) MPI_Cancel(&receive);
+    wait(sign_receives_);
     wait(sends);
   }
 
@@ -362,15 +385,19 @@ class MpiJob final : public Communicator {
   // These are the ticker's.
   StallWatch watch_;
   double worked_ = 0;
-  std::vector<SentSign> signs_;
+  std::vector<SentSign> sent_signs_;
+  std::vector<StallWatch::Sign> due_signs_;
+  Requests sign_receives_;
   uint64_t signs_received_ = 0;
+  std::atomic<uint64_t> ticks_ = 0;
+  std::optional<Ticker> ticker_watch_;
   std::optional<Ticker> ticker_;
 };
 
 }  // namespace
 
 std::unique_ptr<Communicator> start_mpi(const Patience& patience) {
-  const Ticker watch = watch_call(patience, "the other ranks to start");
+  const Ticker watch = watch_mpi(patience, "the other ranks to start");
   return std::make_unique<MpiJob>(join_world(), patience);
 }
 

@@ -67,6 +67,21 @@ test_ranks_that_all_block_in_reading_end_the_job() {
   has_ended 'rank 0 .* has waited 2s for a file or a pipe, and ends the job'
 }
 
+test_ranks_that_all_block_in_the_mpi_library_end_the_job() {
+  cc -shared -fPIC -o blocks.so -x c - <<'END'
+#include <unistd.h>
+int PMPI_Testall(int count, void* requests, int* is_done, void* statuses);
+int MPI_Testall(int count, void* requests, int* is_done, void* statuses) {
+  while (access("broken", F_OK) == 0) sleep(1);
+  return PMPI_Testall(count, requests, is_done, statuses);
+}
+END
+  start_job '-n 2 env LD_PRELOAD=./blocks.so' "${endless[@]}" --timeout 2
+  wait_for err 'epoch 2/'
+  touch broken
+  has_ended '^rank [01] .* has waited 2s for a call of the MPI library, and ends the job'
+}
+
 test_a_busy_rank_is_waited_for_and_a_stopped_one_is_not() {
   mkdir in
   cp "$sample/test.conllu" in/small.conllu
@@ -143,9 +158,7 @@ test_a_cut_between_two_of_three_hosts_ends_the_job() {
   start_job "-host $(hosts 3) -n 3" "${endless[@]}" --timeout 4
   wait_for err 'epoch 2/'
   cut_link 2 3
-  local end='rank [12] \(host[23]\)' third=
-  if is_mpich; then third='(rank 0 \(host1\), )?'; fi # There a cut may silence the third rank too.
-  has_ended "^$end has waited 4s for $third$end, and ends the job"
+  has_ended '^rank [12] \(host[23]\) has waited 4s for rank [12] \(host[23]\), and ends the job'
   lacks err 'rank 0 .* has waited'
 }
 
