@@ -321,21 +321,24 @@ StageRun Tuning::lstm_run(const ModelSpec& model) const {
     epochs *= static_cast<double>(
         std::clamp<uint64_t>(std::bit_floor(square_root(size.words / kUsualCorpus)), 2, 8));
   }
-  // A wider network overfits sooner, unless it has much more data, and needs a smaller rate.
+  // A wider network overfits sooner, unless it has much more data.
   const uint32_t width = work.lstm_width();
   uint32_t dropout = between_sizes(words_learnt(), 28, 15);
   if (width < 64) dropout -= 7;
   if (width > 64 && !has_large_second_source(work)) dropout += 8;
-  const double narrowness = 64.0 / std::max(width, 64U);
 
   StageRun run{.stage = "lstm",
                .epochs = static_cast<uint32_t>(shared(epochs, 10)),
                .feeds_later_runs = model.parses(),
                .feature_dropout = dropout,
                .word_dropout = 45};
-  run.settings.set(StageRun::kBatch, lstm_batch(run));
+  const uint64_t batch = lstm_batch(run);
+  run.settings.set(StageRun::kBatch, batch);
+  // A wider network needs a smaller rate, unless its steps are large and so less noisy.
+  const double steadiness = std::sqrt(std::max(static_cast<double>(batch) / 32, 1.0));
+  const double damping = std::min(steadiness * 64 / std::max(width, 64U), 1.0);
   run.settings.set(StageRun::kRate,
-                   shared(between_sizes(words_learnt(), 15, 25) * 0.001, kLeastRate) * narrowness);
+                   shared(between_sizes(words_learnt(), 15, 25) * 0.001, kLeastRate) * damping);
   // A rare row moves as far in a large batch as in a small one, while the layers take fewer steps.
   // So the rows slow down there, or they would learn a treebank by heart, above all in many epochs.
   const double of_rows = is_small() ? 0.002 : size.words < 2 * kUsualCorpus ? 0.0005 : 0.001;

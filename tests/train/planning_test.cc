@@ -168,6 +168,19 @@ TEST(RunPlan, GivesEachSentenceOfARoundAShardAndTheLstmALargerBatchOnMoreWords) 
   EXPECT_EQ(shards_and_batch(100'000'000), std::pair(1024, 1024));
 }
 
+TEST(RunPlan, GivesAWideLstmALowerRateUnlessItsBatchIsLarge) {
+  const auto share_of_usual_rate = [](uint64_t words) {
+    const auto rate = [&](uint32_t width) {
+      Planned planned(words);
+      planned.options.lstm = width;
+      return planned.define().plan.runs[3].settings.get<double>(StageRun::kRate);
+    };
+    return rate(128) / rate(64);
+  };
+  EXPECT_EQ(share_of_usual_rate(50'000), 0.5);
+  EXPECT_EQ(share_of_usual_rate(2'000'000), 1.0);
+}
+
 TEST(RunPlan, LeavesTheLstmTwiceTheStepsWithALargeSecondSource) {
   Planned planned(200'000);
   planned.options.lstm = 64;
