@@ -9,6 +9,13 @@ uint64_t Predictions::sentences_in_checkpoint() const {
   return std::min(sentences(), kMost);
 }
 
+/// A fold predicts what it did not learn from, and a run for calibration what the next one will.
+bool Predictions::is_predicted_here(const StageRun& run, uint64_t position) const {
+  const bool is_wanted = !run.held_out || run.held_out->has(position) != run.is_for_calibration;
+  return is_wanted && examples_.owns(position) &&
+         examples_.is_in_sample(position, run.sample_words);
+}
+
 uint64_t Predictions::restored_for(const StageRun& run) const {
   return std::ranges::count(restored_runs_, run) > 0 ? restored_sentences_ : 0;
 }
@@ -19,10 +26,7 @@ void Predictions::make(const StageRun& run, std::span<const StageTrainer* const>
   const uint64_t restored = restored_for(run);
   const auto predict = [&](uint64_t number, StageCounts& counts, Doc& doc) {
     const uint64_t position = restored + number;
-    // A fold predicts what it did not learn from, and a run for calibration what the next one will.
-    const bool is_wanted = !run.held_out || run.held_out->has(position) != run.is_for_calibration;
-    if (!examples_.owns(position) || !is_wanted) return;
-    if (!examples_.is_in_sample(position, run.sample_words)) return;
+    if (!is_predicted_here(run, position)) return;
     const std::optional<Example> example = examples_.read(position, earlier, doc);
     if (example) stage.store_prediction(*example, run, counts, doc.arena());
   };
@@ -42,7 +46,7 @@ void Predictions::collect(const StageRun& run) {
     std::string own;
     for (const uint64_t stop = std::min(position + kSentencesInATrip, end); position < stop;
          ++position) {
-      if (ranks_.is_first() || !examples_.owns(position)) continue;
+      if (ranks_.is_first() || !is_predicted_here(run, position)) continue;
       const Arena::Scope scope(arena);
       const std::span<const char> bytes = file.get<char>(position, arena);
       put_number(own, position);

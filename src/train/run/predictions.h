@@ -31,6 +31,7 @@ class Predictions {
  private:
   uint64_t sentences() const { return examples_.sources().train + examples_.sources().also; }
   uint64_t sentences_in_checkpoint() const;
+  bool is_predicted_here(const StageRun& run, uint64_t position) const;
   /// The sentences at the start for which the run's predictions came from a checkpoint.
   uint64_t restored_for(const StageRun& run) const;
 
