@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/hash.h"
+#include "base/slices.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "stages/class_choice.h"
@@ -161,10 +162,8 @@ std::vector<Item> merge_over_ranks(std::vector<Item> own, size_t capacity,
   std::vector<Item> came;
   came.reserve(capacity);
   const auto add_those_that_came = [&] {
-    const size_t slices = pass.pool.slices();
-    pass.pool.run(slices, [&](size_t slice, Worker& /*worker*/) {
-      for (size_t i = came.size() * slice / slices; i < came.size() * (slice + 1) / slices; ++i)
-        all.add(came[i]);
+    pass.pool.run(pass.pool.slices(), [&](size_t slice, Worker& /*worker*/) {
+      for (const Item& item : slice_of(std::span(came), slice, pass.pool.slices())) all.add(item);
     });
     came.clear();
   };

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/resources.h"
+#include "base/slices.h"
 
 namespace arcmix {
 namespace {
@@ -18,15 +19,10 @@ size_t state_size(const NetworkShape& shape) {
   return 3 * shape.layer_weights() + shape.rows * (shape.row_width + 1);
 }
 
-/// Where one of several even parts of `size` numbers starts. They are whole blocks.
-size_t start_of_part(size_t size, size_t part, size_t parts) {
-  return size / kColumnBlock * part / parts * kColumnBlock;
-}
-
+/// One thread's even part of some numbers, in whole blocks.
 template <class T>
-std::span<T> part_of(std::span<T> all, size_t part, size_t parts) {
-  return all.first(start_of_part(all.size(), part + 1, parts))
-      .subspan(start_of_part(all.size(), part, parts));
+std::span<T> part_of(std::span<T> all, size_t part, const ThreadPool& pool) {
+  return slice_of(all, part, pool.size(), kColumnBlock);
 }
 
 /// Adds `more` to `total`, which is for the weights from `first` on, and clears it.
@@ -53,7 +49,7 @@ DenseWeights::DenseWeights(Communicator& ranks, ThreadPool& pool, NetworkShape s
       network_(shape_),
       rows_({table(), table()[shape_.rows], network_.table()}, ranks, pool.size()) {
   for (size_t rank = 0; rank <= ranks.size(); ++rank)
-    slices_.push_back(start_of_part(starts_.back(), rank, ranks.size()));
+    slices_.push_back(start_of_slice(starts_.back(), rank, ranks.size(), kColumnBlock));
   constexpr size_t kColumnsInATask = 4 * kColumnBlock;
   for (size_t index = 0; index < shape_.layers.size(); ++index) {
     const size_t outputs = shape_.layers[index].outputs;
@@ -140,7 +136,7 @@ double DenseWeights::descend(const DescentStep& step, std::span<uint64_t> sums) 
     gradients_[0].of_rows().clear();
     gradients_[0].large_sums().clear();
     pool_.run(pool_.size(), [&](size_t part, Worker& /*worker*/) {
-      std::ranges::fill(part_of(of_layers, part, pool_.size()), 0);
+      std::ranges::fill(part_of(of_layers, part, pool_), 0);
     });
   };
   const std::span<const float> weights = state().first(starts_.back());
@@ -161,12 +157,12 @@ double DenseWeights::descend(const DescentStep& step, std::span<uint64_t> sums) 
 void DenseWeights::gather_gradients() {
   Gradient& all = gradients_[0];
   pool_.run(pool_.size(), [&](size_t part, Worker& /*worker*/) {
-    const std::span<int32_t> total = part_of(all.of_layers(), part, pool_.size());
+    const std::span<int32_t> total = part_of(all.of_layers(), part, pool_);
     for (size_t thread = 1; thread < gradients_.size(); ++thread) {
       Gradient& more = gradients_[thread];
       if (more.of_rows().empty()) continue;
       move_into(total, total.data() - all.of_layers().data(),
-                part_of(more.of_layers(), part, pool_.size()), gradients_[part].large_sums());
+                part_of(more.of_layers(), part, pool_), gradients_[part].large_sums());
     }
   });
   for (size_t thread = 1; thread < gradients_.size(); ++thread) {
@@ -178,14 +174,14 @@ void DenseWeights::gather_gradients() {
 void DenseWeights::descend_layers(size_t part, AdamStep step) {
   const std::span<int32_t> all = gradients_[0].of_layers();
   const std::span<int32_t> slice = own_slice_of(all);
-  const std::span<int32_t> total = part_of(slice, part, pool_.size());
+  const std::span<int32_t> total = part_of(slice, part, pool_);
   const size_t first = total.data() - all.data();
   std::vector<LargeSum> large;
   std::ranges::copy_if(large_sums_, std::back_inserter(large),
                        [&](LargeSum sum) { return sum.weight - first < total.size(); });
   for (std::span<int32_t> rest = gradients_of_slice_; !rest.empty();
        rest = rest.subspan(slice.size())) {
-    move_into(total, first, part_of(rest.first(slice.size()), part, pool_.size()), large);
+    move_into(total, first, part_of(rest.first(slice.size()), part, pool_), large);
   }
   std::map<uint32_t, int64_t> set_aside;
   for (const auto [weight, value] : large) set_aside[weight] += value;
@@ -201,8 +197,8 @@ void DenseWeights::descend_layers(size_t part, AdamStep step) {
 void DenseWeights::take_weights_of_others(size_t part) {
   const std::span<const float> came = new_weights_;
   const auto take = [&](std::span<const float> run, size_t place) {
-    std::ranges::copy(part_of(run, part, pool_.size()),
-                      state_.data() + place + start_of_part(run.size(), part, pool_.size()));
+    std::ranges::copy(part_of(run, part, pool_),
+                      part_of(state().subspan(place, run.size()), part, pool_).begin());
   };
   take(came.first(slices_[ranks_.rank()]), 0);
   take(came.subspan(slices_[ranks_.rank()]), slices_[ranks_.rank() + 1]);

@@ -44,7 +44,7 @@ class Mixer {
  private:
   /// One of the parts of the keys that a round is mixed in.
   struct Pass {
-    bool has(Key key) const { return (scramble(key) * count) >> 32 == number; }
+    bool has(Key key) const { return part_of_key(scramble(key), count) == number; }
     size_t count_in(std::span<const Change> changes) const {
       if (count == 1) return changes.size();
       return std::ranges::count_if(changes, [&](const Change& change) { return has(change.key); });

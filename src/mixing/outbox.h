@@ -19,10 +19,10 @@ struct Change {
 /// Equal ranges of keys, which are the tasks of mixing. Each rank owns `per_rank` in a row.
 struct KeyBins {
   size_t count() const { return size_t{ranks} * per_rank; }
-  size_t bin_of(Key key) const { return (uint64_t{key} * count()) >> 32; }
+  size_t bin_of(Key key) const { return part_of_key(key, count()); }
   KeyRange range_of(size_t bin) const {
-    const auto start = [&](uint64_t number) { return ((number << 32) + count() - 1) / count(); };
-    return {static_cast<Key>(start(bin)), static_cast<Key>(start(bin + 1) - 1)};
+    return {static_cast<Key>(first_key_of_part(bin, count())),
+            static_cast<Key>(first_key_of_part(bin + 1, count()) - 1)};
   }
 
   uint32_t ranks;

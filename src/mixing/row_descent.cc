@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "base/slices.h"
+
 namespace arcmix {
 
 RowDescent::RowDescent(Table table, const Communicator& ranks, size_t parts)
@@ -80,11 +82,11 @@ std::span<const int8_t> RowDescent::changed_rows() {
 void RowDescent::take_rows_of_others(size_t part, std::span<const int8_t> changed) {
   const size_t width = table_.rounded.columns;
   const size_t stride = sizeof(uint16_t) + width;
-  const size_t count = changed.size() / stride;
-  for (size_t i = count * part / parts_.size(); i < count * (part + 1) / parts_.size(); ++i) {
+  const std::span<const int8_t> own = slice_of(changed, part, parts_.size(), stride);
+  for (size_t at = 0; at < own.size(); at += stride) {
     uint16_t row = 0;
-    std::memcpy(&row, &changed[i * stride], sizeof row);
-    std::copy_n(&changed[i * stride + sizeof row], width, table_.rounded[row]);
+    std::memcpy(&row, &own[at], sizeof row);
+    std::copy_n(&own[at + sizeof row], width, table_.rounded[row]);
   }
 }
 

@@ -45,8 +45,9 @@ Sizes measure(const OrderedTable<OwnedWeight>& owned, ThreadPool& pool, Communic
     });
     largest_in[slice] = largest;
   });
-  for (const Selection::Histogram& own : by_thread)
-    std::ranges::transform(own, all.histogram, all.histogram.begin(), std::plus());
+  for (const Selection::Histogram& own : by_thread) {
+    for (size_t size = 0; size < own.size(); ++size) all.histogram[size] += own[size];
+  }
   all.largest = std::ranges::max(largest_in);
   ranks.sum(all.histogram);
   ranks.max({&all.largest, 1});
@@ -77,7 +78,7 @@ void SharedWeights::clear() {
 void SharedWeights::restore(const LiveWeight& live) {
   if (live.key == kNoKey) return;
   table_.add(live.key, live.weight);
-  if ((uint64_t{live.key} * ranks_.size()) >> 32 != ranks_.rank()) return;
+  if (part_of_key(live.key, ranks_.size()) != ranks_.rank()) return;
   owned_.edit(live.key, [&](OwnedWeight& entry) {
     entry = live.entry;
     return true;

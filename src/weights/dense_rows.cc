@@ -1,5 +1,7 @@
 #include "weights/dense_rows.h"
 
+#include "base/slices.h"
+
 namespace arcmix {
 
 DenseRows::DenseRows(const OrderedTable<Weight>& table, size_t classes, ThreadPool& pool)
@@ -46,8 +48,8 @@ DenseRows::DenseRows(const OrderedTable<Weight>& table, size_t classes, ThreadPo
 
 std::optional<KeyRange> DenseRows::keys_of(size_t part, size_t parts) const {
   const auto start = [&](size_t number) {
-    const uint64_t slot = slots_.size() * number / parts;
-    const uint64_t key = ((slot << 32) + slots_.size() - 1) / slots_.size();
+    const uint64_t key =
+        first_key_of_part(start_of_slice(slots_.size(), number, parts), slots_.size());
     return (key + row_size_ - 1) / row_size_ * row_size_;
   };
   if (start(part) == start(part + 1)) return std::nullopt;

@@ -49,7 +49,7 @@ class DenseRows {
     uint32_t offset = 0;
   };
 
-  size_t slot_of(Key first) const { return (uint64_t{first} * slots_.size()) >> 32; }
+  size_t slot_of(Key first) const { return part_of_key(first, slots_.size()); }
   /// The keys of the rows that belong in one of several even parts of the slots; nothing if no row
   /// does.
   std::optional<KeyRange> keys_of(size_t part, size_t parts) const;

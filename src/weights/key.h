@@ -28,6 +28,13 @@ struct KeyRange {
   Key last;
 };
 
+/// Which of `parts` even ranges of all keys holds a key.
+constexpr size_t part_of_key(Key key, size_t parts) { return (uint64_t{key} * parts) >> 32; }
+/// The first key of such a range. That of the part after the last is past every key.
+constexpr uint64_t first_key_of_part(uint64_t part, size_t parts) {
+  return ((part << 32) + parts - 1) / parts;
+}
+
 /// The key of the weight that `feature` gives to one class, in a row whose size is a power of two.
 /// The class is in the low bits, so a feature's weights lie side by side and take one search.
 constexpr Key class_key(Key feature, uint32_t class_index, size_t row_size) {

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/slices.h"
 #include "base/thread_pool.h"
 #include "weights/key.h"
 
@@ -92,7 +93,7 @@ class OrderedTable {
     size_ = next_slot_ = 0;
     if (pool == nullptr) return void(std::ranges::fill(buckets_, empty_bucket()));
     pool->run(pool->slices(), [&](size_t slice, Worker& /*worker*/) {
-      std::ranges::fill(slice_of(slice, pool->slices()), empty_bucket());
+      std::ranges::fill(slice_of(buckets_, slice, pool->slices()), empty_bucket());
     });
   }
 
@@ -111,7 +112,7 @@ class OrderedTable {
   /// The same for one of `slices` successive parts of the table.
   template <class Visit>
   void for_each_in_slice(size_t slice, size_t slices, Visit visit) const {
-    for (const Bucket& bucket : slice_of(slice, slices)) visit_bucket(bucket, visit);
+    for (const Bucket& bucket : slice_of(buckets_, slice, slices)) visit_bucket(bucket, visit);
   }
 
   /// The same for the keys in a range.
@@ -131,7 +132,7 @@ class OrderedTable {
     // Nothing has spilled over from a bucket that is not full, so a part may start after one.
     std::vector<size_t> starts(pool.slices() + 1, buckets_.size());
     for (size_t part = 0; part < pool.slices(); ++part) {
-      size_t& start = starts[part] = buckets_.size() * part / pool.slices();
+      size_t& start = starts[part] = start_of_slice(buckets_.size(), part, pool.slices());
       while (start > 0 && is_full(start - 1)) ++start;
     }
     size_ = 0;
@@ -169,11 +170,6 @@ class OrderedTable {
   /// bucket stays empty and ends any search.
   static size_t spare_buckets(size_t slots) {
     return std::clamp<size_t>(slots / kLanes, 512, 4096);
-  }
-
-  std::span<Bucket> slice_of(size_t slice, size_t slices) const {
-    return buckets_.first(buckets_.size() * (slice + 1) / slices)
-        .subspan(buckets_.size() * slice / slices);
   }
 
   /// Takes the key's first slot from `slot` on, which must all be empty, and moves `slot` past it.

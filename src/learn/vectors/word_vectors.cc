@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/slices.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "stages/class_choice.h"
@@ -200,12 +201,14 @@ uint16_t VectorClusters::cluster_of(Vector vector) const {
 
 VectorCodes::VectorCodes(size_t dimensions, const VectorWalk& walk) {
   for (size_t slice = 0; slice < kSlices; ++slice) {
-    by_slice_.emplace_back(start_of(slice + 1, dimensions) - start_of(slice, dimensions), 16);
+    by_slice_.emplace_back(
+        start_of_slice(dimensions, slice + 1, kSlices) - start_of_slice(dimensions, slice, kSlices),
+        16);
   }
   for (int pass = 0; pass < kPasses; ++pass) {
     walk([&](Vector vector) {
       for (size_t slice = 0; slice < kSlices; ++slice)
-        by_slice_[slice].add(slice_of(vector, slice));
+        by_slice_[slice].add(slice_of(vector, slice, kSlices));
     });
     for (Means& means : by_slice_) means.update();
   }
@@ -214,13 +217,9 @@ VectorCodes::VectorCodes(size_t dimensions, const VectorWalk& walk) {
 Lexeme::VectorCode VectorCodes::code_of(Vector vector) const {
   Lexeme::VectorCode code{};
   for (size_t slice = 0; slice < kSlices; ++slice) {
-    code[slice / 2] |= by_slice_[slice].nearest(slice_of(vector, slice)) << slice % 2 * 4;
+    code[slice / 2] |= by_slice_[slice].nearest(slice_of(vector, slice, kSlices)) << slice % 2 * 4;
   }
   return code;
-}
-
-Vector VectorCodes::slice_of(Vector vector, size_t slice) {
-  return vector.first(start_of(slice + 1, vector.size())).subspan(start_of(slice, vector.size()));
 }
 
 size_t Means::nearest(Vector vector) const {

@@ -115,8 +115,6 @@ class VectorCodes {
 
  private:
   static constexpr size_t kSlices = 2 * sizeof(Lexeme::VectorCode);
-  static size_t start_of(size_t slice, size_t dimensions) { return slice * dimensions / kSlices; }
-  static Vector slice_of(Vector vector, size_t slice);
 
   std::vector<Means> by_slice_;
 };

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/slices.h"
 #include "cluster/communicator.h"
 #include "io/files/input_files.h"
 #include "io/tables/sentence.h"
@@ -434,7 +435,7 @@ class BatchJoiner {
 /// A collective. Every rank holds a whole round of checked batches, so memory bounds its size.
 size_t batches_in_round(const TrainOptions& options, Communicator& ranks) {
   constexpr uint64_t kMostInRound = 256;
-  constexpr uint64_t kPerThread = 2;
+  constexpr uint64_t kPerThread = 8;
   constexpr uint64_t kMemoryPerBatch = uint64_t{16} << 20;
   const uint64_t memory = memory_limit_for(options, ranks.ranks_on_node()).bytes;
   const uint64_t room = std::clamp<uint64_t>(memory / kMemoryPerBatch, 1, kMostInRound);
@@ -451,8 +452,8 @@ Loader::Loader(const TrainOptions& options, Communicator& ranks, Reporter& repor
     : ranks_(ranks),
       reporter_(reporter),
       batches_in_round_(batches_in_round(options, ranks)),
-      first_own_(batches_in_round_ * ranks.rank() / ranks.size()),
-      own_batches_(batches_in_round_ * (ranks.rank() + 1) / ranks.size() - first_own_) {
+      first_own_(start_of_slice(batches_in_round_, ranks.rank(), ranks.size())),
+      own_batches_(start_of_slice(batches_in_round_, ranks.rank() + 1, ranks.size()) - first_own_) {
   const size_t threads = std::min<size_t>(own_batches_, options.threads.value_or(ranks.cores()));
   ranks.fail_as_one([&] { pool_ = std::make_unique<ThreadPool>(threads, kWalkArenaBytes); });
 }
