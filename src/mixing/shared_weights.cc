@@ -48,9 +48,13 @@ Sizes measure(const OrderedTable<OwnedWeight>& owned, ThreadPool& pool, Communic
   for (const Selection::Histogram& own : by_thread) {
     for (size_t size = 0; size < own.size(); ++size) all.histogram[size] += own[size];
   }
-  all.largest = std::ranges::max(largest_in);
+  // Each rank's largest has a place of its own after the sizes, which saves a trip.
+  const size_t sizes = all.histogram.size();
+  all.histogram.resize(sizes + ranks.size());
+  all.histogram[sizes + ranks.rank()] = std::ranges::max(largest_in);
   ranks.sum(all.histogram);
-  ranks.max({&all.largest, 1});
+  all.largest = std::ranges::max(std::span(all.histogram).subspan(sizes));
+  all.histogram.resize(sizes);
   return all;
 }
 
