@@ -94,8 +94,9 @@ bool report_stall(const Patience& patience, const StallWatch::Stall& stall, std:
   const std::string waited =
       fmt::format("{} has waited {} for {}", waiter, format_duration(stall.seconds), whom);
   if (!stall.is_fatal) {
-    patience.reporter->warn(fmt::format("{}; the job will end after {} (⟦--timeout⟧)", waited,
-                                        format_duration(patience.seconds)));
+    // A note is never held back, as a warning is among many about the data.
+    patience.reporter->note(fmt::format("warning: {}; the job will end after {} (⟦--timeout⟧)",
+                                        waited, format_duration(patience.seconds)));
     return false;
   }
   constexpr unsigned kSecondsToLeave = 10;
@@ -105,7 +106,7 @@ bool report_stall(const Patience& patience, const StallWatch::Stall& stall, std:
 }
 
 /// Ends the rank if `progress` stands still for too long. It makes no call of MPI, so it can time
-/// those calls, in which no rank can ask another how it is.
+/// those calls, in which no rank can ask another how it is. Its watch is that of a rank alone.
 Ticker watch_mpi(
     const Patience& patience, std::string_view whom,
     std::function<uint64_t()> progress = [] { return 0; }) {
@@ -138,17 +139,17 @@ class MpiJob final : public Communicator {
         sign_receives_(size()) {
     for (uint32_t peer = 0; peer < size(); ++peer) await_sign(peer);
     ticker_.emplace(patience_, [this] { exchange_signs(); });
-    ticker_watch_ =
+    last_resort_ =
         watch_mpi(patience_, "a call of the MPI library", [this] { return ticks_.load(); });
   }
 
   void finish() override {
     any(false);  // The watch goes on until all ranks are here.
     ticker_.reset();
-    ticker_watch_ = watch_mpi(patience_, "the other ranks to end");
+    last_resort_ = watch_mpi(patience_, "the other ranks to end");
     receive_last_signs();
     MPI_Finalize();
-    ticker_watch_.reset();
+    last_resort_.reset();
   }
   [[noreturn]] void abort(int status) override {
     const std::lock_guard lock(turn_);
@@ -291,14 +292,9 @@ class MpiJob final : public Communicator {
   /// On the ticker's thread.
   void exchange_signs() {
     std::unique_lock lock(turn_);
-    // A rank works if its other threads use the processor. MPI's own use far less than this.
-    constexpr double kSecondsOfWork = 0.02;
-    const double worked =
+    const double of_other_threads =
         seconds_on(CLOCK_PROCESS_CPUTIME_ID) - seconds_on(CLOCK_THREAD_CPUTIME_ID);
-    if (worked >= worked_ + kSecondsOfWork) {
-      worked_ = worked;
-      progress_ += is_in_collective_ ? 0 : 1;
-    }
+    if (work_.tick(of_other_threads) && !is_in_collective_) ++progress_;
     std::vector<bool> asks(size());
     // Each test lets MPI move only a little, so a sign may show only after several.
     constexpr int kTests = 16;
@@ -356,7 +352,9 @@ class MpiJob final : public Communicator {
       sends.push_back(sent.request);
     }
     sum(counts);
-    while (signs_received_ < counts[rank()]) receive_signs();
+    while (signs_received_ < counts[rank()]) {
+      if (receive_signs().empty()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
     for (MPI_Request& receive : sign_receives_) MPI_Cancel(&receive);
     wait(sign_receives_);
     wait(sends);
@@ -384,13 +382,13 @@ class MpiJob final : public Communicator {
 
   // These are the ticker's.
   StallWatch watch_;
-  double worked_ = 0;
+  WorkMeter work_;
   std::vector<SentSign> sent_signs_;
   std::vector<StallWatch::Sign> due_signs_;
   Requests sign_receives_;
   uint64_t signs_received_ = 0;
   std::atomic<uint64_t> ticks_ = 0;
-  std::optional<Ticker> ticker_watch_;
+  std::optional<Ticker> last_resort_;  // It times the ticker, and then the end of the job.
   std::optional<Ticker> ticker_;
 };
 

@@ -11,6 +11,16 @@ constexpr uint64_t kTicksForAnotherToEndIt = 10;
 
 }  // namespace
 
+bool WorkMeter::tick(double processor_seconds) {
+  constexpr double kSecondsOfWatching = 0.0005;  // Over ten times what was measured.
+  constexpr double kSecondsOfWork = 0.02;
+  const double used = processor_seconds - std::exchange(seen_, processor_seconds);
+  unexplained_ = std::max(unexplained_ + used - kSecondsOfWatching, 0.0);
+  if (unexplained_ < kSecondsOfWork) return false;
+  unexplained_ = 0;
+  return true;
+}
+
 StallWatch::StallWatch(uint32_t rank, uint32_t ranks, double timeout_seconds)
     : rank_(rank),
       tick_seconds_(tick_seconds(timeout_seconds)),

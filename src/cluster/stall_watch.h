@@ -8,6 +8,18 @@ namespace arcmix {
 
 constexpr uint32_t kDefaultTimeoutSeconds = 600;
 
+/// Tells a rank that works from one that is blocked, by the processor time that it uses. Threads
+/// that only keep watch use a little too, so a little is forgotten at each tick of a StallWatch.
+class WorkMeter {
+ public:
+  /// Takes all the processor time so far, and says whether that shows new work.
+  bool tick(double processor_seconds);
+
+ private:
+  double seen_ = 0;
+  double unexplained_ = 0;
+};
+
 /// Decides, for a rank that waits in a collective, whether the job has stalled and on whom.
 ///
 /// Time goes in ticks. At each, a waiting rank sends its `Sign` to all others, and they answer with

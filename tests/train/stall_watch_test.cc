@@ -59,6 +59,19 @@ TEST(StallWatch, EndsAJobWhoseRanksAllAnswerAndAllWait) {
   EXPECT_THAT(play(3, always), ElementsAre("0 waits 60s for []", "0 waits 600s for []"));
 }
 
+TEST(WorkMeter, SeesSlowWorkButNotDaysOfKeepingWatch) {
+  const auto signs_of_work = [](const auto& seconds_in_tick) {
+    WorkMeter meter;
+    double seconds = 0;
+    int signs = 0;
+    for (int tick = 0; tick < 100'000; ++tick)
+      signs += meter.tick(seconds += seconds_in_tick(tick)) ? 1 : 0;
+    return signs;
+  };
+  EXPECT_EQ(signs_of_work([](int tick) { return tick % 100 == 0 ? 0.01 : 0.00004; }), 0);
+  EXPECT_GT(signs_of_work([](int /*tick*/) { return 0.001; }), 100'000 / 60);
+}
+
 TEST(PaceWatch, NamesOnlyARankThatIsSlowBothInAllAndForEachWord) {
   const std::vector<PaceWatch::Work> all{{2, 1000}, {6, 1000}, {2, 1000}, {6, 3000},
                                          {2, 100},  {9, 0},    {2, 1000}};
