@@ -28,6 +28,7 @@ class TrainingReporter final : public PartReporter {
   void note(std::string_view message) override { whole_.detail(message); }
   void detail(std::string_view message) override { whole_.detail(message); }
   void warn(std::string_view message) override { whole_.warn(message); }
+  void end_warnings() override { whole_.end_warnings(); }
 };
 
 class ModelMaker {

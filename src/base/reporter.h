@@ -32,6 +32,8 @@ class Reporter {
   /// Something that belongs in a log and would crowd a terminal, such as the figures of an epoch.
   virtual void detail(std::string_view /*message*/) {}
   virtual void warn(std::string_view /*message*/) {}
+  /// Ends a run of like warnings, so that those after it are not held back as more of the same.
+  virtual void end_warnings() {}
   /// All that the work was asked to show, such as the memory plan of a dry run.
   virtual void result(std::string_view text) { note(text); }
   /// The figures of an epoch of training, as a JSON object. A detail has said them in words.
@@ -86,6 +88,7 @@ class ConsoleReporter : public Reporter {
   void note(std::string_view message) override;
   void detail(std::string_view message) override;
   void warn(std::string_view message) override;
+  void end_warnings() override { finish(); }
   void result(std::string_view text) override;
   void progress(const Progress& progress) override;
 

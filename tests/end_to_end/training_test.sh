@@ -143,6 +143,15 @@ test_skip_invalid_reports_each_bad_sentence() {
   contains err 'skipped 2 invalid sentences'
 }
 
+test_many_skipped_sentences_hide_no_later_warning() {
+  for _ in {1..120}; do printf '1\ta\ta\tX\tX\t_\t9\tdep\t_\t_\n\n'; done >bad.conllu
+  train_sample m --epochs 1 --train bad.conllu --skip-invalid \
+    --dev "$sample/dev.conllu" "$cases/refuse/cycle.conllu" 2>err
+  contains err '^warning: 19 more warnings not shown'
+  contains err '^warning: .*skipped 120 invalid sentences'
+  contains err '^warning: .*cycle.conllu:[0-9]+: .*sentence skipped'
+}
+
 test_encoded_corpus_gives_the_same_model() {
   arcmix encode --output corpus "$sample/train.conllu"
   train_sample from-text --epochs 2

@@ -406,6 +406,7 @@ class BatchJoiner {
   }
 
   void finish() {
+    reporter_.end_warnings();
     check_faults();
     agreement_.judge();
     report_.require_same_heads(title_, reporter_);

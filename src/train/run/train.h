@@ -196,6 +196,7 @@ class RunReporter final : public Reporter {
     pass_on(is_dry_run_ ? &Reporter::note : &Reporter::detail, message);
   }
   void warn(std::string_view message) override { pass_on(&Reporter::warn, message); }
+  void end_warnings() override { pass_on(&Reporter::end_warnings); }
   void result(std::string_view text) override { pass_on(&Reporter::result, text); }
   void epoch(const std::string& json) override { pass_on(&Reporter::epoch, json); }
 
